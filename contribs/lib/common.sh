@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Messages and small steps that the scripts under contribs/ share.
+
+say() {
+	printf '%s\n' "$*" >&2
+}
+
+die() {
+	say "${0##*/}: $*"
+	exit 1
+}
+
+# step TITLE LOG COMMAND...
+# Runs COMMAND with its output in LOG and shows that it is alive. On failure,
+# shows the end of LOG and exits.
+step() {
+	local title=$1 log=$2 start=$SECONDS status ticker
+	shift 2
+	printf '%s ' "$title" >&2
+	(while read -rt 10 _ || [ $? -gt 128 ]; do printf . >&2; done) \
+		< <(exec tail -f --pid=$$ /dev/null) >/dev/null &
+	ticker=$!
+	# Not on the left of ||, where bash would switch "set -e" off.
+	set +e
+	(set -e && "$@") >"$log" 2>&1 </dev/null
+	status=$?
+	set -e
+	kill "$ticker" 2>/dev/null || true
+	if [ "$status" -ne 0 ]; then
+		say "failed"
+		tail -n 30 "$log" >&2
+		die "the whole log is $log"
+	fi
+	say "done ($((SECONDS - start)) s)"
+}

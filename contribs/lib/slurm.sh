@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# Builds Slurm from Debian 13's source package into a cache, once.
+
+SLURM_RELEASE=24.11.5
+SLURM_OPTIONS=(--enable-multiple-slurmd --disable-debug --disable-sview
+	--disable-x11 --disable-slurmrestd --disable-static --without-hdf5
+	--without-pmix --with-munge)
+
+# Root's home is closed to others, and jobs run as other users.
+slurm_cache_dir() {
+	local base=${XDG_CACHE_HOME:-$HOME/.cache}
+	[ "$(id -u)" -ne 0 ] || base=/var/cache
+	echo "${COPPICE_CACHE:-$base/coppice}/slurm-$SLURM_RELEASE"
+}
+
+# The mirror of Debian's main archive that this machine's apt uses.
+_debian_mirror() {
+	# shellcheck disable=SC2016 # apt expands the field itself
+	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+		awk '$2 ~ /^(bookworm|trixie|stable|oldstable)$/ && /debian/ &&
+			!found++ { print $1 }'
+}
+
+# Private lists and state leave the machine's own apt settings as they are.
+_fetch_source() {
+	local dir=$1 apt=$1/apt mirror options version
+	mirror=$(_debian_mirror)
+	[ -n "$mirror" ] || die "apt has no Debian mirror to get Slurm from"
+	rm -rf "$apt" "$dir/source"
+	mkdir -p "$apt/lists/partial" "$apt/cache" "$apt/parts"
+	echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+		"$mirror trixie main" >"$apt/sources.list"
+	options=(-o "Dir::Etc::sourcelist=$apt/sources.list"
+		-o "Dir::Etc::sourceparts=$apt/parts"
+		-o "Dir::State::lists=$apt/lists" -o "Dir::Cache=$apt/cache")
+	apt-get "${options[@]}" --error-on=any update
+	version=$(apt-cache "${options[@]}" showsrc slurm-wlm |
+		awk -v want="$SLURM_RELEASE-" '$1 == "Version:" &&
+			index($2, want) == 1 { last = $2 } END { print last }')
+	[ -n "$version" ] || die "Debian 13 no longer has Slurm $SLURM_RELEASE"
+	(cd "$apt" &&
+		apt-get "${options[@]}" source --download-only "slurm-wlm=$version")
+	dpkg-source -x "$apt"/slurm-wlm_*.dsc "$dir/source"
+	rm -rf "$apt"
+}
+
+_configure_slurm() {
+	rm -rf "$1/build"
+	mkdir "$1/build"
+	cd "$1/build" || return
+	"$1/source/configure" --prefix="$1/install" "${SLURM_OPTIONS[@]}"
+}
+
+# The top-level make also wants the man pages, whose tools we do without.
+_compile_slurm() {
+	make -C "$1/build/src" -j"$(nproc)"
+	make -C "$1/build/src" install
+	make -C "$1/build" install-pkgincludeHEADERS
+}
+
+# _once DIR NAME TITLE FUNCTION: a stamp marks a stage that ran to its end.
+_once() {
+	local dir=$1 name=$2 title=$3
+	[ ! -e "$dir/$name.done" ] || return 0
+	step "$title" "$dir/$name.log" "$4" "$dir"
+	touch "$dir/$name.done"
+}
+
+slurm_is_built() {
+	[ -e "$1/compile.done" ]
+}
+
+# slurm_build DIR: leaves DIR/source, DIR/build and DIR/install.
+slurm_build() {
+	local dir=$1 lock
+	mkdir -p "$dir" || die "cannot write $dir; set COPPICE_CACHE to another folder"
+	exec {lock}>"$dir/lock"
+	if ! flock -n "$lock"; then
+		say "Waiting for another run that is building Slurm in $dir"
+		flock "$lock"
+	fi
+	_once "$dir" fetch "Fetching Slurm $SLURM_RELEASE" _fetch_source
+	_once "$dir" configure "Configuring Slurm" _configure_slurm
+	_once "$dir" compile "Compiling Slurm, once (5 minutes on 2 cores)" \
+		_compile_slurm
+	exec {lock}>&-
+}
