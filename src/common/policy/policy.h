@@ -1,0 +1,214 @@
+/*
+ * policy.h - what a coppice.conf says, checked and with names resolved
+ *
+ * conf/conf.h makes one. It does not change afterwards, except that its user
+ * may add resources, so threads may share it. It owns all that it points to.
+ */
+#ifndef COP_POLICY_H
+#define COP_POLICY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "src/common/policy/resource.h"
+#include "src/common/util/map.h"
+#include "src/common/util/vec.h"
+
+/* Levels of queues below root, auto-created leaves included */
+#define COP_MAX_DEPTH 8
+
+/* A duration or count that is not set, or UNLIMITED. Durations are seconds. */
+#define COP_UNLIMITED INT64_MAX
+
+typedef struct cop_queue_conf cop_queue_conf_t;
+
+/* Where a line starts. file is NULL for what no line declares. */
+typedef struct {
+	const char *file;
+	int line;
+} cop_origin_t;
+
+/* A key's list. Accounts, QOS and WCKeys are in lower case. */
+typedef struct {
+	cop_vec_t names; /* char, sorted by strcmp(), without "*" */
+	bool any; /* it has "*" */
+} cop_names_t;
+
+/* cpu=64,mem=1G,gres/gpu=15% */
+typedef struct {
+	cop_mask_t named;
+	cop_mask_t percent; /* those that are a part of the pool, 0 to 1 */
+	double *values; /* by resource, up to the last named; mem in MB */
+} cop_amounts_t;
+
+typedef struct {
+	enum {
+		COP_CAPACITY_UNSET,
+		COP_CAPACITY_PERCENT, /* value, from 0 to 1 */
+		COP_CAPACITY_WEIGHT, /* value; only for Capacity */
+		COP_CAPACITY_AMOUNTS, /* amounts, with no percent and no jobs */
+	} kind;
+	double value;
+	cop_amounts_t amounts;
+} cop_capacity_t;
+
+typedef enum {
+	COP_CAPACITY,
+	COP_MAX_CAPACITY,
+	COP_LEAF_CAPACITY,
+	COP_LEAF_MAX_CAPACITY,
+	COP_CAPACITY_KEYS
+} cop_capacity_key_t;
+
+/* A Share line. Keys that it leaves unset stay as the queue has them. */
+typedef struct {
+	cop_origin_t origin;
+	char *pool; /* for a partition that a PoolName line lists, that pool */
+	cop_capacity_t capacities[COP_CAPACITY_KEYS];
+} cop_share_conf_t;
+
+typedef struct {
+	cop_origin_t origin;
+	char *name;
+	cop_vec_t partitions; /* char; may be empty, to set ShareBy alone */
+	cop_mask_t share_by; /* 0: cpu, mem and each GRES present */
+} cop_pool_conf_t;
+
+typedef struct {
+	cop_origin_t origin;
+	char *name;
+	unsigned days; /* bit tm_wday; all seven if not given */
+	int from, to; /* seconds after midnight; to <= from wraps */
+	cop_vec_t holidays; /* char, "2027-01-01", sorted: Except */
+	time_t start, end; /* 0 where not given */
+	int64_t spill;
+	bool dedicated;
+} cop_window_t;
+
+/* The first three are also who a limit or an access list is about. */
+typedef enum {
+	COP_USER,
+	COP_GROUP,
+	COP_ACCOUNT,
+	COP_ENTITIES,
+	COP_EVERYONE = COP_ENTITIES,
+	COP_QOS = COP_ENTITIES,
+	COP_WCKEY,
+	COP_PARTITION,
+	COP_MATCH_KEYS
+} cop_key_t;
+
+/* A way in: a Match line, or a QueueName line that has a match key */
+typedef struct {
+	cop_origin_t origin;
+	size_t order; /* its place in the policy's matches */
+	cop_queue_conf_t *queue;
+	cop_names_t keys[COP_MATCH_KEYS];
+} cop_match_t;
+
+typedef enum {
+	COP_STATE_UP,
+	COP_STATE_DOWN,
+	COP_STATE_DRAIN,
+	COP_STATE_INACTIVE
+} cop_queue_state_t;
+
+struct cop_queue_conf {
+	cop_origin_t origin;
+	char *name; /* in full, without "root." */
+	size_t index; /* its place in the policy's queues */
+	int depth; /* root is 0 */
+	cop_queue_conf_t *parent;
+	cop_vec_t children; /* cop_queue_conf_t, in file order */
+
+	cop_capacity_t capacities[COP_CAPACITY_KEYS];
+	cop_vec_t shares; /* cop_share_conf_t, at most one a pool */
+	cop_vec_t matches; /* cop_match_t that lead here, borrowed */
+	cop_vec_t route; /* cop_queue_conf_t, borrowed; there is no loop */
+	cop_queue_conf_t *pull_from; /* both are declared leaves */
+	cop_key_t auto_create; /* COP_EVERYONE if it makes no leaves */
+	bool refuse_when_full;
+
+	/* As written on this line. Each binds the whole subtree. */
+	cop_names_t allow[COP_ENTITIES], deny[COP_ENTITIES];
+	cop_amounts_t min_per_job, max_per_job; /* no percent, no jobs */
+	int64_t min_time, max_time; /* 0, COP_UNLIMITED */
+	cop_queue_state_t state;
+	const cop_window_t *when;
+	bool when_outside;
+	char *nodes, *own_nodes; /* host lists, or NULL */
+
+	/* The parent's, and at root the global, where this line gives none */
+	char *default_partition;
+	int64_t default_time; /* 0 if none */
+	int priority;
+	cop_vec_t node_groups; /* char */
+	int64_t backfill_depth;
+	int64_t borrow_max_time;
+	bool disable_preemption;
+	bool cancel; /* PreemptMode=CANCEL */
+	int64_t grace_time;
+	int64_t exempt_time; /* 0 if none */
+};
+
+typedef enum {
+	COP_LIMIT_RUNNING,
+	COP_LIMIT_SOFT,
+	COP_LIMIT_SUBMITTED,
+	COP_LIMIT_PENDING,
+	COP_LIMIT_KINDS
+} cop_limit_kind_t;
+
+/* No two that agree in all but max name the same resource. */
+typedef struct {
+	cop_origin_t origin;
+	cop_limit_kind_t kind;
+	cop_key_t entity;
+	char *name; /* NULL for "*" and for COP_EVERYONE */
+	const cop_queue_conf_t *queue; /* root if the line names none */
+	char *partition; /* NULL if the line names none */
+	cop_amounts_t max; /* jobs is never a percent */
+} cop_limit_t;
+
+typedef enum {
+	COP_MODE_REPORT,
+	COP_MODE_LIMIT,
+	COP_MODE_RECLAIM
+} cop_mode_t;
+
+typedef struct {
+	cop_resources_t resources; /* all that the file names */
+	cop_vec_t files; /* char: what origins point at */
+
+	/* cop_queue_conf_t: root, then depth first, siblings in file order */
+	cop_vec_t queues;
+	cop_map_t queue_by_name;
+	cop_vec_t matches; /* cop_match_t, in file order */
+	cop_vec_t limits; /* cop_limit_t, in file order */
+	cop_vec_t pools; /* cop_pool_conf_t; no partition is in two */
+	cop_vec_t windows; /* cop_window_t */
+
+	/* With no QueueName line, the one queue: "default", at 100% */
+	const cop_queue_conf_t *default_queue;
+	cop_mode_t mode;
+	int64_t express_priority; /* COP_UNLIMITED if off */
+	int64_t reclaim_after;
+	int64_t starve_after;
+	int64_t round_interval;
+	double round_limit; /* these three from 0 to 1 */
+	double termination_factor;
+	double dead_zone;
+	bool balance;
+} cop_policy_t;
+
+/* Accepts NULL. */
+extern void cop_policy_destroy(cop_policy_t *policy);
+
+/* RET whether the key was written at all */
+extern bool cop_names_given(const cop_names_t *names);
+
+/* RET whether it has name or "*". A NULL name is matched by "*" alone. */
+extern bool cop_names_has(const cop_names_t *names, const char *name);
+
+#endif

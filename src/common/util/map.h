@@ -1,0 +1,35 @@
+/* map.h - a hash table whose cost does not grow as entries come and go */
+#ifndef COP_MAP_H
+#define COP_MAP_H
+
+#include <stddef.h>
+
+typedef struct cop_map_entry cop_map_entry_t;
+
+/* All zeros is an empty one. It copies keys and does not own values. */
+typedef struct {
+	cop_map_entry_t **buckets;
+	size_t room;
+	size_t count;
+} cop_map_t;
+
+/* RET the value, or NULL. A key is its bytes: zero a struct's padding. */
+extern void *cop_map_get(const cop_map_t *map, const void *key, size_t size);
+
+/* Adds or replaces. A NULL value removes the key. */
+extern void cop_map_set(cop_map_t *map, const void *key, size_t size,
+			const void *value);
+
+/* The same two, with a string as the key */
+extern void *cop_map_get_name(const cop_map_t *map, const char *name);
+extern void cop_map_set_name(cop_map_t *map, const char *name,
+			     const void *value);
+
+/* In no set order. visit may remove the entry that it was given, only. */
+extern void cop_map_walk(const cop_map_t *map,
+			 void (*visit)(void *value, void *arg), void *arg);
+
+/* Leaves it empty. Calls destroy, unless NULL, on each value. */
+extern void cop_map_free(cop_map_t *map, void (*destroy)(void *));
+
+#endif
