@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Messages and small steps that the scripts under contribs/ share.
 
+# The top of the checkout.
+# shellcheck disable=SC2034
+TOP=$(realpath "${BASH_SOURCE[0]%/*}/../..")
+
 say() {
 	printf '%s\n' "$*" >&2
 }
@@ -8,6 +12,17 @@ say() {
 die() {
 	say "${0##*/}: $*"
 	exit 1
+}
+
+# Prints the comment at the top of the running script.
+usage() {
+	sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+}
+
+usage_error() {
+	say "${0##*/}: $*"
+	say "Try '$0 --help'."
+	exit 2
 }
 
 # step TITLE LOG COMMAND...
@@ -32,4 +47,13 @@ step() {
 		die "the whole log is $log"
 	fi
 	say "done ($((SECONDS - start)) s)"
+}
+
+# lock FILE MESSAGE: holds FILE until this shell ends. Says MESSAGE if it waits.
+lock() {
+	local fd
+	exec {fd}>"$1"
+	flock -n "$fd" && return
+	say "$2"
+	flock "$fd"
 }

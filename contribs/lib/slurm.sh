@@ -6,11 +6,8 @@ SLURM_OPTIONS=(--enable-multiple-slurmd --disable-debug --disable-sview
 	--disable-x11 --disable-slurmrestd --disable-static --without-hdf5
 	--without-pmix --with-munge)
 
-# Root's home is closed to others, and jobs run as other users.
 slurm_cache_dir() {
-	local base=${XDG_CACHE_HOME:-$HOME/.cache}
-	[ "$(id -u)" -ne 0 ] || base=/var/cache
-	echo "${COPPICE_CACHE:-$base/coppice}/slurm-$SLURM_RELEASE"
+	echo "$(cache_dir)/slurm-$SLURM_RELEASE"
 }
 
 # The mirror of Debian's main archive that this machine's apt uses.

@@ -1,0 +1,43 @@
+# One Makefile for the whole tree. Each folder's Makefile.inc adds to the lists
+# below, and names its files from the top of the tree.
+
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_builddir)
+AM_CFLAGS = $(COP_CFLAGS)
+AM_LIBTOOLFLAGS = --quiet
+
+# From configure:
+#   SLURM_CPPFLAGS    Slurm's headers: "config.h", "slurm/...", "src/..."
+#   SLURM_PLUGIN_DIR  the folder of Slurm's own plugins
+#   SLURM_LIBS        libslurm, for a program
+#   JSON_, XML_, SMARTCOLS_ and CHECK_, each with CFLAGS and LIBS
+# libm, libdl and pthreads are always linked.
+
+plugindir = $(libdir)/slurm-coppice
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+EXTRA_PROGRAMS =
+check_PROGRAMS =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+plugin_LTLIBRARIES =
+noinst_HEADERS =
+man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = contribs testsuite/cluster
+
+TESTS = $(check_PROGRAMS)
+
+include src/plugins/link.mk
+
+include src/common/Makefile.inc
+include src/common/conf/Makefile.inc
+include src/common/place/Makefile.inc
+include src/plugins/Makefile.inc
+include src/plugins/topology/Makefile.inc
+include src/coppice/Makefile.inc
+include testsuite/unit/Makefile.inc
+include testsuite/bench/Makefile.inc
+include doc/Makefile.inc

@@ -1,0 +1,13 @@
+# Man pages. doc/NAME.1 is made from doc/NAME.1.scd; list each in MAN_PAGES.
+
+MAN_PAGES =
+
+EXTRA_DIST += $(MAN_PAGES:=.scd) $(wildcard $(top_srcdir)/doc/*.md)
+CLEANFILES += $(MAN_PAGES)
+
+if HAVE_SCDOC
+man_MANS += $(MAN_PAGES)
+endif
+
+doc/%: doc/%.scd
+	$(AM_V_GEN)$(MKDIR_P) doc && $(SCDOC) <$< >$@.tmp && mv $@.tmp $@

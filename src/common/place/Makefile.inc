@@ -1,0 +1,1 @@
+# Placement on a switch tree, a library of its own.

@@ -1,0 +1,1 @@
+# The queue plugins and the library that they share. See link.mk.

@@ -1,0 +1,1 @@
+# topology/coppice. See ../link.mk.
