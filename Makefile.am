@@ -26,7 +26,7 @@ noinst_HEADERS =
 man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = contribs testsuite/cluster
+EXTRA_DIST = contribs testsuite/cluster .clang-format .clang-tidy
 
 TESTS = $(check_PROGRAMS)
 

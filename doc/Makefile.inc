@@ -2,7 +2,8 @@
 
 MAN_PAGES =
 
-EXTRA_DIST += $(MAN_PAGES:=.scd) $(wildcard $(top_srcdir)/doc/*.md)
+EXTRA_DIST += $(MAN_PAGES:=.scd) \
+	$(patsubst $(top_srcdir)/%,%,$(wildcard $(top_srcdir)/doc/*.md))
 CLEANFILES += $(MAN_PAGES)
 
 if HAVE_SCDOC

@@ -17,6 +17,8 @@ _COP_SLURM_INSTALLED
 _COP_SLURM_INSTALLED_VERSION
 
 AC_SUBST([SLURM_CPPFLAGS], ["-isystem $slurm_build -isystem $slurm_source"])
+AC_SUBST([SLURM_SOURCE_DIR], [$slurm_source])
+AC_SUBST([SLURM_BUILD_DIR], [$slurm_build])
 AC_SUBST([SLURM_PREFIX], [$slurm_prefix])
 AC_SUBST([SLURM_PLUGIN_DIR], [$slurm_plugin_dir])
 dnl By file name, or libtool would follow libslurm.la to Slurm's own needs.

@@ -12,7 +12,7 @@ variant_prefix() {
 # Once it has run, the Makefile keeps configure up to date.
 _generate_configure() {
 	cd "$TOP" || return
-	rm -rf autom4te.cache
+	rm -rf autom4te.cache auxdir
 	autoreconf --install --force
 	touch auxdir/complete
 }
@@ -30,16 +30,23 @@ _configure() {
 	printf '%s\n' "$@" >options
 }
 
-_compile() {
+# make_variant VARIANT TARGET...
+# A make that is killed may leave half a file, which looks up to date. The mark
+# then stays, and the next set-up starts afresh.
+make_variant() {
+	local dir=$TOP/build/$1 status=0
+	shift
+	touch "$dir/making"
+	make -C "$dir" --no-print-directory -j"$(nproc)" "$@" || status=$?
+	[ "$status" -gt 128 ] || rm "$dir/making"
+	return "$status"
+}
+
+# _is_configured VARIANT OPTION...
+_is_configured() {
 	local dir=$TOP/build/$1
-	# A compiler that was killed may have left half a file.
-	[ ! -e "$dir/compiling" ] || make -C "$dir" clean
-	touch "$dir/compiling"
-	make -C "$dir" -j"$(nproc)" install || {
-		rm "$dir/compiling"
-		return 1
-	}
-	rm "$dir/compiling"
+	shift
+	[ ! -e "$dir/making" ] && printf '%s\n' "$@" | cmp -s - "$dir/options"
 }
 
 # build_variant VARIANT CONFIGURE-OPTION...
@@ -48,15 +55,16 @@ build_variant() {
 	shift
 	options=("--prefix=$(variant_prefix "$variant")" --enable-werror "$@")
 	[ "$variant" != sanitize ] || options+=(--enable-sanitizers)
-	[ -e "$TOP/auxdir/complete" ] && [ -e "$TOP/configure" ] ||
+	[[ -e $TOP/auxdir/complete && -e $TOP/configure ]] ||
 		step "Generating configure" "$log" _generate_configure
-	printf '%s\n' "${options[@]}" | cmp -s - "$TOP/build/$variant/options" ||
+	_is_configured "$variant" "${options[@]}" ||
 		step "Configuring Coppice ($variant)" "$log" \
 			_configure "$variant" "${options[@]}"
-	step "Building Coppice ($variant)" "$log" _compile "$variant"
+	step "Building Coppice ($variant)" "$log" make_variant "$variant" install
 }
 
-# configured VARIABLE: prints what configure chose for the plain variant.
-configured() {
-	sed -n "s/^$1 = //p" "$TOP/build/plain/Makefile"
+# make_value VARIANT VARIABLE: prints a variable of the Makefile.
+make_value() {
+	make -s --no-print-directory -C "$TOP/build/$1" \
+		--eval "print-value: ; @echo \$($2)" print-value
 }

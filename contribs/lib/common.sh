@@ -25,6 +25,13 @@ usage_error() {
 	exit 2
 }
 
+# Prints a dot every ten seconds until its input is closed.
+_tick() {
+	while read -rt 10 _ || [ $? -gt 128 ]; do
+		printf . >&2
+	done
+}
+
 # step TITLE LOG COMMAND...
 # Runs COMMAND with its output in LOG and shows that it is alive. On failure,
 # shows the end of LOG and exits.
@@ -32,15 +39,13 @@ step() {
 	local title=$1 log=$2 start=$SECONDS status ticker
 	shift 2
 	printf '%s ' "$title" >&2
-	(while read -rt 10 _ || [ $? -gt 128 ]; do printf . >&2; done) \
-		< <(exec tail -f --pid=$$ /dev/null) >/dev/null &
-	ticker=$!
+	exec {ticker}> >(_tick)
 	# Not on the left of ||, where bash would switch "set -e" off.
 	set +e
-	(set -e && "$@") >"$log" 2>&1 </dev/null
+	(set -e && "$@") >"$log" 2>&1 </dev/null {ticker}>&-
 	status=$?
 	set -e
-	kill "$ticker" 2>/dev/null || true
+	exec {ticker}>&-
 	if [ "$status" -ne 0 ]; then
 		say "failed"
 		tail -n 30 "$log" >&2
@@ -49,7 +54,8 @@ step() {
 	say "done ($((SECONDS - start)) s)"
 }
 
-# lock FILE MESSAGE: holds FILE until this shell ends. Says MESSAGE if it waits.
+# lock FILE MESSAGE: holds FILE until this shell and its children end. Says
+# MESSAGE if it has to wait.
 lock() {
 	local fd
 	exec {fd}>"$1"

@@ -3,7 +3,7 @@
 # else is told what is missing. Needs common.sh.
 #
 # A need reads DEBIAN-PACKAGE=KIND:NAME, where KIND says how to look for NAME:
-# as a command (bin), a pkg-config module (pc), a header (h) or a file (file).
+# as a command (bin), a pkg-config module (pc) or a header (h).
 
 # shellcheck disable=SC2034 # the scripts choose among these lists
 {
@@ -16,12 +16,12 @@
 		libmunge-dev=h:munge.h libmariadb-dev=bin:mariadb_config
 		liblua5.3-dev=pc:lua5.3)
 	NEEDS_SANDBOX=(munge=bin:munged iproute2=bin:ip util-linux=bin:unshare
-		mount=bin:mount procps=bin:ps jq=bin:jq)
+		mount=bin:mount hostname=bin:hostname procps=bin:ps
+		jq=bin:jq)
 	NEEDS_TEST=(bats=bin:bats binutils=bin:readelf
-		mariadb-server-core=bin:mariadbd
-		mariadb-client-core=bin:mariadb)
+		mariadb-server-core=bin:mariadbd bsdutils=bin:script)
 	NEEDS_LINT=(clang-format=bin:clang-format clang-tidy=bin:clang-tidy
-		shellcheck=bin:shellcheck)
+		shellcheck=bin:shellcheck git=bin:git)
 }
 
 _is_met() {
@@ -30,7 +30,6 @@ _is_met() {
 	bin:*) command -v "$name" ;;
 	pc:*) pkg-config --exists "$name" ;;
 	h:*) gcc -E - <<<"#include <$name>" ;;
-	file:*) [ -e "$name" ] ;;
 	esac &>/dev/null
 }
 
@@ -70,13 +69,14 @@ require_packages() {
 	[ "${#missing[@]}" -gt 0 ] || return 0
 	if ! is_supported_debian; then
 		_name_missing "${missing[@]}"
-		die "only on Debian 12 and 13 can I install these;" \
-			"install your system's packages for them and run me again"
+		die "packages are installed only on Debian 12 and 13;" \
+			"install your system's own for these, then run this again"
 	elif [ "$EUID" -ne 0 ]; then
 		_name_missing "${missing[@]}"
-		die "installing them takes root; run this, then me again:" \
+		die "installing them takes root; first run" \
 			$'\n' " sudo apt-get install ${missing[*]%%=*}"
 	fi
+	mkdir -p "$TOP/build"
 	step "Installing ${missing[*]%%=*}" "$TOP/build/packages.log" \
 		_apt_install "${missing[@]%%=*}"
 	mapfile -t missing < <(_unmet "$@")

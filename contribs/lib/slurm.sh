@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Builds Slurm from Debian 13's source package into a cache, once.
+# Builds Slurm from Debian 13's source package into the cache, once. Needs
+# common.sh and cache.sh.
 
 SLURM_RELEASE=24.11.5
 SLURM_OPTIONS=(--enable-multiple-slurmd --disable-debug --disable-sview
@@ -10,12 +11,18 @@ slurm_cache_dir() {
 	echo "$(cache_dir)/slurm-$SLURM_RELEASE"
 }
 
-# The mirror of Debian's main archive that this machine's apt uses.
-_debian_mirror() {
-	# shellcheck disable=SC2016 # apt expands the field itself
-	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
-		awk '$2 ~ /^(bookworm|trixie|stable|oldstable)$/ && /debian/ &&
+# _mirror_of APT-OPTION...
+_mirror_of() {
+	# shellcheck disable=SC2016 # apt expands the fields itself
+	apt-get indextargets --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' "$@" |
+		awk '$2 ~ /^(bookworm|trixie|(old)*stable)$/ && $3 == "main" &&
 			!found++ { print $1 }'
+}
+
+# The mirror of Debian's main archive that this machine's apt uses. Only after
+# an update does apt know which of its sources are Debian's own.
+_debian_mirror() {
+	_mirror_of 'Label: Debian' | grep . || _mirror_of --no-release-info
 }
 
 # Private lists and state leave the machine's own apt settings as they are.
@@ -42,7 +49,7 @@ _fetch_source() {
 }
 
 _configure_slurm() {
-	rm -rf "$1/build"
+	rm -rf "$1/build" "$1/compile.started"
 	mkdir "$1/build"
 	cd "$1/build" || return
 	"$1/source/configure" --prefix="$1/install" "${SLURM_OPTIONS[@]}"
@@ -50,7 +57,13 @@ _configure_slurm() {
 
 # The top-level make also wants the man pages, whose tools we do without.
 _compile_slurm() {
-	make -C "$1/build/src" -j"$(nproc)"
+	local make=(make -C "$1/build/src" -j"$(nproc)")
+	if [ -e "$1/compile.started" ]; then
+		# A compiler that was killed may have left half a file.
+		"${make[@]}" || "${make[@]}" clean
+	fi
+	touch "$1/compile.started"
+	"${make[@]}"
 	make -C "$1/build/src" install
 	make -C "$1/build" install-pkgincludeHEADERS
 }
@@ -68,17 +81,12 @@ slurm_is_built() {
 }
 
 # slurm_build DIR: leaves DIR/source, DIR/build and DIR/install.
-slurm_build() {
-	local dir=$1 lock
-	mkdir -p "$dir" || die "cannot write $dir; set COPPICE_CACHE to another folder"
-	exec {lock}>"$dir/lock"
-	if ! flock -n "$lock"; then
-		say "Waiting for another run that is building Slurm in $dir"
-		flock "$lock"
-	fi
+slurm_build() (
+	local dir=$1
+	mkdir -p "$dir"
+	lock "$dir/lock" "Waiting for another run that is building Slurm in $dir"
 	_once "$dir" fetch "Fetching Slurm $SLURM_RELEASE" _fetch_source
 	_once "$dir" configure "Configuring Slurm" _configure_slurm
 	_once "$dir" compile "Compiling Slurm, once (5 minutes on 2 cores)" \
 		_compile_slurm
-	exec {lock}>&-
-}
+)

@@ -20,7 +20,3 @@ endif
 check_PROGRAMS += testsuite/unit/util_test
 testsuite_unit_util_test_SOURCES = testsuite/unit/util_test.c
 testsuite_unit_util_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
-
-# A size that overflows must reach our own check, under ASan too.
-AM_TESTS_ENVIRONMENT = ASAN_OPTIONS=allocator_may_return_null=1; \
-	export ASAN_OPTIONS;

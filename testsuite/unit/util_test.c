@@ -54,6 +54,12 @@ START_TEST(no_items_is_not_a_failure)
 }
 END_TEST
 
+/* ASan reads this. Without it, ASan would stop at the overflow before we do. */
+extern const char *__asan_default_options(void)
+{
+	return "allocator_may_return_null=1";
+}
+
 START_TEST(size_that_overflows_aborts)
 {
 	free(cop_realloc(NULL, SIZE_MAX / 2, 4));
