@@ -10,7 +10,7 @@ AC_ARG_WITH([slurm-build],
 			[where Slurm's configure ran @<:@the source tree@:>@])])
 AC_ARG_WITH([slurm-prefix],
 	[AS_HELP_STRING([--with-slurm-prefix=DIR],
-			[where Slurm is installed @<:@as it was configured@:>@])])
+			[where Slurm is installed @<:@its own prefix@:>@])])
 _COP_SLURM_SOURCE
 _COP_SLURM_BUILD
 _COP_SLURM_INSTALLED
@@ -108,7 +108,8 @@ Coppice links with its plugins select_cons_tres.so and topology_tree.so. Install
 Slurm $slurm_version, or say where it is with --with-slurm-prefix=DIR.])])
 AS_IF([test ! -r "$slurm_libdir/libslurm.so"],
 	[AC_MSG_ERROR([$slurm_libdir has no libslurm.so.
-Install Slurm's development package: libslurm-dev (Debian) or slurm-devel (RPM).])])
+Install Slurm's development package: libslurm-dev (Debian) or
+slurm-devel (RPM).])])
 AC_MSG_RESULT([$slurm_libdir])
 ])
 
@@ -146,7 +147,8 @@ LIBS=$cop_saved_libs
 AC_MSG_RESULT([$slurm_installed_version])
 AS_IF([test "$slurm_installed_version" != "$slurm_version"],
 	[AC_MSG_ERROR([Slurm's source is $slurm_version, but $slurm_prefix
-holds $slurm_installed_version. slurmctld's records change even between micro releases.
+holds $slurm_installed_version.
+slurmctld's records change even between micro releases.
 Give --with-slurm-source the source of $slurm_installed_version, or name another
 installation with --with-slurm-prefix=DIR.])])
 ])

@@ -49,6 +49,16 @@ _is_configured() {
 	[ ! -e "$dir/making" ] && printf '%s\n' "$@" | cmp -s - "$dir/options"
 }
 
+# Slurm would load a plugin that another branch left there.
+_remove_stale_plugins() {
+	local declared file
+	declared="$(make_value "$1" plugin_LTLIBRARIES) "
+	for file in "$(make_value "$1" plugindir)"/*.so; do
+		[[ $declared == *"/$(basename "$file" .so).la "* ]] ||
+			rm -f "$file"
+	done
+}
+
 # build_variant VARIANT CONFIGURE-OPTION...
 build_variant() {
 	local variant=$1 log=$TOP/build/$1.log options
@@ -60,7 +70,9 @@ build_variant() {
 	_is_configured "$variant" "${options[@]}" ||
 		step "Configuring Coppice ($variant)" "$log" \
 			_configure "$variant" "${options[@]}"
-	step "Building Coppice ($variant)" "$log" make_variant "$variant" install
+	step "Building Coppice ($variant)" "$log" \
+		make_variant "$variant" install
+	_remove_stale_plugins "$variant"
 }
 
 # make_value VARIANT VARIABLE: prints a variable of the Makefile.

@@ -54,11 +54,11 @@ _apt_install() {
 	"${apt[@]}" install -y --no-install-recommends "$@"
 }
 
-_name_missing() {
+# report_missing NEED...
+report_missing() {
 	local need
-	say "Missing:"
-	for need; do
-		say "  ${need#*:} (Debian's package ${need%%=*})"
+	_unmet "$@" | while read -r need; do
+		say "Missing: ${need#*:} (Debian's package ${need%%=*})"
 	done
 }
 
@@ -68,11 +68,11 @@ require_packages() {
 	mapfile -t missing < <(_unmet "$@")
 	[ "${#missing[@]}" -gt 0 ] || return 0
 	if ! is_supported_debian; then
-		_name_missing "${missing[@]}"
+		report_missing "${missing[@]}"
 		die "packages are installed only on Debian 12 and 13;" \
-			"install your system's own for these, then run this again"
+			"install these yourself, then run this again"
 	elif [ "$EUID" -ne 0 ]; then
-		_name_missing "${missing[@]}"
+		report_missing "${missing[@]}"
 		die "installing them takes root; first run" \
 			$'\n' " sudo apt-get install ${missing[*]%%=*}"
 	fi
@@ -81,6 +81,6 @@ require_packages() {
 		_apt_install "${missing[@]%%=*}"
 	mapfile -t missing < <(_unmet "$@")
 	[ "${#missing[@]}" -gt 0 ] || return 0
-	_name_missing "${missing[@]}"
+	report_missing "${missing[@]}"
 	die "their packages are installed but damaged; reinstall them"
 }

@@ -23,7 +23,8 @@ _judge() {
 	bad=$(grep -c '^not ok ' "$log") || true
 	skips=$(grep -ci '^ok .* # skip' "$log") || true
 	plan=$(sed -n 's/^1\.\.\([0-9]*\)$/\1/p' "$log")
-	if [[ $plan != "$((good + bad))" || ($status -ne 0 && $bad -eq 0) ]]; then
+	if [[ $plan != "$((good + bad))" ||
+		($status -ne 0 && $bad -eq 0) ]]; then
 		echo "not ok - ran $((good + bad)) of ${plan:-?} tests;" \
 			"exit status $status" >>"$log"
 		bad=$((bad + 1))
@@ -61,7 +62,7 @@ _wait_until() {
 	done
 }
 
-# runner_start TITLE COMMAND...: COMMAND ends with this shell, however that ends.
+# runner_start TITLE COMMAND...: COMMAND never outlives this shell.
 runner_start() {
 	local title=$1
 	shift

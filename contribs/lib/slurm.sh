@@ -3,6 +3,7 @@
 # common.sh and cache.sh.
 
 SLURM_RELEASE=24.11.5
+DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 SLURM_OPTIONS=(--enable-multiple-slurmd --disable-debug --disable-sview
 	--disable-x11 --disable-slurmrestd --disable-static --without-hdf5
 	--without-pmix --with-munge)
@@ -14,7 +15,8 @@ slurm_cache_dir() {
 # _mirror_of APT-OPTION...
 _mirror_of() {
 	# shellcheck disable=SC2016 # apt expands the fields itself
-	apt-get indextargets --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' "$@" |
+	apt-get indextargets \
+		--format '$(REPO_URI) $(RELEASE) $(COMPONENT)' "$@" |
 		awk '$2 ~ /^(bookworm|trixie|(old)*stable)$/ && $3 == "main" &&
 			!found++ { print $1 }'
 }
@@ -32,8 +34,8 @@ _fetch_source() {
 	[ -n "$mirror" ] || die "apt has no Debian mirror to get Slurm from"
 	rm -rf "$apt" "$dir/source"
 	mkdir -p "$apt/lists/partial" "$apt/cache" "$apt/parts"
-	echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-		"$mirror trixie main" >"$apt/sources.list"
+	echo "deb-src [signed-by=$DEBIAN_KEYRING] $mirror trixie main" \
+		>"$apt/sources.list"
 	options=(-o "Dir::Etc::sourcelist=$apt/sources.list"
 		-o "Dir::Etc::sourceparts=$apt/parts"
 		-o "Dir::State::lists=$apt/lists" -o "Dir::Cache=$apt/cache")
@@ -43,7 +45,8 @@ _fetch_source() {
 			index($2, want) == 1 { last = $2 } END { print last }')
 	[ -n "$version" ] || die "Debian 13 no longer has Slurm $SLURM_RELEASE"
 	(cd "$apt" &&
-		apt-get "${options[@]}" source --download-only "slurm-wlm=$version")
+		apt-get "${options[@]}" source \
+		--download-only "slurm-wlm=$version")
 	dpkg-source -x "$apt"/slurm-wlm_*.dsc "$dir/source"
 	rm -rf "$apt"
 }
@@ -84,7 +87,8 @@ slurm_is_built() {
 slurm_build() (
 	local dir=$1
 	mkdir -p "$dir"
-	lock "$dir/lock" "Waiting for another run that is building Slurm in $dir"
+	lock "$dir/lock" \
+		"Waiting for another run that is building Slurm in $dir"
 	_once "$dir" fetch "Fetching Slurm $SLURM_RELEASE" _fetch_source
 	_once "$dir" configure "Configuring Slurm" _configure_slurm
 	_once "$dir" compile "Compiling Slurm, once (5 minutes on 2 cores)" \

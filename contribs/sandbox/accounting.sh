@@ -35,7 +35,8 @@ _accounting_answers() {
 
 _start_accounting() {
 	command -v mariadbd >/dev/null ||
-		_fail "--accounting needs mariadbd (mariadb-server-core)" || return
+		_fail "--accounting needs mariadbd (mariadb-server-core)" ||
+		return
 	(umask 077 && _print_slurmdbd_conf >"$CLUSTER_ETC/slurmdbd.conf")
 	_start_database || return
 	_daemon_start slurmdbd slurmdbd -D

@@ -86,11 +86,14 @@ _wait_for_nodes() {
 	return 1
 }
 
+# A fault in the last cluster must not vanish with its logs.
 cluster_create() {
+	local healthy=true
+	cluster_check || healthy=false
 	cluster_stop &&
 		rm -rf "$CLUSTER_DIR" &&
 		find "$SANDBOX_DIR/home" -mindepth 2 -delete &&
-		_write_cluster "$@"
+		$healthy && _write_cluster "$@"
 }
 
 cluster_boot() {
@@ -124,7 +127,8 @@ cluster_check() {
 	if grep -sE -A 40 'ERROR: [A-Za-z]+Sanitizer|: runtime error: ' \
 		"$output" >&2; then
 		_fail "a sanitizer found a fault in slurmctld"
-	elif [ -e "$CLUSTER_DIR/pid/slurmctld" ] && ! _daemon_runs slurmctld; then
+	elif [ -e "$CLUSTER_DIR/pid/slurmctld" ] &&
+		! _daemon_runs slurmctld; then
 		tail -n 20 "$output" >&2
 		_fail "slurmctld died"
 	fi

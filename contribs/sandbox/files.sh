@@ -71,9 +71,8 @@ _has_tree() {
 }
 
 _print_plugin_conf() {
-	local plugins=${option[plugins]}
-	[ "$plugins" = none ] ||
-		echo "PluginDir=$COPPICE_PREFIX/lib/slurm-coppice:$SLURM_PLUGIN_DIR"
+	local plugins=${option[plugins]} ours=$COPPICE_PREFIX/lib/slurm-coppice
+	[ "$plugins" = none ] || echo "PluginDir=$ours:$SLURM_PLUGIN_DIR"
 	if [[ $plugins == all || $plugins == topology ]]; then
 		echo TopologyPlugin=topology/coppice
 	elif _has_tree; then
@@ -126,7 +125,8 @@ _write_slurm_conf() {
 	_print_base_conf >"$SLURM_CONF"
 	cluster_set "$(_print_plugin_conf)" "$(_print_gres_types "$nodes")"
 	! _cluster_has emulate || cluster_set "$(_print_emulation_conf)"
-	! _cluster_has accounting || cluster_set "$(_print_accounting_conf "$nodes")"
+	! _cluster_has accounting ||
+		cluster_set "$(_print_accounting_conf "$nodes")"
 	cluster_set "$(grep -vi '^[[:space:]]*NodeName=' <<<"${option[conf]}")"
 	_write_nodes "$nodes"
 }
@@ -137,7 +137,8 @@ _write_option() {
 }
 
 _write_cluster() (
-	local -A option=([nodes]=4 [cpus]=4 [memory]=4000 [plugins]=all [conf]='')
+	local -A option=([nodes]=4 [cpus]=4 [memory]=4000 [plugins]=all
+		[conf]='')
 	umask 022
 	mkdir -p "$CLUSTER_DIR"/{etc,flags,log,pid,run,spool,state} || return
 	mkdir -m 1777 "$CLUSTER_SCRATCH"

@@ -22,27 +22,28 @@ _print_gres_types() {
 
 # _print_gpu_devices HOSTLIST GRES: lines of gres.conf.
 _print_gpu_devices() {
-	local gres type count first=0
+	local gres type first=0 last
 	for gres in ${2//,/ }; do
 		[[ $gres =~ ^gpu(:([^:]+))?:([1-9][0-9]*)$ ]] || continue
-		type=${BASH_REMATCH[2]} count=${BASH_REMATCH[3]}
+		type=${BASH_REMATCH[2]} last=$((first + BASH_REMATCH[3] - 1))
 		echo "NodeName=$1 Name=gpu ${type:+Type=$type}" \
-			"File=$SANDBOX_DIR/dev/gpu[$first-$((first + count - 1))]"
-		first=$((first + count))
+			"File=$SANDBOX_DIR/dev/gpu[$first-$last]"
+		first=$((last + 1))
 	done
 }
 
 # _print_node_address HOSTLIST: adds the nodes to the list, and prints what
 # their line of slurm.conf lacks.
 _print_node_address() {
-	local list=$CLUSTER_DIR/nodes first
+	local list=$CLUSTER_DIR/nodes first last
 	first=$(($(wc -l <"$list") + 1))
 	scontrol show hostnames "$1" >>"$list" || return
+	last=$(wc -l <"$list")
 	if _cluster_has emulate; then
 		echo State=CLOUD
 	else
 		echo "NodeHostname=sandbox NodeAddr=127.0.0.1" \
-			"Port=[$((17000 + first))-$((17000 + $(wc -l <"$list")))]"
+			"Port=[$((17000 + first))-$((17000 + last))]"
 	fi
 }
 
@@ -52,12 +53,14 @@ _write_nodes() {
 	touch "$CLUSTER_DIR/nodes" "$CLUSTER_ETC/gres.conf"
 	while read -r first rest; do
 		rest=${rest%%#*} hosts=${first#*=} address=''
-		gres=$(grep -oiP '\bGres=\K\S+' <<<"$rest") || gres=$default_gres
+		gres=$(grep -oiP '\bGres=\K\S+' <<<"$rest") ||
+			gres=$default_gres
 		if [ "${hosts^^}" = DEFAULT ]; then
 			default_gres=$gres
 		else
 			address=$(_print_node_address "$hosts") || return
-			_print_gpu_devices "$hosts" "$gres" >>"$CLUSTER_ETC/gres.conf"
+			_print_gpu_devices "$hosts" "$gres" \
+				>>"$CLUSTER_ETC/gres.conf"
 		fi
 		lines+=("$first $address $rest")
 	done <<<"$1"
@@ -85,17 +88,18 @@ _print_leaves() {
 # between the leaves and the root are levelL-1, levelL-2, ...
 _print_tree() {
 	local shape=$1 product=${1:-1} below=leaf level=0 count
-	local fanout i name
+	local fanout i name range
 	count=$((${product//x/*}))
 	_print_leaves "$count" || return
 	while [ -n "$shape" ]; do
 		fanout=${shape##*x} level=$((level + 1))
-		shape=${shape%"$fanout"} shape=${shape%x} count=$((count / fanout))
+		shape=${shape%"$fanout"} shape=${shape%x}
+		count=$((count / fanout))
 		for ((i = 0; i < count; i++)); do
 			name=level$level-$((i + 1))
 			[ -n "$shape" ] || name=root
-			echo "SwitchName=$name" \
-				"Switches=${below}[$((i * fanout + 1))-$(((i + 1) * fanout))]"
+			range=$((i * fanout + 1))-$(((i + 1) * fanout))
+			echo "SwitchName=$name Switches=${below}[$range]"
 		done
 		below=level$level-
 	done

@@ -39,7 +39,8 @@ as_user() {
 	IFS=: read -r _ _ _ gid _ home _ <<<"$entry"
 	[ "$user" != root ] || home=$TMPDIR
 	unshare --uts setpriv --reuid "$user" --regid "$gid" --init-groups \
-		env --chdir="$home" HOME="$home" USER="$user" LOGNAME="$user" "$@"
+		env --chdir="$home" HOME="$home" USER="$user" \
+		LOGNAME="$user" "$@"
 }
 
 # A daemon that kept the caller's pipes open would make the caller wait for it.
@@ -99,8 +100,10 @@ _kill_cluster_processes() {
 	local ours pids
 	ours=$(readlink /proc/1/ns/uts) || return
 	mapfile -t pids < <(find /proc/[0-9]*/task/*/ns/uts -lname 'uts:*' \
-		! -lname "uts:?${ours//[^0-9]/}?" 2>/dev/null | cut -d / -f 3 | uniq)
-	[ "${#pids[@]}" -gt 0 ] || [ -n "$(ss -Hltn 'sport = :6817')" ] || return 0
+		! -lname "uts:?${ours//[^0-9]/}?" 2>/dev/null |
+		cut -d / -f 3 | uniq)
+	[ "${#pids[@]}" -gt 0 ] || [ -n "$(ss -Hltn 'sport = :6817')" ] ||
+		return 0
 	kill -KILL "${pids[@]}" 2>/dev/null
 	return 1
 }

@@ -145,14 +145,24 @@ _show_cluster() {
 	if _daemon_runs slurmctld; then
 		echo "--- squeue"
 		timeout 5 squeue --all --states=all \
-			--format='%.8i %.6u %.10P %.11T %.4C %.12N %r' | head -n 50
+			--format='%.8i %.6u %.10P %.11T %.4C %.12N %r' |
+			head -n 50
 	fi
 	echo "--- end of slurmctld.log"
 	tail -n 40 "$CLUSTER_LOG"
 }
 
+# Under the sanitizers, the plugins' way out is judged too.
+_stop_sanitized_controller() {
+	if [ -n "${BATS_TEST_COMPLETED:-}" ] && _cluster_has sanitize &&
+		_daemon_runs slurmctld; then
+		controller_stop
+	fi
+}
+
 cluster_teardown() {
 	local healthy=0
+	_stop_sanitized_controller || healthy=$?
 	cluster_check || healthy=$?
 	[[ -n ${BATS_TEST_COMPLETED:-} && $healthy -eq 0 ]] || _show_cluster
 	cluster_stop && rm -rf "$CLUSTER_DIR" && return "$healthy"

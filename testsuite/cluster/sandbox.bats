@@ -38,7 +38,7 @@ count_inner_processes() {
 	assert_equal "$output" "a  b|input|$PWD"
 }
 
-@test "enter without a command is an interactive shell, and Ctrl-C stays in it" {
+@test "enter without a command is a shell, which outlives Ctrl-C" {
 	local screen=$BATS_TEST_TMPDIR/screen
 	type_keys() {
 		echo 'cluster_start --plugins none --nodes 3; sleep 4712'
@@ -71,7 +71,8 @@ count_inner_processes() {
 
 @test "the machine's /run and Slurm variables are out of reach" {
 	touch /run/machine
-	run -0 env SLURM_CONF=/site.conf SLURM_CONF_SERVER=site SBATCH_ACCOUNT=site \
+	run -0 env SLURM_CONF=/site.conf SLURM_CONF_SERVER=site \
+		SBATCH_ACCOUNT=site \
 		SQUEUE_USERS=site "$ENTER" sh -c 'env; ls /run'
 	refute grep -E '^S[A-Z_]*=/?site|^machine$' <<<"$output"
 }
@@ -79,10 +80,10 @@ count_inner_processes() {
 @test "the users and groups are as documented" {
 	local user groups=''
 	for user in alice bob carol dave erin; do
-		groups+="$user: $(as_user "$user" id -Gn); "
+		groups+="$user=$(as_user "$user" id -Gn) "
 	done
 	assert_equal "$groups" \
-		"alice: g1; bob: g1 students; carol: g2; dave: g2 students; erin: g2; "
+		"alice=g1 bob=g1 students carol=g2 dave=g2 students erin=g2 "
 }
 
 @test "mounts, users and files made inside stay inside" {

@@ -25,7 +25,8 @@ switches() {
 
 plugin_lines() {
 	cluster_create --plugins "$1" &&
-		grep -o '^[A-Za-z]*=.*coppice$' "$SLURM_CONF" | cut -d = -f 1 | xargs
+		grep -o '^[A-Za-z]*=.*coppice$' "$SLURM_CONF" |
+		cut -d = -f 1 | xargs
 }
 
 @test "a job runs as its user, with that user's groups" {
@@ -78,8 +79,8 @@ SwitchName=top Switches=a,b'
 
 @test "a tree's leaves share out the nodes" {
 	stock_cluster --emulate --nodes 14 --tree 2x3
-	assert_equal "$(switches)" "$(echo 'leaf1:n[1-3] leaf2:n[4-5] leaf3:n[6-7]
-		leaf4:n[8-10] leaf5:n[11-12] leaf6:n[13-14]
+	assert_equal "$(switches)" "$(echo 'leaf1:n[1-3] leaf2:n[4-5]
+		leaf3:n[6-7] leaf4:n[8-10] leaf5:n[11-12] leaf6:n[13-14]
 		level1-1:n[1-7] level1-2:n[8-14] root:n[1-14]' | xargs)"
 }
 
@@ -154,6 +155,14 @@ SwitchName=top Switches=a,b'
 	assert_equal "$(submit alice)" 1
 }
 
+@test "a new cluster does not hide that the last one's controller died" {
+	stock_cluster --emulate
+	kill -KILL "$(controller_pid)"
+	wait_for refute pgrep -x slurmctld
+	run -1 stock_cluster
+	assert_contains "$output" "slurmctld died"
+}
+
 @test "--accounting keeps jobs in slurmdbd" {
 	stock_cluster --accounting --gpus 1 \
 		--conf AccountingStorageEnforce=associations
@@ -163,5 +172,6 @@ SwitchName=top Switches=a,b'
 	refute as_user bob srun true
 	wait_for prints 'physics|COMPLETED' \
 		sacct -XnP --user=alice --format=account,state
-	assert_contains "$(sacct -XnP --user=alice --format=alloctres)" gres/gpu=1
+	assert_contains "$(sacct -XnP --user=alice --format=alloctres)" \
+		gres/gpu=1
 }
