@@ -9,9 +9,10 @@ extern int not_for_export(int number)
 /* Reads past the end of its memory if index is 1. */
 extern int cop_skeleton_read(int index)
 {
-	volatile int *items = calloc(index ? index : 1, sizeof(*items));
+	/* Volatile hides the size from UBSan, which leaves this to ASan. */
+	int *volatile items = calloc(1, sizeof(*items));
 	int item = items ? items[index] : 0;
 
-	free((void *) items);
+	free(items);
 	return item;
 }
