@@ -18,9 +18,11 @@ _print_slurmdbd_conf() {
 	END
 }
 
-# It needs no accounts, since only this sandbox can reach it.
+# It needs no accounts, since only this sandbox can reach it. Slurm's database
+# exists from the start: if slurmdbd has to create it, it connects a second time
+# on the same handle, which Debian 13's client library does not survive.
 _start_database() {
-	mkdir -p "$CLUSTER_DIR/database/mysql"
+	mkdir -p "$CLUSTER_DIR"/database/{mysql,slurm_acct_db}
 	_daemon_start mariadbd mariadbd --no-defaults --user=root \
 		--datadir="$CLUSTER_DIR/database" \
 		--socket="$CLUSTER_DIR/run/mariadb.socket" \
