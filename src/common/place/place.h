@@ -1,0 +1,78 @@
+/*
+ * place.h - choose a job's nodes
+ *
+ * Among the placements that satisfy a request, the best has, in this order:
+ *
+ *  1. the most nodes of a range;
+ *  2. the lowest heaviest weight, then the most nodes of each lighter weight;
+ *  3. with per-job resources besides CPUs, the fewest nodes of a range (in
+ *     place of 1);
+ *  4. the lowest common switch;
+ *  5. the fewest leaves;
+ *  6. the fewest switches on each level above, from the top;
+ *  7. the least room in those leaves, then under the common switch;
+ *  8. the lowest node order.
+ *
+ * Room is what is on offer up to the heaviest weight used. It counts CPUs if
+ * they alone decide the job's size, and otherwise nodes.
+ */
+#ifndef COP_PLACE_H
+#define COP_PLACE_H
+
+#include "src/common/place/fabric.h"
+
+#define COP_PLACE_CPUS 0
+#define COP_PLACE_RESOURCES 16
+#define COP_PLACE_MAX_AMOUNT (UINT64_C(1) << 40)
+#define COP_PLACE_NO_BOUND UINT32_MAX
+
+/* What each node could give the job. The arrays are by node. */
+typedef struct {
+	size_t resource_count; /* at least 1: the CPUs */
+	/* Up to COP_PLACE_MAX_AMOUNT. A node with no CPUs is not on offer. */
+	const uint64_t *amount[COP_PLACE_RESOURCES];
+	const uint64_t *weight;
+} cop_offer_t;
+
+typedef struct {
+	uint64_t need[COP_PLACE_RESOURCES]; /* summed over the job's nodes */
+	uint32_t min_nodes;
+	uint32_t want_nodes; /* above min_nodes, the top of a range */
+	uint32_t max_nodes; /* need may take the job this far */
+	uint32_t max_leaves; /* or COP_PLACE_NO_BOUND */
+	cop_ids_t required; /* distinct nodes */
+	bool spread; /* if no one leaf fits, take from each leaf in turn */
+} cop_place_request_t;
+
+typedef enum {
+	COP_PLACE_FOUND,
+	COP_PLACE_NO_NETWORK, /* none has the nodes, required nodes and CPUs */
+	COP_PLACE_NO_FIT,
+} cop_place_status_t;
+
+typedef struct {
+	/* The required nodes, then the rest by rising weight. */
+	cop_ids_t nodes;
+	/* The search ran out of work: this is the best that it had seen. */
+	bool cut_short;
+} cop_placement_t;
+
+/* The working memory of searches on one fabric, one search at a time. */
+typedef struct cop_placer cop_placer_t;
+
+/* The fabric must outlive it. Caller frees with cop_placer_destroy(). */
+extern cop_placer_t *cop_placer_create(const cop_fabric_t *fabric);
+
+/* Accepts NULL. */
+extern void cop_placer_destroy(cop_placer_t *placer);
+
+/*
+ * Allocates nothing, and remembers nothing of earlier calls.
+ * OUT placement - if found; its nodes are the placer's, until the next call
+ */
+extern cop_place_status_t cop_place(cop_placer_t *placer,
+				    const cop_offer_t *offer,
+				    const cop_place_request_t *request,
+				    cop_placement_t *placement);
+
+#endif

@@ -1,0 +1,23 @@
+/* choose.h - answer cons_tres's request for nodes from a search */
+#ifndef COP_TOPOLOGY_CHOOSE_H
+#define COP_TOPOLOGY_CHOOSE_H
+
+#include "src/common/place/fabric.h"
+#include "src/plugins/topology/stock.h"
+
+typedef struct cop_chooser cop_chooser_t;
+
+/* Takes over the fabric. Caller frees with cop_chooser_destroy(). */
+extern cop_chooser_t *cop_chooser_create(cop_fabric_t *fabric, bool dragonfly);
+
+/* Accepts NULL. */
+extern void cop_chooser_destroy(cop_chooser_t *chooser);
+
+/*
+ * Does what topology_p_eval_nodes() promises. Of the job it changes only what
+ * topology/tree does: the state of its wait for switches, and its GRES count.
+ * RET SLURM_SUCCESS or an error code
+ */
+extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval);
+
+#endif

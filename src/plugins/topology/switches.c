@@ -1,0 +1,54 @@
+/* switches.c - topology/tree's switch table as a fabric */
+#include "src/plugins/topology/switches.h"
+
+#include "src/plugins/topology/stock.h"
+
+#include <stdlib.h>
+
+#include "src/common/util/alloc.h"
+
+static size_t _count_nodes(const switch_record_t *record)
+{
+	return record->level ? 0 : bit_set_count(record->node_bitmap);
+}
+
+/* RET the first free place in ids */
+static uint32_t *_describe(cop_switch_spec_t *spec,
+			   const switch_record_t *record, uint32_t *ids)
+{
+	bitoff_t node = -1;
+
+	spec->children = (cop_ids_t){ ids, record->num_switches };
+	for (size_t i = 0; i < spec->children.count; i++)
+		*ids++ = record->switch_index[i];
+	spec->nodes = (cop_ids_t){ ids, _count_nodes(record) };
+	for (size_t i = 0; i < spec->nodes.count; i++)
+		*ids++ = node = bit_ffs_from_bit(record->node_bitmap, node + 1);
+	return ids;
+}
+
+extern cop_fabric_t *cop_topology_fabric(cop_error_t *err)
+{
+	size_t nodes = 0, children = 0;
+	cop_switch_spec_t *specs;
+	cop_fabric_t *fabric;
+	uint32_t *ids, *next;
+
+	for (int s = 0; s < switch_record_cnt; s++) {
+		nodes += _count_nodes(&switch_record_table[s]);
+		children += switch_record_table[s].num_switches;
+	}
+	if (!nodes) {
+		cop_error_set(err, "no switch has a node of this cluster");
+		return NULL;
+	}
+	specs = cop_alloc(switch_record_cnt, sizeof(*specs));
+	next = ids = cop_alloc(nodes + children, sizeof(*ids));
+	for (int s = 0; s < switch_record_cnt; s++)
+		next = _describe(&specs[s], &switch_record_table[s], next);
+	fabric = cop_fabric_create(node_record_count, specs, switch_record_cnt,
+				   err);
+	free(ids);
+	free(specs);
+	return fabric;
+}
