@@ -5,10 +5,25 @@
 #include "src/common/policy/policy.h"
 #include "src/common/util/error.h"
 
+/* What one policy may hold, all of its files together */
+#define COP_CONF_MAX_BYTES (16 << 20)
+#define COP_CONF_MAX_LINE (256 << 10) /* bytes, with its continuations */
+#define COP_CONF_MAX_FILES 1000
+#define COP_CONF_MAX_NESTING 8 /* of Include */
+#define COP_CONF_MAX_QUEUES 20000
+#define COP_CONF_MAX_LIMITS 200000
+#define COP_CONF_MAX_MATCHES 50000
+#define COP_CONF_MAX_SHARES 50000
+#define COP_CONF_MAX_POOLS 1000
+#define COP_CONF_MAX_WINDOWS 1000
+#define COP_CONF_MAX_ITEMS 1000000 /* in lists of names and dates */
+#define COP_CONF_MAX_RESOURCES 48 /* the rest is for what the cluster has */
+#define COP_CONF_MAX_ERRORS 1000 /* reading stops there */
+
 /*
  * Reads path and what it includes.
  * OUT errors - gets a new string, "FILE:LINE: message", for each mistake, in
- *	the order of the lines
+ *	the order of the lines; "FILE: message" if path cannot be read
  * OUT copy - unless NULL, on success gets a new string that holds all that
  *	was read, for cop_conf_restore()
  * RET the policy, or NULL with at least one error

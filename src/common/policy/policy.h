@@ -18,6 +18,9 @@
 /* Levels of queues below root, auto-created leaves included */
 #define COP_MAX_DEPTH 8
 
+/* Route queues that a job may pass through */
+#define COP_MAX_HOPS 16
+
 /* A duration or count that is not set, or UNLIMITED. Durations are seconds. */
 #define COP_UNLIMITED INT64_MAX
 
@@ -27,6 +30,7 @@ typedef struct cop_queue_conf cop_queue_conf_t;
 typedef struct {
 	const char *file;
 	int line;
+	int order; /* rises with each line read, through every Include */
 } cop_origin_t;
 
 /* A key's list. Accounts, QOS and WCKeys are in lower case. */
@@ -82,7 +86,7 @@ typedef struct {
 	int from, to; /* seconds after midnight; to <= from wraps */
 	cop_vec_t holidays; /* char, "2027-01-01", sorted: Except */
 	time_t start, end; /* 0 where not given */
-	int64_t spill;
+	int64_t spill; /* COP_UNLIMITED if not given */
 	bool dedicated;
 } cop_window_t;
 
@@ -200,6 +204,10 @@ typedef struct {
 	double termination_factor;
 	double dead_zone;
 	bool balance;
+
+	/* char: "FILE:LINE: message", for lines that may mislead */
+	cop_vec_t warnings;
+	cop_vec_t memory; /* blocks that are freed with the policy */
 } cop_policy_t;
 
 /* Accepts NULL. */
@@ -210,5 +218,8 @@ extern bool cop_names_given(const cop_names_t *names);
 
 /* RET whether it has name or "*". A NULL name is matched by "*" alone. */
 extern bool cop_names_has(const cop_names_t *names, const char *name);
+
+/* RET whether it is a parent of declared queues, and so takes no job */
+extern bool cop_queue_conf_is_parent(const cop_queue_conf_t *queue);
 
 #endif

@@ -9,7 +9,17 @@ typedef struct {
 	time_t changes; /* when open next flips; COP_UNLIMITED if never */
 } cop_window_state_t;
 
-/* A window has its start and not its end. Spans that touch are one. */
+/*
+ * A window has its start and not its end. Spans that touch are one. Days and
+ * holidays pick the days on which a span starts.
+ */
 extern cop_window_state_t cop_window_at(const cop_window_t *window, time_t now);
+
+/*
+ * IN wall - what the local clock shows, counted as timegm() would
+ * RET the first moment at which it shows that or later. So a time that is
+ *	shown twice is the first, and one that is skipped is the jump.
+ */
+extern time_t cop_window_moment(time_t wall);
 
 #endif

@@ -1,0 +1,123 @@
+/* report.c - collect the mistakes in a file */
+#include "src/common/conf/reader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+	int order;
+	size_t serial; /* keeps the errors of one line in order */
+	char *text;
+} mistake_t;
+
+static char *_vmessage(cop_origin_t origin, const char *format, va_list args)
+	COP_PRINTF(2, 0);
+
+static char *_vmessage(cop_origin_t origin, const char *format, va_list args)
+{
+	char message[1024], *raw, *text;
+
+	vsnprintf(message, sizeof(message), format, args);
+	if (origin.line)
+		raw = cop_format("%s:%d: %s", origin.file, origin.line,
+				 message);
+	else
+		raw = cop_format("%s: %s", origin.file, message);
+	text = cop_printable(raw);
+	free(raw);
+	return text;
+}
+
+static void _add(cop_reader_t *reader, cop_origin_t origin, char *text)
+{
+	mistake_t *mistake;
+
+	if (reader->stopped) {
+		free(text);
+		return;
+	}
+	mistake = cop_alloc(1, sizeof(*mistake));
+	*mistake = (mistake_t){ origin.order, reader->errors.count, text };
+	cop_vec_add(&reader->errors, mistake);
+}
+
+extern void cop_reader_error(cop_reader_t *reader, cop_origin_t origin,
+			     const char *format, ...)
+{
+	va_list args;
+
+	if (reader->errors.count >= COP_CONF_MAX_ERRORS) {
+		origin.order = INT32_MAX;
+		cop_reader_stop(reader, origin,
+				"more than %d errors; the rest are not shown",
+				COP_CONF_MAX_ERRORS);
+		return;
+	}
+	va_start(args, format);
+	_add(reader, origin, _vmessage(origin, format, args));
+	va_end(args);
+}
+
+extern void cop_reader_stop(cop_reader_t *reader, cop_origin_t origin,
+			    const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	_add(reader, origin, _vmessage(origin, format, args));
+	va_end(args);
+	reader->stopped = true;
+}
+
+extern void cop_reader_warn(cop_reader_t *reader, cop_origin_t origin,
+			    const char *format, ...)
+{
+	va_list args;
+
+	if (reader->policy->warnings.count >= COP_CONF_MAX_ERRORS)
+		return;
+	va_start(args, format);
+	cop_vec_add(&reader->policy->warnings, _vmessage(origin, format, args));
+	va_end(args);
+}
+
+extern void cop_reader_repeated(cop_reader_t *reader, cop_origin_t origin,
+				cop_origin_t first, const char *format, ...)
+{
+	char what[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(what, sizeof(what), format, args);
+	va_end(args);
+	/* Not FILE:LINE, which an editor would take for a second error */
+	if (origin.file == first.file)
+		cop_reader_error(reader, origin, "%s, on line %d", what,
+				 first.line);
+	else
+		cop_reader_error(reader, origin, "%s, on line %d of %s", what,
+				 first.line, first.file);
+}
+
+static int _compare(const void *a, const void *b)
+{
+	const mistake_t *x = *(void *const *) a, *y = *(void *const *) b;
+
+	if (x->order != y->order)
+		return x->order < y->order ? -1 : 1;
+	return (x->serial > y->serial) - (x->serial < y->serial);
+}
+
+extern void cop_reader_take_errors(cop_reader_t *reader, cop_vec_t *errors)
+{
+	cop_vec_sort(&reader->errors, _compare);
+	COP_EACH (mistake_t, mistake, &reader->errors)
+		cop_vec_add(errors, mistake->text);
+	cop_vec_free(&reader->errors, free);
+}
+
+extern cop_origin_t cop_origin_later(cop_origin_t a, cop_origin_t b)
+{
+	return b.order > a.order ? b : a;
+}

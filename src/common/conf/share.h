@@ -1,0 +1,24 @@
+/* share.h - drafts of Share lines, and the check of all capacities */
+#ifndef COP_CONF_SHARE_H
+#define COP_CONF_SHARE_H
+
+#include "src/common/conf/queue.h"
+
+typedef struct {
+	cop_draft_t draft;
+	cop_share_conf_t share;
+	cop_ref_t *name;
+	char *partition;
+	cop_queue_draft_t *queue; /* NULL if the line cannot be used */
+} cop_share_draft_t;
+
+/* RET a new string: the key of a queue in a pool, which may be NULL */
+extern char *cop_share_key(const cop_queue_draft_t *queue, const char *pool);
+
+/*
+ * Checks that siblings fit their parent, and guarantees their ceilings.
+ * IN shares - cop_share_draft_t, by cop_share_key()
+ */
+extern void cop_capacities_check(cop_reader_t *reader, const cop_map_t *shares);
+
+#endif

@@ -1,0 +1,49 @@
+/* policy.c - what a coppice.conf says */
+#include "src/common/policy/policy.h"
+
+#include <stdlib.h>
+
+#include "src/common/util/text.h"
+
+extern void cop_policy_destroy(cop_policy_t *policy)
+{
+	if (!policy)
+		return;
+	COP_EACH (cop_queue_conf_t, queue, &policy->queues) {
+		cop_vec_free(&queue->children, NULL);
+		cop_vec_free(&queue->shares, NULL);
+		cop_vec_free(&queue->matches, NULL);
+		cop_vec_free(&queue->route, NULL);
+	}
+	cop_vec_free(&policy->queues, NULL);
+	cop_map_free(&policy->queue_by_name, NULL);
+	cop_vec_free(&policy->matches, NULL);
+	cop_vec_free(&policy->limits, NULL);
+	cop_vec_free(&policy->pools, NULL);
+	cop_vec_free(&policy->windows, NULL);
+	cop_vec_free(&policy->files, free);
+	cop_vec_free(&policy->warnings, free);
+	cop_vec_free(&policy->memory, free);
+	cop_resources_free(&policy->resources);
+	free(policy);
+}
+
+extern bool cop_names_given(const cop_names_t *names)
+{
+	return names->any || names->names.count;
+}
+
+extern bool cop_names_has(const cop_names_t *names, const char *name)
+{
+	if (names->any)
+		return true;
+	return name && names->names.count &&
+	       bsearch(&name, names->names.items, names->names.count,
+		       sizeof(char *), cop_text_compare);
+}
+
+extern bool cop_queue_conf_is_parent(const cop_queue_conf_t *queue)
+{
+	return queue->children.count && !queue->route.count &&
+	       queue->auto_create == COP_EVERYONE;
+}
