@@ -1,0 +1,219 @@
+/* advice.c - warnings that the policy alone gives */
+#include "src/coppice/check/advice.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/util/text.h"
+
+/* Each line is compared with this many before it, to bound the time. */
+#define MAX_OPEN_MATCHES 2000
+
+typedef struct {
+	bool reached;
+	const cop_match_t *hidden_by; /* takes the jobs of one of its lines */
+} reach_t;
+
+extern void cop_advice_add(cop_vec_t *warnings, cop_origin_t origin,
+			   const char *format, ...)
+{
+	char message[1024], *text;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	text = origin.file ? cop_format("%s:%d: %s", origin.file, origin.line,
+					message) :
+			     cop_strdup(message);
+	cop_vec_add(warnings, cop_printable(text));
+	free(text);
+}
+
+static bool _has_list(const cop_names_t *lists)
+{
+	for (int entity = 0; entity < COP_ENTITIES; entity++)
+		if (cop_names_given(&lists[entity]))
+			return true;
+	return false;
+}
+
+/* RET whether no job that matches the queue can pass on to a later line */
+static bool _takes_all(const cop_queue_conf_t *queue)
+{
+	for (; queue; queue = queue->parent)
+		if (_has_list(queue->allow) || _has_list(queue->deny) ||
+		    queue->min_per_job.named || queue->max_per_job.named ||
+		    queue->min_time || queue->max_time != COP_UNLIMITED ||
+		    queue->state != COP_STATE_UP || queue->route.count ||
+		    queue->refuse_when_full)
+			return false;
+	return true;
+}
+
+static bool _key_covers(const cop_names_t *wide, const cop_names_t *narrow)
+{
+	if (wide->any || !cop_names_given(wide))
+		return true;
+	if (narrow->any || !cop_names_given(narrow))
+		return false;
+	COP_EACH (char, name, &narrow->names)
+		if (!cop_names_has(wide, name))
+			return false;
+	return true;
+}
+
+/* RET the first of open that matches every job that match does, or NULL */
+static const cop_match_t *_cover(const cop_vec_t *open,
+				 const cop_match_t *match)
+{
+	COP_EACH (cop_match_t, wide, open) {
+		int key = 0;
+
+		while (key < COP_MATCH_KEYS &&
+		       _key_covers(&wide->keys[key], &match->keys[key]))
+			key++;
+		if (key == COP_MATCH_KEYS)
+			return wide;
+	}
+	return NULL;
+}
+
+static void _reach(reach_t *reach, const cop_queue_conf_t *queue)
+{
+	if (reach[queue->index].reached)
+		return;
+	reach[queue->index].reached = true;
+	COP_EACH (cop_queue_conf_t, next, &queue->route)
+		_reach(reach, next);
+}
+
+/* An Allow key on a queue without match keys shows that jobs name it. */
+static void _find_reached(const cop_policy_t *policy, reach_t *reach)
+{
+	cop_vec_t open = { 0 };
+
+	COP_EACH (cop_match_t, match, &policy->matches) {
+		const cop_match_t *cover = _cover(&open, match);
+
+		if (cover)
+			reach[match->queue->index].hidden_by = cover;
+		else
+			_reach(reach, match->queue);
+		if (_takes_all(match->queue) && open.count < MAX_OPEN_MATCHES)
+			cop_vec_add(&open, match);
+	}
+	cop_vec_free(&open, NULL);
+	if (policy->default_queue)
+		_reach(reach, policy->default_queue);
+	COP_EACH (cop_queue_conf_t, queue, &policy->queues)
+		if (queue->pull_from ||
+		    (!queue->matches.count && _has_list(queue->allow)))
+			_reach(reach, queue);
+}
+
+static bool _denies_all(const cop_queue_conf_t *queue)
+{
+	for (int entity = 0; entity < COP_ENTITIES; entity++)
+		if (queue->deny[entity].any)
+			return true;
+	return false;
+}
+
+static void _check_reach(const cop_queue_conf_t *queue, const reach_t *reach,
+			 cop_vec_t *warnings)
+{
+	if (_denies_all(queue))
+		cop_advice_add(warnings, queue->origin,
+			       "no job can reach queue %s: it denies everyone",
+			       queue->name);
+	else if (reach->reached || cop_queue_conf_is_parent(queue))
+		return;
+	else if (reach->hidden_by)
+		cop_advice_add(
+			warnings, queue->origin,
+			"no job can reach queue %s without --comment=queue=%s: queue %s takes them first, on line %d",
+			queue->name, queue->name, reach->hidden_by->queue->name,
+			reach->hidden_by->origin.line);
+	else
+		cop_advice_add(
+			warnings, queue->origin,
+			"no job can reach queue %s without --comment=queue=%s: no match key, Route or DefaultQueue leads there",
+			queue->name, queue->name);
+}
+
+static const cop_capacity_t *_capacity(const cop_queue_conf_t *queue,
+				       const char *pool, cop_capacity_key_t key)
+{
+	COP_EACH (cop_share_conf_t, share, &queue->shares)
+		if (pool && !strcmp(share->pool, pool) &&
+		    share->capacities[key].kind != COP_CAPACITY_UNSET)
+			return &share->capacities[key];
+	return &queue->capacities[key];
+}
+
+static bool _amounts_are_capped(const cop_amounts_t *low,
+				const cop_amounts_t *high)
+{
+	COP_EACH_BIT (resource, low->named)
+		if (!(high->named & COP_BIT(resource)) ||
+		    high->values[resource] > low->values[resource])
+			return false;
+	return true;
+}
+
+/* RET false only where the ceiling is certainly no more than the guarantee */
+static bool _may_borrow(const cop_queue_conf_t *queue, const char *pool)
+{
+	const cop_capacity_t *low = _capacity(queue, pool, COP_CAPACITY);
+	double guarantee = 1, ceiling = 1;
+
+	if (low->kind == COP_CAPACITY_AMOUNTS)
+		return !_amounts_are_capped(
+			&low->amounts,
+			&_capacity(queue, pool, COP_MAX_CAPACITY)->amounts);
+	for (; queue; queue = queue->parent) {
+		const cop_capacity_t *high =
+			_capacity(queue, pool, COP_MAX_CAPACITY);
+
+		low = _capacity(queue, pool, COP_CAPACITY);
+		guarantee *= low->kind == COP_CAPACITY_PERCENT ? low->value : 0;
+		ceiling *= high->kind == COP_CAPACITY_PERCENT ? high->value : 1;
+	}
+	return ceiling > guarantee + 1e-9;
+}
+
+static void _check_protection(const cop_queue_conf_t *queue,
+			      cop_vec_t *warnings)
+{
+	bool borrows;
+
+	if (!queue->disable_preemption || queue->children.count ||
+	    queue->route.count || queue->borrow_max_time != COP_UNLIMITED)
+		return;
+	borrows = _may_borrow(queue, NULL);
+	COP_EACH (cop_share_conf_t, share, &queue->shares)
+		borrows = borrows || _may_borrow(queue, share->pool);
+	if (borrows)
+		cop_advice_add(
+			warnings, queue->origin,
+			"queue %s is protected and may borrow, so an owner can wait as long as its jobs run; set BorrowMaxTime, or lower MaxCapacity",
+			queue->name);
+}
+
+extern void cop_advice_on_policy(const cop_policy_t *policy,
+				 cop_vec_t *warnings)
+{
+	reach_t *reach = cop_alloc(policy->queues.count, sizeof(*reach));
+
+	COP_EACH (char, warning, &policy->warnings)
+		cop_vec_add(warnings, cop_strdup(warning));
+	_find_reached(policy, reach);
+	COP_EACH (cop_queue_conf_t, queue, &policy->queues) {
+		_check_reach(queue, &reach[queue->index], warnings);
+		_check_protection(queue, warnings);
+	}
+	free(reach);
+}

@@ -1,0 +1,164 @@
+/* check.c - coppice check: find the mistakes in a coppice.conf */
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <json.h>
+
+#include "src/common/conf/conf.h"
+#include "src/common/util/text.h"
+#include "src/coppice/check/advice.h"
+#include "src/coppice/command.h"
+
+typedef struct {
+	const char *path;
+	bool json;
+	bool offline;
+} options_t;
+
+typedef struct {
+	char *name; /* of the file, printable */
+	cop_policy_t *policy;
+	cop_vec_t errors, warnings;
+	bool compared; /* with a cluster */
+} result_t;
+
+static int _parse_options(int argc, char **argv, options_t *options)
+{
+	static const struct option known[] = {
+		{ "file", required_argument, NULL, 'f' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "offline", no_argument, NULL, 'o' },
+		{ 0 },
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, ":f:", known, NULL)) != -1) {
+		if (option == 'f')
+			options->path = optarg;
+		else if (option == 'j')
+			options->json = true;
+		else if (option == 'o')
+			options->offline = true;
+		else
+			return cop_command_bad_option(&cop_check_command,
+						      option, argv);
+	}
+	if (optind < argc)
+		return cop_command_misused(&cop_check_command,
+					   "unexpected %s; name a file with -f",
+					   argv[optind]);
+	return COP_EXIT_OK;
+}
+
+/* Without a slurm.conf, libslurm would search the network for one. */
+static void _advise(const options_t *options, result_t *result)
+{
+	cop_advice_on_policy(result->policy, &result->warnings);
+	if (options->offline || access(cop_command_slurm_conf(), R_OK) < 0)
+		return;
+	result->compared =
+		cop_advice_on_cluster(result->policy, &result->warnings);
+	if (!result->compared)
+		cop_advice_add(
+			&result->warnings, (cop_origin_t){ 0 },
+			"slurmctld did not answer, so the file was not compared with the cluster");
+}
+
+static json_object *_json_strings(const cop_vec_t *strings)
+{
+	json_object *array = json_object_new_array();
+
+	COP_EACH (char, string, strings)
+		json_object_array_add(array, json_object_new_string(string));
+	return array;
+}
+
+static void _print_json(const result_t *result)
+{
+	json_object *top = json_object_new_object();
+
+	json_object_object_add(top, "format", json_object_new_int(1));
+	json_object_object_add(top, "file",
+			       json_object_new_string(result->name));
+	json_object_object_add(top, "ok",
+			       json_object_new_boolean(result->policy != NULL));
+	json_object_object_add(top, "compared_with_cluster",
+			       json_object_new_boolean(result->compared));
+	json_object_object_add(top, "errors", _json_strings(&result->errors));
+	json_object_object_add(top, "warnings",
+			       _json_strings(&result->warnings));
+	puts(json_object_to_json_string_ext(
+		top, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+	json_object_put(top);
+}
+
+static const char *_plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void _print(const options_t *options, const result_t *result)
+{
+	const cop_policy_t *policy = result->policy;
+
+	COP_EACH (char, error, &result->errors)
+		fprintf(stderr, "%s\n", error);
+	COP_EACH (char, warning, &result->warnings)
+		fprintf(stderr, "warning: %s\n", warning);
+	if (options->json)
+		_print_json(result);
+	else if (policy)
+		printf("%s: OK, %zu queue%s and %zu limit%s\n", result->name,
+		       policy->queues.count - 1,
+		       _plural(policy->queues.count - 1), policy->limits.count,
+		       _plural(policy->limits.count));
+}
+
+static int _check(const options_t *options)
+{
+	result_t result = { .name = cop_printable(options->path) };
+	int status;
+
+	result.policy = cop_conf_load(options->path, &result.errors, NULL);
+	status = result.policy ? COP_EXIT_OK : COP_EXIT_FAULT;
+	if (result.policy)
+		_advise(options, &result);
+	_print(options, &result);
+	cop_policy_destroy(result.policy);
+	cop_vec_free(&result.errors, free);
+	cop_vec_free(&result.warnings, free);
+	free(result.name);
+	return status;
+}
+
+static int _run(int argc, char **argv)
+{
+	char *usual = cop_command_conf_path("coppice.conf");
+	options_t options = { .path = usual };
+	int status = _parse_options(argc, argv, &options);
+
+	if (status == COP_EXIT_OK)
+		status = _check(&options);
+	free(usual);
+	return status;
+}
+
+const cop_command_t cop_check_command = {
+	.name = "check",
+	.arguments = "[-f FILE] [--json] [--offline]",
+	.summary = "find the mistakes in a coppice.conf",
+	.help = "Reports every mistake in the file as FILE:LINE: message, and warns of what is\n"
+		"allowed but unlikely to be meant. Where slurmctld answers, it also compares\n"
+		"the file with the cluster. Warnings do not change the exit status.\n"
+		"\n"
+		"  -f, --file FILE  the file; by default coppice.conf beside slurm.conf\n"
+		"      --json       print the result as JSON\n"
+		"      --offline    do not ask slurmctld\n"
+		"\n"
+		"Examples:\n"
+		"  coppice check && scontrol reconfigure\n"
+		"  coppice check -f new.conf --offline\n",
+	.run = _run,
+};

@@ -1,0 +1,58 @@
+/* command.c - what the sub-commands share */
+#include "src/coppice/command.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "coppice_config.h"
+#include "src/common/util/text.h"
+
+extern int cop_command_misused(const cop_command_t *command, const char *format,
+			       ...)
+{
+	const char *blank = command ? " " : "";
+	const char *name = command ? command->name : "";
+	char message[512], *text;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	text = cop_printable(message);
+	fprintf(stderr, "coppice%s%s: %s\nTry 'coppice%s%s --help'.\n", blank,
+		name, text, blank, name);
+	free(text);
+	return COP_EXIT_USAGE;
+}
+
+extern int cop_command_bad_option(const cop_command_t *command, int option,
+				  char **argv)
+{
+	const char *word = argv[optind - 1];
+
+	if (option == ':')
+		return cop_command_misused(command, "%s needs a value", word);
+	if (optopt && strncmp(word, "--", 2) != 0)
+		return cop_command_misused(command, "unknown option -%c",
+					   optopt);
+	return cop_command_misused(command, "unknown option %s", word);
+}
+
+extern const char *cop_command_slurm_conf(void)
+{
+	const char *path = getenv("SLURM_CONF");
+
+	return (path && *path) ? path : COPPICE_SLURM_CONF_DIR "/slurm.conf";
+}
+
+extern char *cop_command_conf_path(const char *name)
+{
+	const char *slurm_conf = cop_command_slurm_conf();
+	const char *slash = strrchr(slurm_conf, '/');
+
+	return cop_format("%.*s%s", slash ? (int) (slash + 1 - slurm_conf) : 0,
+			  slurm_conf, name);
+}

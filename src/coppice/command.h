@@ -1,0 +1,42 @@
+/* command.h - what the sub-commands share */
+#ifndef COP_COMMAND_H
+#define COP_COMMAND_H
+
+#include "src/common/util/error.h"
+
+enum {
+	COP_EXIT_OK,
+	COP_EXIT_FAULT, /* in the input or the cluster */
+	COP_EXIT_USAGE
+};
+
+typedef struct {
+	const char *name;
+	const char *arguments; /* for the usage line */
+	const char *summary;
+	const char *help; /* options and examples */
+	/* argv[0] is the name, and --help is dealt with. RET a COP_EXIT_ code
+	 */
+	int (*run)(int argc, char **argv);
+} cop_command_t;
+
+extern const cop_command_t cop_check_command;
+
+/* Says what is wrong and where help is. RET COP_EXIT_USAGE */
+extern int cop_command_misused(const cop_command_t *command, const char *format,
+			       ...) COP_PRINTF(2, 3);
+
+/*
+ * For a ':' or '?' from getopt_long(), whose options start with ':'.
+ * RET COP_EXIT_USAGE
+ */
+extern int cop_command_bad_option(const cop_command_t *command, int option,
+				  char **argv);
+
+/* RET a new string: a file in the folder of slurm.conf */
+extern char *cop_command_conf_path(const char *name);
+
+/* RET where slurm.conf is, if there is one */
+extern const char *cop_command_slurm_conf(void);
+
+#endif
