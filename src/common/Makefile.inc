@@ -2,8 +2,58 @@
 
 noinst_LTLIBRARIES += src/common/libcommon.la
 src_common_libcommon_la_SOURCES = \
+	src/common/admit/admit.h \
+	src/common/admit/router.c \
+	src/common/admit/rules.c \
+	src/common/gate/gate.c \
+	src/common/gate/gate.h \
+	src/common/gate/reason.c \
+	src/common/gate/reason.h \
+	src/common/gate/time.c \
+	src/common/ledger/charge.c \
+	src/common/ledger/claim.c \
+	src/common/ledger/claim.h \
+	src/common/ledger/cluster.c \
+	src/common/ledger/cluster.h \
+	src/common/ledger/job.c \
+	src/common/ledger/job.h \
+	src/common/ledger/layout.c \
+	src/common/ledger/layout.h \
+	src/common/ledger/ledger.c \
+	src/common/ledger/ledger.h \
+	src/common/ledger/meter.c \
+	src/common/ledger/meter.h \
+	src/common/ledger/queue.c \
+	src/common/ledger/queue.h \
+	src/common/ledger/request.c \
+	src/common/ledger/request.h \
+	src/common/ledger/seat.c \
+	src/common/ledger/seat.h \
+	src/common/ledger/size.c \
+	src/common/ledger/size.h \
+	src/common/order/order.h \
+	src/common/order/review.c \
+	src/common/order/survey.c \
 	src/common/policy/resource.c \
 	src/common/policy/resource.h \
+	src/common/reclaim/case.c \
+	src/common/reclaim/case.h \
+	src/common/reclaim/hold.c \
+	src/common/reclaim/hold.h \
+	src/common/reclaim/moves.c \
+	src/common/reclaim/moves.h \
+	src/common/reclaim/reclaim.c \
+	src/common/reclaim/reclaim.h \
+	src/common/reclaim/rights.c \
+	src/common/reclaim/room.c \
+	src/common/reclaim/room.h \
+	src/common/reclaim/scene.c \
+	src/common/reclaim/search.c \
+	src/common/reclaim/search.h \
+	src/common/share/capacity.c \
+	src/common/share/leaves.c \
+	src/common/share/share.h \
+	src/common/share/target.c \
 	src/common/util/alloc.c \
 	src/common/util/alloc.h \
 	src/common/util/error.c \

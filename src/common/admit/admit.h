@@ -1,0 +1,99 @@
+/* admit.h - choose a job's queue, and let it in or say why not */
+#ifndef COP_ADMIT_H
+#define COP_ADMIT_H
+
+#include "src/common/ledger/job.h"
+
+/* The policy's ways in, indexed so that a job meets only those for it */
+typedef struct cop_router cop_router_t;
+
+typedef struct {
+	const char *names[COP_ENTITIES];
+
+	/*
+	 * char. With supplementary groups, and the accounts above the job's.
+	 * Partitions are in options instead.
+	 */
+	cop_vec_t keys[COP_PARTITION];
+
+	const char *named; /* the queue that it asks for, or NULL */
+	const char *prefer; /* the queue that it keeps if it can, or NULL */
+	uint32_t tasks;
+
+	/* Choosing sets barred in them, and may fill in a queue's defaults. */
+	cop_option_t *options;
+	size_t option_count;
+	enum {
+		COP_TIME_GIVEN,
+		COP_TIME_DEFAULT, /* it has its partition's default */
+		COP_TIME_OPEN, /* it has its partition's maximum */
+	} time;
+
+	/* If it names no partition. RET false if there is none of that name */
+	bool (*try_partition)(void *arg, const char *name,
+			      cop_option_t *option);
+	void *arg;
+
+	/* What earlier components of a heterogeneous job brought to a queue */
+	const char *earlier_queue;
+	const cop_size_t *earlier_size;
+
+	const cop_job_t *self; /* the job that this is a change of */
+	bool accepted; /* it is in already: State and limits do not refuse it */
+} cop_applicant_t;
+
+typedef struct {
+	cop_queue_t *queue; /* lasts until the next tidy, if no job joins it */
+	enum {
+		COP_BY_NAME,
+		COP_BY_MATCH,
+		COP_BY_DEFAULT
+	} how;
+	cop_origin_t origin; /* of the match */
+	const cop_queue_t *via; /* the route queue that it came to, or NULL */
+	const char *partition; /* the default that was filled in, or NULL */
+	uint32_t time_limit; /* the same, or 0 */
+} cop_ruling_t;
+
+/* Borrows ledger. */
+extern cop_router_t *cop_router_create(cop_ledger_t *ledger);
+
+/* Accepts NULL. */
+extern void cop_router_destroy(cop_router_t *router);
+
+/* RET 0, or -1 with a new, printable message of one or more lines in refusal */
+extern int cop_router_choose(const cop_router_t *router,
+			     cop_applicant_t *applicant, cop_ruling_t *ruling,
+			     char **refusal);
+
+/* For a job that stays in queue whatever it is: sets only barred. */
+extern void cop_admit_keep(const cop_queue_t *queue,
+			   cop_applicant_t *applicant);
+
+/*
+ * Each of these three gives NULL if the queue takes the job, or else a new,
+ * printable message with the rule and the numbers.
+ */
+
+/* Access lists, its ancestors' too */
+extern char *cop_admit_access(const cop_queue_t *queue,
+			      const cop_applicant_t *applicant);
+
+/* Bounds on size and time, its ancestors' too */
+extern char *cop_admit_size(const cop_ledger_t *ledger,
+			    const cop_queue_t *queue, const cop_size_t *size,
+			    uint32_t time_limit);
+
+/* State, LeafWhenFull, and Submitted and Pending limits */
+extern char *cop_admit_entry(cop_ledger_t *ledger, cop_queue_t *queue,
+			     const cop_applicant_t *applicant);
+
+/* RET the key that keeps the job from matching, or COP_MATCH_KEYS */
+extern cop_key_t cop_match_test(const cop_match_t *match,
+				const cop_applicant_t *applicant,
+				const char *partition);
+
+/* RET a new string: the first word queue=NAME's NAME; NULL if there is none */
+extern char *cop_comment_queue(const char *comment);
+
+#endif

@@ -1,0 +1,480 @@
+/* router.c - choose a job's queue */
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/admit/admit.h"
+#include "src/common/gate/reason.h"
+#include "src/common/util/text.h"
+
+#define MAX_MISSES 12
+
+struct cop_router {
+	cop_ledger_t *ledger;
+	cop_map_t by_name[COP_MATCH_KEYS]; /* cop_vec_t of cop_match_t */
+	cop_vec_t for_all; /* those whose keys are all "*" */
+};
+
+typedef enum {
+	MISSED, /* not for this job: try the next line */
+	CLOSED, /* for this job, but it takes no more now */
+	TAKEN
+} outcome_t;
+
+typedef struct {
+	const cop_router_t *router;
+	cop_applicant_t *applicant; /* gets the options of the way taken */
+	const char *only; /* the one queue that may take it, or NULL */
+	cop_ruling_t *ruling;
+	cop_vec_t misses; /* char */
+	cop_map_t tried; /* route queues that did not take it */
+} search_t;
+
+/* The job as it goes down one way, with the defaults picked up so far */
+typedef struct {
+	cop_applicant_t applicant;
+	const char *partition;
+	uint32_t time_limit;
+} trip_t;
+
+static const char *const key_names[COP_MATCH_KEYS] = {
+	"Users", "Groups", "Accounts", "QOS", "WCKeys", "Partitions",
+};
+
+static outcome_t _enter(search_t *search, cop_queue_t *queue,
+			const trip_t *from, const cop_match_t *match);
+
+/* A job must match every key, so a list under any one of them finds it. */
+static void _index_match(cop_router_t *router, const cop_match_t *match)
+{
+	for (int key = 0; key < COP_MATCH_KEYS; key++) {
+		cop_map_t *index = &router->by_name[key];
+
+		if (match->keys[key].any || !match->keys[key].names.count)
+			continue;
+		COP_EACH (const char, name, &match->keys[key].names) {
+			cop_vec_t *list = cop_map_get_name(index, name);
+
+			if (!list) {
+				list = cop_alloc(1, sizeof(*list));
+				cop_map_set_name(index, name, list);
+			}
+			cop_vec_add(list, match);
+		}
+		return;
+	}
+	cop_vec_add(&router->for_all, match);
+}
+
+static void _free_list(void *list)
+{
+	cop_vec_free(list, NULL);
+	free(list);
+}
+
+/* Takes text. */
+static outcome_t _miss(search_t *search, char *text, outcome_t outcome)
+{
+	cop_vec_add(&search->misses, text);
+	return outcome;
+}
+
+static void _fill_time(trip_t *trip, int64_t seconds)
+{
+	cop_applicant_t *applicant = &trip->applicant;
+
+	trip->time_limit = COP_MIN(seconds, COP_NO_TIME_LIMIT);
+	applicant->time = COP_TIME_GIVEN;
+	for (size_t i = 0; i < applicant->option_count; i++)
+		applicant->options[i].time_limit = trip->time_limit;
+}
+
+/* Like a partition, a queue with only MaxTime gives that to a job with none. */
+static void _fill_defaults(trip_t *trip, const cop_queue_conf_t *conf)
+{
+	cop_applicant_t *applicant = &trip->applicant;
+	int64_t max_time = COP_UNLIMITED;
+
+	if (applicant->try_partition && conf->default_partition &&
+	    applicant->try_partition(applicant->arg, conf->default_partition,
+				     applicant->options)) {
+		trip->partition = conf->default_partition;
+		applicant->try_partition = NULL;
+		if (trip->time_limit)
+			_fill_time(trip, trip->time_limit);
+	}
+	for (const cop_queue_conf_t *up = conf; up; up = up->parent)
+		max_time = COP_MIN(max_time, up->max_time);
+	if (applicant->time != COP_TIME_GIVEN && conf->default_time)
+		_fill_time(trip, conf->default_time);
+	else if (applicant->time == COP_TIME_OPEN && !conf->route.count &&
+		 max_time < applicant->options->time_limit)
+		_fill_time(trip, max_time);
+}
+
+static bool _matches(const cop_queue_t *queue, const cop_applicant_t *applicant,
+		     const cop_option_t *option)
+{
+	COP_EACH (const cop_match_t, match, &queue->conf->matches)
+		if (cop_match_test(match, applicant, option->partition->name) ==
+		    COP_MATCH_KEYS)
+			return true;
+	return false;
+}
+
+/* Keeps the job to the partitions that match. RET false if none does */
+static bool _bar_unmatched(const cop_queue_t *queue, cop_applicant_t *applicant)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < applicant->option_count; i++)
+		any |= !applicant->options[i].barred &&
+		       _matches(queue, applicant, &applicant->options[i]);
+	for (size_t i = 0; any && i < applicant->option_count; i++)
+		applicant->options[i].barred |=
+			!_matches(queue, applicant, &applicant->options[i]);
+	return any;
+}
+
+static char *_check_match(const cop_match_t *match,
+			  const cop_applicant_t *applicant)
+{
+	cop_key_t key = COP_MATCH_KEYS;
+
+	for (size_t i = 0; i < applicant->option_count; i++) {
+		key = cop_match_test(match, applicant,
+				     applicant->options[i].partition->name);
+		if (key == COP_MATCH_KEYS)
+			return NULL;
+	}
+	return cop_cite(cop_format("the job does not match the %s of queue %s",
+				   key_names[key], match->queue->name),
+			match->origin);
+}
+
+/* Bars each partition where the size is wrong. RET a message if all are */
+static char *_bar_misfits(const cop_ledger_t *ledger, const cop_queue_t *queue,
+			  cop_applicant_t *applicant)
+{
+	char *refusal = NULL;
+	bool any = false;
+
+	for (size_t i = 0; i < applicant->option_count; i++) {
+		cop_option_t *option = &applicant->options[i];
+		cop_size_t size = option->size;
+
+		if (option->barred)
+			continue;
+		if (applicant->earlier_queue &&
+		    !strcmp(applicant->earlier_queue, queue->name))
+			cop_size_add(&size, applicant->earlier_size, 1);
+		free(refusal);
+		refusal = cop_admit_size(ledger, queue, &size,
+					 option->time_limit);
+		option->barred = refusal;
+		any |= !refusal;
+	}
+	if (!any)
+		return refusal;
+	free(refusal);
+	return NULL;
+}
+
+static outcome_t _route(search_t *search, cop_queue_t *queue,
+			const trip_t *trip)
+{
+	const cop_ledger_t *ledger = search->router->ledger;
+	outcome_t best = MISSED;
+
+	/* Routes may fork and join again, many times over. */
+	if (cop_map_get_name(&search->tried, queue->name))
+		return MISSED;
+	cop_map_set_name(&search->tried, queue->name, queue);
+	COP_EACH (const cop_queue_conf_t, next, &queue->conf->route) {
+		outcome_t outcome =
+			_enter(search, ledger->declared.items[next->index],
+			       trip, NULL);
+
+		best = COP_MAX(best, outcome);
+		if (best == TAKEN) {
+			search->ruling->via = queue;
+			break;
+		}
+	}
+	return best;
+}
+
+static outcome_t _settle(search_t *search, cop_queue_t *queue,
+			 const trip_t *trip)
+{
+	const cop_applicant_t *applicant = &trip->applicant;
+	char *refusal;
+
+	if (!queue->conf->route.count && search->only &&
+	    strcmp(search->only, queue->name) != 0)
+		return MISSED;
+	if ((refusal =
+		     cop_admit_entry(search->router->ledger, queue, applicant)))
+		return _miss(search, refusal, CLOSED);
+	if (queue->conf->route.count)
+		return _route(search, queue, trip);
+	search->ruling->queue = queue;
+	search->ruling->partition = trip->partition;
+	search->ruling->time_limit = trip->time_limit;
+	memcpy(search->applicant->options, applicant->options,
+	       applicant->option_count * sizeof(cop_option_t));
+	return TAKEN;
+}
+
+/* RET NULL, with the job's own leaf in place of an AutoCreate queue */
+static char *_descend(cop_ledger_t *ledger, cop_queue_t **queue,
+		      const cop_applicant_t *applicant)
+{
+	const cop_queue_conf_t *conf = (*queue)->conf;
+
+	if (conf->auto_create == COP_EVERYONE)
+		return NULL;
+	if (!applicant->names[conf->auto_create])
+		return cop_cite(
+			cop_format("queue %s needs the job to have an account",
+				   conf->name),
+			conf->origin);
+	*queue = cop_queue_leaf_for(ledger, *queue,
+				    applicant->names[conf->auto_create]);
+	return NULL;
+}
+
+static outcome_t _enter(search_t *search, cop_queue_t *queue,
+			const trip_t *from, const cop_match_t *match)
+{
+	cop_ledger_t *ledger = search->router->ledger;
+	size_t count = from->applicant.option_count;
+	trip_t trip = *from;
+	cop_applicant_t *applicant = &trip.applicant;
+	outcome_t outcome;
+	char *refusal;
+
+	applicant->options = cop_alloc(count, sizeof(cop_option_t));
+	memcpy(applicant->options, from->applicant.options,
+	       count * sizeof(cop_option_t));
+	_fill_defaults(&trip, queue->conf);
+	_bar_unmatched(queue, applicant);
+	if ((match && (refusal = _check_match(match, applicant))) ||
+	    (refusal = cop_admit_access(queue, applicant)) ||
+	    (refusal = _descend(ledger, &queue, applicant)) ||
+	    (refusal = _bar_misfits(ledger, queue, applicant)))
+		outcome = _miss(search, refusal, MISSED);
+	else
+		outcome = _settle(search, queue, &trip);
+	free(applicant->options);
+	return outcome;
+}
+
+static bool _has_allow_key(const cop_queue_conf_t *conf)
+{
+	for (int key = 0; key < COP_ENTITIES; key++)
+		if (cop_names_given(&conf->allow[key]))
+			return true;
+	return false;
+}
+
+/* RET the declared queue that a name means; a job may name its own leaf */
+static cop_queue_t *_find_named(const search_t *search, const char *name)
+{
+	cop_ledger_t *ledger = search->router->ledger;
+	cop_queue_t *queue = cop_queue_restore(ledger, name), *own;
+
+	if (!queue || !queue->automatic) {
+		queue = cop_queue_find(ledger, name);
+		return queue && (cop_queue_holds_jobs(queue) ||
+				 queue->conf->route.count ||
+				 queue->conf->auto_create != COP_EVERYONE) ?
+			       queue :
+			       NULL;
+	}
+	own = queue->parent;
+	free(_descend(ledger, &own, search->applicant));
+	return own == queue ? queue->parent : NULL;
+}
+
+static outcome_t _by_name(search_t *search, const trip_t *trip)
+{
+	const char *name = trip->applicant.named;
+	cop_queue_t *queue = _find_named(search, name);
+	outcome_t outcome = MISSED;
+
+	search->ruling->how = COP_BY_NAME;
+	if (!queue)
+		return _miss(
+			search,
+			cop_cite(
+				cop_format(
+					"there is no queue \"%.100s\" for this job to go to",
+					name),
+				(cop_origin_t){ 0 }),
+			MISSED);
+	if (!queue->conf->matches.count || _has_allow_key(queue->conf))
+		return _enter(search, queue, trip, NULL);
+	COP_EACH (const cop_match_t, match, &queue->conf->matches)
+		if ((outcome = _enter(search, queue, trip, match)) != MISSED)
+			break;
+	return outcome;
+}
+
+/* Each item of lists points at the next match of one NULL-ended list. */
+static void _add_cursor(cop_vec_t *lists, const cop_vec_t *list)
+{
+	if (list && list->count)
+		cop_vec_add(lists, list->items);
+}
+
+static void _find_lists(const search_t *search, cop_vec_t *lists)
+{
+	const cop_applicant_t *applicant = search->applicant;
+	const cop_map_t *index = search->router->by_name;
+
+	_add_cursor(lists, &search->router->for_all);
+	for (int key = 0; key < COP_PARTITION; key++)
+		COP_EACH (const char, name, &applicant->keys[key])
+			_add_cursor(lists, cop_map_get_name(&index[key], name));
+	for (size_t i = 0; i < applicant->option_count; i++)
+		_add_cursor(lists,
+			    cop_map_get_name(
+				    &index[COP_PARTITION],
+				    applicant->options[i].partition->name));
+}
+
+/* RET the first match left in any list, which is taken off all; or NULL */
+static const cop_match_t *_next_match(cop_vec_t *lists)
+{
+	const cop_match_t *first = NULL;
+
+	for (size_t i = 0; i < lists->count; i++) {
+		const cop_match_t *head = *(cop_match_t **) lists->items[i];
+
+		if (head && (!first || head->order < first->order))
+			first = head;
+	}
+	for (size_t i = 0; first && i < lists->count; i++) {
+		cop_match_t **head = lists->items[i];
+
+		if (*head == first)
+			lists->items[i] = head + 1;
+	}
+	return first;
+}
+
+static outcome_t _by_match(search_t *search, const trip_t *trip)
+{
+	const cop_ledger_t *ledger = search->router->ledger;
+	const cop_queue_conf_t *fallback = ledger->policy->default_queue;
+	outcome_t outcome = MISSED;
+	const cop_match_t *match;
+	cop_vec_t lists = { 0 };
+
+	_find_lists(search, &lists);
+	search->ruling->how = COP_BY_MATCH;
+	while (outcome == MISSED && (match = _next_match(&lists))) {
+		search->ruling->origin = match->origin;
+		outcome = _enter(search,
+				 ledger->declared.items[match->queue->index],
+				 trip, match);
+	}
+	cop_vec_free(&lists, NULL);
+	if (outcome != MISSED || !fallback)
+		return outcome;
+	search->ruling->how = COP_BY_DEFAULT;
+	search->ruling->origin = (cop_origin_t){ 0 };
+	return _enter(search, ledger->declared.items[fallback->index], trip,
+		      NULL);
+}
+
+static outcome_t _search(search_t *search, const char *only)
+{
+	trip_t trip = { .applicant = *search->applicant };
+	outcome_t outcome;
+
+	cop_vec_free(&search->misses, free);
+	*search->ruling = (cop_ruling_t){ 0 };
+	search->only = only;
+	outcome = trip.applicant.named ? _by_name(search, &trip) :
+					 _by_match(search, &trip);
+	cop_map_free(&search->tried, NULL);
+	return outcome;
+}
+
+static char *_no_queue_text(const cop_applicant_t *applicant)
+{
+	const char *account = applicant->names[COP_ACCOUNT];
+
+	return cop_cite(
+		cop_format(
+			"no queue takes this job (user %s, group %s, account %s, partition %s)",
+			applicant->names[COP_USER], applicant->names[COP_GROUP],
+			account ? account : "none",
+			applicant->options->partition->name),
+		(cop_origin_t){ 0 });
+}
+
+static char *_refusal(const search_t *search, outcome_t outcome)
+{
+	const cop_vec_t *misses = &search->misses;
+	size_t first = misses->count - COP_MIN(misses->count, MAX_MISSES);
+	char *text;
+
+	if (misses->count == 1 &&
+	    (outcome == CLOSED || search->applicant->named))
+		return cop_strdup(misses->items[0]);
+	text = _no_queue_text(search->applicant);
+	for (size_t i = first; i < misses->count; i++) {
+		char *longer =
+			cop_format("%s\n  %s", text, (char *) misses->items[i]);
+
+		free(text);
+		text = longer;
+	}
+	return text;
+}
+
+extern cop_router_t *cop_router_create(cop_ledger_t *ledger)
+{
+	cop_router_t *router = cop_alloc(1, sizeof(*router));
+
+	router->ledger = ledger;
+	COP_EACH (const cop_match_t, match, &ledger->policy->matches)
+		_index_match(router, match);
+	return router;
+}
+
+extern void cop_router_destroy(cop_router_t *router)
+{
+	if (!router)
+		return;
+	for (int key = 0; key < COP_MATCH_KEYS; key++)
+		cop_map_free(&router->by_name[key], _free_list);
+	cop_vec_free(&router->for_all, NULL);
+	free(router);
+}
+
+extern int cop_router_choose(const cop_router_t *router,
+			     cop_applicant_t *applicant, cop_ruling_t *ruling,
+			     char **refusal)
+{
+	search_t search = { .router = router,
+			    .applicant = applicant,
+			    .ruling = ruling };
+	outcome_t outcome = MISSED;
+
+	if (applicant->prefer)
+		outcome = _search(&search, applicant->prefer);
+	if (outcome != TAKEN)
+		outcome = _search(&search, NULL);
+	if (outcome != TAKEN)
+		*refusal = _refusal(&search, outcome);
+	cop_vec_free(&search.misses, free);
+	return outcome == TAKEN ? 0 : -1;
+}
+
+extern void cop_admit_keep(const cop_queue_t *queue, cop_applicant_t *applicant)
+{
+	_bar_unmatched(queue, applicant);
+}

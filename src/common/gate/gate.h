@@ -1,0 +1,86 @@
+/* gate.h - may a waiting job start? */
+#ifndef COP_GATE_H
+#define COP_GATE_H
+
+#include "src/common/ledger/claim.h"
+
+typedef enum {
+	COP_CAUSE_NONE,
+	COP_CAUSE_BARRED, /* its queue does not take it in this partition */
+	COP_CAUSE_DOWN,
+	COP_CAUSE_CLOSED, /* When */
+	COP_CAUSE_SPILL, /* it would run past its window */
+	COP_CAUSE_DEDICATED, /* it would run in another queue's time */
+	COP_CAUSE_LIMIT,
+	COP_CAUSE_JOB_SIZE, /* MaxPerJob, by what it would really be given */
+	COP_CAUSE_BORROW_TIME,
+	COP_CAUSE_CEILING,
+	COP_CAUSE_LICENSE, /* held for a claim */
+} cop_cause_t;
+
+/* Pointers in it last while the job keeps its seat. */
+typedef struct cop_verdict {
+	cop_cause_t cause;
+	const cop_queue_t *queue; /* whose rule it is, unless a Limit line's */
+	const cop_window_t *window;
+	const cop_bound_t *bound;
+
+	/* From COP_CAUSE_LIMIT on: used + need is more than max. */
+	const cop_meter_t *meter; /* NULL for COP_CAUSE_JOB_SIZE */
+	int resource;
+	double used, need, max;
+
+	/* With no cause: it passes only on nodes that its owner already has. */
+	bool tight;
+} cop_verdict_t;
+
+typedef struct {
+	cop_job_t *job;
+	cop_bid_t *bid;
+	const cop_layout_t *layout; /* its real size; NULL to use the bid's */
+	bool reserved; /* it is being tried in a reservation */
+	bool past_ceilings; /* they are what a claim would make room under */
+} cop_attempt_t;
+
+/*
+ * Judges a heterogeneous job whole. Leaves the ledger as it was.
+ * RET true if it may start, else false with the first rule that stops it
+ */
+extern bool cop_gate(cop_ledger_t *ledger, const cop_attempt_t *attempt,
+		     cop_verdict_t *verdict);
+
+/* The same for one component, and for a task more than it has claims for */
+extern bool cop_gate_further(const cop_ledger_t *ledger,
+			     const cop_attempt_t *attempt,
+			     cop_verdict_t *verdict);
+
+/* cop_gate() for a bid as it stands, or what its last real size ran into */
+extern bool cop_gate_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid,
+			 cop_verdict_t *verdict);
+
+/* RET true if it may start in any partition, else false with the first's */
+extern bool cop_gate_job(cop_ledger_t *ledger, cop_job_t *job,
+			 cop_verdict_t *verdict);
+
+/* Remembers why the job's real size was refused. NULL forgets it. */
+extern void cop_gate_set_snag(cop_ledger_t *ledger, cop_job_t *job,
+			      const cop_verdict_t *verdict);
+
+/* RET whether State and windows would let it start at that time */
+extern bool cop_gate_time(const cop_ledger_t *ledger, const cop_bid_t *bid,
+			  time_t start, cop_verdict_t *verdict);
+
+/* RET false if a job of that size is too large even with nothing running */
+extern bool cop_gate_ever(const cop_seat_t *seat, const cop_size_t *size,
+			  cop_verdict_t *verdict);
+
+/* RET whether any rule for this seat looks at the size of a job */
+extern bool cop_gate_weighs(const cop_seat_t *seat);
+
+/* RET the part of size that the queue's OwnNodes have no room for, in rest */
+extern const cop_size_t *cop_gate_beyond_own(const cop_seat_t *seat,
+					     const cop_size_t *size,
+					     bool planned_too,
+					     cop_size_t *rest);
+
+#endif

@@ -1,0 +1,71 @@
+/* claim.h - room that is held for a waiting job */
+#ifndef COP_CLAIM_H
+#define COP_CLAIM_H
+
+#include "src/common/ledger/job.h"
+
+/* What stands in the way of a claim */
+typedef enum {
+	COP_OBSTACLE_NONE,
+	COP_OBSTACLE_ROUND, /* this round has taken enough */
+	COP_OBSTACLE_GUARANTEE, /* jobs that the claim has no right to */
+	COP_OBSTACLE_EXEMPT, /* PreemptExemptTime, or a rule of the scheduler */
+	COP_OBSTACLE_EXPRESS,
+	COP_OBSTACLE_PROTECTED,
+	COP_OBSTACLE_FIT, /* it would not start even with the jobs gone */
+	COP_OBSTACLE_FAILED, /* room was made, and it did not start */
+} cop_obstacle_t;
+
+/* For one task. It counts as running from the moment that it is made. */
+typedef struct cop_claim {
+	cop_job_t *job;
+	cop_bid_t *bid;
+	cop_layout_t *layout;
+	struct cop_claim *next; /* of the same job */
+
+	/* reclaim/ */
+	uint32_t *awaited; /* the jobs that have to go first */
+	uint32_t awaited_count;
+	uint32_t victims; /* how many were preempted for it */
+	time_t free_by; /* when the last of them should be gone */
+	time_t free_since; /* 0 until they are */
+} cop_claim_t;
+
+/* reclaim/ writes all but claims and claim_count. */
+typedef struct cop_plea {
+	time_t since; /* it has had grounds */
+	time_t next_try;
+	cop_claim_t *claims;
+	uint32_t claim_count;
+	cop_obstacle_t obstacle;
+	const cop_queue_conf_t *blocker; /* the queue in the way, or NULL */
+	uint32_t would_preempt; /* as last reported, where Mode forbids it */
+} cop_plea_t;
+
+/* RET the job's plea, which is made if it has none */
+extern cop_plea_t *cop_plea_get(const cop_ledger_t *ledger, cop_job_t *job);
+
+static inline uint32_t cop_job_claims(const cop_job_t *job)
+{
+	return job->plea ? job->plea->claim_count : 0;
+}
+
+/* Takes layout. */
+extern cop_claim_t *cop_claim_add(cop_ledger_t *ledger, cop_job_t *job,
+				  cop_bid_t *bid, cop_layout_t *layout);
+
+/* Adds it to limits and shares (sign 1), or takes it off. */
+extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
+			     int sign);
+
+/* Leaves no trace in the history. */
+extern void cop_claim_remove(cop_ledger_t *ledger, cop_claim_t *claim);
+
+extern void cop_claim_abandon(cop_ledger_t *ledger, cop_claim_t *claim);
+extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job);
+
+/* A task of job has started on layout: ends the claim that is most like it. */
+extern void cop_claim_fulfil(cop_ledger_t *ledger, cop_job_t *job,
+			     const cop_layout_t *layout);
+
+#endif

@@ -1,0 +1,308 @@
+/* cluster.c - nodes, partitions, and the pools that they make */
+#include "src/common/ledger/cluster.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/ledger/job.h"
+#include "src/common/util/alloc.h"
+
+/* RET whether it changed */
+static bool _replace_size(cop_ledger_t *ledger, const cop_size_t **kept,
+			  const cop_size_t *size)
+{
+	if (*kept && cop_size_equal(*kept, size))
+		return false;
+	cop_size_drop(&ledger->sizes, *kept);
+	*kept = cop_size_keep(&ledger->sizes, size);
+	return true;
+}
+
+static void _grow_nodes(cop_ledger_t *ledger, uint32_t count)
+{
+	static const cop_size_t nothing;
+
+	ledger->nodes = cop_realloc(ledger->nodes, count, sizeof(cop_node_t));
+	for (; ledger->node_count < count; ledger->node_count++)
+		ledger->nodes[ledger->node_count] = (cop_node_t){
+			.capacity = cop_size_keep(&ledger->sizes, &nothing),
+			.reserved = cop_size_keep(&ledger->sizes, &nothing),
+		};
+	ledger->rewired = true;
+}
+
+/* A guarantee in one type of GPU is a guarantee of none in the others. */
+static cop_mask_t _with_kin(const cop_ledger_t *ledger, cop_mask_t mask)
+{
+	COP_EACH_BIT (r, mask & ~ledger->gres)
+		mask |= ledger->kin[r];
+	return mask;
+}
+
+static cop_mask_t _amounts_named(const cop_capacity_t *capacities)
+{
+	cop_mask_t named = 0;
+
+	for (int key = 0; key < COP_CAPACITY_KEYS; key++)
+		named |= capacities[key].amounts.named;
+	return named;
+}
+
+static cop_mask_t _declared(const cop_ledger_t *ledger, const cop_pool_t *pool)
+{
+	cop_mask_t named = pool->conf ? pool->conf->share_by : 0;
+
+	COP_EACH (const cop_queue_conf_t, conf, &ledger->policy->queues) {
+		named |= _amounts_named(conf->capacities);
+		COP_EACH (const cop_share_conf_t, line, &conf->shares)
+			if (!strcmp(line->pool, pool->name))
+				named |= _amounts_named(line->capacities);
+	}
+	return _with_kin(ledger, named);
+}
+
+static const char *_pool_name(const cop_policy_t *policy, const char *partition)
+{
+	COP_EACH (const cop_pool_conf_t, conf, &policy->pools)
+		COP_EACH (const char, name, &conf->partitions)
+			if (!strcmp(name, partition))
+				return conf->name;
+	return partition;
+}
+
+static void _note_kind(cop_partition_t *partition, const cop_node_t *node)
+{
+	COP_EACH (const cop_node_t, kind, &partition->kinds)
+		if (kind->capacity == node->capacity &&
+		    kind->cpu_unit == node->cpu_unit)
+			return;
+	cop_vec_add(&partition->kinds, node);
+}
+
+static void _wire_partition(cop_ledger_t *ledger, cop_partition_t *partition)
+{
+	cop_pool_t *pool = partition->pool;
+
+	cop_vec_truncate(&partition->kinds, 0);
+	for (uint32_t i = 0; i < partition->node_count; i++) {
+		cop_node_t *node = &ledger->nodes[partition->nodes[i]];
+		cop_vec_t *pools = &node->pools;
+
+		if (!pools->count || pools->items[pools->count - 1] != pool)
+			cop_vec_add(pools, pool);
+		if (node->owner)
+			cop_queue_share(node->owner, pool)->has_own_nodes =
+				true;
+		_note_kind(partition, node);
+	}
+}
+
+static void _rewire(cop_ledger_t *ledger)
+{
+	for (uint32_t i = 0; i < ledger->node_count; i++)
+		cop_vec_truncate(&ledger->nodes[i].pools, 0);
+	COP_EACH (cop_pool_t, pool, &ledger->pools) {
+		COP_EACH (cop_queue_t, owner, &ledger->owners)
+			cop_queue_share(owner, pool)->has_own_nodes = false;
+		COP_EACH (cop_partition_t, partition, &pool->partitions)
+			_wire_partition(ledger, partition);
+	}
+	ledger->rewired = false;
+}
+
+static void _measure_partition(void *value, void *arg)
+{
+	cop_partition_t *partition = value;
+	const cop_ledger_t *ledger = arg;
+
+	partition->usable = ledger->license_total;
+	for (uint32_t i = 0; i < partition->node_count; i++) {
+		const cop_node_t *node = &ledger->nodes[partition->nodes[i]];
+
+		if (node->usable)
+			cop_size_add(&partition->usable, node->capacity, 1);
+	}
+}
+
+static void _add_node(const cop_node_t *node, cop_size_t *total)
+{
+	cop_size_add(total, node->capacity, 1);
+	cop_size_add(total, node->reserved, -1);
+}
+
+static void _add_nodes(cop_ledger_t *ledger, cop_size_t *totals)
+{
+	COP_EACH (cop_queue_t, owner, &ledger->owners)
+		*owner->own_total = (cop_size_t){ 0 };
+	for (uint32_t i = 0; i < ledger->node_count; i++) {
+		const cop_node_t *node = &ledger->nodes[i];
+
+		if (!node->usable)
+			continue;
+		if (node->owner)
+			_add_node(node, node->owner->own_total);
+		else
+			COP_EACH (const cop_pool_t, pool, &node->pools)
+				_add_node(node, &totals[pool->index]);
+	}
+}
+
+/* Takes a job out of each pool that does not count it in its shares. */
+static void _subtract_job(const cop_ledger_t *ledger, const cop_job_t *job,
+			  cop_size_t *totals)
+{
+	const cop_pool_t *home =
+		job->reserved ? NULL : job->bids->seat->share->pool;
+	const cop_layout_t *layout = job->layout;
+
+	for (uint32_t i = 0; i < layout->count; i++) {
+		const cop_node_t *node = &ledger->nodes[layout->slots[i].node];
+
+		if (!node->usable || node->owner || node->reserved->has)
+			continue;
+		COP_EACH (const cop_pool_t, pool, &node->pools)
+			if (pool != home)
+				cop_size_add(&totals[pool->index],
+					     layout->slots[i].size, -1);
+	}
+	COP_EACH_BIT (r, layout->total->has & ledger->licenses)
+		COP_EACH (const cop_pool_t, pool, &ledger->pools)
+			if (pool != home)
+				cop_size_set(&totals[pool->index], r,
+					     totals[pool->index].of[r] -
+						     layout->total->of[r]);
+}
+
+static void _free_partition(void *value)
+{
+	cop_partition_t *partition = value;
+
+	cop_vec_free(&partition->kinds, NULL);
+	free(partition->nodes);
+	free(partition->name);
+	free(partition);
+}
+
+static void _free_pool(void *item)
+{
+	cop_pool_t *pool = item;
+
+	cop_vec_free(&pool->partitions, NULL);
+	free(pool->name);
+	free(pool);
+}
+
+extern void cop_node_set(cop_ledger_t *ledger, uint32_t index,
+			 const cop_node_desc_t *desc)
+{
+	cop_node_t *node;
+
+	if (index >= ledger->node_count)
+		_grow_nodes(ledger, index + 1);
+	node = &ledger->nodes[index];
+	if (_replace_size(ledger, &node->capacity, &desc->capacity) ||
+	    node->owner != desc->owner || node->cpu_unit != desc->cpu_unit)
+		ledger->rewired = true;
+	_replace_size(ledger, &node->reserved, &desc->reserved);
+	node->cpu_unit = desc->cpu_unit;
+	node->usable = desc->usable;
+	node->owner = desc->owner;
+}
+
+extern cop_partition_t *cop_partition_get(cop_ledger_t *ledger,
+					  const char *name)
+{
+	cop_partition_t *partition;
+
+	if ((partition = cop_map_get_name(&ledger->partitions, name)))
+		return partition;
+	partition = cop_alloc(1, sizeof(*partition));
+	partition->name = cop_strdup(name);
+	partition->pool =
+		cop_pool_get(ledger, _pool_name(ledger->policy, name));
+	cop_vec_add(&partition->pool->partitions, partition);
+	cop_map_set_name(&ledger->partitions, name, partition);
+	return partition;
+}
+
+extern void cop_partition_set_nodes(cop_ledger_t *ledger,
+				    cop_partition_t *partition,
+				    const uint32_t *nodes, uint32_t count)
+{
+	size_t bytes = count * sizeof(*nodes);
+
+	if (count == partition->node_count &&
+	    (!count || !memcmp(nodes, partition->nodes, bytes)))
+		return;
+	partition->nodes = cop_realloc(partition->nodes, count, sizeof(*nodes));
+	if (count)
+		memcpy(partition->nodes, nodes, bytes);
+	partition->node_count = count;
+	ledger->rewired = true;
+}
+
+extern cop_pool_t *cop_pool_get(cop_ledger_t *ledger, const char *name)
+{
+	cop_pool_t *pool;
+
+	COP_EACH (cop_pool_t, known, &ledger->pools)
+		if (!strcmp(known->name, name))
+			return known;
+	pool = cop_alloc(1, sizeof(*pool));
+	pool->name = cop_strdup(name);
+	pool->index = ledger->pools.count;
+	COP_EACH (const cop_pool_conf_t, conf, &ledger->policy->pools)
+		if (!strcmp(conf->name, name))
+			pool->conf = conf;
+	pool->declared = _declared(ledger, pool);
+	cop_vec_add(&ledger->pools, pool);
+	cop_queues_join_pool(ledger, pool);
+	return pool;
+}
+
+extern void cop_pool_set_total(cop_ledger_t *ledger, cop_pool_t *pool,
+			       const cop_size_t *total)
+{
+	cop_mask_t usual = COP_BIT(COP_CPU) | COP_BIT(COP_MEM) | ledger->gres;
+
+	if (cop_size_equal(&pool->total, total))
+		return;
+	pool->total = *total;
+	pool->stale = true;
+	/* A resource stays shared out while all that has it is down. */
+	if (pool->conf && pool->conf->share_by)
+		pool->share_by = pool->conf->share_by;
+	else
+		pool->share_by |= total->has & usual;
+	pool->resources |= pool->share_by | (pool->declared & total->has);
+}
+
+extern void cop_cluster_measure(cop_ledger_t *ledger)
+{
+	cop_size_t *totals = cop_alloc(ledger->pools.count, sizeof(*totals));
+
+	if (ledger->rewired)
+		_rewire(ledger);
+	cop_map_walk(&ledger->partitions, _measure_partition, ledger);
+	for (size_t i = 0; i < ledger->pools.count; i++)
+		totals[i] = ledger->license_total;
+	_add_nodes(ledger, totals);
+	COP_EACH (const cop_job_t, job, &ledger->running)
+		if (job->reserved || ledger->pools.count > 1)
+			_subtract_job(ledger, job, totals);
+	COP_EACH (cop_pool_t, pool, &ledger->pools)
+		cop_pool_set_total(ledger, pool, &totals[pool->index]);
+	free(totals);
+}
+
+extern void cop_cluster_free(cop_ledger_t *ledger)
+{
+	for (uint32_t i = 0; i < ledger->node_count; i++) {
+		cop_size_drop(&ledger->sizes, ledger->nodes[i].capacity);
+		cop_size_drop(&ledger->sizes, ledger->nodes[i].reserved);
+		cop_vec_free(&ledger->nodes[i].pools, NULL);
+	}
+	free(ledger->nodes);
+	cop_map_free(&ledger->partitions, _free_partition);
+	cop_vec_free(&ledger->pools, _free_pool);
+}

@@ -1,0 +1,277 @@
+/* job.c - the unfinished jobs */
+#include "src/common/ledger/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/ledger/claim.h"
+#include "src/common/util/alloc.h"
+
+/* Stands in the waiting list for a job that left, to keep the order. */
+static cop_job_t gone;
+
+static cop_job_t **_bucket(const cop_ledger_t *ledger, uint32_t id)
+{
+	return &ledger->buckets[id & (ledger->bucket_count - 1)];
+}
+
+static void _hash(cop_ledger_t *ledger, cop_job_t *job)
+{
+	job->next_in_bucket = *_bucket(ledger, job->id);
+	*_bucket(ledger, job->id) = job;
+}
+
+static void _grow_index(cop_ledger_t *ledger)
+{
+	free(ledger->buckets);
+	ledger->bucket_count = COP_MAX(64, 2 * ledger->bucket_count);
+	ledger->buckets = cop_alloc(ledger->bucket_count, sizeof(void *));
+	COP_EACH (cop_job_t, job, &ledger->running)
+		_hash(ledger, job);
+	COP_EACH (cop_job_t, job, &ledger->waiting)
+		if (job->id)
+			_hash(ledger, job);
+}
+
+static void _list(cop_ledger_t *ledger, cop_job_t *job)
+{
+	cop_vec_t *list =
+		job->state == COP_WAITING ? &ledger->waiting : &ledger->running;
+
+	job->place = list->count;
+	cop_vec_add(list, job);
+}
+
+static void _unlist(cop_ledger_t *ledger, const cop_job_t *job)
+{
+	cop_vec_t *running = &ledger->running;
+	cop_job_t *last;
+
+	if (job->state == COP_WAITING) {
+		ledger->waiting.items[job->place] = &gone;
+		return;
+	}
+	last = running->items[running->count - 1];
+	last->place = job->place;
+	running->items[job->place] = last;
+	cop_vec_truncate(running, running->count - 1);
+}
+
+static void _take_seat(cop_seat_t *seat, int sign)
+{
+	seat->users += sign;
+	seat->share->jobs += sign;
+}
+
+/* Bids that are not barred come first, as the first one carries the charge. */
+static void _add_bids(cop_ledger_t *ledger, cop_job_t *job,
+		      const cop_job_desc_t *desc, bool barred)
+{
+	for (size_t i = 0; i < desc->option_count; i++) {
+		const cop_option_t *option = &desc->options[i];
+		cop_seat_t *seat;
+
+		if (option->barred != barred)
+			continue;
+		seat = cop_seat_get(ledger, desc->queue, option->partition,
+				    desc->names);
+		_take_seat(seat, 2);
+		job->bids[job->bid_count++] = (cop_bid_t){
+			.seat = seat,
+			.home = seat,
+			.size = cop_size_keep(&ledger->sizes, &option->size),
+			.time_limit = option->time_limit,
+			.whole_nodes = option->whole_nodes,
+			.barred = barred,
+		};
+	}
+}
+
+static void _fill(cop_ledger_t *ledger, cop_job_t *job,
+		  const cop_job_desc_t *desc)
+{
+	job->state = desc->state;
+	job->tasks = desc->tasks;
+	job->layout = desc->layout;
+	job->started = desc->started;
+	job->reserved = desc->reserved;
+	job->leaving = desc->leaving;
+	job->bids = cop_alloc(desc->option_count, sizeof(*job->bids));
+	_add_bids(ledger, job, desc, false);
+	_add_bids(ledger, job, desc, true);
+	_list(ledger, job);
+	cop_job_charge(ledger, job, 1);
+}
+
+static void _empty(cop_ledger_t *ledger, cop_job_t *job)
+{
+	cop_claims_abandon(ledger, job);
+	cop_job_charge(ledger, job, -1);
+	_unlist(ledger, job);
+	while (job->bid_count) {
+		cop_bid_t *bid = &job->bids[--job->bid_count];
+
+		_take_seat(bid->seat, -1);
+		_take_seat(bid->home, -1);
+		cop_size_drop(&ledger->sizes, bid->size);
+	}
+	free(job->bids);
+	free(job->snag);
+	job->snag = NULL;
+	cop_layout_destroy(ledger, job->layout);
+}
+
+static void _leave_ring(cop_job_t *job)
+{
+	cop_job_t *before = job;
+
+	if (!job->next_part)
+		return;
+	while (before->next_part != job)
+		before = before->next_part;
+	before->next_part = job->next_part == before ? NULL : job->next_part;
+}
+
+static int _compare_waiting(const void *a, const void *b)
+{
+	const cop_job_t *x = *(cop_job_t *const *) a;
+	const cop_job_t *y = *(cop_job_t *const *) b;
+
+	if (x->priority != y->priority)
+		return x->priority > y->priority ? -1 : 1;
+	return (x->id > y->id) - (x->id < y->id);
+}
+
+/* Merges sorted strays into the first kept items, which have room behind. */
+static void _merge(void **items, size_t kept, const cop_vec_t *strays)
+{
+	for (size_t left = strays->count, to = kept + left; left; to--) {
+		void **stray = &strays->items[left - 1];
+
+		if (kept && _compare_waiting(&items[kept - 1], stray) > 0)
+			items[to - 1] = items[--kept];
+		else
+			items[to - 1] = strays->items[--left];
+		((cop_job_t *) items[to - 1])->place = to - 1;
+	}
+}
+
+extern cop_job_t *cop_job_set(cop_ledger_t *ledger, const cop_job_desc_t *desc)
+{
+	cop_job_t *job = cop_job_find(ledger, desc->id);
+
+	if (job) {
+		_empty(ledger, job);
+	} else {
+		if (ledger->job_count++ >= ledger->bucket_count)
+			_grow_index(ledger);
+		job = cop_alloc(1, sizeof(*job));
+		job->id = desc->id;
+		_hash(ledger, job);
+	}
+	if (desc->state != COP_WAITING) {
+		free(job->plea);
+		job->plea = NULL;
+	}
+	_fill(ledger, job, desc);
+	return job;
+}
+
+extern void cop_job_remove(cop_ledger_t *ledger, cop_job_t *job)
+{
+	cop_job_t **link = _bucket(ledger, job->id);
+
+	while (*link != job)
+		link = &(*link)->next_in_bucket;
+	*link = job->next_in_bucket;
+	ledger->job_count--;
+	_leave_ring(job);
+	_empty(ledger, job);
+	free(job->plea);
+	free(job);
+}
+
+extern void cop_job_set_tasks(cop_ledger_t *ledger, cop_job_t *job,
+			      uint32_t tasks)
+{
+	if (job->tasks == tasks)
+		return;
+	cop_job_charge_queued(job, -1);
+	job->tasks = tasks;
+	cop_job_charge_queued(job, 1);
+	ledger->changed = true;
+}
+
+extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
+				bool leaving)
+{
+	if (job->leaving == leaving)
+		return;
+	job->leaving = leaving;
+	cop_job_charge_leaving(job, leaving ? 1 : -1);
+	ledger->changed = true;
+}
+
+extern void cop_job_join(cop_job_t *leader, cop_job_t *part)
+{
+	if (part == leader || part->next_part)
+		return;
+	part->next_part = leader->next_part ? leader->next_part : leader;
+	leader->next_part = part;
+}
+
+extern void cop_job_set_seat(cop_ledger_t *ledger, cop_job_t *job,
+			     cop_bid_t *bid, cop_seat_t *seat)
+{
+	if (bid->seat == seat)
+		return;
+	_take_seat(bid->seat, -1);
+	_take_seat(seat, 1);
+	bid->seat = seat;
+	free(job->snag);
+	job->snag = NULL;
+	ledger->changed = true;
+}
+
+extern cop_bid_t *cop_job_bid(const cop_job_t *job, const char *partition)
+{
+	for (size_t i = 0; i < job->bid_count; i++)
+		if (!strcmp(job->bids[i].seat->partition->name, partition))
+			return &job->bids[i];
+	return NULL;
+}
+
+/* Most of the list is in order from last time, so only the rest is sorted. */
+extern void cop_jobs_line_up(cop_ledger_t *ledger)
+{
+	void **items = ledger->waiting.items;
+	cop_vec_t strays = { 0 };
+	size_t kept = 0;
+
+	for (size_t i = 0; i < ledger->waiting.count; i++) {
+		cop_job_t *job = items[i];
+
+		if (job == &gone)
+			continue;
+		if (kept && _compare_waiting(&items[kept - 1], &job) > 0) {
+			cop_vec_add(&strays, job);
+			continue;
+		}
+		job->place = kept;
+		items[kept++] = job;
+	}
+	cop_vec_sort(&strays, _compare_waiting);
+	_merge(items, kept, &strays);
+	cop_vec_truncate(&ledger->waiting, kept + strays.count);
+	cop_vec_free(&strays, NULL);
+}
+
+extern void cop_jobs_free(cop_ledger_t *ledger)
+{
+	for (size_t i = 0; i < ledger->bucket_count; i++)
+		while (ledger->buckets[i])
+			cop_job_remove(ledger, ledger->buckets[i]);
+	free(ledger->buckets);
+	cop_vec_free(&ledger->waiting, NULL);
+	cop_vec_free(&ledger->running, NULL);
+}

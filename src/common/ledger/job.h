@@ -1,0 +1,141 @@
+/* job.h - the unfinished jobs, and what each is charged */
+#ifndef COP_JOB_H
+#define COP_JOB_H
+
+#include "src/common/ledger/layout.h"
+
+#define COP_NO_TIME_LIMIT UINT32_MAX
+
+typedef enum {
+	COP_WAITING,
+	COP_RUNNING,
+	COP_SUSPENDED
+} cop_job_state_t;
+
+/* A job's way into one partition. A job that has started has one. */
+typedef struct {
+	cop_seat_t *seat; /* where it would run */
+	cop_seat_t *home; /* where it waits; another only under PullFrom */
+	const cop_size_t *size; /* the least that one task would be given */
+	uint32_t time_limit; /* seconds */
+	bool barred : 1; /* its queue does not take it in this partition */
+	bool whole_nodes : 1;
+	bool stuck : 1; /* the host's: the scheduler would not run it here */
+
+	/* order/ */
+	bool starving : 1;
+	uint8_t step;
+	uint8_t rights; /* the grounds on which it may preempt */
+	uint32_t tasks; /* that earn the step */
+} cop_bid_t;
+
+struct cop_job {
+	uint32_t id;
+	uint32_t tasks; /* more than 1 for the waiting part of an array */
+	cop_bid_t *bids;
+	cop_layout_t *layout; /* NULL while it waits */
+	cop_job_t *next_part; /* the ring of a heterogeneous job, or NULL */
+	uint16_t bid_count;
+	uint8_t state;
+	bool started : 1; /* now or before */
+	bool reserved : 1; /* it runs, or will run, in a reservation */
+	bool leaving : 1; /* it has been preempted, and is not gone yet */
+
+	/* The host writes these at will, and sets changed in the ledger. */
+	bool preempted : 1; /* in an earlier run */
+	bool can_requeue : 1;
+	bool pinned : 1; /* its queue is gone, so its protection is unknown */
+	bool resting : 1; /* just requeued: it counts as demand, and waits */
+	uint32_t ready; /* the tasks that nothing but Coppice or room stops */
+	uint32_t priority;
+	uint32_t earlier_run; /* seconds, in runs that were preempted */
+	time_t since; /* when it started, or else became ready */
+	time_t end; /* by its time limit */
+
+	struct cop_verdict *snag; /* gate/: why its real size was refused */
+	struct cop_plea *plea; /* NULL unless it has grounds for a claim */
+
+	/* The host's own */
+	uint32_t seen;
+	uint32_t shown;
+
+	uint32_t place;
+	cop_job_t *next_in_bucket;
+};
+
+typedef struct {
+	cop_partition_t *partition;
+	cop_size_t size;
+	uint32_t time_limit;
+	bool whole_nodes;
+	bool barred;
+} cop_option_t;
+
+typedef struct {
+	uint32_t id;
+	cop_job_state_t state;
+	cop_queue_t *queue; /* root for a job that no queue takes */
+	const char *const *names; /* user, group and account */
+	const cop_option_t *options; /* at least one */
+	size_t option_count;
+	cop_layout_t *layout; /* unless it waits; the ledger takes it */
+	uint32_t tasks;
+	bool started, reserved, leaving;
+} cop_job_desc_t;
+
+static inline cop_job_t *cop_job_find(const cop_ledger_t *ledger, uint32_t id)
+{
+	cop_job_t *job = NULL;
+
+	if (ledger->bucket_count)
+		job = ledger->buckets[id & (ledger->bucket_count - 1)];
+	while (job && job->id != id)
+		job = job->next_in_bucket;
+	return job;
+}
+
+/* Adds a job, or replaces what the ledger has of it, which ends its claims. */
+extern cop_job_t *cop_job_set(cop_ledger_t *ledger, const cop_job_desc_t *desc);
+
+extern void cop_job_remove(cop_ledger_t *ledger, cop_job_t *job);
+
+extern void cop_job_set_tasks(cop_ledger_t *ledger, cop_job_t *job,
+			      uint32_t tasks);
+
+extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
+				bool leaving);
+
+/* Makes part a component of the heterogeneous job that leader is in. */
+extern void cop_job_join(cop_job_t *leader, cop_job_t *part);
+
+/* Lets a waiting job run in another queue than the one where it waits. */
+extern void cop_job_set_seat(cop_ledger_t *ledger, cop_job_t *job,
+			     cop_bid_t *bid, cop_seat_t *seat);
+
+/* RET its bid for the partition of that name, or NULL */
+extern cop_bid_t *cop_job_bid(const cop_job_t *job, const char *partition);
+
+/* Adds a job (sign 1) to Submitted and Pending limits, or takes it off. */
+extern void cop_job_charge_queued(const cop_job_t *job, int sign);
+
+/* Counts a running job as gone (sign 1), or as back again, for a trial. */
+extern void cop_job_charge_leaving(const cop_job_t *job, int sign);
+
+/* Adds all that a job is charged (sign 1), or takes it off. */
+extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job,
+			   int sign);
+
+/* Closes the gaps in the list of waiting jobs, and sorts it by priority. */
+extern void cop_jobs_line_up(cop_ledger_t *ledger);
+
+/* COP_EACH_PART (part, job) { ... }: job, then its other components */
+/* NOLINTBEGIN(bugprone-macro-parentheses): declarations */
+#define COP_EACH_PART(part, job)                                               \
+	for (cop_job_t *part = (cop_job_t *) (job); part;                      \
+	     part = part->next_part == (job) ? NULL : part->next_part)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* For the rest of this folder */
+extern void cop_jobs_free(cop_ledger_t *ledger);
+
+#endif

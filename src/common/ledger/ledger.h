@@ -1,0 +1,87 @@
+/*
+ * ledger.h - a policy applied to a cluster: its queues, nodes and jobs
+ *
+ * An index of the scheduler's own records, which its host keeps up to date.
+ * The structs of this folder are open so that the rest of the core can read
+ * them; a field is written only by the module that its comment names, or else
+ * by this folder. Nothing here locks.
+ */
+#ifndef COP_LEDGER_H
+#define COP_LEDGER_H
+
+#include "src/common/ledger/meter.h"
+#include "src/common/policy/policy.h"
+#include "src/common/policy/window.h"
+
+typedef struct cop_job cop_job_t;
+typedef struct cop_node cop_node_t;
+typedef struct cop_partition cop_partition_t;
+typedef struct cop_pool cop_pool_t;
+typedef struct cop_queue cop_queue_t;
+typedef struct cop_share cop_share_t;
+
+typedef struct {
+	const cop_window_t *window;
+	cop_window_state_t state;
+} cop_clock_t;
+
+typedef struct {
+	const cop_policy_t *policy;
+	time_t now;
+
+	int resources;
+	cop_mask_t gres; /* without a type */
+	cop_mask_t licenses;
+	cop_mask_t kin[COP_MAX_RESOURCES]; /* a GRES with all its types */
+	cop_size_t license_total;
+	cop_meter_t license_use;
+
+	cop_queue_t *root;
+	cop_map_t queues; /* by name */
+	cop_vec_t declared; /* cop_queue_t, as in the policy */
+	cop_vec_t owners; /* those of them that have OwnNodes */
+	bool one_queue;
+
+	cop_node_t *nodes;
+	uint32_t node_count;
+	cop_map_t partitions;
+	cop_vec_t pools;
+	bool rewired; /* nodes or partitions changed since the last measure */
+
+	cop_job_t **buckets;
+	size_t bucket_count;
+	size_t job_count;
+	cop_vec_t waiting; /* a job that left is there with id 0 */
+	cop_vec_t running; /* suspended ones too */
+
+	cop_vec_t claims; /* in progress */
+	uint32_t claims_version; /* changes whenever that list does */
+
+	cop_map_t sizes, scopes, tallies, seats;
+	size_t over_soft; /* seats, at the last cop_ledger_tidy() */
+
+	cop_map_t clocks; /* cop_clock_t by window */
+	cop_vec_t dedicated; /* those of them that are Dedicated */
+	time_t clocks_change;
+
+	/* order/ */
+	bool changed; /* since the last survey; anyone sets it */
+	uint32_t survey;
+
+} cop_ledger_t;
+
+/* Borrows policy, whose resources must not grow afterwards. */
+extern cop_ledger_t *cop_ledger_create(const cop_policy_t *policy, time_t now);
+
+/* Accepts NULL. */
+extern void cop_ledger_destroy(cop_ledger_t *ledger);
+
+extern void cop_ledger_set_time(cop_ledger_t *ledger, time_t now);
+
+extern const cop_clock_t *cop_ledger_clock(const cop_ledger_t *ledger,
+					   const cop_window_t *window);
+
+/* Forgets the owners and auto-created leaves that no job needs. */
+extern void cop_ledger_tidy(cop_ledger_t *ledger);
+
+#endif

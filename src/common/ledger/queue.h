@@ -1,0 +1,109 @@
+/* queue.h - the tree of queues, and each queue's share of each pool */
+#ifndef COP_QUEUE_H
+#define COP_QUEUE_H
+
+#include "src/common/ledger/ledger.h"
+
+struct cop_queue {
+	char *name;
+	const cop_queue_conf_t
+		*conf; /* an auto-created leaf has its parent's */
+	bool automatic;
+	int depth;
+	cop_queue_t *parent;
+	cop_vec_t children;
+	cop_vec_t shares; /* in the order of the ledger's pools */
+	size_t seats; /* that lead here */
+
+	/* The nearest of it and its ancestors that has the key, or NULL */
+	cop_queue_t *fence; /* Nodes */
+	cop_queue_t *owner; /* OwnNodes */
+	cop_size_t *own_total; /* these two in an owner only */
+	cop_meter_t own_use;
+
+	bool ruled; /* it or an ancestor has When, or starts no job */
+	cop_vec_t pullers; /* the queues whose PullFrom names it */
+
+	/* order/: the last survey that found such a job here */
+	uint32_t waiting_survey;
+
+	/* The host's: planned starts in one cycle of backfill */
+	uint32_t plan_cycle, plans, last_planned;
+};
+
+/* Of one resource */
+typedef struct {
+	double guaranteed, max, target; /* share/ */
+	double taken; /* reclaim/: in the pool's present round */
+} cop_stake_t;
+
+/* reclaim/: what has happened to a leaf's jobs since the ledger was made */
+typedef struct {
+	uint64_t preempted, reported; /* victims, real and only reported */
+	double work_lost; /* in seconds of the whole pool */
+	uint64_t served, abandoned; /* claims */
+	double waited; /* by those served, in seconds */
+} cop_history_t;
+
+struct cop_share {
+	cop_queue_t *queue;
+	cop_pool_t *pool;
+	cop_share_t *parent;
+	cop_meter_t meter; /* the whole subtree's */
+	cop_stake_t *stakes; /* by resource */
+	size_t jobs; /* unfinished, in this very queue */
+	bool has_own_nodes; /* in an owner: some lie in this pool */
+
+	/* share/ */
+	cop_mask_t named; /* its guarantee is in amounts of these */
+	cop_mask_t capped; /* it has a ceiling of its own on these */
+	bool active; /* an auto-created leaf that holds its guarantee */
+	size_t active_leaves;
+	const cop_job_t *oldest; /* scratch */
+
+	uint32_t starving_survey; /* order/ */
+	uint32_t round; /* reclaim/: the one that taken belongs to */
+	cop_history_t history;
+};
+
+/* RET the queue, or NULL. Does not make an auto-created leaf. */
+extern cop_queue_t *cop_queue_find(const cop_ledger_t *ledger,
+				   const char *name);
+
+/* RET the leaf of an AutoCreate queue for a user, group or account */
+extern cop_queue_t *cop_queue_leaf_for(cop_ledger_t *ledger,
+				       cop_queue_t *parent, const char *entity);
+
+/*
+ * For a name that was stored. Makes an auto-created leaf anew.
+ * RET NULL unless the policy has such a queue, and it can hold jobs
+ */
+extern cop_queue_t *cop_queue_restore(cop_ledger_t *ledger, const char *name);
+
+extern bool cop_queue_holds_jobs(const cop_queue_t *queue);
+
+/* RET whether queue is top or lies below it. A NULL top holds nothing. */
+extern bool cop_queue_within(const cop_queue_t *queue, const cop_queue_t *top);
+
+extern bool cop_queue_is_express(const cop_ledger_t *ledger,
+				 const cop_queue_t *queue);
+
+/* RET whether its jobs could be preempted off another queue's OwnNodes */
+extern bool cop_queue_may_be_guest(const cop_ledger_t *ledger,
+				   const cop_queue_t *queue);
+
+extern cop_share_t *cop_queue_share(const cop_queue_t *queue,
+				    const cop_pool_t *pool);
+
+/* RET what the queue has for a capacity key in that pool; may be unset */
+extern const cop_capacity_t *cop_share_capacity(const cop_share_t *share,
+						cop_capacity_key_t key,
+						bool *from_share_line);
+
+/* For the rest of this folder */
+extern void cop_queues_declare(cop_ledger_t *ledger);
+extern void cop_queues_join_pool(cop_ledger_t *ledger, cop_pool_t *pool);
+extern void cop_queues_tidy(cop_ledger_t *ledger);
+extern void cop_queues_free(cop_ledger_t *ledger);
+
+#endif

@@ -1,0 +1,75 @@
+/* request.c - what a job asks for, and the least that this comes to */
+#include "src/common/ledger/request.h"
+
+#include <math.h>
+
+#include "src/common/util/alloc.h"
+
+static double _round_up(double amount, uint32_t unit)
+{
+	return unit > 1 ? ceil(amount / unit) * unit : amount;
+}
+
+static bool _can_host(const cop_request_t *request, const cop_node_t *kind)
+{
+	COP_EACH_BIT (r, request->per_node.has)
+		if (request->per_node.of[r] > kind->capacity->of[r])
+			return false;
+	return true;
+}
+
+static double _nodes_needed(const cop_request_t *request,
+			    const cop_size_t *capacity)
+{
+	double nodes = request->min_nodes;
+
+	COP_EACH_BIT (r, request->total.has & capacity->has)
+		nodes = fmax(nodes,
+			     ceil(request->total.of[r] / capacity->of[r]));
+	return fmin(nodes, COP_MAX(request->max_nodes, request->min_nodes));
+}
+
+/* The size on nodes that are all of one kind */
+static void _size_on(const cop_request_t *request, const cop_node_t *kind,
+		     cop_size_t *size)
+{
+	const cop_size_t *capacity = kind->capacity;
+	double nodes = _nodes_needed(request, capacity), cpus;
+
+	*size = request->total;
+	COP_EACH_BIT (r, request->per_node.has)
+		cop_size_set(
+			size, r,
+			fmax(size->of[r], nodes * request->per_node.of[r]));
+	cpus = nodes * _round_up(request->per_node.of[COP_CPU], kind->cpu_unit);
+	cpus = fmax(cpus, _round_up(size->of[COP_CPU], kind->cpu_unit));
+	cop_size_set(size, COP_CPU, cpus);
+	COP_EACH_BIT (r, request->whole & capacity->has)
+		cop_size_set(size, r, nodes * capacity->of[r]);
+	if (request->mem_per_cpu > 0)
+		cop_size_set(size, COP_MEM,
+			     request->mem_per_cpu * size->of[COP_CPU]);
+	cop_size_set(size, COP_NODE, nodes);
+	cop_size_set(size, COP_JOBS, 1);
+}
+
+extern void cop_request_size(const cop_request_t *request,
+			     const cop_partition_t *partition, cop_size_t *size)
+{
+	static const cop_size_t nothing;
+	static const cop_node_t unknown = { .capacity = &nothing };
+	bool found = false;
+
+	COP_EACH (const cop_node_t, kind, &partition->kinds) {
+		cop_size_t on_kind;
+
+		if (!_can_host(request, kind))
+			continue;
+		_size_on(request, kind, found ? &on_kind : size);
+		COP_EACH_BIT (r, found ? size->has : 0)
+			cop_size_set(size, r, fmin(size->of[r], on_kind.of[r]));
+		found = true;
+	}
+	if (!found)
+		_size_on(request, &unknown, size);
+}

@@ -1,0 +1,60 @@
+/* order.h - demand, the order of the waiting jobs, and who has a claim */
+#ifndef COP_ORDER_H
+#define COP_ORDER_H
+
+#include "src/common/gate/gate.h"
+
+/* The scheduler sees higher steps first. */
+enum {
+	COP_STEP_BLOCKED, /* last, so that it uses up no depth of a pass */
+	COP_STEP_REST,
+	COP_STEP_TARGET,
+	/*
+	 * Plus the depth of the ancestor whose guarantee it fits. A job that
+	 * fits a nearer one goes first, or it would have to preempt the other.
+	 */
+	COP_STEP_GUARANTEE,
+	COP_STEP_OWN_GUARANTEE = COP_STEP_GUARANTEE + COP_MAX_DEPTH,
+	COP_STEP_EXPRESS,
+	COP_STEP_CLAIM,
+};
+
+/* The grounds on which a job may preempt, a bit each */
+enum {
+	COP_RIGHT_OWN_NODES = 1,
+	COP_RIGHT_GUARANTEE = 2,
+	COP_RIGHT_EXPRESS = 4,
+	COP_RIGHT_BALANCE = 8,
+	COP_RIGHT_SOFT = 16,
+};
+
+/* Sets demand, and each bid's step and rights, if anything has changed. */
+extern void cop_order_survey(cop_ledger_t *ledger);
+
+/* RET whether that queue's access lists let the job in */
+typedef bool cop_access_t(const cop_job_t *job, const cop_queue_t *queue);
+
+/* The periodic work: leaves, shares, PullFrom, a survey and targets. */
+extern void cop_order_review(cop_ledger_t *ledger, cop_access_t *lets_in);
+
+/* RET a number that is higher for a bid that goes first */
+static inline int64_t cop_order_rank(const cop_ledger_t *ledger,
+				     const cop_bid_t *bid)
+{
+	if (ledger->one_queue)
+		return (bid->step != COP_STEP_BLOCKED) +
+		       (bid->step == COP_STEP_CLAIM);
+	return ((int64_t) bid->step << 33) + bid->seat->queue->conf->priority;
+}
+
+/*
+ * The scheduler starts task after task of an array on the step of the first.
+ * Call this as each starts. RET true, once, when the step is used up
+ */
+extern bool cop_order_task_started(cop_bid_t *bid);
+
+/* RET whether a job of that size would leave the seat within its soft limits */
+extern bool cop_order_within_soft(const cop_seat_t *seat,
+				  const cop_size_t *size);
+
+#endif

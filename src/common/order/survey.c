@@ -1,0 +1,329 @@
+/*
+ * survey.c - demand, the order of the waiting jobs, and who has a claim
+ *
+ * One walk in the scheduler's own order. A job is judged together with those
+ * before it, so a guarantee of four nodes lifts four one-node jobs, not all.
+ */
+#include "src/common/order/order.h"
+#include "src/common/share/share.h"
+#include "src/common/util/alloc.h"
+
+typedef struct {
+	cop_ledger_t *ledger;
+	cop_job_t *job;
+	cop_bid_t *bid;
+	double tasks; /* that could run, and have no claim yet */
+	const cop_size_t *size; /* of each, less what own nodes take */
+} entry_t;
+
+static bool _too_large(const cop_bid_t *bid)
+{
+	COP_EACH_BIT (r, bid->size->has & ~COP_BIT(COP_JOBS))
+		if (bid->size->of[r] > bid->seat->partition->usable.of[r])
+			return true;
+	return false;
+}
+
+/* A sibling may be what fills a parent's ceiling. */
+static bool _claim_could_help(const cop_verdict_t *verdict)
+{
+	return verdict->cause >= COP_CAUSE_CEILING &&
+	       !cop_above(verdict->need, verdict->max);
+}
+
+static void _begin(const cop_ledger_t *ledger, const cop_seat_t *seat)
+{
+	for (cop_share_t *up = seat->share;
+	     up && up->meter.survey != ledger->survey; up = up->parent)
+		cop_meter_begin_survey(&up->meter, ledger->survey);
+	if (seat->queue->owner)
+		cop_meter_begin_survey(&seat->queue->owner->own_use,
+				       ledger->survey);
+}
+
+/* RET how many of the tasks the limits leave room for */
+static double _plan_limits(const entry_t *entry)
+{
+	const cop_bid_t *bid = entry->bid;
+	const cop_vec_t *bounds = &bid->seat->bounds[COP_LIMIT_RUNNING];
+	cop_mask_t adds = bid->size->has;
+	double tasks = entry->tasks;
+
+	if (!bid->whole_nodes)
+		adds &= ~COP_BIT(COP_NODE);
+	COP_EACH (const cop_bound_t, bound, bounds) {
+		cop_meter_t *meter = &bound->tally->meter;
+
+		cop_meter_begin_survey(meter, entry->ledger->survey);
+		COP_EACH_BIT (r, bound->resources & adds)
+			tasks = cop_fewer(tasks,
+					  cop_bound_max(bound, r) -
+						  cop_meter_held(meter, r) -
+						  meter->of[r][COP_PLANNED],
+					  bid->size->of[r]);
+	}
+	return tasks;
+}
+
+static void _add_up(cop_share_t *share, cop_column_t column,
+		    const cop_size_t *size, double tasks)
+{
+	for (; share && tasks > 0; share = share->parent)
+		cop_meter_add(&share->meter, column, size, tasks);
+}
+
+static void _lift(const entry_t *entry, int step, double tasks, int right)
+{
+	cop_bid_t *bid = entry->bid;
+
+	if (tasks < 1)
+		return;
+	bid->rights |= right;
+	if (step <= bid->step)
+		return;
+	bid->step = step;
+	bid->tasks = tasks;
+}
+
+/* Leaves in entry what the queue's own nodes have no room for. */
+static void _plan_own_nodes(entry_t *entry, cop_size_t *rest)
+{
+	const cop_seat_t *seat = entry->bid->seat;
+	const cop_size_t *size = entry->size;
+	cop_meter_t *use;
+	double tasks = entry->tasks;
+
+	entry->size = cop_gate_beyond_own(seat, size, true, rest);
+	if (entry->size == size)
+		return;
+	use = &seat->queue->owner->own_use;
+	if (rest->has) {
+		cop_meter_add(use, COP_PLANNED, size, 1);
+		cop_meter_add(use, COP_PLANNED, rest, -1);
+		return;
+	}
+	COP_EACH_BIT (r, size->has & seat->queue->owner->own_total->has &
+				 ~COP_BIT(COP_NODE))
+		tasks = cop_fewer(tasks,
+				  seat->queue->owner->own_total->of[r] -
+					  cop_meter_held(use, r) -
+					  use->of[r][COP_PLANNED],
+				  size->of[r]);
+	cop_meter_add(use, COP_PLANNED, size, tasks);
+	_lift(entry, COP_STEP_OWN_GUARANTEE, tasks, COP_RIGHT_OWN_NODES);
+	entry->size = size;
+	entry->tasks -= tasks;
+}
+
+static int _guarantee_step(const cop_share_t *leaf, const cop_share_t *fits)
+{
+	return fits == leaf ? COP_STEP_OWN_GUARANTEE :
+			      COP_STEP_GUARANTEE + fits->queue->depth - 1;
+}
+
+static void _plan_guarantees(const entry_t *entry)
+{
+	cop_share_t *leaf = entry->bid->seat->share;
+	double left = entry->tasks;
+
+	for (cop_share_t *up = leaf; up->parent && left > 0; up = up->parent) {
+		double tasks =
+			fmin(left, cop_share_guarantees(up, entry->size, true));
+
+		_lift(entry, _guarantee_step(leaf, up), tasks,
+		      COP_RIGHT_GUARANTEE);
+		_add_up(up, COP_PLANNED, entry->size, tasks);
+		left -= tasks;
+	}
+}
+
+static void _plan_target(const entry_t *entry)
+{
+	cop_share_t *leaf = entry->bid->seat->share;
+	cop_meter_t *meter = &leaf->meter;
+	cop_mask_t judged = cop_share_judged(leaf, entry->size);
+	double tasks = judged && leaf->parent ? entry->tasks : 0;
+
+	COP_EACH_BIT (r, judged)
+		tasks = cop_fewer(tasks,
+				  leaf->stakes[r].target -
+					  cop_meter_standing(meter, r) -
+					  meter->of[r][COP_AIMED],
+				  entry->size->of[r]);
+	cop_meter_add(meter, COP_AIMED, entry->size, tasks);
+	_lift(entry, COP_STEP_TARGET, tasks,
+	      entry->ledger->policy->balance ? COP_RIGHT_BALANCE : 0);
+}
+
+static void _plan_starving(const entry_t *entry)
+{
+	const cop_ledger_t *ledger = entry->ledger;
+	cop_bid_t *bid = entry->bid;
+
+	if (bid->step > COP_STEP_TARGET ||
+	    ledger->now - entry->job->since < ledger->policy->starve_after)
+		return;
+	_lift(entry, COP_STEP_TARGET, entry->tasks, 0);
+	bid->starving = true;
+	bid->seat->share->starving_survey = ledger->survey;
+}
+
+static void _settle_rights(const entry_t *entry)
+{
+	cop_bid_t *bid = entry->bid;
+
+	if (entry->ledger->over_soft && bid->seat->queue->parent)
+		bid->rights |= COP_RIGHT_SOFT;
+	if (entry->job->preempted)
+		bid->rights &= COP_RIGHT_OWN_NODES | COP_RIGHT_GUARANTEE;
+	if (bid->rights && !cop_order_within_soft(bid->seat, bid->size))
+		bid->rights = 0;
+}
+
+static void _plan_share(entry_t *entry)
+{
+	const cop_seat_t *seat = entry->bid->seat;
+	double tasks = entry->tasks;
+	cop_size_t rest;
+
+	if (!entry->job->resting)
+		_plan_own_nodes(entry, &rest);
+	_add_up(seat->share, COP_PENDING, entry->size, entry->tasks);
+	if (entry->job->resting)
+		return;
+	_plan_guarantees(entry);
+	_plan_target(entry);
+	if (cop_queue_is_express(entry->ledger, seat->queue))
+		_lift(entry, COP_STEP_EXPRESS, tasks, COP_RIGHT_EXPRESS);
+	_plan_starving(entry);
+	_settle_rights(entry);
+}
+
+/* A job may become ready between a survey and the pass that uses it. */
+static void _guess_step(cop_bid_t *bid)
+{
+	if (bid->step == COP_STEP_REST && bid->seat->share->parent &&
+	    cop_share_guarantees(bid->seat->share, bid->size, true) >= 1)
+		bid->step = COP_STEP_OWN_GUARANTEE;
+}
+
+static void _count_claims(const entry_t *entry)
+{
+	for (const cop_claim_t *claim = entry->job->plea->claims; claim;
+	     claim = claim->next) {
+		const cop_size_t *shared = claim->layout->on[COP_SHARED];
+
+		if (claim->bid != entry->bid)
+			continue;
+		if (shared)
+			_add_up(claim->bid->seat->share, COP_PENDING, shared,
+				1);
+		/* A waiting heterogeneous job blocks all that are behind it. */
+		entry->bid->step = entry->job->next_part ? COP_STEP_GUARANTEE :
+							   COP_STEP_CLAIM;
+		entry->bid->tasks = cop_job_claims(entry->job);
+	}
+}
+
+/* RET how many tasks could run here */
+static double _survey_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid)
+{
+	entry_t entry = { ledger, job, bid, 0, bid->size };
+	cop_verdict_t verdict;
+	bool passes = cop_gate_bid(ledger, job, bid, &verdict);
+	double tasks = 0;
+
+	bid->step = COP_STEP_REST;
+	bid->rights = 0;
+	bid->tasks = 0;
+	bid->starving = false;
+	_begin(ledger, bid->seat);
+	if (cop_job_claims(job))
+		_count_claims(&entry);
+	if ((passes || _claim_could_help(&verdict)) && !bid->stuck &&
+	    job->ready > cop_job_claims(job) && !_too_large(bid)) {
+		entry.tasks = job->ready - cop_job_claims(job);
+		tasks = entry.tasks = _plan_limits(&entry);
+	}
+	if (tasks > 0 && !job->reserved)
+		_plan_share(&entry);
+	if (!passes)
+		bid->step = COP_STEP_BLOCKED;
+	else if (!job->ready || job->resting)
+		_guess_step(bid);
+	return tasks;
+}
+
+/* RET whether the job is starving */
+static bool _survey_job(cop_ledger_t *ledger, cop_job_t *job)
+{
+	const cop_bid_t *best = NULL;
+	bool starving = false;
+	double most = 0;
+
+	if (job->ready)
+		job->bids->home->queue->waiting_survey = ledger->survey;
+	for (size_t i = 0; i < job->bid_count; i++) {
+		double tasks = _survey_bid(ledger, job, &job->bids[i]);
+
+		starving |= job->bids[i].starving;
+		if (tasks > most) {
+			most = tasks;
+			best = &job->bids[i];
+		}
+	}
+	/* It runs in one partition only, so it uses up its limits once. */
+	if (best && !job->resting)
+		COP_EACH (cop_tally_t, tally,
+			  &best->seat->tallies[COP_LIMIT_RUNNING])
+			cop_meter_add(&tally->meter, COP_PLANNED, best->size,
+				      most);
+	return starving;
+}
+
+/* A stream of small jobs must not keep passing their queue's large one. */
+static void _hold_back(const cop_ledger_t *ledger, cop_job_t *job)
+{
+	for (size_t i = 0; i < job->bid_count; i++) {
+		cop_bid_t *bid = &job->bids[i];
+
+		if (bid->seat->share->starving_survey == ledger->survey &&
+		    bid->step > COP_STEP_TARGET && bid->step < COP_STEP_EXPRESS)
+			bid->step = COP_STEP_TARGET;
+	}
+}
+
+extern void cop_order_survey(cop_ledger_t *ledger)
+{
+	bool starving = false;
+
+	cop_shares_divide(ledger);
+	if (!ledger->changed)
+		return;
+	ledger->survey++;
+	cop_jobs_line_up(ledger);
+	COP_EACH (cop_job_t, job, &ledger->waiting)
+		starving |= _survey_job(ledger, job);
+	if (starving)
+		COP_EACH (cop_job_t, job, &ledger->waiting)
+			_hold_back(ledger, job);
+	ledger->changed = false;
+}
+
+extern bool cop_order_task_started(cop_bid_t *bid)
+{
+	return bid->tasks && !--bid->tasks;
+}
+
+extern bool cop_order_within_soft(const cop_seat_t *seat,
+				  const cop_size_t *size)
+{
+	COP_EACH (const cop_bound_t, bound, &seat->bounds[COP_LIMIT_SOFT])
+		COP_EACH_BIT (r, bound->resources & size->has)
+			if (cop_above(cop_meter_standing(&bound->tally->meter,
+							 r) +
+					      size->of[r],
+				      cop_bound_max(bound, r)))
+				return false;
+	return true;
+}

@@ -1,0 +1,89 @@
+/* case.h - one job's case for room: what it lacks, and who could give it */
+#ifndef COP_CASE_H
+#define COP_CASE_H
+
+#include "src/common/order/order.h"
+#include "src/common/reclaim/reclaim.h"
+#include "src/common/reclaim/room.h"
+
+/* A licence, or room under a ceiling, that the claimant is short of */
+typedef struct {
+	const cop_share_t *share; /* NULL for a licence */
+	int resource;
+	double amount;
+} cop_need_t;
+
+/* How far down a victim's queue may be taken */
+typedef enum {
+	COP_TO_TARGET,
+	COP_TO_GUARANTEE,
+	COP_TO_NOTHING, /* by an express job */
+} cop_depth_t;
+
+typedef struct {
+	cop_ledger_t *ledger;
+	const cop_site_t *site;
+	cop_job_t *job;
+	cop_bid_t *bid;
+	unsigned rights;
+	cop_wish_t wish;
+	cop_request_t on_nodes; /* the wish's request, without licences */
+
+	bool own_only; /* the room is of the queue's own nodes alone */
+	const cop_share_t *fits; /* the deepest guarantee that it fits */
+	cop_depth_t depth;
+	cop_vec_t needs;
+	cop_room_t *room;
+
+	cop_layout_t *layout; /* where the selector last put it */
+} cop_case_t;
+
+typedef struct {
+	cop_layout_t *layout;
+	cop_vec_t evictions; /* cop_eviction_t */
+	cop_vec_t awaited; /* cop_job_t: the victims, and those going anyway */
+	time_t free_by;
+
+	/* Where there is no layout */
+	cop_obstacle_t obstacle;
+	const cop_queue_conf_t *blocker;
+} cop_finding_t;
+
+/* Changes nothing. RET whether room can be made; free finding either way */
+extern bool cop_case_hear(cop_ledger_t *ledger, const cop_site_t *site,
+			  cop_job_t *job, cop_bid_t *bid,
+			  cop_finding_t *finding);
+
+extern void cop_finding_free(cop_ledger_t *ledger, cop_finding_t *finding);
+
+/* scene.c: makes the case's room from the ledger, with all there still */
+extern void cop_case_set_scene(cop_case_t *suit);
+extern void cop_case_clear_scene(cop_case_t *suit);
+
+/* scene.c: asks the selector; on success replaces the case's layout */
+extern bool cop_case_confirm(cop_case_t *suit);
+
+/* rights.c: RET the deepest guarantee below root that size fits, or NULL */
+extern const cop_share_t *cop_rights_fit(const cop_share_t *leaf,
+					 const cop_size_t *size);
+
+/* rights.c: RET whether the claim holds for the size that it really has */
+extern bool cop_rights_cover(const cop_case_t *suit,
+			     const cop_layout_t *layout);
+
+/* rights.c: RET what keeps the job from being this claimant's victim at all */
+extern cop_obstacle_t cop_rights_bar(const cop_case_t *suit,
+				     const cop_job_t *job);
+
+/* rights.c: RET the grounds on which it may go next, or NULL */
+extern const char *cop_rights_grounds(const cop_case_t *suit,
+				      const cop_candidate_t *candidate);
+
+/* rights.c: sets the cost of each open candidate */
+extern void cop_rights_price(const cop_case_t *suit);
+
+/* rights.c: fills in resource, ran and loss, for the victim */
+extern void cop_eviction_measure(const cop_ledger_t *ledger,
+				 cop_eviction_t *eviction);
+
+#endif

@@ -1,0 +1,41 @@
+/* moves.h - steps towards room for a job, the best value first */
+#ifndef COP_MOVES_H
+#define COP_MOVES_H
+
+#include "src/common/reclaim/room.h"
+
+/* Candidates that are of use only together */
+typedef struct {
+	double price; /* for each part of the job that it makes room for */
+	double worth;
+	uint32_t group;
+	uint32_t first, count; /* in members */
+} cop_move_t;
+
+typedef struct {
+	cop_move_t *moves;
+	size_t count;
+	cop_vec_t members; /* cop_candidate_t */
+} cop_moves_t;
+
+/*
+ * Each lists moves of open candidates, for the room as it now is. A job that
+ * is large pays for itself only if the claimant can use all that it frees, so
+ * there are two prices: by_use for its share of the cost, or else the whole.
+ */
+
+/* One candidate a move */
+extern void cop_moves_by_job(const cop_room_t *room, bool by_use,
+			     cop_moves_t *moves);
+
+/* For each node, the cheapest way to an even part of the job there */
+extern void cop_moves_by_node(const cop_room_t *room, bool by_use,
+			      cop_moves_t *moves);
+
+/* RET a new array of the groups, the cheapest to fill with those moves first */
+extern uint32_t *cop_moves_rank_groups(const cop_room_t *room,
+				       const cop_moves_t *moves);
+
+extern void cop_moves_free(cop_moves_t *moves);
+
+#endif

@@ -1,0 +1,294 @@
+/* rights.c - who may be preempted for whom, and at what cost */
+#include "src/common/reclaim/case.h"
+#include "src/common/share/share.h"
+#include "src/common/util/alloc.h"
+
+static const cop_seat_t *_seat(const cop_job_t *job)
+{
+	return job->bids->seat;
+}
+
+static cop_obstacle_t _bar_part(const cop_case_t *suit, const cop_job_t *job)
+{
+	const cop_queue_t *queue = _seat(job)->queue;
+	const cop_layout_t *layout = job->layout;
+
+	if (job->state != COP_RUNNING || job->reserved)
+		return COP_OBSTACLE_EXEMPT;
+	if (queue->conf->disable_preemption || job->pinned || !queue->parent ||
+	    (layout->on[COP_OWN] && !layout->on[COP_SHARED] &&
+	     !layout->on[COP_FOREIGN]))
+		return COP_OBSTACLE_PROTECTED;
+	if (cop_queue_is_express(suit->ledger, queue) &&
+	    queue->conf->priority > suit->bid->seat->queue->conf->priority)
+		return COP_OBSTACLE_EXPRESS;
+	if (suit->ledger->now - job->since < queue->conf->exempt_time ||
+	    suit->site->exempt(suit->site->arg, job))
+		return COP_OBSTACLE_EXEMPT;
+	return COP_OBSTACLE_NONE;
+}
+
+static bool _is_guest(const cop_case_t *suit, const cop_candidate_t *candidate)
+{
+	const cop_queue_t *owner = suit->bid->seat->queue->owner;
+
+	if (!owner || _seat(candidate->job)->queue->owner == owner)
+		return false;
+	for (uint32_t i = 0; i < candidate->piece_count; i++)
+		if (suit->ledger->nodes[candidate->pieces[i].spot->node].owner)
+			return true;
+	return false;
+}
+
+static double _floor(const cop_case_t *suit, const cop_share_t *share,
+		     int resource, bool balancing)
+{
+	const cop_stake_t *stake = &share->stakes[resource];
+	double guaranteed = stake->guaranteed;
+
+	if (balancing)
+		guaranteed *= 1 + suit->ledger->policy->dead_zone;
+	else if (suit->depth != COP_TO_TARGET)
+		return guaranteed;
+	return fmax(guaranteed, stake->target);
+}
+
+static bool _above_floor(const cop_case_t *suit, const cop_share_t *share,
+			 cop_mask_t resources, bool balancing)
+{
+	COP_EACH_BIT (r, resources & share->pool->resources)
+		if (cop_above(cop_meter_standing(&share->meter, r),
+			      _floor(suit, share, r, balancing)))
+			return true;
+	return false;
+}
+
+/*
+ * The second test keeps a job that is within a guarantee of GPUs from being
+ * taken for its CPUs, in which its queue has none.
+ */
+static bool _borrows(const cop_case_t *suit, const cop_job_t *job,
+		     cop_mask_t lacked, bool balancing)
+{
+	const cop_queue_t *claimant = suit->bid->seat->queue;
+	const cop_size_t *held = job->layout->on[COP_SHARED];
+	const cop_share_t *share = _seat(job)->share;
+
+	if (!held || share->queue == claimant)
+		return false;
+	for (; !cop_queue_within(claimant, share->queue); share = share->parent)
+		if (!_above_floor(suit, share, held->has & lacked, balancing) ||
+		    !_above_floor(suit, share, cop_share_judged(share, held),
+				  balancing))
+			return false;
+	return true;
+}
+
+/* Components in other pools go with those in this one. */
+static bool _all_borrow(const cop_case_t *suit,
+			const cop_candidate_t *candidate, bool balancing)
+{
+	bool any = false;
+
+	COP_EACH_PART (part, candidate->job) {
+		const cop_share_t *share = _seat(part)->share;
+
+		if (share->pool != suit->bid->seat->share->pool)
+			continue;
+		if ((!balancing &&
+		     cop_queue_within(share->queue, suit->fits->queue)) ||
+		    !_borrows(suit, part, candidate->lacked, balancing))
+			return false;
+		any = true;
+	}
+	return any;
+}
+
+static bool _all_lower(const cop_case_t *suit, const cop_job_t *job)
+{
+	COP_EACH_PART (part, job)
+		if (_seat(part)->queue->conf->priority >=
+		    suit->bid->seat->queue->conf->priority)
+			return false;
+	return true;
+}
+
+static bool _over_soft(const cop_job_t *job)
+{
+	COP_EACH_PART (part, job)
+		if (cop_seat_over_soft(_seat(part), part->layout->total->has))
+			return true;
+	return false;
+}
+
+static bool _can_requeue(const cop_job_t *job)
+{
+	COP_EACH_PART (part, job)
+		if (part->can_requeue && !_seat(part)->queue->conf->cancel)
+			return true;
+	return false;
+}
+
+/* RET the job's largest part of its pool, and in which resource */
+static double _dominant_share(const cop_job_t *job, int *resource)
+{
+	const cop_pool_t *pool = _seat(job)->share->pool;
+	const cop_size_t *size = job->layout->total;
+	const cop_size_t *whole = &pool->total;
+	double share = 0;
+
+	/* Where all the nodes are owned, the pool itself is empty. */
+	if (!(whole->has & COP_BIT(COP_CPU)))
+		whole = &_seat(job)->partition->usable;
+	*resource = COP_CPU;
+	COP_EACH_BIT (r, size->has & whole->has &
+				 (pool->resources | COP_BIT(COP_CPU))) {
+		if (size->of[r] / whole->of[r] > share) {
+			share = size->of[r] / whole->of[r];
+			*resource = r;
+		}
+	}
+	return share;
+}
+
+/* RET the job's share of the pool, with all its components */
+static double _measure(const cop_ledger_t *ledger, cop_eviction_t *eviction)
+{
+	const cop_job_t *job = eviction->victim;
+	double share = _dominant_share(job, &eviction->resource);
+	int other;
+
+	COP_EACH_PART (part, job)
+		if (part != job)
+			share += _dominant_share(part, &other);
+	eviction->ran = COP_MAX(ledger->now - job->since, 0) + job->earlier_run;
+	eviction->loss = share * eviction->ran;
+	return share;
+}
+
+static bool _fits_target(const cop_share_t *leaf, const cop_size_t *size)
+{
+	COP_EACH_BIT (r, cop_share_judged(leaf, size))
+		if (cop_above(cop_meter_standing(&leaf->meter, r) + size->of[r],
+			      leaf->stakes[r].target))
+			return false;
+	return true;
+}
+
+static bool _under_ceilings(const cop_share_t *leaf, const cop_size_t *size)
+{
+	for (const cop_share_t *up = leaf; up; up = up->parent)
+		COP_EACH_BIT (r, up->capped & size->has)
+			if (cop_above(cop_meter_standing(&up->meter, r) +
+					      up->meter.of[r][COP_GUEST] +
+					      size->of[r],
+				      up->stakes[r].max))
+				return false;
+	return true;
+}
+
+extern const cop_share_t *cop_rights_fit(const cop_share_t *leaf,
+					 const cop_size_t *size)
+{
+	for (const cop_share_t *up = leaf; up->parent; up = up->parent)
+		if (cop_share_guarantees(up, size, false) >= 1)
+			return up;
+	return NULL;
+}
+
+extern bool cop_rights_cover(const cop_case_t *suit, const cop_layout_t *layout)
+{
+	const cop_seat_t *seat = suit->bid->seat;
+	const cop_size_t *shared = layout->on[COP_SHARED];
+	cop_attempt_t attempt = { suit->job, suit->bid, layout, false, true };
+	cop_verdict_t verdict;
+
+	if (!cop_gate_further(suit->ledger, &attempt, &verdict) ||
+	    !cop_order_within_soft(seat, layout->total))
+		return false;
+	if (!shared)
+		return true;
+	if (!_under_ceilings(seat->share, shared))
+		return false;
+	if (suit->rights & COP_RIGHT_GUARANTEE)
+		return cop_share_guarantees(suit->fits, shared, false) >= 1;
+	return !(suit->rights & COP_RIGHT_BALANCE) ||
+	       _fits_target(seat->share, shared);
+}
+
+extern cop_obstacle_t cop_rights_bar(const cop_case_t *suit,
+				     const cop_job_t *job)
+{
+	cop_obstacle_t worst = COP_OBSTACLE_NONE;
+
+	COP_EACH_PART (part, job) {
+		cop_obstacle_t bar = _bar_part(suit, part);
+
+		worst = COP_MAX(worst, bar);
+	}
+	return worst;
+}
+
+extern const char *cop_rights_grounds(const cop_case_t *suit,
+				      const cop_candidate_t *candidate)
+{
+	unsigned rights = suit->rights;
+
+	if (_is_guest(suit, candidate))
+		return "own-nodes";
+	if (suit->own_only)
+		return NULL;
+	if ((rights & COP_RIGHT_GUARANTEE) &&
+	    _all_borrow(suit, candidate, false))
+		return "guarantee";
+	if ((rights & COP_RIGHT_SOFT) && _over_soft(candidate->job))
+		return "soft-limit";
+	if ((rights & COP_RIGHT_BALANCE) && _all_borrow(suit, candidate, true))
+		return "balance";
+	if (!(rights & COP_RIGHT_EXPRESS) || !_all_lower(suit, candidate->job))
+		return NULL;
+	COP_EACH_PART (part, candidate->job)
+		if (suit->depth != COP_TO_NOTHING &&
+		    !_borrows(suit, part, candidate->lacked, false))
+			return NULL;
+	return "express";
+}
+
+/*
+ * Each rank outweighs all of the next together. Where no candidate is over a
+ * soft limit, the first rank would only count victims, and would put one old
+ * job before two new ones; so then it is left out.
+ */
+extern void cop_rights_price(const cop_case_t *suit)
+{
+	const cop_room_t *room = suit->room;
+	cop_candidate_t *end = room->candidates + room->candidate_count;
+	double losses = 0, all = 0;
+	bool any_soft = false;
+
+	for (cop_candidate_t *each = room->candidates; each < end; each++) {
+		cop_eviction_t eviction = { .victim = each->job };
+
+		if (!each->open)
+			continue;
+		/* A job that has only just started is still worth something. */
+		each->cost = _measure(suit->ledger, &eviction) / 16 + 1e-9;
+		each->cost += eviction.loss;
+		losses += each->cost;
+		any_soft |= _over_soft(each->job);
+	}
+	for (cop_candidate_t *each = room->candidates; each < end; each++) {
+		if (each->open && !_can_requeue(each->job))
+			each->cost += 2 * losses;
+		all += each->open ? each->cost : 0;
+	}
+	for (cop_candidate_t *each = room->candidates; each < end; each++)
+		if (any_soft && each->open && !_over_soft(each->job))
+			each->cost += 2 * all;
+}
+
+extern void cop_eviction_measure(const cop_ledger_t *ledger,
+				 cop_eviction_t *eviction)
+{
+	_measure(ledger, eviction);
+}

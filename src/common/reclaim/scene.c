@@ -1,0 +1,287 @@
+/* scene.c - the model of a claimant's room, made from the ledger */
+#include <stdlib.h>
+
+#include "src/common/reclaim/case.h"
+#include "src/common/util/alloc.h"
+
+/* Shares a request out over the nodes that the selector picked */
+typedef struct {
+	const cop_case_t *suit;
+	cop_vec_t spots;
+	double spare[COP_MAX_RESOURCES]; /* by dimension: above each one's least
+					  */
+} spread_t;
+
+static void _add_need(cop_case_t *suit, const cop_share_t *share, int resource,
+		      double amount)
+{
+	cop_need_t *need;
+
+	if (!cop_above(amount, 0))
+		return;
+	need = cop_alloc(1, sizeof(*need));
+	*need = (cop_need_t){ share, resource, amount };
+	cop_vec_add(&suit->needs, need);
+}
+
+static void _find_needs(cop_case_t *suit)
+{
+	const cop_ledger_t *ledger = suit->ledger;
+	const cop_seat_t *seat = suit->bid->seat;
+	const cop_size_t *size = suit->bid->size;
+	cop_size_t rest;
+
+	COP_EACH_BIT (r, size->has & ledger->licenses)
+		_add_need(suit, NULL, r,
+			  cop_meter_held(&ledger->license_use, r) +
+				  size->of[r] - ledger->license_total.of[r]);
+	if (suit->own_only)
+		return;
+	size = cop_gate_beyond_own(seat, size, false, &rest);
+	for (const cop_share_t *up = seat->share; up; up = up->parent)
+		COP_EACH_BIT (r, up->capped & size->has)
+			_add_need(suit, up, r,
+				  cop_meter_held(&up->meter, r) + size->of[r] -
+					  up->stakes[r].max);
+}
+
+static double _frees(const cop_job_t *job, const cop_need_t *need)
+{
+	const cop_share_t *share = job->bids->seat->share;
+	const cop_layout_t *layout = job->layout;
+
+	if (!need->share)
+		return layout->total->of[need->resource];
+	if (job->reserved || share->pool != need->share->pool ||
+	    !layout->on[COP_SHARED] ||
+	    !cop_queue_within(share->queue, need->share->queue))
+		return 0;
+	return layout->on[COP_SHARED]->of[need->resource];
+}
+
+static bool _in_scope(const cop_case_t *suit, uint32_t index)
+{
+	const cop_node_t *node = &suit->ledger->nodes[index];
+
+	if (!suit->wish.nodes[index].eligible)
+		return false;
+	if (!node->owner)
+		return !suit->own_only;
+	return node->owner == suit->bid->seat->queue->owner;
+}
+
+/* The scheduler gives each component of a job nodes of its own. */
+static void _exclude_other_parts(cop_case_t *suit)
+{
+	COP_EACH_PART (part, suit->job) {
+		const cop_layout_t *layout;
+
+		if (part == suit->job || !cop_job_claims(part))
+			continue;
+		layout = part->plea->claims->layout;
+		for (uint32_t i = 0; i < layout->count; i++)
+			suit->wish.nodes[layout->slots[i].node].eligible =
+				false;
+	}
+}
+
+static void _add_spots(cop_case_t *suit, cop_spot_t **by_node)
+{
+	for (uint32_t i = 0; i < suit->ledger->node_count; i++) {
+		const cop_node_t *node = &suit->ledger->nodes[i];
+		const cop_reach_t *reach = &suit->wish.nodes[i];
+		bool in_scope = _in_scope(suit, i);
+
+		if (!in_scope && !reach->required)
+			continue;
+		by_node[i] = cop_room_add_spot(suit->room, i, node->capacity);
+		by_node[i]->group = suit->room->groups ? reach->group : 0;
+		by_node[i]->required = reach->required;
+		if (!in_scope)
+			cop_room_occupy(suit->room, by_node[i], node->capacity,
+					NULL);
+	}
+}
+
+static void _occupy(cop_case_t *suit, cop_spot_t **by_node,
+		    const cop_layout_t *layout, cop_candidate_t *candidate)
+{
+	for (uint32_t i = 0; i < layout->count; i++) {
+		const cop_slot_t *slot = &layout->slots[i];
+
+		/* Nothing is taken from a queue on the nodes that it owns. */
+		bool stays = slot->ground == COP_OWN && candidate &&
+			     !candidate->job->leaving && layout->on[COP_SHARED];
+
+		if (by_node[slot->node])
+			cop_room_occupy(suit->room, by_node[slot->node],
+					slot->size, stays ? NULL : candidate);
+	}
+}
+
+/* RET whether the job is the one that stands for its ring */
+static bool _leads(const cop_job_t *job)
+{
+	COP_EACH_PART (part, job)
+		if (part->layout && part->id < job->id)
+			return false;
+	return true;
+}
+
+static void _add_job(cop_case_t *suit, cop_spot_t **by_node, cop_job_t *job)
+{
+	cop_candidate_t *candidate = cop_room_add_candidate(suit->room, job);
+	bool frees = false;
+
+	COP_EACH_PART (part, job) {
+		if (!part->layout)
+			continue;
+		_occupy(suit, by_node, part->layout, candidate);
+		for (size_t i = 0; i < suit->needs.count; i++) {
+			candidate->frees[i] +=
+				_frees(part, suit->needs.items[i]);
+			frees |= candidate->frees[i] > 0;
+		}
+	}
+	if (!frees && !candidate->piece_count)
+		suit->room->candidate_count--;
+}
+
+static cop_room_bounds_t _bounds(const cop_case_t *suit)
+{
+	cop_room_bounds_t bounds = {
+		.spots = suit->ledger->node_count,
+		.candidates = suit->ledger->running.count,
+		.needs = suit->needs.count,
+		.groups = suit->wish.groups,
+		.max_groups = suit->wish.max_groups,
+	};
+
+	COP_EACH (const cop_job_t, job, &suit->ledger->running)
+		bounds.pieces += job->layout->count;
+	return bounds;
+}
+
+static uint32_t _read_slot(void *arg, uint32_t n, cop_size_t *size)
+{
+	spread_t *spread = arg;
+	const cop_room_t *room = spread->suit->room;
+	const cop_spot_t *spot = spread->spots.items[n];
+	const cop_size_t *capacity =
+		spread->suit->ledger->nodes[spot->node].capacity;
+
+	for (int d = 0; d < room->dimensions; d++) {
+		double more =
+			fmin(spread->spare[d], spot->free[d] - spot->least[d]);
+
+		more = fmax(more, 0);
+		spread->spare[d] -= more;
+		cop_size_set(size, room->resource[d], spot->least[d] + more);
+	}
+	COP_EACH_BIT (r, room->request->whole)
+		cop_size_set(size, r, capacity->of[r]);
+	if (room->request->mem_per_cpu > 0)
+		cop_size_set(size, COP_MEM,
+			     room->request->mem_per_cpu * size->of[COP_CPU]);
+	return spot->node;
+}
+
+static cop_layout_t *_lay_out(const cop_case_t *suit, const cop_trial_t *trial)
+{
+	const cop_room_t *room = suit->room;
+	spread_t spread = { .suit = suit };
+	cop_layout_t *layout;
+
+	for (uint32_t i = 0; i < room->spot_count; i++)
+		if (trial->nodes[room->spots[i].node])
+			cop_vec_add(&spread.spots, &room->spots[i]);
+	for (int d = 0; d < room->dimensions; d++) {
+		int r = room->resource[d];
+
+		spread.spare[d] =
+			r == COP_CPU ? trial->cpus : room->request->total.of[r];
+		COP_EACH (const cop_spot_t, spot, &spread.spots)
+			spread.spare[d] -= spot->least[d];
+	}
+	layout = cop_layout_create(suit->ledger, suit->bid->seat->queue,
+				   spread.spots.count, _read_slot, &spread,
+				   suit->bid->size);
+	cop_vec_free(&spread.spots, NULL);
+	return layout;
+}
+
+static bool _ask_selector(cop_case_t *suit, cop_trial_t *trial)
+{
+	const cop_room_t *room = suit->room;
+	cop_vec_t gone = { 0 };
+	bool placed;
+
+	for (uint32_t i = 0; i < room->candidate_count; i++)
+		if (room->candidates[i].gone)
+			cop_vec_add(&gone, room->candidates[i].job);
+	for (uint32_t i = 0; i < room->spot_count; i++)
+		trial->nodes[room->spots[i].node] = room->spots[i].usable;
+	trial->gone = &gone;
+	placed = suit->site->confirm(suit->site->arg, trial);
+	trial->gone = NULL;
+	cop_vec_free(&gone, NULL);
+	return placed;
+}
+
+extern void cop_case_set_scene(cop_case_t *suit)
+{
+	const cop_ledger_t *ledger = suit->ledger;
+	cop_spot_t **by_node = cop_alloc(ledger->node_count, sizeof(void *));
+	cop_room_bounds_t bounds;
+
+	suit->on_nodes = suit->wish.request;
+	COP_EACH_BIT (r, ledger->licenses)
+		cop_size_set(&suit->on_nodes.total, r, 0);
+	_exclude_other_parts(suit);
+	_find_needs(suit);
+	bounds = _bounds(suit);
+	suit->room = cop_room_create(&suit->on_nodes, &bounds);
+	for (size_t i = 0; i < suit->needs.count; i++)
+		suit->room->needs[i] =
+			((cop_need_t *) suit->needs.items[i])->amount;
+	_add_spots(suit, by_node);
+	COP_EACH (const cop_claim_t, claim, &ledger->claims)
+		_occupy(suit, by_node, claim->layout, NULL);
+	COP_EACH (cop_job_t, job, &ledger->running)
+		if (_leads(job))
+			_add_job(suit, by_node, job);
+	cop_room_open(suit->room);
+	free(by_node);
+}
+
+extern void cop_case_clear_scene(cop_case_t *suit)
+{
+	cop_room_destroy(suit->room);
+	suit->room = NULL;
+	cop_vec_free(&suit->needs, free);
+}
+
+extern bool cop_case_confirm(cop_case_t *suit)
+{
+	cop_room_t *room = suit->room;
+	cop_trial_t trial = {
+		.job = suit->job,
+		.bid = suit->bid,
+		.nodes = cop_alloc(suit->ledger->node_count, sizeof(bool)),
+	};
+	cop_layout_t *layout = NULL;
+	bool agreed = _ask_selector(suit, &trial) &&
+		      cop_rights_cover(suit, layout = _lay_out(suit, &trial));
+
+	if (agreed) {
+		cop_layout_destroy(suit->ledger, suit->layout);
+		suit->layout = layout;
+		for (uint32_t i = 0; i < room->spot_count; i++)
+			room->spots[i].picked =
+				trial.nodes[room->spots[i].node];
+	} else {
+		cop_layout_destroy(suit->ledger, layout);
+	}
+	free(trial.nodes);
+	return agreed;
+}

@@ -1,0 +1,31 @@
+/* search.h - the cheapest set of victims that makes room */
+#ifndef COP_SEARCH_H
+#define COP_SEARCH_H
+
+#include "src/common/reclaim/room.h"
+
+/* With no more open candidates than this, the search is exact. */
+#define COP_EXACT_CANDIDATES 16
+
+typedef struct {
+	/* Counts a candidate as gone (sign 1) or as back (-1), for may_go. */
+	void (*mark)(void *arg, const cop_candidate_t *candidate, int sign);
+
+	/* RET whether it may go next. Marking others never makes this true. */
+	bool (*may_go)(void *arg, const cop_candidate_t *candidate);
+
+	/* RET whether the job really fits the room as it is; sets picked. */
+	bool (*confirm)(void *arg);
+
+	void *arg;
+} cop_judge_t;
+
+/*
+ * Looks among the room's open candidates, and leaves none of them gone or
+ * marked. The judge's last call of confirm was on the set found.
+ * RET true with that set, which may be empty, added to victims
+ */
+extern bool cop_search_victims(cop_room_t *room, const cop_judge_t *judge,
+			       cop_vec_t *victims);
+
+#endif

@@ -1,0 +1,182 @@
+/* capacity.c - guarantees and ceilings */
+#include <math.h>
+
+#include "src/common/share/share.h"
+
+/* What siblings ask of one resource. Index 1 is for those with a Share line. */
+typedef struct {
+	double amount[2];
+	double percent[2];
+	double weight;
+} wants_t;
+
+/* A guarantee that names only types of a GRES has their sum of the GRES. */
+static double _amount(const cop_ledger_t *ledger, const cop_amounts_t *amounts,
+		      int resource)
+{
+	double sum = 0;
+
+	if (amounts->named & COP_BIT(resource))
+		return amounts->values[resource];
+	if (ledger->gres & COP_BIT(resource))
+		COP_EACH_BIT (r, amounts->named & ledger->kin[resource])
+			sum += amounts->values[r];
+	return sum;
+}
+
+static cop_mask_t _named(const cop_ledger_t *ledger, const cop_share_t *share)
+{
+	cop_mask_t named =
+		cop_share_capacity(share, COP_CAPACITY, NULL)->amounts.named;
+
+	COP_EACH_BIT (r, named & ~ledger->gres)
+		if (!(named & ledger->kin[r] & ledger->gres))
+			named |= ledger->kin[r];
+	return named & share->pool->resources;
+}
+
+static void _add_wants(const cop_ledger_t *ledger, const cop_share_t *share,
+		       int resource, wants_t *wants)
+{
+	bool first = false;
+	const cop_capacity_t *capacity =
+		cop_share_capacity(share, COP_CAPACITY, &first);
+
+	if (share->queue->automatic && !share->active)
+		return;
+	if (capacity->kind == COP_CAPACITY_AMOUNTS)
+		wants->amount[first] +=
+			_amount(ledger, &capacity->amounts, resource);
+	else if (capacity->kind == COP_CAPACITY_PERCENT)
+		wants->percent[first] += capacity->value;
+	else if (capacity->kind == COP_CAPACITY_WEIGHT)
+		wants->weight += capacity->value;
+}
+
+/* Gives out of left. RET how much one unit of what is wanted gets */
+static double _serve(double wanted, double unit, double *left)
+{
+	double given = fmin(wanted * unit, *left);
+
+	*left -= given;
+	return wanted > 0 ? given / wanted : 0;
+}
+
+/* RET the worth of one unit of each kind of want */
+static wants_t _rates(const wants_t *wants, double left)
+{
+	wants_t rates;
+	double base;
+
+	rates.amount[1] = _serve(wants->amount[1], 1, &left);
+	rates.amount[0] = _serve(wants->amount[0], 1, &left);
+	base = left;
+	rates.percent[1] = _serve(wants->percent[1], base, &left);
+	rates.percent[0] = _serve(wants->percent[0], base, &left);
+	rates.weight = wants->weight > 0 ? left / wants->weight : 0;
+	return rates;
+}
+
+static double _worth(const wants_t *wants, const wants_t *rates)
+{
+	double sum = wants->weight * rates->weight;
+
+	for (int i = 0; i < 2; i++)
+		sum += wants->amount[i] * rates->amount[i] +
+		       wants->percent[i] * rates->percent[i];
+	return sum;
+}
+
+static void _set_ceilings(cop_share_t *share)
+{
+	const cop_capacity_t *max =
+		cop_share_capacity(share, COP_MAX_CAPACITY, NULL);
+	bool percent = max->kind == COP_CAPACITY_PERCENT && max->value < 1;
+
+	share->capped = percent ?
+				share->pool->share_by | share->parent->capped :
+				max->amounts.named;
+	COP_EACH_BIT (r, share->pool->resources | share->pool->declared) {
+		double ceiling = share->parent->stakes[r].max;
+
+		if (percent)
+			ceiling *= max->value;
+		else if (share->capped & COP_BIT(r))
+			ceiling = fmin(ceiling, max->amounts.values[r]);
+		share->stakes[r].max = ceiling;
+	}
+}
+
+static void _divide_resource(const cop_ledger_t *ledger,
+			     const cop_share_t *parent, int resource)
+{
+	wants_t all = { 0 }, rates;
+
+	COP_EACH (const cop_queue_t, child, &parent->queue->children)
+		_add_wants(ledger, cop_queue_share(child, parent->pool),
+			   resource, &all);
+	rates = _rates(&all, parent->stakes[resource].guaranteed);
+	COP_EACH (const cop_queue_t, child, &parent->queue->children) {
+		cop_share_t *share = cop_queue_share(child, parent->pool);
+		cop_stake_t *stake = &share->stakes[resource];
+		wants_t own = { 0 };
+
+		_add_wants(ledger, share, resource, &own);
+		stake->guaranteed = fmin(_worth(&own, &rates), stake->max);
+	}
+}
+
+static void _divide(const cop_ledger_t *ledger, const cop_share_t *parent)
+{
+	const cop_pool_t *pool = parent->pool;
+
+	COP_EACH (const cop_queue_t, child, &parent->queue->children) {
+		cop_share_t *share = cop_queue_share(child, pool);
+
+		share->named = _named(ledger, share);
+		/* A part of a GPU guarantee is a GPU guarantee. */
+		if (cop_share_capacity(share, COP_CAPACITY, NULL)->kind !=
+		    COP_CAPACITY_AMOUNTS)
+			share->named = parent->named;
+		_set_ceilings(share);
+	}
+	COP_EACH_BIT (r, pool->resources)
+		_divide_resource(ledger, parent, r);
+	COP_EACH (const cop_queue_t, child, &parent->queue->children)
+		if (child->children.count)
+			_divide(ledger, cop_queue_share(child, pool));
+}
+
+extern void cop_shares_divide(cop_ledger_t *ledger)
+{
+	COP_EACH (cop_pool_t, pool, &ledger->pools) {
+		cop_share_t *root = cop_queue_share(ledger->root, pool);
+
+		if (!pool->stale)
+			continue;
+		for (int r = 0; r < ledger->resources; r++) {
+			root->stakes[r].guaranteed = pool->total.of[r];
+			root->stakes[r].max = pool->total.of[r];
+		}
+		_divide(ledger, root);
+		pool->stale = false;
+		ledger->changed = true;
+	}
+}
+
+extern double cop_share_guarantees(const cop_share_t *share,
+				   const cop_size_t *size, bool planned_too)
+{
+	const cop_meter_t *meter = &share->meter;
+	cop_mask_t judged = cop_share_judged(share, size);
+	double count = judged ? INFINITY : 0;
+
+	COP_EACH_BIT (r, judged)
+		count = cop_fewer(count,
+				  share->stakes[r].guaranteed -
+					  cop_meter_standing(meter, r) -
+					  planned_too *
+						  meter->of[r][COP_PLANNED],
+				  size->of[r]);
+	return count;
+}

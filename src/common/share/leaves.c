@@ -1,0 +1,107 @@
+/* leaves.c - which auto-created leaves hold a guarantee */
+#include <math.h>
+
+#include "src/common/share/share.h"
+
+/* Three leaves of 33.34% do not fit, and three of 33.333334% do. */
+#define ROUNDING 1e-4
+
+/* RET how many leaves the parent's guarantee is enough for */
+static double _room(const cop_share_t *leaf)
+{
+	const cop_capacity_t *each =
+		cop_share_capacity(leaf, COP_CAPACITY, NULL);
+	const cop_stake_t *stakes = leaf->parent->stakes;
+	double room = INFINITY;
+
+	if (each->kind == COP_CAPACITY_PERCENT && each->value > 0)
+		room = 1 / each->value;
+	COP_EACH_BIT (r, each->amounts.named & leaf->pool->resources)
+		if (each->amounts.values[r] > 0)
+			room = fmin(room, stakes[r].guaranteed /
+						  each->amounts.values[r]);
+	return isinf(room) ? 0 : floor(room + ROUNDING);
+}
+
+static void _set_active(cop_share_t *leaf, bool active)
+{
+	if (leaf->active == active)
+		return;
+	leaf->active = active;
+	leaf->parent->active_leaves += active ? 1 : -1;
+	leaf->pool->stale = true;
+}
+
+static bool _older(const cop_job_t *a, const cop_job_t *b)
+{
+	return a->since != b->since ? a->since < b->since : a->id < b->id;
+}
+
+static void _find_oldest(const cop_vec_t *jobs)
+{
+	COP_EACH (const cop_job_t, job, jobs) {
+		for (size_t i = 0; i < job->bid_count; i++) {
+			cop_share_t *share = job->bids[i].seat->share;
+
+			if (share->queue->automatic && !share->active &&
+			    (!share->oldest || _older(job, share->oldest)))
+				share->oldest = job;
+		}
+	}
+}
+
+static int _compare_oldest(const void *a, const void *b)
+{
+	const cop_share_t *x = *(cop_share_t *const *) a;
+	const cop_share_t *y = *(cop_share_t *const *) b;
+
+	return _older(y->oldest, x->oldest) - _older(x->oldest, y->oldest);
+}
+
+static void _review_parent(const cop_queue_t *parent, cop_vec_t *hopeful)
+{
+	COP_EACH (const cop_queue_t, leaf, &parent->children) {
+		COP_EACH (cop_share_t, share, &leaf->shares) {
+			share->oldest = NULL;
+			if (!share->jobs)
+				_set_active(share, false);
+		}
+	}
+	COP_EACH (const cop_queue_t, leaf, &parent->children)
+		COP_EACH (cop_share_t, share, &leaf->shares)
+			if (share->jobs && !share->active &&
+			    cop_leaf_has_room(share))
+				cop_vec_add(hopeful, share);
+}
+
+extern bool cop_leaf_has_room(const cop_share_t *leaf)
+{
+	return leaf->active || leaf->parent->active_leaves < _room(leaf);
+}
+
+extern void cop_leaves_welcome(const cop_job_t *job)
+{
+	for (size_t i = 0; i < job->bid_count; i++) {
+		cop_share_t *share = job->bids[i].seat->share;
+
+		if (share->queue->automatic && cop_leaf_has_room(share))
+			_set_active(share, true);
+	}
+}
+
+extern void cop_leaves_review(cop_ledger_t *ledger)
+{
+	cop_vec_t hopeful = { 0 };
+
+	COP_EACH (const cop_queue_t, queue, &ledger->declared)
+		if (queue->conf->auto_create != COP_EVERYONE)
+			_review_parent(queue, &hopeful);
+	if (hopeful.count) {
+		_find_oldest(&ledger->running);
+		_find_oldest(&ledger->waiting);
+	}
+	cop_vec_sort(&hopeful, _compare_oldest);
+	COP_EACH (cop_share_t, share, &hopeful)
+		_set_active(share, cop_leaf_has_room(share));
+	cop_vec_free(&hopeful, NULL);
+}

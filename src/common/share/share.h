@@ -1,0 +1,55 @@
+/* share.h - divide each pool among the queues */
+#ifndef COP_SHARE_H
+#define COP_SHARE_H
+
+#include "src/common/ledger/job.h"
+
+/* Sets guarantees and ceilings in each pool that is stale. */
+extern void cop_shares_divide(cop_ledger_t *ledger);
+
+/*
+ * RET the resources by which a job of that size is held against the guarantee.
+ *	With none, the guarantee gives the job nothing.
+ */
+static inline cop_mask_t cop_share_judged(const cop_share_t *share,
+					  const cop_size_t *size)
+{
+	cop_mask_t named = share->named & size->has;
+
+	return named ? named : share->pool->share_by & size->has;
+}
+
+/* RET how many more jobs of that size fit a guarantee */
+extern double cop_share_guarantees(const cop_share_t *share,
+				   const cop_size_t *size, bool planned_too);
+
+/* Sets every target from use and the last survey. RET whether one changed */
+extern bool cop_shares_aim(cop_ledger_t *ledger);
+
+/* RET the demand that the last survey found */
+extern double cop_share_pending(const cop_ledger_t *ledger,
+				const cop_share_t *share, int resource);
+
+/* What one round would take in a pool, before it is turned into whole jobs */
+typedef struct {
+	double scale[COP_MAX_RESOURCES];
+} cop_round_t;
+
+extern void cop_round_measure(const cop_ledger_t *ledger,
+			      const cop_pool_t *pool, cop_round_t *round);
+
+/* RET what that round takes from a queue and those below it */
+extern double cop_round_take(const cop_ledger_t *ledger,
+			     const cop_round_t *round, const cop_share_t *share,
+			     int resource);
+
+/* RET whether an auto-created leaf has its guarantee, or could have it now */
+extern bool cop_leaf_has_room(const cop_share_t *leaf);
+
+/* Gives the guarantee to a new job's auto-created leaf, where there is room. */
+extern void cop_leaves_welcome(const cop_job_t *job);
+
+/* Takes the guarantee from idle leaves; gives it out, oldest job first. */
+extern void cop_leaves_review(cop_ledger_t *ledger);
+
+#endif
