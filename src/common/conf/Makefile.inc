@@ -37,3 +37,15 @@ src_common_libcommon_la_SOURCES += \
 check_PROGRAMS += testsuite/unit/conf_test
 testsuite_unit_conf_test_SOURCES = testsuite/unit/conf_test.c
 testsuite_unit_conf_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/conf_error_test
+testsuite_unit_conf_error_test_SOURCES = testsuite/unit/conf_error_test.c
+testsuite_unit_conf_error_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/conf_file_test
+testsuite_unit_conf_file_test_SOURCES = testsuite/unit/conf_file_test.c
+testsuite_unit_conf_file_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/window_test
+testsuite_unit_window_test_SOURCES = testsuite/unit/window_test.c
+testsuite_unit_window_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
