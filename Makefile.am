@@ -38,6 +38,7 @@ include src/common/place/Makefile.inc
 include src/plugins/Makefile.inc
 include src/plugins/topology/Makefile.inc
 include src/coppice/Makefile.inc
+include src/coppice/import/Makefile.inc
 include testsuite/unit/Makefile.inc
 include testsuite/bench/Makefile.inc
 include doc/Makefile.inc

@@ -21,6 +21,7 @@ typedef struct {
 } cop_command_t;
 
 extern const cop_command_t cop_check_command;
+extern const cop_command_t cop_import_command;
 
 /* Says what is wrong and where help is. RET COP_EXIT_USAGE */
 extern int cop_command_misused(const cop_command_t *command, const char *format,

@@ -9,6 +9,7 @@
 
 static const cop_command_t *const commands[] = {
 	&cop_check_command,
+	&cop_import_command,
 };
 
 static const char examples[] =

@@ -1,0 +1,212 @@
+/* pbs_read.c - tell PBS's kinds of file apart, line by line, and read them */
+#include "src/coppice/import/pbs.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define NAME_ALPHABET COP_LETTERS COP_DIGITS "_.-"
+#define MAX_LINE (256 << 10)
+
+typedef struct {
+	cop_qmgr_t qmgr;
+	cop_lines_t lines;
+	cop_pbs_object_t *listed; /* whose listing this is, or NULL */
+	char *line;
+	size_t length;
+} reading_t;
+
+static size_t _blanks(const char *text, size_t length)
+{
+	size_t count = 0;
+
+	while (count < length && (text[count] == ' ' || text[count] == '\t'))
+		count++;
+	return count;
+}
+
+/* qstat folds a long value anywhere, and starts what is left with a tab. */
+static bool _is_folded(const cop_lines_t *next)
+{
+	size_t start = _blanks(next->text, next->length), at = start;
+
+	if (!start || start == next->length)
+		return false;
+	while (at < next->length && next->text[at] &&
+	       strchr(NAME_ALPHABET, next->text[at]))
+		at++;
+	if (at < next->length && next->text[at] == '=')
+		return *next->text == '\t';
+	at += _blanks(next->text + at, next->length - at);
+	return at == next->length || next->text[at] != '=';
+}
+
+static bool _append(reading_t *reading, const char *text, size_t length)
+{
+	const char *fault = NULL;
+
+	if (memchr(text, '\0', length))
+		fault = "the line has a NUL byte; the file must be ASCII or UTF-8 text";
+	else if (reading->length + length > MAX_LINE)
+		fault = "the line is longer than 256 KiB";
+	if (fault) {
+		cop_import_error(reading->qmgr.pbs->import,
+				 reading->qmgr.origin, "%s", fault);
+		return false;
+	}
+	memcpy(reading->line + reading->length, text, length);
+	reading->length += length;
+	while (reading->length &&
+	       strchr(COP_BLANKS, reading->line[reading->length - 1]))
+		reading->length--;
+	reading->line[reading->length] = '\0';
+	return true;
+}
+
+static bool _is_comment(const char *line)
+{
+	return strchr("#*", line[strspn(line, COP_BLANKS)]);
+}
+
+/* Joins the next line to those that continue it. RET false at the end */
+static bool _next_line(reading_t *reading)
+{
+	cop_lines_t *lines = &reading->lines, next;
+	bool in_value;
+
+	if (!cop_lines_next(lines))
+		return false;
+	reading->qmgr.origin.line = lines->number;
+	reading->length = 0;
+	if (!_append(reading, lines->text, lines->length))
+		return false;
+	if (_is_comment(reading->line))
+		return true;
+	in_value = reading->listed && strchr(reading->line, '=');
+	for (next = *lines; reading->length && cop_lines_next(&next);
+	     *lines = next) {
+		size_t skip = 0;
+
+		if (reading->line[reading->length - 1] == '\\')
+			reading->length--;
+		else if (in_value && _is_folded(&next))
+			skip = _blanks(next.text, next.length);
+		else
+			break;
+		if (!_append(reading, next.text + skip, next.length - skip))
+			return false;
+	}
+	return true;
+}
+
+/* "Queue: long" from qstat, or "Queue long" from qmgr's list */
+static bool _read_heading(reading_t *reading, char *line)
+{
+	static const char *const words[] = { "Queue", "Server", "Sched",
+					     "Node",  "Hook",	"Resource" };
+	size_t length = strcspn(line, ":" COP_BLANKS);
+	char *name = line + length + strspn(line + length, ":" COP_BLANKS);
+
+	for (size_t i = 0; i < COP_COUNT(words); i++) {
+		if (length != strlen(words[i]) ||
+		    strncasecmp(line, words[i], length) != 0 ||
+		    strpbrk(name, "=" COP_BLANKS))
+			continue;
+		reading->listed =
+			cop_pbs_object(reading->qmgr.pbs, reading->qmgr.origin,
+				       cop_qmgr_kind(words[i]), name);
+		return true;
+	}
+	return false;
+}
+
+/* RET what follows "name" and mark, having cut the name off; or NULL */
+static char *_after(char *line, char mark)
+{
+	size_t length = strspn(line, NAME_ALPHABET);
+	char *at = line + length + strspn(line + length, COP_BLANKS);
+
+	if (!length || *at != mark)
+		return NULL;
+	line[length] = '\0';
+	return at + 1;
+}
+
+/* A listing has a line for each entity of a limit. */
+static bool _read_listed(reading_t *reading, char *line)
+{
+	char *value = reading->listed ? _after(line, '=') : NULL;
+
+	if (value)
+		cop_pbs_change(reading->qmgr.pbs, reading->qmgr.origin,
+			       reading->listed, line,
+			       value[strspn(value, COP_BLANKS)] == '[' ? '+' :
+									 '=',
+			       value);
+	return value;
+}
+
+/* Cuts off the period that a line of sched_config ends in. RET it */
+static const char *_cut_period(char *value)
+{
+	static const char *const periods[] = { "all", "prime", "non_prime" };
+	char *word = value + strlen(value);
+
+	while (word > value && !strchr(COP_BLANKS, word[-1]))
+		word--;
+	for (size_t i = 0; word > value && i < COP_COUNT(periods); i++) {
+		if (!strcasecmp(word, periods[i])) {
+			*word = '\0';
+			return periods[i];
+		}
+	}
+	return periods[0];
+}
+
+/* What holds only outside prime time is kept apart, as "name non_prime". */
+static bool _read_sched_config(reading_t *reading, char *line)
+{
+	cop_pbs_t *pbs = reading->qmgr.pbs;
+	char *value = _after(line, ':');
+	bool repeats = strcasestr(line, "_sort_key") ||
+		       !strcasecmp(line, "peer_queue");
+
+	if (!value)
+		return false;
+	value[strcspn(value, "#")] = '\0';
+	value = cop_text_trim(value);
+	if (!strcmp(_cut_period(value), "non_prime"))
+		line = cop_import_text(pbs->import, "%s non_prime", line);
+	cop_pbs_change(pbs, reading->qmgr.origin, pbs->server, line,
+		       repeats ? '+' : '=', value);
+	return true;
+}
+
+static void _read_line(reading_t *reading, char *line)
+{
+	cop_qmgr_t *qmgr = &reading->qmgr;
+
+	if (_is_comment(line) || !strncmp(line, "Max open servers", 16) ||
+	    _read_listed(reading, line) || _read_heading(reading, line))
+		return;
+	reading->listed = NULL;
+	if (!cop_pbs_read_calendar(qmgr->pbs, qmgr->origin, line) &&
+	    !cop_qmgr_read(qmgr, line) && !_read_sched_config(reading, line))
+		cop_import_error(
+			qmgr->pbs->import, qmgr->origin,
+			"\"%.64s\" is not from qmgr, qstat, sched_config, holidays or dedicated_time",
+			line);
+}
+
+extern void cop_pbs_read(cop_pbs_t *pbs, const cop_import_file_t *file)
+{
+	reading_t reading = {
+		.qmgr = { .pbs = pbs, .origin.file = file->name },
+		.lines = cop_lines_start(file->text, file->size),
+		.line = cop_alloc(MAX_LINE + 1, 1),
+	};
+
+	while (_next_line(&reading))
+		_read_line(&reading, cop_text_trim(reading.line));
+	free(reading.line);
+}

@@ -1,0 +1,310 @@
+/* yarn_mapping.c - queue mappings, in both of YARN's forms, as Match lines */
+#include "src/coppice/import/yarn.h"
+
+#include <string.h>
+
+#include <json.h>
+
+#include "src/common/conf/conf.h"
+
+#define MAX_WORK 2000000 /* queues looked at, by all rules together */
+
+/* A user or group that is NULL is any. */
+typedef struct {
+	cop_setting_t setting;
+	const char *user, *group;
+	cop_yarn_queue_t *queue;
+} rule_t;
+
+typedef struct {
+	cop_yarn_t *yarn;
+	size_t work;
+} mapper_t;
+
+static bool _is_user(const char *word)
+{
+	return !strcmp(word, "%user");
+}
+
+static bool _is_group(const char *word)
+{
+	return !strcmp(word, "%primary_group") ||
+	       !strcmp(word, "%secondary_group");
+}
+
+static void _add(cop_yarn_t *yarn, rule_t rule, cop_yarn_queue_t *queue)
+{
+	rule_t *match = cop_import_alloc(yarn->import, sizeof(*match));
+
+	*match = rule;
+	match->queue = queue;
+	queue->mapped = true;
+	cop_vec_add(&yarn->matches, match);
+}
+
+/* Narrows the rule to the jobs for which word is name. RET false if none */
+static bool _narrow(rule_t *rule, const char *word, const char *name)
+{
+	const char **field = _is_user(word) ? &rule->user : &rule->group;
+
+	if (!_is_user(word) && !_is_group(word))
+		return !strcmp(word, name);
+	if (*field && strcmp(*field, name) != 0)
+		return false;
+	*field = name;
+	return true;
+}
+
+static void _map_to_made_leaf(cop_yarn_t *yarn, rule_t rule,
+			      cop_yarn_queue_t *maker, const char *last)
+{
+	const char *by = _is_group(last) ? "Group" : "User";
+
+	if (!_is_user(last) && !_is_group(last))
+		cop_import_rough(
+			yarn->import, &rule.setting,
+			"the jobs get the leaf that AutoCreate makes in %s",
+			maker->name);
+	else if (!maker->auto_create)
+		maker->auto_create = by;
+	else if (strcmp(maker->auto_create, by) != 0)
+		cop_import_rough(yarn->import, &rule.setting,
+				 "%s makes its leaves by %s only", maker->name,
+				 maker->auto_create);
+	_add(yarn, rule, maker);
+}
+
+static bool _afford(mapper_t *mapper, rule_t *rule)
+{
+	if (++mapper->work <= MAX_WORK &&
+	    mapper->yarn->matches.count <= COP_CONF_MAX_MATCHES)
+		return true;
+	if (!mapper->yarn->import->errors.count)
+		cop_import_bad(mapper->yarn->import, &rule->setting,
+			       "too many mappings for this many queues");
+	return false;
+}
+
+/* Maps to those of queues that last names, and then to what maker makes. */
+static void _map_among(mapper_t *mapper, rule_t rule, const cop_vec_t *queues,
+		       cop_yarn_queue_t *maker, const char *last)
+{
+	COP_EACH (cop_yarn_queue_t, queue, queues) {
+		rule_t narrow = rule;
+
+		if (!_afford(mapper, &rule))
+			return;
+		if (!queue->children.count && !queue->maker &&
+		    _narrow(&narrow, last, queue->part))
+			_add(mapper->yarn, narrow, queue);
+	}
+	if (maker)
+		_map_to_made_leaf(mapper->yarn, rule, maker, last);
+}
+
+static void _map_under(mapper_t *mapper, rule_t rule, const char *path,
+		       const char *last)
+{
+	const char *dot = strrchr(path, '.'), *word = dot ? dot + 1 : path;
+	cop_yarn_t *yarn = mapper->yarn;
+	const cop_yarn_queue_t *parent = cop_yarn_find(yarn, path),
+			       *above = NULL;
+
+	if (parent)
+		_map_among(mapper, rule, &parent->children, parent->maker,
+			   last);
+	if (dot)
+		above = cop_yarn_find(
+			yarn, cop_import_text(yarn->import, "%.*s",
+					      (int) (dot - path), path));
+	if (parent || *word != '%' || (dot && !above))
+		return;
+	COP_EACH (cop_yarn_queue_t, queue,
+		  above ? &above->children : &yarn->queues) {
+		rule_t narrow = rule;
+
+		if (!_afford(mapper, &rule))
+			return;
+		if (queue->parent && (queue->children.count || queue->maker) &&
+		    _narrow(&narrow, word, queue->part))
+			_map_among(mapper, narrow, &queue->children,
+				   queue->maker, last);
+	}
+}
+
+/* target is a path, whose last two parts may be %user or a %..._group. */
+static void _map(mapper_t *mapper, rule_t rule, const char *target)
+{
+	cop_yarn_t *yarn = mapper->yarn;
+	cop_yarn_queue_t *queue = cop_yarn_find(yarn, target);
+	const cop_yarn_queue_t *root = yarn->queues.items[0];
+	const char *dot = strrchr(target, '.');
+	size_t before = yarn->matches.count;
+
+	if ((rule.user &&
+	     !cop_import_can_name(yarn->import, &rule.setting, rule.user)) ||
+	    (rule.group &&
+	     !cop_import_can_name(yarn->import, &rule.setting, rule.group)))
+		return;
+	if (queue && !queue->children.count)
+		_add(yarn, rule, queue);
+	else if (dot)
+		_map_under(mapper, rule,
+			   cop_import_text(yarn->import, "%.*s",
+					   (int) (dot - target), target),
+			   dot + 1);
+	else if (*target == '%')
+		_map_among(mapper, rule, &yarn->queues, root->maker, target);
+	if (yarn->matches.count == before)
+		cop_import_drop(yarn->import, &rule.setting,
+				"it leads to no leaf queue");
+	else if (strstr(target, "_group"))
+		cop_import_rough(
+			yarn->import, &rule.setting,
+			"Groups matches primary and other groups alike");
+}
+
+/* u:alice:queue, u:%user:parent.%user, g:staff:queue */
+static void _read_short(mapper_t *mapper, const cop_setting_t *list, char *text)
+{
+	cop_import_t *import = mapper->yarn->import;
+	rule_t rule = { .setting = *list };
+	const char *type, *who;
+
+	rule.setting.value = cop_import_text(import, "%s", text);
+	type = cop_text_trim(strsep(&text, ":"));
+	who = text ? cop_text_trim(strsep(&text, ":")) : "";
+	if (!text || !*who ||
+	    (strcmp(type, "u") != 0 && strcmp(type, "g") != 0)) {
+		cop_import_bad(import, &rule.setting,
+			       "expected u:USER:QUEUE or g:GROUP:QUEUE");
+		return;
+	}
+	if (*type == 'g')
+		rule.group = who;
+	else if (!_is_user(who))
+		rule.user = who;
+	_map(mapper, rule, cop_text_trim(text));
+}
+
+static const char *_member(cop_yarn_t *yarn, json_object *rule,
+			   const char *name)
+{
+	const char *text =
+		json_object_get_string(json_object_object_get(rule, name));
+
+	return cop_import_text(yarn->import, "%s", text ? text : "");
+}
+
+/* RET where a JSON rule's policy sends a job, as a short rule writes it; or
+ * NULL */
+static const char *_target(cop_yarn_t *yarn, json_object *json)
+{
+	static const char *const policies[][2] = {
+		{ "user", "%user" },
+		{ "primaryGroup", "%primary_group" },
+		{ "secondaryGroup", "%secondary_group" },
+		{ "primaryGroupUser", "%primary_group.%user" },
+		{ "secondaryGroupUser", "%secondary_group.%user" },
+	};
+	const char *policy = _member(yarn, json, "policy");
+	const char *parent = _member(yarn, json, "parentQueue");
+
+	if (!strcmp(policy, "custom"))
+		return _member(yarn, json, "customPlacement");
+	if (!strcmp(policy, "defaultQueue") && yarn->default_queue)
+		return yarn->default_queue->path;
+	for (size_t i = 0; i < COP_COUNT(policies); i++)
+		if (!strcmp(policy, policies[i][0]))
+			return cop_import_text(yarn->import, "%s%s%s", parent,
+					       *parent ? "." : "",
+					       policies[i][1]);
+	return NULL;
+}
+
+static void _read_json_rule(mapper_t *mapper, const cop_setting_t *list,
+			    json_object *json, size_t number)
+{
+	cop_yarn_t *yarn = mapper->yarn;
+	const char *type = _member(yarn, json, "type"),
+		   *who = _member(yarn, json, "matches");
+	const char *policy = _member(yarn, json, "policy"),
+		   *target = _target(yarn, json);
+	rule_t rule = { .setting = *list };
+
+	rule.setting.value = cop_import_text(
+		yarn->import, "rule %zu, %s %s: %s", number, type, who, policy);
+	if (!strcmp(who, "*"))
+		who = NULL;
+	if (!strcmp(type, "user"))
+		rule.user = who;
+	else if (!strcmp(type, "group"))
+		rule.group = who;
+	else
+		target = NULL;
+	if (target)
+		_map(mapper, rule, target);
+	else if (!strcmp(policy, "specified"))
+		cop_import_rough(
+			yarn->import, &rule.setting,
+			"a queue that a job names comes before all mappings");
+	else
+		cop_import_drop(
+			yarn->import, &rule.setting,
+			"only users and groups can be matched, and only to be sent to a queue");
+}
+
+static void _read_json(mapper_t *mapper, cop_setting_t *list)
+{
+	json_object *top = json_tokener_parse(list->value);
+	json_object *rules = json_object_object_get(top, "rules");
+
+	if (!json_object_is_type(rules, json_type_array))
+		cop_import_bad(mapper->yarn->import, list,
+			       "expected JSON with an array \"rules\"");
+	else
+		for (size_t i = 0; i < json_object_array_length(rules); i++)
+			_read_json_rule(mapper, list,
+					json_object_array_get_idx(rules, i),
+					i + 1);
+	json_object_put(top);
+}
+
+extern void cop_yarn_read_mappings(cop_yarn_t *yarn)
+{
+	const cop_setting_t *format =
+		cop_yarn_take(yarn, "mapping-rule-format");
+	bool json = format && !strcmp(format->value, "json");
+	cop_setting_t *list = cop_yarn_take(yarn, json ? "mapping-rule-json" :
+							 "queue-mappings");
+	mapper_t mapper = { .yarn = yarn };
+	cop_vec_t rules = { 0 };
+
+	if (!list)
+		return;
+	if (json) {
+		_read_json(&mapper, list);
+		return;
+	}
+	cop_yarn_split(yarn, list->value, &rules);
+	COP_EACH (char, rule, &rules)
+		_read_short(&mapper, list, rule);
+	cop_vec_free(&rules, NULL);
+}
+
+extern void cop_yarn_write_mappings(cop_yarn_t *yarn)
+{
+	if (yarn->matches.count)
+		cop_import_comment(
+			yarn->import, true,
+			"Queue mappings: the first that takes a job decides");
+	COP_EACH (rule_t, rule, &yarn->matches) {
+		cop_import_line(yarn->import, rule->setting.origin, "Match=%s",
+				rule->queue->name);
+		if (rule->user || !rule->group)
+			cop_import_name(yarn->import, "Users",
+					rule->user ? rule->user : "*");
+		if (rule->group)
+			cop_import_name(yarn->import, "Groups", rule->group);
+	}
+}

@@ -1,0 +1,254 @@
+/* yarn_xml.c - Hadoop's files of properties, and the values in them */
+#include "src/coppice/import/yarn.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include <libxml/parser.h>
+
+#include "src/common/conf/value.h"
+
+#define MAX_PROPERTY_NAME 1000
+
+#if LIBXML_VERSION >= 21200
+typedef const xmlError xml_error_t;
+#else
+typedef xmlError xml_error_t;
+#endif
+
+typedef struct {
+	cop_yarn_t *yarn;
+	const char *file;
+	bool failed;
+} reading_t;
+
+/* What follows the first fault in XML is only its echo. */
+static void _fail(xmlParserCtxt *parser, int line, const char *message)
+{
+	reading_t *reading = parser->_private;
+	cop_origin_t origin = { reading->file, COP_MAX(line, 1), 0 };
+
+	if (!reading->failed)
+		cop_import_error(reading->yarn->import, origin, "%.*s",
+				 (int) strcspn(message, "\n"), message);
+	reading->failed = true;
+}
+
+static void _on_error(void *parser, xml_error_t *error)
+{
+	if (error->message && (error->level == XML_ERR_FATAL ||
+			       error->code == XML_WAR_UNDECLARED_ENTITY))
+		_fail(parser, error->line, error->message);
+}
+
+/* With no entity declared, none can read a file or grow without bound. */
+static void _on_entity(void *context, const xmlChar *name, int type,
+		       const xmlChar *public_id, const xmlChar *system_id,
+		       xmlChar *content)
+{
+	xmlParserCtxt *parser = context;
+
+	(void) name, (void) type, (void) public_id, (void) system_id;
+	(void) content;
+	_fail(parser, parser->input->line,
+	      "entities are not allowed; write out their text");
+	xmlStopParser(parser);
+}
+
+static bool _is(const xmlNode *node, const char *name)
+{
+	return node->type == XML_ELEMENT_NODE &&
+	       !strcmp((const char *) node->name, name);
+}
+
+/* RET the text of a property's child or attribute, or NULL */
+static char *_field(cop_yarn_t *yarn, xmlNode *property, const char *name)
+{
+	xmlNode *child = property->children;
+	xmlChar *text;
+	char *copy;
+
+	while (child && !_is(child, name))
+		child = child->next;
+	text = child ? xmlNodeGetContent(child) :
+		       xmlGetProp(property, (const xmlChar *) name);
+	copy = text ? cop_import_text(yarn->import, "%s", (char *) text) : NULL;
+	xmlFree(text);
+	return copy;
+}
+
+/* As in Hadoop, a later value replaces an earlier one that is not final. */
+static void _set(cop_yarn_t *yarn, cop_origin_t origin, const char *name,
+		 const char *value, bool final)
+{
+	cop_yarn_property_t *property;
+
+	if (!strncmp(name, COP_YARN_PREFIX, strlen(COP_YARN_PREFIX)))
+		name += strlen(COP_YARN_PREFIX);
+	property = cop_map_get_name(&yarn->by_name, name);
+	if (!property) {
+		property = cop_import_alloc(yarn->import, sizeof(*property));
+		cop_map_set_name(&yarn->by_name, name, property);
+		cop_vec_add(&yarn->properties, property);
+	}
+	if (property->final)
+		return;
+	property->setting.origin = origin;
+	property->setting.name = name;
+	property->setting.value =
+		cop_text_trim(cop_import_text(yarn->import, "%s", value));
+	property->raw = value;
+	property->final = final;
+}
+
+static void _read_property(cop_yarn_t *yarn, cop_origin_t origin, xmlNode *node)
+{
+	char *name = _field(yarn, node, "name");
+	const char *value = _field(yarn, node, "value");
+	const char *final = _field(yarn, node, "final");
+
+	if (name)
+		name = cop_text_trim(name);
+	if (!name || !*name || strlen(name) > MAX_PROPERTY_NAME)
+		cop_import_error(yarn->import, origin,
+				 "a property needs a name, of at most %d bytes",
+				 MAX_PROPERTY_NAME);
+	else if (value && *value)
+		_set(yarn, origin, name, value,
+		     final && !strcmp(final, "true"));
+}
+
+static void _read_element(reading_t *reading, xmlNode *node, bool top)
+{
+	cop_origin_t origin = { reading->file, (int) xmlGetLineNo(node), 0 };
+	cop_import_t *import = reading->yarn->import;
+	cop_setting_t other = { .origin = origin };
+
+	if (_is(node, "configuration")) {
+		for (xmlNode *child = node->children; child;
+		     child = child->next)
+			if (child->type == XML_ELEMENT_NODE)
+				_read_element(reading, child, false);
+	} else if (top) {
+		cop_import_error(
+			import, origin,
+			"expected <configuration>, as in capacity-scheduler.xml, not <%.64s>",
+			(const char *) node->name);
+	} else if (_is(node, "property")) {
+		_read_property(reading->yarn, origin, node);
+	} else {
+		other.name = cop_import_text(import, "<%s>",
+					     (const char *) node->name);
+		other.value = _field(reading->yarn, node, "href");
+		cop_import_drop(
+			import, &other, "%s",
+			other.value ?
+				"name the included file on the command line" :
+				"it is no property");
+	}
+}
+
+extern void cop_yarn_read(cop_yarn_t *yarn, const cop_import_file_t *file)
+{
+	reading_t reading = { .yarn = yarn, .file = file->name };
+	xmlParserCtxt *parser = xmlNewParserCtxt();
+	xmlDoc *document;
+
+	if (!parser)
+		abort();
+	parser->_private = &reading;
+	parser->sax->serror = _on_error;
+	parser->sax->entityDecl = _on_entity;
+	document =
+		xmlCtxtReadMemory(parser, file->text, (int) file->size, NULL,
+				  NULL, XML_PARSE_NONET | XML_PARSE_BIG_LINES);
+	if (!document || !xmlDocGetRootElement(document))
+		_fail(parser, 1, "this is no XML document");
+	if (!reading.failed)
+		_read_element(&reading, xmlDocGetRootElement(document), true);
+	xmlFreeDoc(document);
+	xmlFreeParserCtxt(parser);
+}
+
+extern cop_setting_t *cop_yarn_take(cop_yarn_t *yarn, const char *format, ...)
+{
+	char name[MAX_PROPERTY_NAME + 2];
+	cop_yarn_property_t *property;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(name, sizeof(name), format, args);
+	va_end(args);
+	property = cop_map_get_name(&yarn->by_name, name);
+	if (!property)
+		return NULL;
+	property->setting.taken = true;
+	return &property->setting;
+}
+
+extern cop_setting_t *
+cop_yarn_key(cop_yarn_t *yarn, const cop_yarn_queue_t *queue, const char *key)
+{
+	return queue->stands_in ?
+		       NULL :
+		       cop_yarn_take(yarn, "%s.%s", queue->path, key);
+}
+
+extern cop_setting_t *cop_yarn_leaf_key(cop_yarn_t *yarn,
+					const cop_yarn_queue_t *queue,
+					const char *key)
+{
+	cop_setting_t *leaf, *any;
+
+	if (queue->maker != queue)
+		return NULL;
+	if (!queue->flexible)
+		return cop_yarn_take(yarn, "%s.leaf-queue-template.%s",
+				     queue->path, key);
+	leaf = cop_yarn_take(yarn, "%s.auto-queue-creation-v2.leaf-template.%s",
+			     queue->path, key);
+	any = cop_yarn_take(yarn, "%s.auto-queue-creation-v2.template.%s",
+			    queue->path, key);
+	return leaf ? leaf : any;
+}
+
+extern bool cop_yarn_flag(cop_yarn_t *yarn, cop_setting_t *setting, bool unset)
+{
+	if (!setting)
+		return unset;
+	if (strcasecmp(setting->value, "true") != 0 &&
+	    strcasecmp(setting->value, "false") != 0)
+		cop_import_bad(yarn->import, setting, "expected true or false");
+	return !strcasecmp(setting->value, "true");
+}
+
+/* Java also reads 5. and 0.5f */
+extern double cop_yarn_number(cop_yarn_t *yarn, cop_setting_t *setting,
+			      double unset)
+{
+	const char *rest;
+	double number;
+	bool negative;
+
+	if (!setting)
+		return unset;
+	negative = *setting->value == '-';
+	rest = cop_value_number(setting->value + negative, &number);
+	if (rest && (!*rest || (strchr(".fFdD", *rest) && !rest[1])))
+		return negative ? -number : number;
+	cop_import_bad(yarn->import, setting, "expected a number");
+	return unset;
+}
+
+extern void cop_yarn_split(cop_yarn_t *yarn, const char *text, cop_vec_t *items)
+{
+	for (char *rest = cop_import_text(yarn->import, "%s", text); rest;) {
+		const char *item = cop_text_trim(strsep(&rest, ","));
+
+		if (*item)
+			cop_vec_add(items, item);
+	}
+}
