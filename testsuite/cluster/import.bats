@@ -81,6 +81,7 @@ properties() {
 	refused pbs 's q a resources_max.walltime=1h' 'expected a time'
 	refused pbs 's q a max_run=[x:a=1]' 'expected o:PBS_ALL'
 	refused pbs 's q a max_run=[u:a=1' 'expected entries'
+	refused pbs 'Queue: a\n  comment = x\n  stray' 'in:3: "stray" is not from'
 	refused pbs 'YEAR 2027\nweekday 0800 2500' 'in:2: expected the starts'
 	refused pbs '02/30/2027 08:00 03/01/2027 08:00' 'in:1: expected a start'
 	refused pbs 'c q a\nc\0q' 'in:2: the line has a NUL byte'
@@ -88,6 +89,8 @@ properties() {
 
 @test "malformed YARN input gets its line and cause, and no output" {
 	refused yarn '<configuration>\n<property>\n</configuration>' 'in:3: '
+	refused yarn '<?xml version="1.0" encoding="EUC-JP"?><a>\xff\xff' 'in:1: '
+	assert_equal "${#stderr_lines[@]}" 1
 	refused yarn '<allocations/>' 'in:1: expected <configuration>'
 	refused yarn "$(properties a=1)" 'found no yarn.scheduler.capacity.root'
 	refused yarn "$(properties root.queues=a root.a.capacity=half)" \

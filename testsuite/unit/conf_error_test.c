@@ -38,6 +38,7 @@ static const struct {
 	{ "Balance=maybe", 1, "expected YES or NO" },
 	{ "GraceTime=1:30", 1, "expected seconds" },
 	{ "ReclaimAfter=99999999999999999999", 1, "expected seconds" },
+	{ "ReclaimAfter=25000-00:00:00", 1, "68 years" },
 	{ "DeadZone=10", 1, "from 0 to 1" },
 	{ A "Capacity=60", 1, "expected a percent" },
 	{ A "Capacity=101%", 1, "0% to 100%" },

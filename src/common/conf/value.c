@@ -142,21 +142,25 @@ static bool _split_fields(const char *text, fields_t *fields)
 	return false;
 }
 
-/* forms ends with NULL marks. RET the seconds, or -1 if it fits no form */
-static int64_t _read_time(const char *text, const time_form_t *forms)
+/* forms ends with NULL marks, and expected describes them. */
+static int _read_time(const char *text, const time_form_t *forms,
+		      const char *expected, int64_t *seconds, cop_error_t *err)
 {
 	fields_t fields;
-	int64_t seconds = 0;
+	bool split = _split_fields(text, &fields);
+	int64_t sum = 0;
 
-	if (!_split_fields(text, &fields))
-		return -1;
-	while (forms->marks && strcmp(forms->marks, fields.marks) != 0)
+	while (forms->marks &&
+	       strncmp(forms->marks, fields.marks, MAX_FIELDS) != 0)
 		forms++;
-	if (!forms->marks)
-		return -1;
+	if (!split || !forms->marks)
+		return cop_error_set(err, "expected %s", expected);
 	for (size_t i = 0; i < COP_COUNT(forms->units); i++)
-		seconds += fields.numbers[i] * forms->units[i];
-	return seconds > MAX_SECONDS ? -1 : seconds;
+		sum += fields.numbers[i] * forms->units[i];
+	if (sum > MAX_SECONDS)
+		return cop_error_set(err, "it is more than 68 years");
+	*seconds = sum;
+	return 0;
 }
 
 extern int cop_value_duration(const char *text, int64_t *seconds,
@@ -168,14 +172,9 @@ extern int cop_value_duration(const char *text, int64_t *seconds,
 		{ "-::", { 86400, 3600, 60, 1 } },
 		{ 0 },
 	};
-	int64_t value = _read_time(text, forms);
 
-	if (value < 0)
-		return cop_error_set(
-			err,
-			"expected seconds or [days-]hh:mm:ss, under 68 years");
-	*seconds = value;
-	return 0;
+	return _read_time(text, forms, "seconds or [days-]hh:mm:ss", seconds,
+			  err);
 }
 
 extern int cop_value_time_limit(const char *text, int64_t *seconds,
@@ -190,13 +189,12 @@ extern int cop_value_time_limit(const char *text, int64_t *seconds,
 		{ "-::", { 86400, 3600, 60, 1 } },
 		{ 0 },
 	};
-	int64_t value = _read_time(text, forms);
 
-	if (value < 0)
-		return cop_error_set(
-			err,
-			"expected minutes, mm:ss, hh:mm:ss or days-hh[:mm[:ss]], under 68 years");
-	*seconds = (value + 59) / 60 * 60;
+	if (_read_time(text, forms,
+		       "minutes, mm:ss, hh:mm:ss or days-hh[:mm[:ss]]", seconds,
+		       err) < 0)
+		return -1;
+	*seconds = (*seconds + 59) / 60 * 60;
 	return 0;
 }
 

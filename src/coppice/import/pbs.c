@@ -55,12 +55,14 @@ static const cop_import_hint_t hints[] = {
 	{ "preempt*",
 	  "Coppice requeues or cancels the jobs that lose least work" },
 	{ "* non_prime", "Coppice has the same settings at all hours" },
+	{ "*prime*", "it needs the holidays file" },
 	{ NULL, "Coppice has no such setting" },
 };
 
 static const cop_import_hint_t route_hints[] = {
 	{ "max_*", "a route queue holds no jobs" },
 	{ "queued_jobs_*", "a route queue holds no jobs" },
+	{ "resources_available.*", "a route queue holds no jobs" },
 	{ "priority", "a route queue holds no jobs" },
 	{ NULL, NULL },
 };

@@ -7,8 +7,7 @@
 
 #define NAME_ALPHABET COP_LETTERS COP_DIGITS "_.-"
 
-/* The first that a word abbreviates is meant. From LIST on, none changes a
- * setting. */
+/* The first that a word abbreviates is meant. From LIST on, all are idle. */
 enum {
 	CREATE,
 	SET,
@@ -217,7 +216,8 @@ static void _command(cop_qmgr_t *qmgr, char *rest)
 /* RET what is inside qmgr -c "...", or after the prompt; else line */
 static char *_unwrap(char *line)
 {
-	char *option = strncmp(line, "qmgr", 4) ? NULL : strstr(line, "-c");
+	const char *program = strncmp(line, "sudo ", 5) ? line : line + 5;
+	char *option = strncmp(program, "qmgr", 4) ? NULL : strstr(line, "-c");
 	char *quote = option ? _skip_blanks(option + 2) : NULL;
 	char *end = (quote && *quote && strchr("\"'", *quote)) ?
 			    strrchr(quote + 1, *quote) :

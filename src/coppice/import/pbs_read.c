@@ -26,11 +26,11 @@ static size_t _blanks(const char *text, size_t length)
 }
 
 /* qstat folds a long value anywhere, and starts what is left with a tab. */
-static bool _is_folded(const cop_lines_t *next)
+static bool _is_folded(const cop_lines_t *next, size_t indent)
 {
 	size_t start = _blanks(next->text, next->length), at = start;
 
-	if (!start || start == next->length)
+	if (start == next->length || (*next->text != '\t' && start <= indent))
 		return false;
 	while (at < next->length && next->text[at] &&
 	       strchr(NAME_ALPHABET, next->text[at]))
@@ -89,7 +89,8 @@ static bool _next_line(reading_t *reading)
 
 		if (reading->line[reading->length - 1] == '\\')
 			reading->length--;
-		else if (in_value && _is_folded(&next))
+		else if (in_value &&
+			 _is_folded(&next, strspn(reading->line, COP_BLANKS)))
 			skip = _blanks(next.text, next.length);
 		else
 			break;

@@ -196,8 +196,7 @@ static const char *_member(cop_yarn_t *yarn, json_object *rule,
 	return cop_import_text(yarn->import, "%s", text ? text : "");
 }
 
-/* RET where a JSON rule's policy sends a job, as a short rule writes it; or
- * NULL */
+/* RET a JSON rule's queue, as a short rule would write it; or NULL */
 static const char *_target(cop_yarn_t *yarn, json_object *json)
 {
 	static const char *const policies[][2] = {

@@ -128,8 +128,7 @@ static int64_t _lifetime(cop_yarn_t *yarn, cop_setting_t *setting)
 							   (int64_t) seconds;
 }
 
-/* A child's lifetime may be longer than its parent's, so only leaves get one.
- */
+/* A child's lifetime may exceed its parent's, so only leaves get one. */
 static void _write_lifetimes(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf)
 {
 	cop_setting_t *max =

@@ -179,6 +179,11 @@ static void _read_share(cop_yarn_t *yarn, const cop_yarn_queue_t *queue,
 			(cop_yarn_capacity_t){ .kind = COP_CAPACITY_WEIGHT,
 					       .value = 1 };
 	if (share->barred) {
+		if (share->given[COP_CAPACITY].setting)
+			cop_import_drop(
+				yarn->import,
+				share->given[COP_CAPACITY].setting,
+				"the label is not among the queue's accessible ones");
 		memset(share->given, 0, sizeof(share->given));
 		share->given[COP_MAX_CAPACITY].kind = COP_CAPACITY_PERCENT;
 	}

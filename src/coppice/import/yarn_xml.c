@@ -44,6 +44,12 @@ static void _on_error(void *parser, xml_error_t *error)
 		_fail(parser, error->line, error->message);
 }
 
+/* libxml2 would print a failed conversion of encodings as well as report it. */
+static void _on_noise(void *context, const char *format, ...)
+{
+	(void) context, (void) format;
+}
+
 /* With no entity declared, none can read a file or grow without bound. */
 static void _on_entity(void *context, const xmlChar *name, int type,
 		       const xmlChar *public_id, const xmlChar *system_id,
@@ -159,6 +165,7 @@ extern void cop_yarn_read(cop_yarn_t *yarn, const cop_import_file_t *file)
 
 	if (!parser)
 		abort();
+	xmlSetGenericErrorFunc(NULL, _on_noise);
 	parser->_private = &reading;
 	parser->sax->serror = _on_error;
 	parser->sax->entityDecl = _on_entity;

@@ -29,6 +29,10 @@
     <value> </value>
   </property>
   <property>
+    <name>yarn.scheduler.capacity.root.default.accessible-node-labels.gpu.capacity</name>
+    <value>10</value>
+  </property>
+  <property>
     <name>yarn.scheduler.capacity.root.default.acl_submit_applications</name>
     <value>*</value>
   </property>
