@@ -101,6 +101,14 @@ properties() {
 		'in:4: this gives no valid policy: the Capacity of the queues'
 }
 
+@test "a label with a name that Slurm reserves becomes no partition" {
+	properties root.queues=a root.a.capacity=100 \
+		root.accessible-node-labels.default.capacity=-1 >in
+	run -0 --separate-stderr coppice import yarn in
+	assert_contains "$stderr" 'in:4: not carried over: '
+	refute grep -E 'Partition(Name)?=' <<<"$output"
+}
+
 @test "XML entities are refused, so no other file is read" {
 	echo 'other' >secret
 	refused yarn "<!DOCTYPE c [<!ENTITY e SYSTEM 'secret'>]>

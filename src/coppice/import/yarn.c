@@ -18,6 +18,8 @@ static const cop_import_hint_t hints[] = {
 	  "within a queue, Slurm's PriorityType orders jobs" },
 	{ "*application*priority", "see Slurm's QOS" },
 	{ "*intra-queue-preemption*", "there is no preemption within a queue" },
+	{ "*.accessible-node-labels.*capacity",
+	  "its queue or its label is not carried over" },
 	{ "*locality*", "see topology/coppice" },
 	{ "*m[ai][xn]imum-allocation*",
 	  "it bounds one container; MinPerJob and MaxPerJob bound a job" },
@@ -154,6 +156,7 @@ static bool _is_stale(const cop_yarn_t *yarn, const char *name)
 	const char *key = strrchr(name, '.');
 
 	if (strncmp(name, "root.", 5) != 0 || strstr(name, "template.") ||
+	    strstr(name, ".accessible-node-labels.") ||
 	    strstr(name, ".intra-queue-preemption.") ||
 	    cop_map_get(&yarn->by_path, name, key - name))
 		return false;

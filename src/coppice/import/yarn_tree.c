@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "src/common/conf/conf.h"
 #include "src/common/conf/value.h"
@@ -109,7 +110,8 @@ static void _add_label(cop_yarn_t *yarn, cop_map_t *seen,
 		return;
 	cop_map_set_name(seen, label, label);
 	if (cop_value_own_name(label, NULL) < 0 ||
-	    !strcmp(label, COP_YARN_UNLABELLED))
+	    !strcmp(label, COP_YARN_UNLABELLED) ||
+	    !strcasecmp(label, "DEFAULT"))
 		cop_import_drop(
 			yarn->import, setting,
 			"the label %.64s cannot be a partition's name here",
