@@ -1,1 +1,84 @@
 # The queue plugins and the library that they share. See link.mk.
+
+plugin_LTLIBRARIES += src/plugins/host/libcoppice_host.la
+src_plugins_host_libcoppice_host_la_SOURCES = \
+	src/plugins/host/accounting.c \
+	src/plugins/host/accounting.h \
+	src/plugins/host/allocation.c \
+	src/plugins/host/allocation.h \
+	src/plugins/host/applicant.c \
+	src/plugins/host/applicant.h \
+	src/plugins/host/cluster.c \
+	src/plugins/host/cluster.h \
+	src/plugins/host/comment.c \
+	src/plugins/host/comment.h \
+	src/plugins/host/compat.h \
+	src/plugins/host/evict.c \
+	src/plugins/host/evict.h \
+	src/plugins/host/gate.c \
+	src/plugins/host/gate.h \
+	src/plugins/host/hooks.h \
+	src/plugins/host/host.c \
+	src/plugins/host/host.h \
+	src/plugins/host/mask.c \
+	src/plugins/host/mask.h \
+	src/plugins/host/order.c \
+	src/plugins/host/place.c \
+	src/plugins/host/place.h \
+	src/plugins/host/policy.c \
+	src/plugins/host/probe.c \
+	src/plugins/host/probe.h \
+	src/plugins/host/readiness.c \
+	src/plugins/host/readiness.h \
+	src/plugins/host/reason.c \
+	src/plugins/host/reason.h \
+	src/plugins/host/refresh.c \
+	src/plugins/host/request.c \
+	src/plugins/host/request.h \
+	src/plugins/host/select.c \
+	src/plugins/host/select.h \
+	src/plugins/host/submit.c \
+	src/plugins/host/submit.h \
+	src/plugins/host/sync.c \
+	src/plugins/host/sync.h \
+	src/plugins/host/thread.c
+src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) \
+	-DCOP_PLUGIN_DIR='"$(plugindir)"' \
+	-DCOP_SLURM_PLUGIN_DIR='"$(SLURM_PLUGIN_DIR)"'
+src_plugins_host_libcoppice_host_la_LDFLAGS = $(HOST_LDFLAGS)
+src_plugins_host_libcoppice_host_la_LIBADD = src/common/libcommon.la
+
+plugin_LTLIBRARIES += src/plugins/job_submit/job_submit_coppice.la
+src_plugins_job_submit_job_submit_coppice_la_SOURCES = \
+	src/plugins/job_submit/job_submit_coppice.c
+src_plugins_job_submit_job_submit_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+src_plugins_job_submit_job_submit_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
+	$(LINK_HOST)
+EXTRA_src_plugins_job_submit_job_submit_coppice_la_DEPENDENCIES = $(HOST_LA)
+EXTRA_DIST += src/plugins/job_submit/job_submit_coppice.sym
+
+plugin_LTLIBRARIES += src/plugins/burst_buffer/burst_buffer_coppice.la
+src_plugins_burst_buffer_burst_buffer_coppice_la_SOURCES = \
+	src/plugins/burst_buffer/burst_buffer_coppice.c
+src_plugins_burst_buffer_burst_buffer_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+src_plugins_burst_buffer_burst_buffer_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
+	$(LINK_HOST)
+EXTRA_src_plugins_burst_buffer_burst_buffer_coppice_la_DEPENDENCIES = $(HOST_LA)
+EXTRA_DIST += src/plugins/burst_buffer/burst_buffer_coppice.sym
+
+plugin_LTLIBRARIES += src/plugins/preempt/preempt_coppice.la
+src_plugins_preempt_preempt_coppice_la_SOURCES = \
+	src/plugins/preempt/preempt_coppice.c
+src_plugins_preempt_preempt_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+src_plugins_preempt_preempt_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
+	$(LINK_HOST)
+EXTRA_src_plugins_preempt_preempt_coppice_la_DEPENDENCIES = $(HOST_LA)
+EXTRA_DIST += src/plugins/preempt/preempt_coppice.sym
+
+plugin_LTLIBRARIES += src/plugins/select/select_cons_tres.la
+src_plugins_select_select_cons_tres_la_SOURCES = \
+	src/plugins/select/select_cons_tres.c
+src_plugins_select_select_cons_tres_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+src_plugins_select_select_cons_tres_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
+	$(WRAP_SELECT_CONS_TRES) -Wl,-rpath,$(plugindir)
+EXTRA_DIST += src/plugins/select/select_cons_tres.sym

@@ -259,6 +259,16 @@ extern bool cop_gate_further(const cop_ledger_t *ledger,
 	return _check_part(ledger, attempt, verdict);
 }
 
+extern bool cop_gate_limits(const cop_attempt_t *attempt,
+			    cop_verdict_t *verdict)
+{
+	test_t test = { attempt, attempt->bid->seat, attempt->layout->total,
+			false, verdict };
+
+	*verdict = (cop_verdict_t){ 0 };
+	return _check_limits(&test);
+}
+
 extern bool cop_gate_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid,
 			 cop_verdict_t *verdict)
 {

@@ -54,6 +54,10 @@ extern bool cop_gate_further(const cop_ledger_t *ledger,
 			     const cop_attempt_t *attempt,
 			     cop_verdict_t *verdict);
 
+/* Only the Running limits of it */
+extern bool cop_gate_limits(const cop_attempt_t *attempt,
+			    cop_verdict_t *verdict);
+
 /* cop_gate() for a bid as it stands, or what its last real size ran into */
 extern bool cop_gate_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid,
 			 cop_verdict_t *verdict);

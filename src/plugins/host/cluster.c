@@ -1,0 +1,266 @@
+/* cluster.c - Slurm's nodes, partitions, GRES and licences, for the core */
+#include "src/plugins/host/cluster.h"
+
+#include "src/plugins/host/mask.h"
+
+static struct {
+	cop_map_t by_id; /* int: the resource, or -1 if it is not counted */
+	cop_mask_t apart; /* GRES that a job gets only by asking */
+} gres_index;
+
+static int _find_gres(const gres_state_t *gres, const char *type)
+{
+	uint32_t key[] = { gres->plugin_id,
+			   type ? gres_build_id((char *) type) : 0 };
+	int *known = cop_map_get(&gres_index.by_id, key, sizeof(key));
+
+	if (!known) {
+		char *name = cop_format("gres/%s%s%s", gres->gres_name,
+					type ? ":" : "", type ? type : "");
+
+		known = cop_alloc(1, sizeof(*known));
+		*known = cop_resources_find(&host.policy->resources, name);
+		cop_map_set(&gres_index.by_id, key, sizeof(key), known);
+		free(name);
+	}
+	return *known;
+}
+
+static void _add(cop_size_t *size, int resource, double count)
+{
+	if (resource >= 0)
+		cop_size_set(size, resource, size->of[resource] + count);
+}
+
+/* Takes name. */
+static void _name(cop_resources_t *resources, char *name)
+{
+	if (cop_resources_add(resources, name) < 0)
+		error("coppice: %s is not counted, as there are more than %d resources",
+		      name, COP_MAX_RESOURCES);
+	free(name);
+}
+
+/* Where the policy tells one type of a GRES from the rest, all are told apart.
+ */
+static int _name_types(void *x, void *arg)
+{
+	const gres_state_t *gres = x;
+	const gres_node_state_t *state = gres->gres_data;
+	cop_resources_t *resources = arg;
+	char *prefix = cop_format("gres/%s:", gres->gres_name);
+	bool typed = false;
+
+	for (int r = 0; r < resources->count; r++)
+		typed |= !xstrncasecmp(resources->names[r], prefix,
+				       strlen(prefix));
+	for (int i = 0; typed && i < state->type_cnt; i++)
+		_name(resources,
+		      cop_format("%s%s", prefix, state->type_name[i]));
+	free(prefix);
+	return 0;
+}
+
+static int _add_node_gres(void *x, void *arg)
+{
+	const gres_state_t *gres = x;
+	const gres_node_state_t *state = gres->gres_data;
+	int resource = _find_gres(gres, NULL);
+
+	if (state->no_consume || resource < 0)
+		return 0;
+	if ((gres->config_flags & GRES_CONF_EXPLICIT) ||
+	    gres_id_shared(gres->config_flags))
+		gres_index.apart |= host.ledger->kin[resource];
+	_add(arg, resource, state->gres_cnt_avail);
+	for (int i = 0; i < state->type_cnt; i++)
+		host_add_gres_type(arg, gres, state->type_name[i],
+				   state->type_cnt_avail[i]);
+	return 0;
+}
+
+/* Adds to an array by node the CPUs that are reserved; all is UINT32_MAX. */
+static int _add_reservation(void *x, void *arg)
+{
+	const slurmctld_resv_t *resv = x;
+	const job_resources_t *cores = resv->core_resrcs;
+	uint32_t *reserved = arg;
+	time_t now = host.ledger->now;
+
+	if (!resv->node_bitmap || now < resv->start_time ||
+	    now >= resv->end_time || (resv->flags & RESERVE_FLAG_TIME_FLOAT))
+		return 0;
+	if (!cores || !cores->cpus || !cores->node_bitmap) {
+		for (int i = 0; next_node_bitmap(resv->node_bitmap, &i); i++)
+			reserved[i] = UINT32_MAX;
+		return 0;
+	}
+	for (int i = 0, n = 0; next_node_bitmap(cores->node_bitmap, &i);
+	     i++, n++)
+		if (reserved[i] != UINT32_MAX)
+			reserved[i] += cores->cpus[n];
+	return 0;
+}
+
+static uint32_t _cpu_unit(const node_record_t *node_ptr)
+{
+	if (slurm_conf.select_type_param & CR_SOCKET)
+		return node_ptr->cores * node_ptr->tpc;
+	return (slurm_conf.select_type_param & CR_CORE) ? node_ptr->tpc : 1;
+}
+
+static void _describe_node(node_record_t *node_ptr, uint32_t reserved,
+			   cop_node_desc_t *desc)
+{
+	cop_size_set(&desc->capacity, COP_NODE, 1);
+	cop_size_set(&desc->capacity, COP_CPU, node_ptr->cpus_efctv);
+	cop_size_set(&desc->capacity, COP_MEM,
+		     (double) node_ptr->real_memory - node_ptr->mem_spec_limit);
+	if (node_ptr->gres_list)
+		list_for_each_ro(node_ptr->gres_list, _add_node_gres,
+				 &desc->capacity);
+	if (reserved == UINT32_MAX)
+		desc->reserved = desc->capacity;
+	else
+		cop_size_set(&desc->reserved, COP_CPU, reserved);
+	desc->cpu_unit = _cpu_unit(node_ptr);
+	desc->usable = bit_test(avail_node_bitmap, node_ptr->index);
+	desc->owner = host_mask_owner(node_ptr->index);
+}
+
+static void _read_nodes(void)
+{
+	uint32_t *reserved = cop_alloc(node_record_count, sizeof(*reserved));
+
+	if (resv_list)
+		list_for_each_ro(resv_list, _add_reservation, reserved);
+	for (int i = node_record_count; i--;) {
+		cop_node_desc_t desc = { 0 };
+
+		if (node_record_table_ptr[i])
+			_describe_node(node_record_table_ptr[i], reserved[i],
+				       &desc);
+		cop_node_set(host.ledger, i, &desc);
+	}
+	free(reserved);
+}
+
+static void _read_partition(void *value, void *arg)
+{
+	cop_partition_t *partition = value;
+	const part_record_t *part_ptr = find_part_record(partition->name);
+	uint32_t *nodes = arg, count = 0;
+
+	for (int i = 0; part_ptr && part_ptr->node_bitmap &&
+			next_node_bitmap(part_ptr->node_bitmap, &i);
+	     i++)
+		nodes[count++] = i;
+	cop_partition_set_nodes(host.ledger, partition, nodes, count);
+}
+
+static int _meet_partition(void *x, void *arg)
+{
+	(void) arg;
+	cop_partition_get(host.ledger, ((part_record_t *) x)->name);
+	return 0;
+}
+
+static int _add_license(void *x, void *arg)
+{
+	const licenses_t *license = x;
+	char *name = cop_format("license/%s", license->name);
+
+	_add(arg, cop_resources_find(&host.policy->resources, name),
+	     license->total);
+	free(name);
+	return 0;
+}
+
+static void _read_licenses(void)
+{
+	cop_ledger_t *ledger = host.ledger;
+
+	COP_EACH_BIT (r, ledger->licenses)
+		cop_size_set(
+			&ledger->license_total, r,
+			get_total_license_cnt(
+				strchr(host.policy->resources.names[r], '/') +
+				1));
+}
+
+extern void host_cluster_name_resources(cop_resources_t *resources)
+{
+	char *types = xstrdup(slurm_conf.gres_plugins), *rest = NULL;
+	node_record_t *node_ptr;
+
+	for (char *type = types ? strtok_r(types, ",", &rest) : NULL; type;
+	     type = strtok_r(NULL, ",", &rest))
+		_name(resources, cop_format("gres/%s", type));
+	xfree(types);
+	for (int i = 0; (node_ptr = next_node(&i)); i++)
+		if (node_ptr->gres_list)
+			list_for_each_ro(node_ptr->gres_list, _name_types,
+					 resources);
+}
+
+extern void host_cluster_read(void)
+{
+	uint32_t *nodes = cop_realloc(NULL, node_record_count, sizeof(*nodes));
+
+	host_masks_read();
+	_read_nodes();
+	list_for_each_ro(part_list, _meet_partition, NULL);
+	cop_map_walk(&host.ledger->partitions, _read_partition, nodes);
+	_read_licenses();
+	free(nodes);
+}
+
+extern void host_cluster_free(void)
+{
+	host_masks_free();
+	cop_map_free(&gres_index.by_id, free);
+	gres_index.apart = 0;
+}
+
+extern void host_add_gres(cop_size_t *size, const gres_state_t *gres,
+			  const char *type, double count)
+{
+	_add(size, _find_gres(gres, NULL), count);
+	host_add_gres_type(size, gres, type, count);
+}
+
+extern void host_add_gres_type(cop_size_t *size, const gres_state_t *gres,
+			       const char *type, double count)
+{
+	if (type)
+		_add(size, _find_gres(gres, type), count);
+}
+
+extern cop_mask_t host_exclusive_resources(void)
+{
+	cop_mask_t mask = COP_BIT(COP_CPU);
+
+	COP_EACH_BIT (r, host.ledger->gres)
+		mask |= host.ledger->kin[r];
+	return mask & ~gres_index.apart;
+}
+
+extern void host_add_licenses(cop_size_t *size, char *list)
+{
+	list_t *licenses;
+	bool valid;
+
+	if (!host.ledger->licenses || !list)
+		return;
+	if ((licenses = license_validate(list, false, false, NULL, &valid)))
+		list_for_each_ro(licenses, _add_license, size);
+	FREE_NULL_LIST(licenses);
+}
+
+extern bool host_counts_memory(const part_record_t *part_ptr)
+{
+	uint16_t type = part_ptr->cr_type ? part_ptr->cr_type :
+					    slurm_conf.select_type_param;
+
+	return type & CR_MEMORY;
+}

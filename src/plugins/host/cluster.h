@@ -1,0 +1,32 @@
+/* cluster.h - Slurm's nodes, partitions, GRES and licences, for the core */
+#ifndef COP_HOST_CLUSTER_H
+#define COP_HOST_CLUSTER_H
+
+#include "src/plugins/host/host.h"
+
+/* Adds the cluster's GRES to what the policy names. */
+extern void host_cluster_name_resources(cop_resources_t *resources);
+
+/* Tells the ledger the nodes, partitions, reservations and licences. */
+extern void host_cluster_read(void);
+
+extern void host_cluster_free(void);
+
+/* Adds count of a GRES to size: under its name, and under its type if any. */
+extern void host_add_gres(cop_size_t *size, const gres_state_t *gres,
+			  const char *type, double count);
+
+/* The same, under the type alone */
+extern void host_add_gres_type(cop_size_t *size, const gres_state_t *gres,
+			       const char *type, double count);
+
+/* RET the resources that --exclusive takes all of */
+extern cop_mask_t host_exclusive_resources(void);
+
+/* Adds those of a list such as "a:2,b" that the policy names. */
+extern void host_add_licenses(cop_size_t *size, char *list);
+
+/* RET whether memory is allocated in the partition */
+extern bool host_counts_memory(const part_record_t *part_ptr);
+
+#endif

@@ -1,0 +1,146 @@
+/* host.c - start-up, and Coppice's state inside slurmctld */
+#include "src/plugins/host/host.h"
+
+#include "src/plugins/host/cluster.h"
+#include "src/plugins/host/reason.h"
+#include "src/plugins/host/select.h"
+#include "src/plugins/host/sync.h"
+
+host_t host;
+
+static bool _lists(const char *list, const char *type, const char *name)
+{
+	char *copy = xstrdup(list), *rest = NULL;
+	bool found = false;
+
+	for (char *item = copy ? strtok_r(copy, ",", &rest) : NULL; item;
+	     item = strtok_r(NULL, ",", &rest)) {
+		if (!xstrncmp(item, type, strlen(type)))
+			item += strlen(type);
+		found |= !xstrcmp(item, name);
+	}
+	xfree(copy);
+	return found;
+}
+
+static int _require(bool present, const char *why, const char *line)
+{
+	if (present)
+		return SLURM_SUCCESS;
+	error("coppice: %s. Set this in slurm.conf: %s", why, line);
+	return SLURM_ERROR;
+}
+
+static int _check_selector(void)
+{
+	if (xstrcmp(slurm_conf.select_type, "select/cons_tres"))
+		return _require(false, "queues work only with select/cons_tres",
+				"SelectType=select/cons_tres");
+	return _require(
+		host.stock_select,
+		"Coppice's select_cons_tres.so is not loaded: its folder must come before Slurm's own, and it must be built for Slurm " SLURM_VERSION_STRING,
+		"PluginDir=" COP_PLUGIN_DIR ":" COP_SLURM_PLUGIN_DIR);
+}
+
+static void _attach(cop_selector_t *stock)
+{
+	host.stock_select = stock;
+}
+
+static void _stop(void)
+{
+	host_sync_free();
+	host_cluster_free();
+	cop_router_destroy(host.router);
+	cop_ledger_destroy(host.ledger);
+	cop_policy_destroy(host.policy);
+	cop_vec_free(&host.errors, free);
+	xfree(host.path);
+	host = (host_t){ .stock_select = host.stock_select };
+}
+
+static void _log_start(void)
+{
+	static const char *const modes[] = { "Report", "Limit", "Reclaim" };
+	const cop_policy_t *policy = host.policy;
+
+	info("coppice: %zu queues and %zu limits in force, Mode=%s",
+	     policy->queues.count - 1, policy->limits.count,
+	     modes[policy->mode]);
+	if (policy->mode == COP_MODE_RECLAIM && !host.own_preempt)
+		info("coppice: order and preemption stay Slurm's until slurm.conf has PreemptType=preempt/coppice");
+}
+
+const cop_select_hooks_t cop_host_select_hooks = {
+	.attach = _attach,
+	.select = host_select,
+	.changed = cop_host_changed,
+	.may_resume = host_may_resume,
+	.may_merge = host_may_merge,
+};
+
+extern int cop_host_check_setup(void)
+{
+	uint16_t mode = slurm_conf.preempt_mode;
+	int rc =
+		_require(_lists(slurm_conf.bb_type, "burst_buffer/", "coppice"),
+			 "the plugin that keeps the queues is not loaded",
+			 "BurstBufferType=burst_buffer/coppice");
+
+	if (rc == SLURM_SUCCESS)
+		rc = _check_selector();
+	rc |= _require(
+		_lists(slurm_conf.job_submit_plugins, "job_submit/", "coppice"),
+		"without job_submit/coppice an update could dodge a queue's rules",
+		"JobSubmitPlugins=coppice");
+	if (!xstrcmp(slurm_conf.preempt_type, "preempt/coppice"))
+		rc |= _require(
+			mode == PREEMPT_MODE_REQUEUE ||
+				mode == PREEMPT_MODE_CANCEL,
+			"preempt/coppice requeues or cancels, as coppice.conf says",
+			"PreemptMode=REQUEUE");
+	return rc;
+}
+
+extern void cop_host_start(void)
+{
+	_stop();
+	host.own_preempt = !xstrcmp(slurm_conf.preempt_type, "preempt/coppice");
+	host.path = get_extra_conf_path("coppice.conf");
+	host_reasons_forget();
+	if (!(host.policy = host_policy_load()))
+		return;
+	host_cluster_name_resources(&host.policy->resources);
+	host.ledger = cop_ledger_create(host.policy, time(NULL));
+	host.router = cop_router_create(host.ledger);
+	host.enforcing = host.policy->mode != COP_MODE_REPORT;
+	host.reclaiming =
+		host.own_preempt && host.policy->mode == COP_MODE_RECLAIM;
+	host_refresh();
+	host.warming = host.reclaiming && host_sync_resume_claims();
+	_log_start();
+}
+
+extern void host_ids_add(host_ids_t *list, uint32_t id)
+{
+	if (list->count && list->ids[list->count - 1] == id)
+		return;
+	if (list->count == list->room) {
+		list->room = MAX(16, 2 * list->room);
+		list->ids = cop_realloc(list->ids, list->room, sizeof(id));
+	}
+	list->ids[list->count++] = id;
+}
+
+extern double host_clock(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+extern void host_spend(host_time_t on, double started)
+{
+	host.seconds[on] += host_clock() - started;
+}

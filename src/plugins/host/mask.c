@@ -1,0 +1,297 @@
+/* mask.c - the nodes that a job may use, and those that it should try first */
+#include "src/plugins/host/mask.h"
+
+static struct {
+	time_t read_at; /* last_part_update then */
+	int nodes_then;
+	size_t count;
+	bitstr_t **fences, **owns; /* by the index of a declared queue */
+	bitstr_t *fenced, *owned; /* NULL where no queue has the key */
+	cop_queue_t **owners; /* by node */
+
+	bitstr_t *held;
+	uint32_t held_version;
+} masks;
+
+static bitstr_t *_resolve(char *list, bitstr_t **all)
+{
+	bitstr_t *nodes = NULL;
+
+	/* It logs each name that it does not know. */
+	node_name2bitmap(list, true, &nodes, NULL);
+	if (!nodes)
+		nodes = bit_alloc(node_record_count);
+	if (!*all)
+		*all = bit_alloc(node_record_count);
+	bit_or(*all, nodes);
+	return nodes;
+}
+
+static void _read_queue(cop_queue_t *queue)
+{
+	const cop_queue_conf_t *conf = queue->conf;
+	bitstr_t *nodes;
+
+	if (conf->nodes) {
+		nodes = masks.fences[conf->index] =
+			_resolve(conf->nodes, &masks.fenced);
+		for (const cop_queue_conf_t *up = conf->parent; up;
+		     up = up->parent)
+			if (masks.fences[up->index])
+				bit_and_not(masks.fences[up->index], nodes);
+	}
+	if (!conf->own_nodes)
+		return;
+	nodes = masks.owns[conf->index] =
+		_resolve(conf->own_nodes, &masks.owned);
+	for (int i = 0; next_node_bitmap(nodes, &i); i++) {
+		if (masks.owners[i])
+			bit_clear(masks.owns[masks.owners[i]->conf->index], i);
+		masks.owners[i] = queue;
+	}
+}
+
+static bitstr_t *_own(const cop_queue_t *queue)
+{
+	return queue->owner ? masks.owns[queue->owner->conf->index] : NULL;
+}
+
+static void _mark(bitstr_t *nodes, const cop_layout_t *layout)
+{
+	for (uint32_t i = 0; i < layout->count; i++)
+		bit_set(nodes, layout->slots[i].node);
+}
+
+static bitstr_t *_claimed(const cop_job_t *job)
+{
+	bitstr_t *nodes = bit_alloc(node_record_count);
+
+	for (const cop_claim_t *claim = job->plea->claims; claim;
+	     claim = claim->next)
+		_mark(nodes, claim->layout);
+	return nodes;
+}
+
+static bitstr_t *_held(void)
+{
+	if (masks.held && masks.held_version == host.ledger->claims_version)
+		return masks.held;
+	FREE_NULL_BITMAP(masks.held);
+	masks.held = bit_alloc(node_record_count);
+	masks.held_version = host.ledger->claims_version;
+	COP_EACH (const cop_claim_t, claim, &host.ledger->claims)
+		_mark(masks.held, claim->layout);
+	return masks.held;
+}
+
+/* Clears the nodes that other queues own. */
+static void _clear_foreign(const cop_queue_t *queue, bitstr_t *nodes)
+{
+	bitstr_t *foreign = bit_copy(masks.owned);
+
+	if (_own(queue))
+		bit_and_not(foreign, _own(queue));
+	bit_and_not(nodes, foreign);
+	FREE_NULL_BITMAP(foreign);
+}
+
+static int _is_feature(void *x, void *name)
+{
+	return !xstrcmp(((node_feature_t *) x)->name, name);
+}
+
+static uint64_t _cpus(bitstr_t *nodes)
+{
+	const node_record_t *node_ptr;
+	uint64_t cpus = 0;
+
+	for (int i = 0; (node_ptr = next_node_bitmap(nodes, &i)); i++)
+		cpus += node_ptr->cpus_efctv;
+	return cpus;
+}
+
+static int _compare_groups(const void *a, const void *b)
+{
+	bitstr_t *x = *(bitstr_t *const *) a, *y = *(bitstr_t *const *) b;
+	uint64_t x_cpus = _cpus(x), y_cpus = _cpus(y);
+
+	if (x_cpus != y_cpus)
+		return x_cpus < y_cpus ? -1 : 1;
+	return bit_ffs(x) - bit_ffs(y);
+}
+
+static bool _could_hold(const cop_selection_t *selection, bitstr_t *group)
+{
+	job_record_t *job_ptr = selection->job_ptr;
+	bitstr_t *required = job_ptr->details->req_node_bitmap;
+	cop_selection_t test = *selection;
+	bool fits = !required || bit_super_set(required, group);
+
+	test.nodes = bit_copy(group);
+	test.mode = SELECT_MODE_TEST_ONLY;
+	test.candidates = NULL;
+	test.victims = NULL;
+	if (job_ptr->details->exc_node_bitmap &&
+	    !(job_ptr->bit_flags & BACKFILL_SCHED))
+		bit_and_not(test.nodes, job_ptr->details->exc_node_bitmap);
+	fits = fits && !job_req_node_filter(job_ptr, test.nodes, true) &&
+	       host.stock_select(&test) == SLURM_SUCCESS;
+	FREE_NULL_BITMAP(test.nodes);
+	return fits;
+}
+
+/* Takes nodes. */
+static void _add_tier(cop_vec_t *tiers, bitstr_t *nodes, uint32_t min_nodes)
+{
+	bool useless = (uint32_t) bit_set_count(nodes) < min_nodes;
+
+	COP_EACH (bitstr_t, earlier, tiers)
+		useless |= bit_equal(earlier, nodes);
+	if (useless)
+		FREE_NULL_BITMAP(nodes);
+	else
+		cop_vec_add(tiers, nodes);
+}
+
+/* Adds the selection's nodes that are in part, which it takes. */
+static void _add_part(const cop_selection_t *selection, bitstr_t *part,
+		      const cop_vec_t *groups, cop_vec_t *tiers)
+{
+	bit_and(part, selection->nodes);
+	if (!groups->count) {
+		_add_tier(tiers, part, selection->min_nodes);
+		return;
+	}
+	COP_EACH (bitstr_t, group, groups) {
+		bitstr_t *nodes = bit_copy(part);
+
+		bit_and(nodes, group);
+		_add_tier(tiers, nodes, selection->min_nodes);
+	}
+	FREE_NULL_BITMAP(part);
+}
+
+extern void host_masks_read(void)
+{
+	if (masks.owners && masks.read_at == last_part_update &&
+	    masks.nodes_then == active_node_record_count)
+		return;
+	host_masks_free();
+	masks.read_at = last_part_update;
+	masks.nodes_then = active_node_record_count;
+	masks.count = host.ledger->declared.count;
+	masks.fences = cop_alloc(masks.count, sizeof(bitstr_t *));
+	masks.owns = cop_alloc(masks.count, sizeof(bitstr_t *));
+	masks.owners = cop_alloc(node_record_count, sizeof(cop_queue_t *));
+	COP_EACH (cop_queue_t, queue, &host.ledger->declared)
+		_read_queue(queue);
+}
+
+extern void host_masks_free(void)
+{
+	for (size_t i = 0; i < masks.count; i++) {
+		FREE_NULL_BITMAP(masks.fences[i]);
+		FREE_NULL_BITMAP(masks.owns[i]);
+	}
+	FREE_NULL_BITMAP(masks.fenced);
+	FREE_NULL_BITMAP(masks.owned);
+	FREE_NULL_BITMAP(masks.held);
+	free(masks.fences);
+	free(masks.owns);
+	free(masks.owners);
+	memset(&masks, 0, sizeof(masks));
+}
+
+extern cop_queue_t *host_mask_owner(int node)
+{
+	return masks.owners[node];
+}
+
+extern bool host_is_masked(const cop_bid_t *bid)
+{
+	return masks.fenced || masks.owned || host.ledger->claims.count ||
+	       bid->seat->queue->conf->node_groups.count;
+}
+
+extern void host_mask_fixed(const cop_bid_t *bid, const part_record_t *part_ptr,
+			    bitstr_t *nodes)
+{
+	const cop_queue_t *queue = bid->seat->queue;
+
+	if (queue->fence)
+		bit_and(nodes, masks.fences[queue->fence->conf->index]);
+	else if (masks.fenced)
+		bit_and_not(nodes, masks.fenced);
+	if (masks.owned && (part_ptr->preempt_mode == PREEMPT_MODE_OFF ||
+			    !cop_queue_may_be_guest(host.ledger, queue)))
+		_clear_foreign(queue, nodes);
+}
+
+extern void host_mask_holds(const cop_job_t *job, bitstr_t *nodes)
+{
+	bitstr_t *kept;
+
+	if (!host.ledger->claims.count)
+		return;
+	if (!cop_job_claims(job)) {
+		bit_and_not(nodes, _held());
+		return;
+	}
+	kept = _claimed(job);
+	bit_and(kept, nodes);
+	bit_and_not(nodes, _held());
+	bit_or(nodes, kept);
+	FREE_NULL_BITMAP(kept);
+}
+
+extern void host_mask_groups(const cop_selection_t *selection,
+			     const cop_bid_t *bid, cop_vec_t *groups)
+{
+	const part_record_t *part_ptr = selection->job_ptr->part_ptr;
+
+	COP_EACH (char, name, &bid->seat->queue->conf->node_groups) {
+		const node_feature_t *feature =
+			list_find_first(avail_feature_list, _is_feature, name);
+		bitstr_t *group;
+
+		if (!feature)
+			continue;
+		group = bit_copy(feature->node_bitmap);
+		bit_and(group, part_ptr->node_bitmap);
+		host_mask_fixed(bid, part_ptr, group);
+		if (_could_hold(selection, group))
+			cop_vec_add(groups, group);
+		else
+			FREE_NULL_BITMAP(group);
+	}
+	cop_vec_sort(groups, _compare_groups);
+}
+
+extern void host_mask_tiers(const cop_selection_t *selection,
+			    const cop_job_t *job, const cop_bid_t *bid,
+			    cop_vec_t *tiers)
+{
+	const cop_queue_t *queue = bid->seat->queue;
+	cop_vec_t groups = { 0 };
+
+	host_mask_groups(selection, bid, &groups);
+	if (cop_job_claims(job))
+		_add_part(selection, _claimed(job), &groups, tiers);
+	if (_own(queue))
+		_add_part(selection, bit_copy(_own(queue)), &groups, tiers);
+	if (masks.owned) {
+		bitstr_t *nodes = bit_copy(selection->nodes);
+
+		_clear_foreign(queue, nodes);
+		_add_part(selection, nodes, &groups, tiers);
+	}
+	_add_part(selection, bit_copy(selection->nodes), &groups, tiers);
+	cop_vec_free(&groups, host_free_bitmap);
+}
+
+extern void host_free_bitmap(void *bitmap)
+{
+	bitstr_t *nodes = bitmap;
+
+	FREE_NULL_BITMAP(nodes);
+}

@@ -1,0 +1,40 @@
+/* mask.h - the nodes that a job may use, and those that it should try first */
+#ifndef COP_HOST_MASK_H
+#define COP_HOST_MASK_H
+
+#include "src/plugins/host/host.h"
+
+/* Resolves Nodes and OwnNodes, again if nodes or partitions have changed. */
+extern void host_masks_read(void);
+extern void host_masks_free(void);
+
+/* RET the queue whose OwnNodes has the node, or NULL */
+extern cop_queue_t *host_mask_owner(int node);
+
+/* RET whether any rule or hold keeps the bid off some node */
+extern bool host_is_masked(const cop_bid_t *bid);
+
+/* Clears the nodes that Nodes and OwnNodes keep the bid off for good. */
+extern void host_mask_fixed(const cop_bid_t *bid, const part_record_t *part_ptr,
+			    bitstr_t *nodes);
+
+/* Clears the nodes that are held for other jobs. */
+extern void host_mask_holds(const cop_job_t *job, bitstr_t *nodes);
+
+/*
+ * Adds to tiers the parts of the selection's nodes to try in turn, each a new
+ * bitmap: a claim's nodes, own, shared, then others'; each by NodeGroups.
+ */
+extern void host_mask_tiers(const cop_selection_t *selection,
+			    const cop_job_t *job, const cop_bid_t *bid,
+			    cop_vec_t *tiers);
+
+/* Adds the nodes of each of the bid's NodeGroups that could ever hold the job.
+ */
+extern void host_mask_groups(const cop_selection_t *selection,
+			     const cop_bid_t *bid, cop_vec_t *groups);
+
+/* For cop_vec_free() */
+extern void host_free_bitmap(void *bitmap);
+
+#endif

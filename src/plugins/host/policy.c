@@ -1,0 +1,83 @@
+/* policy.c - coppice.conf, and the copy that stands in when it fails */
+#include "src/plugins/host/host.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/common/conf/conf.h"
+
+/* An empty copy says that the last good state was to have no file. */
+static char *_copy_path(const char *suffix)
+{
+	return xstrdup_printf("%s/coppice_policy%s",
+			      slurm_conf.state_save_location, suffix);
+}
+
+static int _write(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+	bool failed;
+
+	if (!file)
+		return -1;
+	failed = fputs(text, file) < 0 || fflush(file) || fsync(fd);
+	return fclose(file) || failed ? -1 : 0;
+}
+
+static void _save(const char *text)
+{
+	char *path = _copy_path(""), *fresh = _copy_path(".new");
+
+	if (_write(fresh, text) || rename(fresh, path)) {
+		error("coppice: cannot keep a copy of the policy in %s: %m",
+		      path);
+		unlink(fresh);
+	}
+	xfree(path);
+	xfree(fresh);
+}
+
+static cop_policy_t *_fall_back(void)
+{
+	char *path = _copy_path("");
+	cop_vec_t errors = { 0 };
+	cop_policy_t *policy = NULL;
+	struct stat status;
+
+	if (stat(path, &status))
+		fatal("coppice: %s does not load, and no policy has loaded before. Mend it; \"coppice check\" tests it.",
+		      host.path);
+	if (status.st_size && !(policy = cop_conf_restore(path, &errors)))
+		fatal("coppice: %s does not load, nor does the copy of the last good policy: %s",
+		      host.path, (char *) errors.items[0]);
+	error("coppice: %s does not load; the last good policy stays in force%s",
+	      host.path, policy ? "" : ", which is to have no queues");
+	xfree(path);
+	return policy;
+}
+
+extern cop_policy_t *host_policy_load(void)
+{
+	cop_policy_t *policy;
+	struct stat status;
+	char *copy = NULL;
+
+	if (lstat(host.path, &status) && errno == ENOENT) {
+		info("coppice: there is no %s, so jobs run as on stock Slurm",
+		     host.path);
+		_save("");
+		return NULL;
+	}
+	policy = cop_conf_load(host.path, &host.errors, &copy);
+	COP_EACH (const char, message, &host.errors)
+		error("coppice: %s", message);
+	if (!policy)
+		return _fall_back();
+	COP_EACH (const char, message, &policy->warnings)
+		warning("coppice: %s", message);
+	_save(copy);
+	free(copy);
+	return policy;
+}

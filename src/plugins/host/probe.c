@@ -1,0 +1,281 @@
+/*
+ * probe.c - ask Slurm whether a job would start with some others gone
+ *
+ * A probe is a test-only select_nodes(), which starts and preempts nothing but
+ * applies all of Slurm's rules on features, reservations and partitions. Where
+ * that would ask the selector if the job can ever run, the wrapper asks if it
+ * would run now without those jobs.
+ */
+#include "src/plugins/host/probe.h"
+
+#include "src/plugins/host/accounting.h"
+#include "src/plugins/host/mask.h"
+#include "src/plugins/host/place.h"
+#include "src/plugins/host/request.h"
+
+typedef struct {
+	const cop_trial_t *trial;
+	list_t *gone; /* job_record_t */
+	cop_map_t gone_ids;
+	bitstr_t *allowed, *picked;
+	uint32_t cpus;
+} probe_t;
+
+/* What trying a job in a partition changes in its record */
+typedef struct {
+	job_record_t record;
+	job_details_t details;
+} saved_t;
+
+static probe_t *probe;
+
+/* RET the job's record, pointed at the bid's partition; or NULL */
+static job_record_t *_point(const cop_job_t *job, const cop_bid_t *bid,
+			    saved_t *saved)
+{
+	job_record_t *job_ptr = find_job_record(job->id);
+	part_record_t *part_ptr = find_part_record(bid->seat->partition->name);
+
+	if (!job_ptr || !part_ptr || !IS_JOB_PENDING(job_ptr) ||
+	    IS_JOB_COMPLETING(job_ptr))
+		return NULL;
+	saved->record = *job_ptr;
+	saved->details = *job_ptr->details;
+	job_ptr->state_desc = NULL;
+	job_ptr->part_ptr = part_ptr;
+	job_ptr->bit_flags &= ~BACKFILL_SCHED;
+	job_ptr->details->features_use = job_ptr->details->features;
+	job_ptr->details->feature_list_use = job_ptr->details->feature_list;
+	return job_ptr;
+}
+
+static void _restore(job_record_t *job_ptr, const saved_t *saved)
+{
+	job_details_t *details = job_ptr->details;
+
+	xfree(job_ptr->state_desc);
+	job_ptr->state_desc = saved->record.state_desc;
+	job_ptr->state_reason = saved->record.state_reason;
+	job_ptr->part_ptr = saved->record.part_ptr;
+	job_ptr->bit_flags = saved->record.bit_flags;
+	job_ptr->start_time = saved->record.start_time;
+	job_ptr->total_cpus = saved->record.total_cpus;
+	job_ptr->cpu_cnt = saved->record.cpu_cnt;
+	job_ptr->node_cnt_wag = saved->record.node_cnt_wag;
+	details->features_use = saved->details.features_use;
+	details->feature_list_use = saved->details.feature_list_use;
+	details->whole_node = saved->details.whole_node;
+	details->share_res = saved->details.share_res;
+	details->pn_min_memory = saved->details.pn_min_memory;
+}
+
+static bool _switches_bind(const job_record_t *job_ptr)
+{
+	return job_ptr->req_switch &&
+	       topology_get_plugin_id() == TOPOLOGY_PLUGIN_TREE &&
+	       (!job_ptr->wait4switch_start ||
+		host.ledger->now - job_ptr->wait4switch_start <
+			job_ptr->wait4switch);
+}
+
+/* Gives the next group to the nodes of group that are left, and takes them. */
+static void _add_group(cop_wish_t *wish, bitstr_t *left, bitstr_t *group)
+{
+	bit_and(group, left);
+	for (int i = 0; next_node_bitmap(group, &i); i++)
+		wish->nodes[i].group = wish->groups;
+	bit_and_not(left, group);
+	wish->groups++;
+}
+
+static void _group_by_switch(cop_wish_t *wish, bitstr_t *nodes)
+{
+	bitstr_t *left = bit_copy(nodes), *leaf = bit_alloc(node_record_count);
+
+	for (int first; (first = bit_ffs(left)) >= 0;) {
+		bit_clear_all(leaf);
+		bit_set(leaf, first);
+		topology_g_whole_topo(leaf);
+		_add_group(wish, left, leaf);
+	}
+	FREE_NULL_BITMAP(leaf);
+	FREE_NULL_BITMAP(left);
+}
+
+static void _group_by_feature(cop_wish_t *wish,
+			      const cop_selection_t *selection,
+			      const cop_bid_t *bid)
+{
+	bitstr_t *left = bit_copy(selection->nodes);
+	cop_vec_t groups = { 0 };
+
+	host_mask_groups(selection, bid, &groups);
+	COP_EACH (bitstr_t, group, &groups)
+		_add_group(wish, left, group);
+	if (groups.count) {
+		wish->max_groups = 1;
+		bit_and_not(selection->nodes, left);
+	}
+	cop_vec_free(&groups, host_free_bitmap);
+	FREE_NULL_BITMAP(left);
+}
+
+static void _describe(const cop_selection_t *selection, const cop_bid_t *bid,
+		      cop_wish_t *wish)
+{
+	const job_record_t *job_ptr = selection->job_ptr;
+	bitstr_t *required = job_ptr->details->req_node_bitmap;
+	const node_record_t *node_ptr;
+	job_desc_msg_t desc;
+
+	host_desc_of_record(&desc, job_ptr);
+	host_request(&desc, job_ptr->part_ptr, &wish->request);
+	host_mask_fixed(bid, job_ptr->part_ptr, selection->nodes);
+	if (_switches_bind(job_ptr)) {
+		wish->max_groups = job_ptr->req_switch;
+		_group_by_switch(wish, selection->nodes);
+	} else {
+		_group_by_feature(wish, selection, bid);
+	}
+	/* A test leaves out Slurm's rule on MCS labels. */
+	for (int i = 0; (node_ptr = next_node_bitmap(selection->nodes, &i));
+	     i++)
+		wish->nodes[i].eligible =
+			!node_ptr->mcs_label ||
+			!xstrcmp(node_ptr->mcs_label, job_ptr->mcs_label);
+	for (int i = 0; required && next_node_bitmap(required, &i); i++)
+		wish->nodes[i].required = true;
+}
+
+static void _list_gone(probe_t *new)
+{
+	new->gone = list_create(NULL);
+	COP_EACH (const cop_job_t, job, new->trial->gone) {
+		job_record_t *job_ptr = find_job_record(job->id);
+
+		if (job_ptr)
+			list_append(new->gone, job_ptr);
+		COP_EACH_PART (part, job)
+			cop_map_set(&new->gone_ids, &part->id, sizeof(part->id),
+				    part);
+	}
+}
+
+/* Slurm leaves out nodes that are completing or held whole; they will be free.
+ */
+static bool _run(job_record_t *job_ptr, probe_t *new, bitstr_t *stuck)
+{
+	bitstr_t *completing = cg_node_bitmap, *sharable = share_node_bitmap;
+	job_node_select_t request = { .job_ptr = job_ptr };
+	int rc;
+
+	cg_node_bitmap = stuck;
+	share_node_bitmap = bit_copy(new->allowed);
+	probe = new;
+	rc = select_nodes(&request, true, false, SLURMDB_JOB_FLAG_SCHED);
+	probe = NULL;
+	FREE_NULL_BITMAP(share_node_bitmap);
+	share_node_bitmap = sharable;
+	cg_node_bitmap = completing;
+	return rc == SLURM_SUCCESS && new->picked;
+}
+
+extern bool host_probe_describe(void *arg, const cop_job_t *job,
+				const cop_bid_t *bid, cop_wish_t *wish)
+{
+	cop_selection_t selection;
+	resv_exc_t resv_exc;
+	saved_t saved;
+	job_record_t *job_ptr = _point(job, bid, &saved);
+	bool ready;
+
+	if (!job_ptr)
+		return false;
+	ready = job_ptr->priority && job_independent(job_ptr) &&
+		job_limits_check(&job_ptr, false) == WAIT_NO_REASON &&
+		host_reach(job_ptr, &selection, &resv_exc);
+	if (ready) {
+		bit_and_not(selection.nodes, arg);
+		_describe(&selection, bid, wish);
+		host_reach_free(&selection);
+	}
+	_restore(job_ptr, &saved);
+	return ready;
+}
+
+extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
+{
+	probe_t new = { .trial = trial };
+	saved_t saved;
+	job_record_t *job_ptr = _point(trial->job, trial->bid, &saved);
+	bool placed;
+
+	if (!job_ptr)
+		return false;
+	new.allowed = bit_alloc(node_record_count);
+	for (int i = 0; i < node_record_count; i++)
+		if (trial->nodes[i])
+			bit_set(new.allowed, i);
+	_list_gone(&new);
+	placed = job_limits_check(&job_ptr, false) == WAIT_NO_REASON &&
+		 _run(job_ptr, &new, arg) &&
+		 host_accounting_allows(job_ptr, trial->bid, new.cpus,
+					bit_set_count(new.picked));
+	for (int i = 0; placed && i < node_record_count; i++)
+		trial->nodes[i] = bit_test(new.picked, i);
+	trial->cpus = new.cpus;
+	_restore(job_ptr, &saved);
+	cop_map_free(&new.gone_ids, NULL);
+	FREE_NULL_LIST(new.gone);
+	FREE_NULL_BITMAP(new.allowed);
+	FREE_NULL_BITMAP(new.picked);
+	return placed;
+}
+
+extern bool host_is_probing(void)
+{
+	return probe;
+}
+
+extern int host_probe_select(const cop_selection_t *selection)
+{
+	job_record_t *job_ptr = selection->job_ptr;
+	time_t now = time(NULL);
+	/* A start ahead skips the try as things are; the end, all later ones.
+	 */
+	will_run_data_t when = { .start = now + 2, .end = now };
+	host_placing_t placing = { .job = (cop_job_t *) probe->trial->job,
+				   .bid = (cop_bid_t *) probe->trial->bid };
+	cop_selection_t without = *selection;
+
+	/* After a failure Slurm asks if it could ever run, which is no matter.
+	 */
+	if (!selection->victims)
+		return SLURM_SUCCESS;
+	FREE_NULL_BITMAP(probe->picked);
+	bit_and(without.nodes, probe->allowed);
+	without.req_nodes = without.min_nodes;
+	without.victims = NULL;
+	without.candidates = NULL;
+	/* Another plugin may forbid the trial, and then the model must do. */
+	if (host.own_preempt) {
+		without.mode = SELECT_MODE_WILL_RUN;
+		without.candidates = probe->gone;
+		without.will_run = &when;
+	}
+	job_ptr->start_time = 0;
+	if (host_place(&without, &placing) != SLURM_SUCCESS ||
+	    job_ptr->start_time > when.start)
+		return ESLURM_NODES_BUSY;
+	probe->picked = bit_copy(without.nodes);
+	probe->cpus = host.own_preempt ? job_ptr->total_cpus :
+					 placing.bid->size->of[COP_CPU];
+	return SLURM_SUCCESS;
+}
+
+/* Slurm gives back a candidate's nodes where --exclusive=user took them out. */
+extern bool cop_host_is_candidate(const job_record_t *job_ptr)
+{
+	return probe && cop_map_get(&probe->gone_ids, &job_ptr->job_id,
+				    sizeof(job_ptr->job_id));
+}

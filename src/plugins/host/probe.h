@@ -1,0 +1,19 @@
+/* probe.h - ask Slurm whether a job would start with some others gone */
+#ifndef COP_HOST_PROBE_H
+#define COP_HOST_PROBE_H
+
+#include "src/plugins/host/host.h"
+
+#include "src/common/reclaim/reclaim.h"
+
+/* For cop_site_t. arg is a bitmap of nodes that are stuck completing. */
+extern bool host_probe_describe(void *arg, const cop_job_t *job,
+				const cop_bid_t *bid, cop_wish_t *wish);
+extern bool host_probe_confirm(void *arg, cop_trial_t *trial);
+
+extern bool host_is_probing(void);
+
+/* What the selector does while a probe is on */
+extern int host_probe_select(const cop_selection_t *selection);
+
+#endif

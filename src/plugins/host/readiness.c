@@ -1,0 +1,111 @@
+/* readiness.c - the facts about a job that change without an event */
+#include "src/plugins/host/readiness.h"
+
+/* A requeued job waits until the credentials of its last run have expired. */
+static bool _is_resting(const job_record_t *job_ptr)
+{
+	const job_details_t *details = job_ptr->details;
+
+	if (IS_JOB_COMPLETING(job_ptr))
+		return true;
+	return job_ptr->restart_cnt && details->begin_time > host.ledger->now &&
+	       details->begin_time <=
+		       details->submit_time + cred_expiration() + 1;
+}
+
+static bool _is_stopped(const job_record_t *job_ptr)
+{
+	switch (job_ptr->state_reason) {
+	case WAIT_ARRAY_TASK_LIMIT: /* judged by the count, which is fresher */
+	case WAIT_BURST_BUFFER_RESOURCE:
+	case WAIT_NODE_NOT_AVAIL:
+		return false;
+	case WAIT_DEP_INVALID:
+	case WAIT_PART_CONFIG:
+	case WAIT_RESERVATION:
+		return true;
+	default:
+		/* With several partitions, the reason is of the last only. */
+		return job_state_reason_check(
+			job_ptr->state_reason,
+			JSR_QOS_ASSOC | JSR_MISC |
+				(job_ptr->part_ptr_list ? 0 : JSR_PART));
+	}
+}
+
+static uint32_t _throttle(const job_record_t *job_ptr, uint32_t tasks)
+{
+	const job_record_t *array = job_ptr;
+	const job_array_struct_t *counts;
+
+	if (job_ptr->array_job_id && !job_ptr->array_recs)
+		array = find_job_record(job_ptr->array_job_id);
+	if (!array || !(counts = array->array_recs) || !counts->max_run_tasks)
+		return tasks;
+	if (counts->tot_run_tasks >= counts->max_run_tasks)
+		return 0;
+	return MIN(tasks, counts->max_run_tasks - counts->tot_run_tasks);
+}
+
+static uint32_t _ready_tasks(const job_record_t *job_ptr, const cop_job_t *job)
+{
+	const job_details_t *details = job_ptr->details;
+
+	if (!job_ptr->priority ||
+	    (details->dependency && *details->dependency) ||
+	    _is_stopped(job_ptr) ||
+	    (details->begin_time > host.ledger->now && !job->resting))
+		return 0;
+	return _throttle(job_ptr, job->tasks);
+}
+
+static int _read_partition(void *x, void *arg)
+{
+	const part_record_t *part_ptr = x;
+	cop_job_t *job = arg;
+	cop_bid_t *bid = job->bid_count == 1 ? job->bids :
+					       cop_job_bid(job, part_ptr->name);
+
+	if (bid)
+		bid->stuck = !(part_ptr->state_up & PARTITION_SCHED);
+	return 0;
+}
+
+static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
+{
+	const job_details_t *details = job_ptr->details;
+	uint32_t ready;
+
+	cop_job_set_tasks(host.ledger, job, host_task_count(job_ptr));
+	job->resting = _is_resting(job_ptr);
+	job->since = MAX(details->submit_time, details->begin_time);
+	ready = _ready_tasks(job_ptr, job);
+	host.ledger->changed |=
+		job->ready != ready || job->priority != job_ptr->priority;
+	job->ready = ready;
+	job->priority = job_ptr->priority;
+	if (job_ptr->part_ptr_list)
+		list_for_each_ro(job_ptr->part_ptr_list, _read_partition, job);
+	else
+		_read_partition(job_ptr->part_ptr, job);
+}
+
+extern uint32_t host_task_count(const job_record_t *job_ptr)
+{
+	const job_array_struct_t *array = job_ptr->array_recs;
+
+	return array && IS_JOB_PENDING(job_ptr) ? MAX(array->task_cnt, 1) : 1;
+}
+
+extern void host_read_readiness(const job_record_t *job_ptr, cop_job_t *job)
+{
+	if (job->state == COP_WAITING) {
+		_read_waiting(job_ptr, job);
+		return;
+	}
+	job->ready = 0;
+	job->since = job_ptr->start_time + job_ptr->tot_sus_time;
+	job->end = job_ptr->end_time;
+	if (job_ptr->preempt_time && IS_JOB_RUNNING(job_ptr))
+		cop_job_set_leaving(host.ledger, job, true);
+}

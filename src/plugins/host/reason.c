@@ -1,0 +1,134 @@
+/*
+ * reason.c - the reason that squeue shows for a waiting job
+ *
+ * Slurm has no code of its own for a plugin's reasons, and shows state_desc in
+ * place of the code where there is one. The burst buffer's code is the one
+ * that Slurm leaves alone behind a blocked partition.
+ */
+#include "src/plugins/host/reason.h"
+
+#include "src/common/gate/reason.h"
+#include "src/common/order/order.h"
+
+#define OURS WAIT_BURST_BUFFER_RESOURCE
+
+static void _set(job_record_t *job_ptr, uint32_t code, const char *word,
+		 char *text)
+{
+	job_ptr->state_reason = code;
+	xfree(job_ptr->state_desc);
+	if (word)
+		job_ptr->state_desc = xstrdup_printf("%s: %s", word, text);
+	free(text);
+	last_job_update = host.ledger ? host.ledger->now : time(NULL);
+}
+
+static bool _is_shown(const job_record_t *job_ptr, const cop_job_t *job,
+		      uint32_t digest)
+{
+	return job->shown == digest && job_ptr->state_reason == OURS &&
+	       job_ptr->state_desc;
+}
+
+/* A job with a claim says so only once Slurm has found no room for it. */
+static bool _is_reclaiming(const job_record_t *job_ptr, const cop_job_t *job)
+{
+	unsigned rights = 0;
+
+	if (!host.reclaiming || !job->plea)
+		return false;
+	for (size_t i = 0; i < job->bid_count; i++)
+		rights |= job->bids[i].rights;
+	return job->plea->claims || ((rights & ~COP_RIGHT_SOFT) &&
+				     job_ptr->state_reason != WAIT_NO_REASON);
+}
+
+static void _show_plea(job_record_t *job_ptr, cop_job_t *job)
+{
+	uint32_t digest = cop_plea_digest(job->plea);
+
+	if (!_is_shown(job_ptr, job, digest))
+		_set(job_ptr, OURS, COP_REASON_RECLAIMING,
+		     cop_plea_text(host.ledger, job->plea));
+	job->shown = digest;
+}
+
+static void _show_verdict(job_record_t *job_ptr, cop_job_t *job,
+			  const cop_verdict_t *verdict)
+{
+	uint32_t digest = cop_verdict_digest(verdict);
+	const char *word = cop_verdict_word(verdict);
+
+	if (!host.enforcing && job->shown != digest) {
+		char *text = cop_verdict_text(host.ledger, verdict);
+
+		info("coppice: would hold %pJ: %s: %s", job_ptr, word, text);
+		free(text);
+	} else if (host.enforcing && !_is_shown(job_ptr, job, digest)) {
+		_set(job_ptr, OURS, word,
+		     cop_verdict_text(host.ledger, verdict));
+		job_ptr->start_time = 0;
+		xfree(job_ptr->sched_nodes);
+	}
+	job->shown = digest;
+}
+
+static int _forget(void *x, void *arg)
+{
+	job_record_t *job_ptr = x;
+
+	(void) arg;
+	if (IS_JOB_PENDING(job_ptr) && job_ptr->state_reason == OURS)
+		_set(job_ptr, WAIT_NO_REASON, NULL, NULL);
+	return 0;
+}
+
+extern bool host_reason_show(job_record_t *job_ptr, cop_job_t *job,
+			     uint32_t otherwise)
+{
+	bool judged = job->ready && !job->resting, let_go;
+	cop_verdict_t verdict = { 0 };
+
+	if (judged)
+		cop_gate_job(host.ledger, job, &verdict);
+	if (judged && (!verdict.cause || verdict.cause >= COP_CAUSE_CEILING) &&
+	    _is_reclaiming(job_ptr, job)) {
+		_show_plea(job_ptr, job);
+		return false;
+	}
+	if (cop_verdict_word(&verdict)) {
+		_show_verdict(job_ptr, job, &verdict);
+		return false;
+	}
+	let_go = job->shown && judged;
+	job->shown = 0;
+	if (job_ptr->state_reason == OURS)
+		_set(job_ptr, verdict.cause ? WAIT_LICENSES : otherwise, NULL,
+		     NULL);
+	return let_go;
+}
+
+extern void host_reasons_show_all(void)
+{
+	bool any_let_go = false;
+
+	COP_EACH (cop_job_t, job, &host.ledger->waiting) {
+		job_record_t *job_ptr;
+
+		/* Most jobs have nothing to show, and their records stay cold.
+		 */
+		if (!job->id || (!job->shown && !job->plea &&
+				 job->bids->step != COP_STEP_BLOCKED))
+			continue;
+		if ((job_ptr = find_job_record(job->id)))
+			any_let_go |=
+				host_reason_show(job_ptr, job, WAIT_NO_REASON);
+	}
+	if (any_let_go && host.enforcing)
+		schedule(true);
+}
+
+extern void host_reasons_forget(void)
+{
+	list_for_each_ro(job_list, _forget, NULL);
+}

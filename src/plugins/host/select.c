@@ -1,0 +1,196 @@
+/* select.c - what the wrapper around select/cons_tres does */
+#include "src/plugins/host/select.h"
+
+#include "src/common/gate/reason.h"
+#include "src/plugins/host/allocation.h"
+#include "src/plugins/host/gate.h"
+#include "src/plugins/host/mask.h"
+#include "src/plugins/host/place.h"
+#include "src/plugins/host/probe.h"
+#include "src/plugins/host/submit.h"
+#include "src/plugins/host/sync.h"
+
+static int _is_protected(void *x, void *arg)
+{
+	const cop_job_t *job =
+		cop_job_find(host.ledger, ((job_record_t *) x)->job_id);
+
+	(void) arg;
+	COP_EACH_PART (part, job)
+		if (part->pinned ||
+		    part->bids->seat->queue->conf->disable_preemption)
+			return 1;
+	return 0;
+}
+
+/* RET whether the queue may hold one more planned start in this cycle */
+static bool _may_plan(const cop_job_t *job, cop_queue_t *queue)
+{
+	uint32_t cycle = slurmctld_diag_stats.bf_cycle_counter + 1;
+
+	if (queue->plan_cycle != cycle) {
+		queue->plan_cycle = cycle;
+		queue->plans = queue->last_planned = 0;
+	}
+	if (queue->last_planned == job->id)
+		return true;
+	if (queue->plans >= queue->conf->backfill_depth)
+		return false;
+	queue->plans++;
+	queue->last_planned = job->id;
+	return true;
+}
+
+/* Backfill would keep nodes for a job that the gate then refuses. */
+static int _plan(const cop_selection_t *selection, cop_job_t *job,
+		 cop_bid_t *bid)
+{
+	job_record_t *job_ptr = selection->job_ptr;
+	cop_attempt_t attempt = { job, bid, NULL, job_ptr->resv_name, false };
+	time_t before = job_ptr->start_time, start;
+	cop_verdict_t verdict;
+	int rc;
+
+	if (host.warming || !cop_gate(host.ledger, &attempt, &verdict))
+		return ESLURM_NODES_BUSY;
+	if ((rc = host_select_now(selection, job, bid)) != SLURM_SUCCESS)
+		return rc;
+	start = MAX(job_ptr->start_time,
+		    selection->will_run ? selection->will_run->start : 0);
+	if (start <= time(NULL) ||
+	    (cop_gate_time(host.ledger, bid, start, &verdict) &&
+	     _may_plan(job, bid->seat->queue)))
+		return SLURM_SUCCESS;
+	job_ptr->start_time = before;
+	return ESLURM_NODES_BUSY;
+}
+
+static int _dispatch(const cop_selection_t *selection, cop_job_t *job,
+		     cop_bid_t *bid)
+{
+	job_record_t *job_ptr = selection->job_ptr;
+	int rc;
+
+	if (job_ptr->bit_flags & BACKFILL_TEST)
+		return _plan(selection, job, bid);
+	if (selection->mode == SELECT_MODE_RUN_NOW) {
+		rc = host_select_now(selection, job, bid);
+		/* That blocks the partition; in the next pass the gate knows.
+		 */
+		if (rc != SLURM_SUCCESS && job->snag)
+			host_gate_pass_again(job_ptr);
+		return rc;
+	}
+	/* An estimate, or whether a job that is being submitted can ever run */
+	if (!job_ptr->resv_name && host_is_masked(bid))
+		host_mask_fixed(bid, job_ptr->part_ptr, selection->nodes);
+	if (job_ptr->details->req_node_bitmap &&
+	    !bit_super_set(job_ptr->details->req_node_bitmap, selection->nodes))
+		return ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE;
+	return host.stock_select(selection);
+}
+
+extern int host_select_now(const cop_selection_t *selection, cop_job_t *job,
+			   cop_bid_t *bid)
+{
+	job_record_t *job_ptr = selection->job_ptr;
+	host_placing_t placing = {
+		job, bid, cop_gate_weighs(bid->seat), { 0 }
+	};
+	cop_selection_t masked = *selection;
+	bool snagged;
+	int rc;
+
+	if (!placing.weigh && !host_is_masked(bid))
+		return host.stock_select(selection);
+	if (!job_ptr->resv_name) {
+		host_mask_fixed(bid, job_ptr->part_ptr, selection->nodes);
+		host_mask_holds(job, selection->nodes);
+		host_gate_mask_closed(job_ptr, selection->nodes);
+	}
+	/* Room was made for its least size, and more would only be taken back.
+	 */
+	if (cop_job_claims(job))
+		masked.req_nodes = masked.min_nodes;
+	rc = host_place(&masked, &placing);
+	snagged =
+		rc != SLURM_SUCCESS && placing.verdict.cause >= COP_CAUSE_LIMIT;
+	if (snagged)
+		bid->seat->overran = host.ledger->now;
+	if (snagged || selection->mode == SELECT_MODE_RUN_NOW)
+		cop_gate_set_snag(host.ledger, job,
+				  snagged ? &placing.verdict : NULL);
+	return rc;
+}
+
+extern int host_select(const cop_selection_t *selection)
+{
+	job_record_t *job_ptr = selection->job_ptr;
+	cop_selection_t narrowed = *selection;
+	cop_job_t *job;
+	cop_bid_t *bid;
+	int rc;
+
+	if (host_is_probing())
+		return host_probe_select(selection);
+	/* A reservation is placed as a job of id 0. */
+	if (!host.enforcing || !job_ptr->job_id || !job_ptr->details ||
+	    (selection->mode == SELECT_MODE_TEST_ONLY &&
+	     !host_is_submitting(job_ptr)))
+		return host.stock_select(selection);
+	if (!(job = host_gate_find(job_ptr, &bid)) || !bid)
+		return host.stock_select(selection);
+	/* Slurm offers jobs that borrow a reservation's time without asking. */
+	if (host.own_preempt && selection->candidates) {
+		narrowed.candidates = list_shallow_copy(selection->candidates);
+		list_delete_all(narrowed.candidates, _is_protected, NULL);
+	}
+	rc = _dispatch(&narrowed, job, bid);
+	if (narrowed.candidates != selection->candidates)
+		FREE_NULL_LIST(narrowed.candidates);
+	return rc;
+}
+
+extern bool host_may_resume(job_record_t *job_ptr)
+{
+	cop_attempt_t attempt = { 0 };
+	cop_layout_t *layout;
+	cop_verdict_t verdict;
+	char *text;
+
+	if (!host.enforcing)
+		return true;
+	host_settle_submitted();
+	attempt.job = host_sync_find(job_ptr);
+	if (!attempt.job || attempt.job->state != COP_SUSPENDED)
+		return true;
+	attempt.bid = attempt.job->bids;
+	attempt.layout = layout =
+		host_layout_of_record(job_ptr, attempt.bid->seat->queue, false);
+	/* Its queue's hours are for starting a job, not for going on with one.
+	 */
+	cop_gate_limits(&attempt, &verdict);
+	cop_layout_destroy(host.ledger, layout);
+	if (!verdict.cause)
+		return true;
+	text = cop_verdict_text(host.ledger, &verdict);
+	info("coppice: %pJ stays suspended: %s", job_ptr, text);
+	free(text);
+	return false;
+}
+
+extern bool host_may_merge(job_record_t *from, job_record_t *to)
+{
+	const cop_job_t *giver, *taker;
+
+	if (!host.enforcing)
+		return true;
+	host_settle_submitted();
+	giver = host_sync_find(from);
+	taker = host_sync_find(to);
+	if (!giver || !taker || giver->bids->seat == taker->bids->seat)
+		return true;
+	info("coppice: %pJ cannot join %pJ, which has another queue, partition or owner",
+	     from, to);
+	return false;
+}

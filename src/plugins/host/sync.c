@@ -1,0 +1,358 @@
+/* sync.c - keep the ledger's jobs equal to Slurm's records */
+#include "src/plugins/host/sync.h"
+
+#include "src/common/order/order.h"
+#include "src/common/reclaim/reclaim.h"
+#include "src/common/share/share.h"
+#include "src/plugins/host/allocation.h"
+#include "src/plugins/host/applicant.h"
+#include "src/plugins/host/comment.h"
+#include "src/plugins/host/evict.h"
+#include "src/plugins/host/readiness.h"
+
+#define FINISHED (-1)
+
+typedef enum {
+	GLANCE,
+	REREAD,
+	REROUTE
+} depth_t;
+
+static struct {
+	host_ids_t changed, rerouted;
+	host_ids_t fresh; /* submitted, and not yet given a priority */
+	uint32_t walk; /* of all records */
+	uint32_t outran;
+} notes;
+
+/* Under gang scheduling a job that waits for its time slice still runs. */
+static int _state(const job_record_t *job_ptr)
+{
+	if (!job_ptr->details || !job_ptr->part_ptr || IS_JOB_REVOKED(job_ptr))
+		return FINISHED;
+	if (IS_JOB_PENDING(job_ptr))
+		return COP_WAITING;
+	if (IS_JOB_SUSPENDED(job_ptr))
+		return job_ptr->priority ? COP_RUNNING : COP_SUSPENDED;
+	return IS_JOB_RUNNING(job_ptr) ? COP_RUNNING : FINISHED;
+}
+
+/* RET the job as it waited: itself, or the array that it has come out of */
+static cop_job_t *_source(const job_record_t *job_ptr)
+{
+	cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	if (!job && job_ptr->array_job_id)
+		job = cop_job_find(host.ledger, job_ptr->array_job_id);
+	return job;
+}
+
+/* RET the queue that the ledger or the record gives it, or NULL */
+static cop_queue_t *_known_queue(const job_record_t *job_ptr, bool *vanished)
+{
+	const cop_job_t *source = _source(job_ptr);
+	cop_queue_t *queue = NULL;
+	char *name;
+
+	if (source && (source->id == job_ptr->job_id ||
+		       (!source->layout && !IS_JOB_PENDING(job_ptr)))) {
+		const cop_bid_t *bid =
+			cop_job_bid(source, job_ptr->part_ptr->name);
+
+		*vanished = source->pinned;
+		return bid && !IS_JOB_PENDING(job_ptr) ?
+			       bid->seat->queue :
+			       source->bids->home->queue;
+	}
+	if ((name = host_comment_queue(job_ptr->admin_comment)))
+		queue = cop_queue_restore(host.ledger, name);
+	*vanished = name && !queue;
+	free(name);
+	return queue;
+}
+
+/* A job that no queue takes has been accepted, so it still runs: in root. */
+static cop_queue_t *_route(job_record_t *job_ptr, cop_applicant_t *applicant,
+			   cop_queue_t *present)
+{
+	cop_ruling_t ruling;
+	char *refusal = NULL;
+
+	applicant->prefer = present ? present->name : NULL;
+	if (!cop_router_choose(host.router, applicant, &ruling, &refusal))
+		return ruling.queue;
+	free(refusal);
+	if (!present || !present->parent) {
+		debug("coppice: no queue takes %pJ", job_ptr);
+		return host.ledger->root;
+	}
+	for (size_t i = 0; i < applicant->option_count; i++)
+		applicant->options[i].barred = true;
+	return present;
+}
+
+static void _note_start(const job_record_t *job_ptr, const cop_layout_t *layout)
+{
+	cop_job_t *source = _source(job_ptr);
+	cop_bid_t *bid;
+
+	if (!source || source->state != COP_WAITING)
+		return;
+	cop_claim_fulfil(host.ledger, source, layout);
+	bid = cop_job_bid(source, job_ptr->part_ptr->name);
+	if (source->id != job_ptr->job_id && bid && cop_order_task_started(bid))
+		notes.outran = source->id;
+}
+
+static void _read_history(const job_record_t *job_ptr, cop_job_t *job)
+{
+	host_preemption_t last;
+
+	job->can_requeue = job_ptr->batch_flag && job_ptr->details->requeue;
+	if (job->leaving)
+		host_evict_watch(job->id);
+	if (!host_comment_preemption(job_ptr->admin_comment, &last))
+		return;
+	job->preempted = true;
+	job->earlier_run = last.ran;
+}
+
+static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
+			 const cop_applicant_t *applicant, uint32_t tasks)
+{
+	cop_option_t option;
+	cop_job_t *job;
+	cop_job_desc_t desc = {
+		.id = job_ptr->job_id,
+		.state = _state(job_ptr),
+		.queue = queue,
+		.names = applicant->names,
+		.options = applicant->options,
+		.option_count = applicant->option_count,
+		.tasks = tasks,
+		.started = job_ptr->restart_cnt || !IS_JOB_PENDING(job_ptr),
+		.reserved = job_ptr->resv_name,
+	};
+
+	if (desc.state != COP_WAITING) {
+		desc.layout = host_layout_of_record(
+			job_ptr, queue, desc.state == COP_SUSPENDED);
+		desc.leaving = job_ptr->preempt_time && IS_JOB_RUNNING(job_ptr);
+		option = applicant->options[0];
+		option.barred = false;
+		if (desc.state == COP_RUNNING)
+			option.size = *desc.layout->total;
+		desc.options = &option;
+		_note_start(job_ptr, desc.layout);
+	}
+	job = cop_job_set(host.ledger, &desc);
+	job->seen = notes.walk;
+	_read_history(job_ptr, job);
+	return job;
+}
+
+static cop_job_t *_read(job_record_t *job_ptr, bool reroute)
+{
+	bool vanished = false;
+	cop_queue_t *queue = _known_queue(job_ptr, &vanished);
+	host_applicant_t applicant;
+	cop_job_t *job;
+
+	if (!host_applicant_of_record(&applicant, job_ptr))
+		return NULL;
+	if (!queue || (reroute && IS_JOB_PENDING(job_ptr)))
+		queue = _route(job_ptr, &applicant.core, queue);
+	else
+		cop_admit_keep(queue, &applicant.core);
+	job = _enter(job_ptr, queue, &applicant.core, host_task_count(job_ptr));
+	host_applicant_free(&applicant);
+	/* The old name stays on a running job, to protect it after a restart
+	 * too. */
+	job->pinned = vanished && job->layout;
+	if (!job->pinned)
+		host_comment_set_queue(&job_ptr->admin_comment,
+				       queue->parent ? queue->name : NULL);
+	return job;
+}
+
+static int _join(void *x, void *leader)
+{
+	cop_job_t *part =
+		cop_job_find(host.ledger, ((job_record_t *) x)->job_id);
+
+	if (part)
+		cop_job_join(leader, part);
+	return 0;
+}
+
+static void _join_parts(const job_record_t *job_ptr)
+{
+	job_record_t *leader_ptr = find_job_record(job_ptr->het_job_id);
+	cop_job_t *leader = cop_job_find(host.ledger, job_ptr->het_job_id);
+
+	if (leader && leader_ptr && leader_ptr->het_job_list)
+		list_for_each_ro(leader_ptr->het_job_list, _join, leader);
+}
+
+static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth)
+{
+	cop_job_t *job = cop_job_find(host.ledger, id), *fresh = job;
+	int state = job_ptr ? _state(job_ptr) : FINISHED;
+
+	if (state == FINISHED)
+		fresh = NULL;
+	else if (!job || depth != GLANCE || job->state != state)
+		fresh = _read(job_ptr, depth == REROUTE);
+	if (!fresh) {
+		if (job)
+			cop_job_remove(host.ledger, job);
+		return NULL;
+	}
+	fresh->seen = notes.walk;
+	if (job_ptr->het_job_id && !fresh->next_part)
+		_join_parts(job_ptr);
+	host_read_readiness(job_ptr, fresh);
+	return fresh;
+}
+
+/* A task that starts, or ends, changes what is left of its array. */
+static void _settle_one(uint32_t id, depth_t depth)
+{
+	job_record_t *job_ptr = find_job_record(id);
+	uint32_t array = job_ptr ? job_ptr->array_job_id : 0;
+
+	_sync(id, job_ptr, depth);
+	if (array && array != id)
+		_sync(array, find_job_record(array), GLANCE);
+}
+
+static int _sync_record(void *x, void *resized)
+{
+	job_record_t *job_ptr = x;
+
+	_sync(job_ptr->job_id, job_ptr,
+	      *(bool *) resized && IS_JOB_PENDING(job_ptr) ? REREAD : GLANCE);
+	host_evict_note_cleaning(job_ptr);
+	return 0;
+}
+
+/* Slurm purges some records without a word to any plugin. */
+static void _remove_unseen(const cop_vec_t *jobs)
+{
+	for (size_t i = jobs->count; i--;) {
+		cop_job_t *job = jobs->items[i];
+
+		if (job->id && job->seen != notes.walk)
+			cop_job_remove(host.ledger, job);
+	}
+}
+
+static int _resume_claim(void *x, void *any)
+{
+	host_preemption_t last;
+	cop_job_t *claimant;
+
+	if (host_comment_preemption(((job_record_t *) x)->admin_comment,
+				    &last) &&
+	    (claimant = cop_job_find(host.ledger, last.claimant)) &&
+	    claimant->state == COP_WAITING) {
+		cop_reclaim_resume(host.ledger, claimant);
+		*(bool *) any = true;
+	}
+	return 0;
+}
+
+extern void cop_host_changed(job_record_t *job_ptr)
+{
+	if (host.ledger)
+		host_ids_add(&notes.changed, job_ptr->job_id);
+}
+
+extern void host_sync_reroute(const job_record_t *job_ptr)
+{
+	host_ids_add(&notes.rerouted, job_ptr->job_id);
+}
+
+extern void host_settle(void)
+{
+	cop_ledger_set_time(host.ledger, time(NULL));
+	for (size_t i = 0; i < notes.changed.count; i++)
+		_settle_one(notes.changed.ids[i], REREAD);
+	for (size_t i = 0; i < notes.rerouted.count; i++)
+		_settle_one(notes.rerouted.ids[i], REROUTE);
+	notes.changed.count = notes.rerouted.count = 0;
+}
+
+extern void host_settle_submitted(void)
+{
+	host_settle();
+	for (size_t i = 0; i < notes.fresh.count; i++)
+		_settle_one(notes.fresh.ids[i], GLANCE);
+	notes.fresh.count = 0;
+}
+
+extern bool host_sync_is_behind(void)
+{
+	return notes.changed.count || notes.rerouted.count || notes.fresh.count;
+}
+
+extern void host_sync_doubt(const cop_job_t *job)
+{
+	host_ids_add(&notes.fresh, job->id);
+}
+
+extern void host_sync_new(job_record_t *job_ptr, cop_queue_t *queue,
+			  const cop_applicant_t *applicant)
+{
+	cop_job_t *job = _enter(job_ptr, queue, applicant, applicant->tasks);
+
+	job->since = host.ledger->now;
+	host_ids_add(&notes.fresh, job->id);
+	cop_leaves_welcome(job);
+	cop_shares_divide(host.ledger);
+}
+
+extern cop_job_t *host_sync_find(job_record_t *job_ptr)
+{
+	cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	if (job && job->state == _state(job_ptr) &&
+	    (!job_ptr->het_job_id || job->next_part))
+		return job;
+	return _sync(job_ptr->job_id, job_ptr, GLANCE);
+}
+
+extern void host_sync_all(bool resized)
+{
+	notes.walk++;
+	host_evict_note_cleaning(NULL);
+	list_for_each_ro(job_list, _sync_record, &resized);
+	_remove_unseen(&host.ledger->running);
+	_remove_unseen(&host.ledger->waiting);
+}
+
+extern bool host_sync_resume_claims(void)
+{
+	bool any = false;
+
+	list_for_each_ro(job_list, _resume_claim, &any);
+	return any;
+}
+
+extern bool host_sync_outran(const cop_job_t *job)
+{
+	if (notes.outran != job->id)
+		return false;
+	notes.outran = 0;
+	return true;
+}
+
+extern void host_sync_free(void)
+{
+	free(notes.changed.ids);
+	free(notes.rerouted.ids);
+	free(notes.fresh.ids);
+	memset(&notes, 0, sizeof(notes));
+	host_names_forget();
+	host_evict_free();
+}
