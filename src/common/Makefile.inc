@@ -11,6 +11,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/gate/reason.h \
 	src/common/gate/time.c \
 	src/common/ledger/charge.c \
+	src/common/ledger/check.c \
+	src/common/ledger/check.h \
 	src/common/ledger/claim.c \
 	src/common/ledger/claim.h \
 	src/common/ledger/cluster.c \
@@ -31,6 +33,7 @@ src_common_libcommon_la_SOURCES = \
 	src/common/ledger/seat.h \
 	src/common/ledger/size.c \
 	src/common/ledger/size.h \
+	src/common/order/grounds.c \
 	src/common/order/order.h \
 	src/common/order/review.c \
 	src/common/order/survey.c \
@@ -62,3 +65,29 @@ src_common_libcommon_la_SOURCES = \
 	src/common/util/map.h \
 	src/common/util/vec.c \
 	src/common/util/vec.h
+
+# A fake cluster, for the suites below and the core's benchmark
+FAKE_SOURCE_FILES = \
+	testsuite/unit/fake.c \
+	testsuite/unit/fake.h \
+	testsuite/unit/fake_schedule.c \
+	testsuite/unit/fake_select.c
+
+check_LTLIBRARIES += testsuite/unit/libscene.la
+testsuite_unit_libscene_la_SOURCES = $(FAKE_SOURCE_FILES) \
+	testsuite/unit/scene.c \
+	testsuite/unit/scene.h
+SCENE_LIBS = testsuite/unit/libscene.la src/common/libcommon.la $(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/cases_test
+testsuite_unit_cases_test_SOURCES = testsuite/unit/cases_test.c
+testsuite_unit_cases_test_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
+testsuite_unit_cases_test_LDADD = $(SCENE_LIBS) $(JSON_LIBS)
+
+check_PROGRAMS += testsuite/unit/history_test
+testsuite_unit_history_test_SOURCES = \
+	testsuite/unit/history.h \
+	testsuite/unit/history_audit.c \
+	testsuite/unit/history_test.c \
+	testsuite/unit/history_world.c
+testsuite_unit_history_test_LDADD = $(SCENE_LIBS)

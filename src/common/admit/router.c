@@ -138,16 +138,18 @@ static bool _bar_unmatched(const cop_queue_t *queue, cop_applicant_t *applicant)
 static char *_check_match(const cop_match_t *match,
 			  const cop_applicant_t *applicant)
 {
-	cop_key_t key = COP_MATCH_KEYS;
+	cop_key_t missed = COP_PARTITION;
 
 	for (size_t i = 0; i < applicant->option_count; i++) {
-		key = cop_match_test(match, applicant,
+		cop_key_t key = cop_match_test(match, applicant,
 				     applicant->options[i].partition->name);
-		if (key == COP_MATCH_KEYS)
+
+		if (key >= COP_MATCH_KEYS)
 			return NULL;
+		missed = key;
 	}
 	return cop_cite(cop_format("the job does not match the %s of queue %s",
-				   key_names[key], match->queue->name),
+				   key_names[missed], match->queue->name),
 			match->origin);
 }
 

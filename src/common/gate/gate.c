@@ -60,6 +60,7 @@ static bool _refuse(const test_t *test, cop_cause_t cause,
 		    const cop_queue_t *queue)
 {
 	test->verdict->cause = cause;
+	test->verdict->seat = test->seat;
 	test->verdict->queue = queue;
 	return false;
 }
@@ -122,7 +123,7 @@ static bool _check_ceilings(const test_t *test, const cop_size_t *pooled)
 	for (const cop_share_t *up = test->seat->share; up; up = up->parent)
 		COP_EACH_BIT (r, up->capped & pooled->has)
 			if (!_fits(test, &up->meter, r, pooled->of[r],
-				   up->stakes[r].max))
+				   up->stakes[r].ceiling))
 				return _refuse(test, COP_CAUSE_CEILING,
 					       up->queue);
 	return true;
@@ -203,40 +204,68 @@ static void _charge_trial(const cop_attempt_t *attempt, int sign)
 		cop_meter_add(&share->meter, COP_CLAIMED, size, sign);
 }
 
-/* Each component must fit beside those before it, up to first again. */
-static bool _check_parts(const cop_ledger_t *ledger, const cop_job_t *first,
-			 const cop_attempt_t *attempt, cop_verdict_t *verdict)
+/* RET the next component that waits, or NULL once the ring is back at first */
+static cop_job_t *_next_waiting(const cop_job_t *first, const cop_job_t *part)
 {
-	cop_job_t *job = attempt->job->next_part;
-	bool passes = _check_part(ledger, attempt, verdict);
+	cop_job_t *next = part->next_part;
 
-	while (job && job != first && job->state != COP_WAITING)
-		job = job->next_part;
-	if (!passes || !job || job == first)
-		return passes;
-	_charge_trial(attempt, 1);
-	passes = false;
+	while (next && next != first && next->state != COP_WAITING)
+		next = next->next_part;
+	return next == first ? NULL : next;
+}
+
+/*
+ * The components after one that passed. Each takes the first of its partitions
+ * where it fits beside those before it: to try every mix would take for ever.
+ */
+static bool _check_others(const cop_ledger_t *ledger, const cop_job_t *first,
+			  const cop_attempt_t *passed, cop_verdict_t *verdict)
+{
+	cop_job_t *job = _next_waiting(first, passed->job);
+	cop_attempt_t next = { job, NULL, NULL, false, passed->past_ceilings };
+	cop_verdict_t refusal = { 0 };
+	bool passes = false;
+
+	if (!job)
+		return true;
+	next.reserved = job->reserved;
+	_charge_trial(passed, 1);
 	for (size_t i = 0; i < job->bid_count && !passes; i++) {
-		cop_attempt_t next = { job, &job->bids[i], NULL, job->reserved,
-				       attempt->past_ceilings };
-
-		*verdict = (cop_verdict_t){ 0 };
-		passes = _check_parts(ledger, first, &next, verdict);
+		next.bid = &job->bids[i];
+		passes = cop_gate_further(ledger, &next, &refusal);
 	}
-	_charge_trial(attempt, -1);
+	if (!passes)
+		*verdict = refusal;
+	passes = passes && _check_others(ledger, first, &next, verdict);
+	_charge_trial(passed, -1);
 	return passes;
 }
 
-/* RET whether the job's snag would stop the same size again */
-static bool _still_snagged(const cop_verdict_t *snag)
+/* RET the snag's bound as it is now, since pools grow and shrink */
+static double _snag_max(const cop_verdict_t *snag, const cop_seat_t *seat)
 {
-	double max = snag->bound ? cop_bound_max(snag->bound, snag->resource) :
-				   snag->max;
+	int r = snag->resource;
 
+	if (snag->bound)
+		return cop_bound_max(snag->bound, r);
+	if (snag->cause == COP_CAUSE_BORROW_TIME)
+		return seat->share->stakes[r].guaranteed;
+	if (snag->cause == COP_CAUSE_CEILING)
+		return cop_queue_share(snag->queue, seat->share->pool)
+			->stakes[r]
+			.ceiling;
+	return snag->max;
+}
+
+/* RET whether the job's snag would stop the same size in that seat again */
+static bool _still_snagged(const cop_verdict_t *snag, const cop_seat_t *seat)
+{
+	if (snag->seat != seat)
+		return false;
 	return !snag->meter ||
 	       cop_above(cop_meter_held(snag->meter, snag->resource) +
 				 snag->need,
-			 max);
+			 _snag_max(snag, seat));
 }
 
 extern bool cop_gate(cop_ledger_t *ledger, const cop_attempt_t *attempt,
@@ -246,7 +275,8 @@ extern bool cop_gate(cop_ledger_t *ledger, const cop_attempt_t *attempt,
 
 	*verdict = (cop_verdict_t){ 0 };
 	_charge_own_claims(ledger, attempt->job, -1);
-	passes = _check_parts(ledger, attempt->job, attempt, verdict);
+	passes = _check_part(ledger, attempt, verdict) &&
+		 _check_others(ledger, attempt->job, attempt, verdict);
 	_charge_own_claims(ledger, attempt->job, 1);
 	return passes;
 }
@@ -276,7 +306,8 @@ extern bool cop_gate_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid,
 
 	if (!cop_gate(ledger, &attempt, verdict))
 		return false;
-	if (!job->snag || cop_job_claims(job) || !_still_snagged(job->snag))
+	if (!job->snag || cop_job_claims(job) ||
+	    !_still_snagged(job->snag, bid->seat))
 		return true;
 	*verdict = *job->snag;
 	return false;
@@ -331,11 +362,15 @@ extern const cop_size_t *cop_gate_beyond_own(const cop_seat_t *seat,
 					     bool planned_too, cop_size_t *rest)
 {
 	const cop_queue_t *owner = seat->queue->owner;
+	cop_mask_t on_nodes;
 
 	if (!owner || !cop_queue_share(owner, seat->share->pool)->has_own_nodes)
 		return size;
+	on_nodes = size->has & ~(owner->licenses | COP_BIT(COP_JOBS));
+	if (on_nodes & ~owner->own_total->has)
+		return size;
 	*rest = (cop_size_t){ 0 };
-	COP_EACH_BIT (r, size->has & owner->own_total->has) {
+	COP_EACH_BIT (r, on_nodes) {
 		const cop_meter_t *use = &owner->own_use;
 		double room = owner->own_total->of[r];
 
@@ -345,8 +380,10 @@ extern const cop_size_t *cop_gate_beyond_own(const cop_seat_t *seat,
 				planned_too * use->of[r][COP_PLANNED];
 		cop_size_set(rest, r, size->of[r] - fmax(room, 0));
 	}
-	COP_EACH_BIT (r, size->has & ~owner->own_total->has)
-		if (r != COP_JOBS && (rest->has || !owner->own_total->has))
-			cop_size_set(rest, r, size->of[r]);
+	/* It has a CPU at least on each node. */
+	cop_size_set(rest, COP_CPU,
+		     fmax(rest->of[COP_CPU], rest->of[COP_NODE]));
+	COP_EACH_BIT (r, rest->has ? size->has & owner->licenses : 0)
+		cop_size_set(rest, r, size->of[r]);
 	return rest;
 }

@@ -21,6 +21,8 @@ typedef enum {
 /* Pointers in it last while the job keeps its seat. */
 typedef struct cop_verdict {
 	cop_cause_t cause;
+	const cop_seat_t
+		*seat; /* that it is about; NULL for State and windows */
 	const cop_queue_t *queue; /* whose rule it is, unless a Limit line's */
 	const cop_window_t *window;
 	const cop_bound_t *bound;

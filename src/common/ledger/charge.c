@@ -1,7 +1,19 @@
 /* charge.c - what a job adds to limits and shares */
 #include "src/common/ledger/job.h"
 
-/* A job that lists several partitions counts once, and once in each. */
+static bool _charged_before(const cop_job_t *job, const cop_bid_t *bid,
+			    cop_limit_kind_t kind, const cop_tally_t *tally)
+{
+	for (const cop_bid_t *other = job->bids; other < bid; other++)
+		COP_EACH (const cop_tally_t, known,
+			  &other->home->partition_tallies[kind])
+			if (known == tally)
+				return true;
+	return false;
+}
+
+/* A job that lists several partitions counts once under each of their limits.
+ */
 static void _charge_bids(const cop_job_t *job, cop_limit_kind_t kind, int sign)
 {
 	for (size_t i = 0; i < job->bid_count; i++) {
@@ -13,8 +25,10 @@ static void _charge_bids(const cop_job_t *job, cop_limit_kind_t kind, int sign)
 		if (i && bid->barred)
 			break;
 		COP_EACH (cop_tally_t, tally, tallies)
-			cop_meter_add(&tally->meter, COP_USED, bid->size,
-				      (double) sign * job->tasks);
+			if (!_charged_before(job, bid, kind, tally))
+				cop_meter_add(&tally->meter, COP_USED,
+					      bid->size,
+					      (double) sign * job->tasks);
 	}
 }
 
@@ -29,6 +43,8 @@ extern void cop_job_charge_leaving(const cop_job_t *job, int sign)
 {
 	const cop_seat_t *seat = job->bids->seat;
 
+	if (job->state == COP_WAITING)
+		return;
 	if (job->state == COP_RUNNING)
 		cop_layout_charge_limits(job->layout, seat, COP_LIMIT_SOFT,
 					 COP_LEAVING, sign);

@@ -24,9 +24,10 @@ typedef struct cop_claim {
 	struct cop_claim *next; /* of the same job */
 
 	/* reclaim/ */
-	uint32_t *awaited; /* the jobs that have to go first */
+	uint32_t *awaited; /* the jobs that still have to go first */
 	uint32_t awaited_count;
 	uint32_t victims; /* how many were preempted for it */
+	time_t made;
 	time_t free_by; /* when the last of them should be gone */
 	time_t free_since; /* 0 until they are */
 } cop_claim_t;
@@ -35,6 +36,7 @@ typedef struct cop_claim {
 typedef struct cop_plea {
 	time_t since; /* it has had grounds */
 	time_t next_try;
+	uint8_t rights; /* that it had at the last try */
 	cop_claim_t *claims;
 	uint32_t claim_count;
 	cop_obstacle_t obstacle;

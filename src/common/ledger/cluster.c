@@ -18,11 +18,33 @@ static bool _replace_size(cop_ledger_t *ledger, const cop_size_t **kept,
 	return true;
 }
 
+/* The partitions' kinds point into the table. */
+static void _move_nodes(cop_ledger_t *ledger, uint32_t room)
+{
+	cop_node_t *old = ledger->nodes, *nodes = cop_alloc(room, sizeof(*old));
+
+	for (uint32_t i = 0; i < ledger->node_count; i++)
+		nodes[i] = old[i];
+	COP_EACH (const cop_pool_t, pool, &ledger->pools) {
+		COP_EACH (cop_partition_t, partition, &pool->partitions) {
+			void **kinds = partition->kinds.items;
+
+			for (size_t i = 0; i < partition->kinds.count; i++)
+				kinds[i] =
+					nodes + ((cop_node_t *) kinds[i] - old);
+		}
+	}
+	ledger->nodes = nodes;
+	ledger->node_room = room;
+	free(old);
+}
+
 static void _grow_nodes(cop_ledger_t *ledger, uint32_t count)
 {
 	static const cop_size_t nothing;
 
-	ledger->nodes = cop_realloc(ledger->nodes, count, sizeof(cop_node_t));
+	if (count > ledger->node_room)
+		_move_nodes(ledger, COP_MAX(count, 2 * ledger->node_room));
 	for (; ledger->node_count < count; ledger->node_count++)
 		ledger->nodes[ledger->node_count] = (cop_node_t){
 			.capacity = cop_size_keep(&ledger->sizes, &nothing),

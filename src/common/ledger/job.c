@@ -8,7 +8,7 @@
 #include "src/common/util/alloc.h"
 
 /* Stands in the waiting list for a job that left, to keep the order. */
-static cop_job_t gone;
+static const cop_job_t gone;
 
 static cop_job_t **_bucket(const cop_ledger_t *ledger, uint32_t id)
 {
@@ -48,7 +48,7 @@ static void _unlist(cop_ledger_t *ledger, const cop_job_t *job)
 	cop_job_t *last;
 
 	if (job->state == COP_WAITING) {
-		ledger->waiting.items[job->place] = &gone;
+		ledger->waiting.items[job->place] = (void *) &gone;
 		return;
 	}
 	last = running->items[running->count - 1];
@@ -57,10 +57,18 @@ static void _unlist(cop_ledger_t *ledger, const cop_job_t *job)
 	cop_vec_truncate(running, running->count - 1);
 }
 
-static void _take_seat(cop_seat_t *seat, int sign)
+/* Counts a job once in each pool where it may run. */
+static void _count_in_shares(const cop_job_t *job, int sign)
 {
-	seat->users += sign;
-	seat->share->jobs += sign;
+	for (size_t i = 0; i < job->bid_count && !job->bids[i].barred; i++) {
+		cop_share_t *share = job->bids[i].home->share;
+		size_t first = 0;
+
+		while (job->bids[first].home->share != share)
+			first++;
+		if (first == i)
+			share->jobs += sign;
+	}
 }
 
 /* Bids that are not barred come first, as the first one carries the charge. */
@@ -75,7 +83,7 @@ static void _add_bids(cop_ledger_t *ledger, cop_job_t *job,
 			continue;
 		seat = cop_seat_get(ledger, desc->queue, option->partition,
 				    desc->names);
-		_take_seat(seat, 2);
+		seat->users += 2;
 		job->bids[job->bid_count++] = (cop_bid_t){
 			.seat = seat,
 			.home = seat,
@@ -100,6 +108,7 @@ static void _fill(cop_ledger_t *ledger, cop_job_t *job,
 	_add_bids(ledger, job, desc, false);
 	_add_bids(ledger, job, desc, true);
 	_list(ledger, job);
+	_count_in_shares(job, 1);
 	cop_job_charge(ledger, job, 1);
 }
 
@@ -107,12 +116,13 @@ static void _empty(cop_ledger_t *ledger, cop_job_t *job)
 {
 	cop_claims_abandon(ledger, job);
 	cop_job_charge(ledger, job, -1);
+	_count_in_shares(job, -1);
 	_unlist(ledger, job);
 	while (job->bid_count) {
 		cop_bid_t *bid = &job->bids[--job->bid_count];
 
-		_take_seat(bid->seat, -1);
-		_take_seat(bid->home, -1);
+		bid->seat->users--;
+		bid->home->users--;
 		cop_size_drop(&ledger->sizes, bid->size);
 	}
 	free(job->bids);
@@ -225,8 +235,8 @@ extern void cop_job_set_seat(cop_ledger_t *ledger, cop_job_t *job,
 {
 	if (bid->seat == seat)
 		return;
-	_take_seat(bid->seat, -1);
-	_take_seat(seat, 1);
+	bid->seat->users--;
+	seat->users++;
 	bid->seat = seat;
 	free(job->snag);
 	job->snag = NULL;

@@ -24,6 +24,7 @@ typedef struct {
 
 	/* order/ */
 	bool starving : 1;
+	bool demands : 1; /* it is work that could run */
 	uint8_t step;
 	uint8_t rights; /* the grounds on which it may preempt */
 	uint32_t tasks; /* that earn the step */

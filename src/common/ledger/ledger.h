@@ -43,7 +43,7 @@ typedef struct {
 	bool one_queue;
 
 	cop_node_t *nodes;
-	uint32_t node_count;
+	uint32_t node_count, node_room;
 	cop_map_t partitions;
 	cop_vec_t pools;
 	bool rewired; /* nodes or partitions changed since the last measure */
@@ -67,7 +67,6 @@ typedef struct {
 	/* order/ */
 	bool changed; /* since the last survey; anyone sets it */
 	uint32_t survey;
-
 } cop_ledger_t;
 
 /* Borrows policy, whose resources must not grow afterwards. */

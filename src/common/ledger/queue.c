@@ -90,6 +90,7 @@ static void _declare(cop_ledger_t *ledger, const cop_queue_conf_t *conf)
 		queue->fence = queue;
 	if (conf->own_nodes) {
 		queue->owner = queue;
+		queue->licenses = ledger->licenses;
 		queue->own_total = cop_alloc(1, sizeof(*queue->own_total));
 		cop_meter_init(&queue->own_use, ledger->resources);
 		cop_vec_add(&ledger->owners, queue);

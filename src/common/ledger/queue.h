@@ -6,8 +6,7 @@
 
 struct cop_queue {
 	char *name;
-	const cop_queue_conf_t
-		*conf; /* an auto-created leaf has its parent's */
+	const cop_queue_conf_t *conf; /* its parent's, if automatic */
 	bool automatic;
 	int depth;
 	cop_queue_t *parent;
@@ -18,8 +17,9 @@ struct cop_queue {
 	/* The nearest of it and its ancestors that has the key, or NULL */
 	cop_queue_t *fence; /* Nodes */
 	cop_queue_t *owner; /* OwnNodes */
-	cop_size_t *own_total; /* these two in an owner only */
+	cop_size_t *own_total; /* these three in an owner only */
 	cop_meter_t own_use;
+	cop_mask_t licenses; /* the resources that lie on no node */
 
 	bool ruled; /* it or an ancestor has When, or starts no job */
 	cop_vec_t pullers; /* the queues whose PullFrom names it */
@@ -34,6 +34,7 @@ struct cop_queue {
 /* Of one resource */
 typedef struct {
 	double guaranteed, max, target; /* share/ */
+	double ceiling; /* share/: max, but an amount is not cut to the pool */
 	double taken; /* reclaim/: in the pool's present round */
 } cop_stake_t;
 

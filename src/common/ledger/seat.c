@@ -112,7 +112,7 @@ static void _add_bound(cop_ledger_t *ledger, cop_seat_t *seat,
 	bound->tally = _get_tally(ledger, bound);
 	cop_vec_add(&seat->bounds[limit->kind], bound);
 	cop_vec_add(&seat->tallies[limit->kind], bound->tally);
-	if (limit->partition)
+	if (limit->partition || bound->pool)
 		cop_vec_add(&seat->partition_tallies[limit->kind],
 			    bound->tally);
 }

@@ -35,7 +35,7 @@ typedef struct {
 	/* By kind of limit. Bounds are in the order that PBS tests them. */
 	cop_vec_t bounds[COP_LIMIT_KINDS];
 	cop_vec_t tallies[COP_LIMIT_KINDS];
-	cop_vec_t partition_tallies[COP_LIMIT_KINDS]; /* a subset */
+	cop_vec_t partition_tallies[COP_LIMIT_KINDS]; /* or of its pool */
 
 	char *key;
 	size_t users;

@@ -53,6 +53,17 @@ static inline int64_t cop_order_rank(const cop_ledger_t *ledger,
  */
 extern bool cop_order_task_started(cop_bid_t *bid);
 
+/* RET the grounds that a job has now, if it is ready and its limits let it */
+extern unsigned cop_order_rights(const cop_ledger_t *ledger,
+				 const cop_job_t *job, const cop_bid_t *bid);
+
+/* RET the deepest guarantee below root that size fits, or NULL */
+extern const cop_share_t *cop_order_fit(const cop_share_t *leaf,
+					const cop_size_t *size);
+
+extern bool cop_order_fits_target(const cop_share_t *leaf,
+				  const cop_size_t *size);
+
 /* RET whether a job of that size would leave the seat within its soft limits */
 extern bool cop_order_within_soft(const cop_seat_t *seat,
 				  const cop_size_t *size);

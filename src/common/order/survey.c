@@ -1,5 +1,5 @@
 /*
- * survey.c - demand, the order of the waiting jobs, and who has a claim
+ * survey.c - demand and the order of the waiting jobs
  *
  * One walk in the scheduler's own order. A job is judged together with those
  * before it, so a guarantee of four nodes lifts four one-node jobs, not all.
@@ -14,6 +14,7 @@ typedef struct {
 	cop_bid_t *bid;
 	double tasks; /* that could run, and have no claim yet */
 	const cop_size_t *size; /* of each, less what own nodes take */
+	bool takes_room; /* from the jobs behind it */
 } entry_t;
 
 static bool _too_large(const cop_bid_t *bid)
@@ -72,14 +73,11 @@ static void _add_up(cop_share_t *share, cop_column_t column,
 		cop_meter_add(&share->meter, column, size, tasks);
 }
 
-static void _lift(const entry_t *entry, int step, double tasks, int right)
+static void _lift(const entry_t *entry, int step, double tasks)
 {
 	cop_bid_t *bid = entry->bid;
 
-	if (tasks < 1)
-		return;
-	bid->rights |= right;
-	if (step <= bid->step)
+	if (tasks < 1 || step <= bid->step)
 		return;
 	bid->step = step;
 	bid->tasks = tasks;
@@ -98,8 +96,8 @@ static void _plan_own_nodes(entry_t *entry, cop_size_t *rest)
 		return;
 	use = &seat->queue->owner->own_use;
 	if (rest->has) {
-		cop_meter_add(use, COP_PLANNED, size, 1);
-		cop_meter_add(use, COP_PLANNED, rest, -1);
+		cop_meter_add(use, COP_PLANNED, size, entry->takes_room);
+		cop_meter_add(use, COP_PLANNED, rest, -entry->takes_room);
 		return;
 	}
 	COP_EACH_BIT (r, size->has & seat->queue->owner->own_total->has &
@@ -109,8 +107,8 @@ static void _plan_own_nodes(entry_t *entry, cop_size_t *rest)
 					  cop_meter_held(use, r) -
 					  use->of[r][COP_PLANNED],
 				  size->of[r]);
-	cop_meter_add(use, COP_PLANNED, size, tasks);
-	_lift(entry, COP_STEP_OWN_GUARANTEE, tasks, COP_RIGHT_OWN_NODES);
+	cop_meter_add(use, COP_PLANNED, size, tasks * entry->takes_room);
+	_lift(entry, COP_STEP_OWN_GUARANTEE, tasks);
 	entry->size = size;
 	entry->tasks -= tasks;
 }
@@ -126,13 +124,15 @@ static void _plan_guarantees(const entry_t *entry)
 	cop_share_t *leaf = entry->bid->seat->share;
 	double left = entry->tasks;
 
-	for (cop_share_t *up = leaf; up->parent && left > 0; up = up->parent) {
-		double tasks =
-			fmin(left, cop_share_guarantees(up, entry->size, true));
+	for (cop_share_t *up = leaf;
+	     up->parent && left > 0 && cop_share_under_ceiling(up, entry->size);
+	     up = up->parent) {
+		double tasks = cop_share_guarantees(up, entry->size, true);
 
-		_lift(entry, _guarantee_step(leaf, up), tasks,
-		      COP_RIGHT_GUARANTEE);
-		_add_up(up, COP_PLANNED, entry->size, tasks);
+		tasks = COP_MIN(tasks, left);
+		_lift(entry, _guarantee_step(leaf, up), tasks);
+		_add_up(up, COP_PLANNED, entry->size,
+			tasks * entry->takes_room);
 		left -= tasks;
 	}
 }
@@ -150,9 +150,9 @@ static void _plan_target(const entry_t *entry)
 					  cop_meter_standing(meter, r) -
 					  meter->of[r][COP_AIMED],
 				  entry->size->of[r]);
-	cop_meter_add(meter, COP_AIMED, entry->size, tasks);
-	_lift(entry, COP_STEP_TARGET, tasks,
-	      entry->ledger->policy->balance ? COP_RIGHT_BALANCE : 0);
+	if (tasks > 0 && entry->takes_room)
+		cop_meter_add(meter, COP_AIMED, entry->size, tasks);
+	_lift(entry, COP_STEP_TARGET, tasks);
 }
 
 static void _plan_starving(const entry_t *entry)
@@ -163,21 +163,9 @@ static void _plan_starving(const entry_t *entry)
 	if (bid->step > COP_STEP_TARGET ||
 	    ledger->now - entry->job->since < ledger->policy->starve_after)
 		return;
-	_lift(entry, COP_STEP_TARGET, entry->tasks, 0);
+	_lift(entry, COP_STEP_TARGET, entry->tasks);
 	bid->starving = true;
 	bid->seat->share->starving_survey = ledger->survey;
-}
-
-static void _settle_rights(const entry_t *entry)
-{
-	cop_bid_t *bid = entry->bid;
-
-	if (entry->ledger->over_soft && bid->seat->queue->parent)
-		bid->rights |= COP_RIGHT_SOFT;
-	if (entry->job->preempted)
-		bid->rights &= COP_RIGHT_OWN_NODES | COP_RIGHT_GUARANTEE;
-	if (bid->rights && !cop_order_within_soft(bid->seat, bid->size))
-		bid->rights = 0;
 }
 
 static void _plan_share(entry_t *entry)
@@ -194,9 +182,8 @@ static void _plan_share(entry_t *entry)
 	_plan_guarantees(entry);
 	_plan_target(entry);
 	if (cop_queue_is_express(entry->ledger, seat->queue))
-		_lift(entry, COP_STEP_EXPRESS, tasks, COP_RIGHT_EXPRESS);
+		_lift(entry, COP_STEP_EXPRESS, tasks);
 	_plan_starving(entry);
-	_settle_rights(entry);
 }
 
 /* A job may become ready between a survey and the pass that uses it. */
@@ -225,10 +212,33 @@ static void _count_claims(const entry_t *entry)
 	}
 }
 
+/* A job takes its room in a pool once, however many partitions lead there. */
+static bool _follow_twin(const cop_job_t *job, cop_bid_t *bid)
+{
+	for (const cop_bid_t *twin = job->bids; twin < bid; twin++) {
+		if (twin->seat->share != bid->seat->share || !twin->demands)
+			continue;
+		if (bid->step == COP_STEP_REST && twin->step > bid->step) {
+			bid->step = twin->step;
+			bid->tasks = twin->tasks;
+		}
+		bid->starving = twin->starving;
+		return true;
+	}
+	return false;
+}
+
+/* A job whose claim has failed is not about to start. */
+static bool _takes_room(const cop_job_t *job)
+{
+	return !job->resting &&
+	       (!job->plea || job->plea->obstacle <= COP_OBSTACLE_ROUND);
+}
+
 /* RET how many tasks could run here */
 static double _survey_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid)
 {
-	entry_t entry = { ledger, job, bid, 0, bid->size };
+	entry_t entry = { ledger, job, bid, 0, bid->size, _takes_room(job) };
 	cop_verdict_t verdict;
 	bool passes = cop_gate_bid(ledger, job, bid, &verdict);
 	double tasks = 0;
@@ -244,8 +254,11 @@ static double _survey_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid)
 	    job->ready > cop_job_claims(job) && !_too_large(bid)) {
 		entry.tasks = job->ready - cop_job_claims(job);
 		tasks = entry.tasks = _plan_limits(&entry);
+		if (!job->reserved && !job->resting)
+			bid->rights = cop_order_rights(ledger, job, bid);
 	}
-	if (tasks > 0 && !job->reserved)
+	bid->demands = tasks > 0 && !job->reserved;
+	if (bid->demands && !_follow_twin(job, bid))
 		_plan_share(&entry);
 	if (!passes)
 		bid->step = COP_STEP_BLOCKED;
@@ -273,7 +286,7 @@ static bool _survey_job(cop_ledger_t *ledger, cop_job_t *job)
 		}
 	}
 	/* It runs in one partition only, so it uses up its limits once. */
-	if (best && !job->resting)
+	if (best && _takes_room(job))
 		COP_EACH (cop_tally_t, tally,
 			  &best->seat->tallies[COP_LIMIT_RUNNING])
 			cop_meter_add(&tally->meter, COP_PLANNED, best->size,
@@ -313,17 +326,4 @@ extern void cop_order_survey(cop_ledger_t *ledger)
 extern bool cop_order_task_started(cop_bid_t *bid)
 {
 	return bid->tasks && !--bid->tasks;
-}
-
-extern bool cop_order_within_soft(const cop_seat_t *seat,
-				  const cop_size_t *size)
-{
-	COP_EACH (const cop_bound_t, bound, &seat->bounds[COP_LIMIT_SOFT])
-		COP_EACH_BIT (r, bound->resources & size->has)
-			if (cop_above(cop_meter_standing(&bound->tally->meter,
-							 r) +
-					      size->of[r],
-				      cop_bound_max(bound, r)))
-				return false;
-	return true;
 }

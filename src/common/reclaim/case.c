@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "src/common/reclaim/search.h"
+#include "src/common/share/share.h"
 #include "src/common/util/alloc.h"
 
 #define EACH_CANDIDATE(each, room)                                             \
@@ -33,40 +34,58 @@ static bool _confirm(void *arg)
 	return cop_case_confirm(arg);
 }
 
+static int64_t _grace(const cop_job_t *job)
+{
+	return job->bids->seat->queue->conf->grace_time;
+}
+
 /* RET when the last component ends; one that is past its limit may run on */
 static time_t _end(const cop_case_t *suit, const cop_job_t *job)
 {
-	time_t end = 0;
+	time_t now = suit->ledger->now, end = 0;
 
 	COP_EACH_PART (part, job) {
-		if (part->state != COP_RUNNING ||
-		    (!part->leaving &&
-		     part->end + COP_HOLD_UNUSED < suit->ledger->now))
+		if (part->leaving)
+			end = COP_MAX(end,
+				      COP_MIN(part->end, now + _grace(part)));
+		else if (part->state != COP_RUNNING ||
+			 part->end < now - COP_HOLD_UNUSED)
 			return COP_UNLIMITED;
-		end = COP_MAX(end, part->end);
+		else
+			end = COP_MAX(end, part->end);
 	}
 	return end;
 }
 
-/* Counts as gone the jobs that are leaving, or end within their grace + more.
- */
-static void _let_end(cop_case_t *suit, bool any, int64_t more)
+static void _set_gone(cop_case_t *suit, cop_candidate_t *candidate, bool gone)
 {
-	EACH_CANDIDATE (each, suit->room) {
-		const cop_job_t *job = each->job;
-		int64_t grace = job->bids->seat->queue->conf->grace_time;
-		bool gone =
-			any &&
-			(job->leaving ||
-			 _end(suit, job) - suit->ledger->now - grace <= more);
-
-		if (gone == each->gone)
-			continue;
-		cop_room_set_gone(suit->room, each, gone);
-		_mark(suit, each, gone ? 1 : -1);
-	}
+	if (gone == candidate->gone)
+		return;
+	cop_room_set_gone(suit->room, candidate, gone);
+	_mark(suit, candidate, gone ? 1 : -1);
 }
 
+/* Counts as gone just the jobs that end within their grace and more. */
+static void _let_end(cop_case_t *suit, int64_t more)
+{
+	EACH_CANDIDATE (each, suit->room)
+		_set_gone(suit, each, each->late <= more);
+}
+
+static void _put_all_back(cop_case_t *suit)
+{
+	EACH_CANDIDATE (each, suit->room)
+		_set_gone(suit, each, false);
+}
+
+static void _note_ends(cop_case_t *suit)
+{
+	EACH_CANDIDATE (each, suit->room)
+		each->late = _end(suit, each->job) - suit->ledger->now -
+			     _grace(each->job);
+}
+
+/* Where the selector has refused, what is free may lie in the wrong place. */
 static cop_mask_t _lacked(const cop_case_t *suit,
 			  const cop_candidate_t *candidate)
 {
@@ -77,9 +96,11 @@ static cop_mask_t _lacked(const cop_case_t *suit,
 		const cop_spot_t *spot = candidate->pieces[i].spot;
 
 		lacked |= room->request->whole;
+		if (room->request->exclusive)
+			lacked |= COP_BIT(COP_CPU);
 		for (int d = 0; d < room->dimensions; d++)
-			if (spot->free[d] < room->most[d])
-				lacked |= suit->ledger->kin[room->resource[d]];
+			if (spot->free[d] < room->most[d] || suit->refused)
+				lacked |= COP_BIT(room->resource[d]);
 	}
 	for (size_t i = 0; i < suit->needs.count; i++)
 		if (candidate->frees[i] > 0)
@@ -101,13 +122,12 @@ static size_t _open_candidates(cop_case_t *suit)
 	return count;
 }
 
+/* Each has its grounds once those before it are gone. */
 static void _add_evictions(cop_case_t *suit, const cop_vec_t *victims,
 			   cop_finding_t *finding)
 {
 	COP_EACH (cop_candidate_t, victim, victims) {
 		cop_eviction_t *eviction = cop_alloc(1, sizeof(*eviction));
-		int64_t grace =
-			victim->job->bids->seat->queue->conf->grace_time;
 
 		eviction->victim = victim->job;
 		eviction->claimant = suit->job;
@@ -116,9 +136,14 @@ static void _add_evictions(cop_case_t *suit, const cop_vec_t *victims,
 		cop_eviction_measure(suit->ledger, eviction);
 		cop_vec_add(&finding->evictions, eviction);
 		cop_vec_add(&finding->awaited, victim->job);
-		finding->free_by =
-			COP_MAX(finding->free_by, suit->ledger->now + grace);
+		COP_EACH_PART (part, victim->job)
+			finding->free_by =
+				COP_MAX(finding->free_by,
+					suit->ledger->now + _grace(part));
+		_mark(suit, victim, 1);
 	}
+	COP_EACH (cop_candidate_t, victim, victims)
+		_mark(suit, victim, -1);
 }
 
 static bool _in_the_way(const cop_case_t *suit,
@@ -139,53 +164,80 @@ static void _find(cop_case_t *suit, cop_finding_t *finding)
 	suit->layout = NULL;
 	finding->free_by = COP_MAX(finding->free_by, suit->ledger->now);
 	EACH_CANDIDATE (each, suit->room) {
-		time_t end = _end(suit, each->job);
-
 		if (!each->gone || !_in_the_way(suit, each))
 			continue;
 		cop_vec_add(&finding->awaited, each->job);
-		if (end != COP_UNLIMITED)
-			finding->free_by = COP_MAX(finding->free_by, end);
+		finding->free_by =
+			COP_MAX(finding->free_by, _end(suit, each->job));
 	}
+}
+
+static bool _fits_as_it_is(cop_case_t *suit, cop_finding_t *finding)
+{
+	if (!cop_room_fits(suit->room) || !cop_case_confirm(suit))
+		return false;
+	_find(suit, finding);
+	return true;
 }
 
 static bool _without_victims(cop_case_t *suit, cop_finding_t *finding)
 {
 	const int64_t waits[] = { 0, suit->ledger->policy->reclaim_after };
 
+	if (_fits_as_it_is(suit, finding))
+		return true;
 	for (size_t i = 0; i < COP_COUNT(waits); i++) {
-		_let_end(suit, true, waits[i]);
-		if (cop_room_fits(suit->room) && cop_case_confirm(suit)) {
-			_find(suit, finding);
+		uint64_t before = suit->room->work;
+
+		_let_end(suit, waits[i]);
+		if (suit->room->work != before && _fits_as_it_is(suit, finding))
 			return true;
-		}
+	}
+	return false;
+}
+
+static cop_depth_t _deepest(const cop_case_t *suit)
+{
+	if (suit->own_only)
+		return COP_TO_TARGET;
+	if (suit->rights & COP_RIGHT_EXPRESS)
+		return COP_TO_NOTHING;
+	return suit->rights & COP_RIGHT_GUARANTEE ? COP_TO_GUARANTEE :
+						    COP_TO_TARGET;
+}
+
+static void _examine(cop_case_t *suit)
+{
+	EACH_CANDIDATE (each, suit->room) {
+		each->bar = cop_rights_bar(suit, each->job);
+		each->lacked = _lacked(suit, each);
+	}
+}
+
+static bool _search(cop_case_t *suit, cop_vec_t *victims)
+{
+	cop_judge_t judge = { _mark, _may_go, _confirm, suit };
+
+	_examine(suit);
+	for (cop_depth_t depth = 0; depth <= _deepest(suit); depth++) {
+		suit->depth = depth;
+		if (!_open_candidates(suit))
+			continue;
+		cop_rights_price(suit);
+		if (cop_search_victims(suit->room, &judge, victims))
+			return true;
 	}
 	return false;
 }
 
 static bool _with_victims(cop_case_t *suit, cop_finding_t *finding)
 {
-	cop_judge_t judge = { _mark, _may_go, _confirm, suit };
-	cop_depth_t deepest = COP_TO_TARGET;
+	bool refused = suit->refused, found;
 	cop_vec_t victims = { 0 };
-	bool found = false;
 
-	if (!suit->own_only && (suit->rights & COP_RIGHT_EXPRESS))
-		deepest = COP_TO_NOTHING;
-	else if (!suit->own_only && (suit->rights & COP_RIGHT_GUARANTEE))
-		deepest = COP_TO_GUARANTEE;
-	_let_end(suit, true, 0);
-	EACH_CANDIDATE (each, suit->room) {
-		each->bar = cop_rights_bar(suit, each->job);
-		each->lacked = _lacked(suit, each);
-	}
-	for (cop_depth_t depth = 0; depth <= deepest && !found; depth++) {
-		suit->depth = depth;
-		if (!_open_candidates(suit))
-			continue;
-		cop_rights_price(suit);
-		found = cop_search_victims(suit->room, &judge, &victims);
-	}
+	_let_end(suit, 0);
+	found = _search(suit, &victims) ||
+		(suit->refused != refused && _search(suit, &victims));
 	if (found) {
 		_add_evictions(suit, &victims, finding);
 		_find(suit, finding);
@@ -194,28 +246,75 @@ static bool _with_victims(cop_case_t *suit, cop_finding_t *finding)
 	return found;
 }
 
+/* RET whether the job could have had victims in place of time limits */
+static bool _victims_would_do(cop_case_t *suit)
+{
+	EACH_CANDIDATE (each, suit->room)
+		_set_gone(suit, each, each->job->leaving);
+	suit->depth = _deepest(suit);
+	_examine(suit);
+	_open_candidates(suit);
+	EACH_CANDIDATE (each, suit->room)
+		if (each->open)
+			_set_gone(suit, each, true);
+	return cop_room_fits(suit->room);
+}
+
+/*
+ * A hold takes a job to the head of the line. So room that costs no victim is
+ * held only for a job that would stand there anyway, or that spares victims.
+ */
+static bool _is_owed(cop_case_t *suit, const cop_finding_t *finding)
+{
+	bool held_back =
+		suit->bid->seat->share->starving_survey == suit->ledger->survey;
+
+	if (finding->evictions.count ||
+	    (suit->rights & (COP_RIGHT_OWN_NODES | COP_RIGHT_EXPRESS)) ||
+	    ((suit->rights & COP_RIGHT_GUARANTEE) && !held_back))
+		return true;
+	return finding->awaited.count && _victims_would_do(suit);
+}
+
+/* RET the candidate with that bar whose going makes the job fit, or NULL */
+static const cop_candidate_t *_let_go(cop_case_t *suit, cop_obstacle_t bar)
+{
+	const cop_candidate_t *last = NULL;
+	uint64_t next_test = 0;
+
+	EACH_CANDIDATE (each, suit->room) {
+		uint64_t before;
+
+		if (each->gone || each->bar != bar)
+			continue;
+		if (!bar && !(each->open && _may_go(suit, each))) {
+			each->bar = COP_OBSTACLE_GUARANTEE;
+			continue;
+		}
+		_set_gone(suit, each, true);
+		last = each;
+		if ((before = suit->room->work) < next_test)
+			continue;
+		if (cop_room_fits(suit->room))
+			return each;
+		/* Where a test is slow, few are made. */
+		next_test = 2 * suit->room->work - before;
+	}
+	return last && cop_room_fits(suit->room) ? last : NULL;
+}
+
 /* Lets all go, the least protected first, and blames the one that does it. */
 static void _diagnose(cop_case_t *suit, cop_finding_t *finding)
 {
-	cop_room_t *room = suit->room;
 	const cop_candidate_t *last = NULL;
 
-	for (cop_obstacle_t bar = 0; bar < COP_OBSTACLE_FIT; bar++) {
-		EACH_CANDIDATE (each, room) {
-			if (each->gone || cop_room_fits(room))
-				continue;
-			if (!each->bar && !(each->open && _may_go(suit, each)))
-				each->bar = COP_OBSTACLE_GUARANTEE;
-			if (each->bar != bar)
-				continue;
-			cop_room_set_gone(room, each, true);
-			_mark(suit, each, 1);
-			last = each;
-		}
-	}
 	finding->obstacle = COP_OBSTACLE_FIT;
 	finding->blocker = NULL;
-	if (last && last->bar && cop_room_fits(room)) {
+	if (cop_room_fits(suit->room))
+		return;
+	for (cop_obstacle_t bar = 0; bar < COP_OBSTACLE_FIT && !last; bar++)
+		last = _let_go(suit, bar);
+	if (last && last->bar) {
 		finding->obstacle = last->bar;
 		finding->blocker = last->job->bids->seat->queue->conf;
 	}
@@ -228,57 +327,69 @@ static bool _try(cop_case_t *suit, bool own_only, bool victims,
 
 	suit->own_only = own_only;
 	cop_case_set_scene(suit);
+	_note_ends(suit);
 	found = _without_victims(suit, finding) ||
 		(victims && _with_victims(suit, finding));
-	if (!found && victims)
+	if (found)
+		finding->owed = _is_owed(suit, finding);
+	else if (victims)
 		_diagnose(suit, finding);
-	_let_end(suit, false, 0);
+	_put_all_back(suit);
 	cop_case_clear_scene(suit);
 	return found;
 }
 
-/* The survey's rights are for the line as a whole, before newer claims. */
+/* The survey's rights are from before the newer claims. */
 static void _check_rights(cop_case_t *suit)
 {
-	const cop_seat_t *seat = suit->bid->seat;
+	const cop_bid_t *bid = suit->bid;
 	cop_size_t rest;
 	const cop_size_t *pooled =
-		cop_gate_beyond_own(seat, suit->bid->size, false, &rest);
+		cop_gate_beyond_own(bid->seat, bid->size, false, &rest);
 
-	if (pooled->has)
-		suit->rights &= ~COP_RIGHT_OWN_NODES;
-	else
-		pooled = suit->bid->size;
-	suit->fits = cop_rights_fit(seat->share, pooled);
-	/* Its own nodes may be of no use to it, for their features say. */
-	if (suit->fits && (suit->rights & COP_RIGHT_OWN_NODES))
-		suit->rights |= COP_RIGHT_GUARANTEE;
-	if (!suit->fits)
-		suit->rights &= ~COP_RIGHT_GUARANTEE;
+	if (!pooled->has)
+		pooled = bid->size;
+	suit->rights =
+		bid->rights & cop_order_rights(suit->ledger, suit->job, bid);
+	suit->fits = cop_order_fit(bid->seat->share, pooled);
+	suit->judged = cop_share_judged(
+		suit->fits ? suit->fits : bid->seat->share, pooled);
 }
 
-static bool _hear(cop_case_t *suit, cop_finding_t *finding)
+/* A job that comes out larger than its share may have other grounds left. */
+static bool _try_pool(cop_case_t *suit, cop_finding_t *finding)
+{
+	unsigned by_share = COP_RIGHT_GUARANTEE | COP_RIGHT_BALANCE;
+
+	if (_try(suit, false, true, finding))
+		return true;
+	if (!suit->outgrown || !(suit->rights & by_share) ||
+	    !(suit->rights & (COP_RIGHT_EXPRESS | COP_RIGHT_SOFT)))
+		return false;
+	suit->rights &= ~by_share;
+	return _try(suit, false, true, finding);
+}
+
+static bool _hear(cop_case_t *suit, bool victims, cop_finding_t *finding)
 {
 	bool own = suit->rights & COP_RIGHT_OWN_NODES;
 	bool pool = suit->rights & ~COP_RIGHT_OWN_NODES;
 
-	if (own && pool &&
-	    (_try(suit, true, false, finding) ||
-	     _try(suit, false, false, finding)))
+	if ((!victims || (own && pool)) &&
+	    ((own && _try(suit, true, false, finding)) ||
+	     (pool && _try(suit, false, false, finding))))
 		return true;
-	return (own && _try(suit, true, true, finding)) ||
-	       (pool && _try(suit, false, true, finding));
+	return victims && ((own && _try(suit, true, true, finding)) ||
+			   (pool && _try_pool(suit, finding)));
 }
 
 extern bool cop_case_hear(cop_ledger_t *ledger, const cop_site_t *site,
-			  cop_job_t *job, cop_bid_t *bid,
+			  cop_job_t *job, cop_bid_t *bid, bool victims,
 			  cop_finding_t *finding)
 {
-	cop_case_t suit = { .ledger = ledger,
-			    .site = site,
-			    .job = job,
-			    .bid = bid,
-			    .rights = bid->rights };
+	cop_case_t suit = {
+		.ledger = ledger, .site = site, .job = job, .bid = bid
+	};
 	cop_attempt_t attempt = { job, bid, NULL, false, true };
 	cop_verdict_t verdict;
 	bool found;
@@ -288,7 +399,7 @@ extern bool cop_case_hear(cop_ledger_t *ledger, const cop_site_t *site,
 		return false;
 	suit.wish.nodes = cop_alloc(ledger->node_count, sizeof(cop_reach_t));
 	found = site->describe(site->arg, job, bid, &suit.wish) &&
-		_hear(&suit, finding);
+		_hear(&suit, victims, finding);
 	cop_layout_destroy(ledger, suit.layout);
 	free(suit.wish.nodes);
 	return found;

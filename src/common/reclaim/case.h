@@ -31,6 +31,9 @@ typedef struct {
 
 	bool own_only; /* the room is of the queue's own nodes alone */
 	const cop_share_t *fits; /* the deepest guarantee that it fits */
+	cop_mask_t judged; /* the resources that it fits it by */
+	bool refused; /* the model has seen room where the selector did not */
+	bool outgrown; /* its real size has been more than its rights cover */
 	cop_depth_t depth;
 	cop_vec_t needs;
 	cop_room_t *room;
@@ -43,15 +46,19 @@ typedef struct {
 	cop_vec_t evictions; /* cop_eviction_t */
 	cop_vec_t awaited; /* cop_job_t: the victims, and those going anyway */
 	time_t free_by;
+	bool owed; /* or else the room goes by the order of the queue */
 
 	/* Where there is no layout */
 	cop_obstacle_t obstacle;
 	const cop_queue_conf_t *blocker;
 } cop_finding_t;
 
-/* Changes nothing. RET whether room can be made; free finding either way */
+/*
+ * Changes nothing. With victims unset, looks only for room that costs nothing.
+ * RET whether room can be made; free finding either way
+ */
 extern bool cop_case_hear(cop_ledger_t *ledger, const cop_site_t *site,
-			  cop_job_t *job, cop_bid_t *bid,
+			  cop_job_t *job, cop_bid_t *bid, bool victims,
 			  cop_finding_t *finding);
 
 extern void cop_finding_free(cop_ledger_t *ledger, cop_finding_t *finding);
@@ -62,10 +69,6 @@ extern void cop_case_clear_scene(cop_case_t *suit);
 
 /* scene.c: asks the selector; on success replaces the case's layout */
 extern bool cop_case_confirm(cop_case_t *suit);
-
-/* rights.c: RET the deepest guarantee below root that size fits, or NULL */
-extern const cop_share_t *cop_rights_fit(const cop_share_t *leaf,
-					 const cop_size_t *size);
 
 /* rights.c: RET whether the claim holds for the size that it really has */
 extern bool cop_rights_cover(const cop_case_t *suit,

@@ -9,8 +9,23 @@ typedef enum {
 	LOST
 } outlook_t;
 
+/* A job that has started since the claim was made is on another run. */
+static void _forget_the_gone(const cop_ledger_t *ledger, cop_claim_t *claim)
+{
+	uint32_t kept = 0;
+
+	for (uint32_t i = 0; i < claim->awaited_count; i++) {
+		const cop_job_t *job = cop_job_find(ledger, claim->awaited[i]);
+
+		if (job && job->state != COP_WAITING &&
+		    (job->leaving || job->since <= claim->made))
+			claim->awaited[kept++] = claim->awaited[i];
+	}
+	claim->awaited_count = kept;
+}
+
 static outlook_t _outlook(const cop_ledger_t *ledger, const cop_site_t *site,
-			  const cop_claim_t *claim)
+			  cop_claim_t *claim)
 {
 	outlook_t outlook = FREE;
 
@@ -22,11 +37,10 @@ static outlook_t _outlook(const cop_ledger_t *ledger, const cop_site_t *site,
 		if (site->cleaning(site->arg, node))
 			outlook = BUSY;
 	}
+	_forget_the_gone(ledger, claim);
 	for (uint32_t i = 0; i < claim->awaited_count; i++) {
 		const cop_job_t *job = cop_job_find(ledger, claim->awaited[i]);
 
-		if (!job || job->state == COP_WAITING)
-			continue;
 		/* Its time limit has been raised. */
 		if (!job->leaving && job->end > claim->free_by)
 			return LOST;
@@ -105,11 +119,17 @@ extern cop_claim_t *cop_hold_begin(cop_ledger_t *ledger, cop_job_t *job,
 				   cop_bid_t *bid, cop_finding_t *finding)
 {
 	cop_claim_t *claim = cop_claim_add(ledger, job, bid, finding->layout);
+	size_t parts = 0;
 
 	finding->layout = NULL;
-	claim->awaited = cop_alloc(finding->awaited.count, sizeof(uint32_t));
 	COP_EACH (const cop_job_t, other, &finding->awaited)
-		claim->awaited[claim->awaited_count++] = other->id;
+		COP_EACH_PART (part, other)
+			parts++;
+	claim->awaited = cop_alloc(parts, sizeof(uint32_t));
+	COP_EACH (const cop_job_t, other, &finding->awaited)
+		COP_EACH_PART (part, other)
+			claim->awaited[claim->awaited_count++] = part->id;
+	claim->made = ledger->now;
 	claim->victims = finding->evictions.count;
 	claim->free_by = finding->free_by;
 	return claim;

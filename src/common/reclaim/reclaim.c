@@ -6,10 +6,14 @@
 #include "src/common/reclaim/hold.h"
 #include "src/common/util/alloc.h"
 
-#define RETRY_SOON                                                             \
-	5 /* seconds, for a claim that something stood in the way of */
+/* Seconds */
+#define RETRY_SOON 5 /* for a claim that something stood in the way of */
 #define RETRY_LATE 60 /* for the many that only a soft limit gives grounds */
 #define REPORT_AGAIN 600
+#define START_DELAY 5 /* from free room to the claimant's start */
+
+/* Of each of those two kinds, the claims that one call hears again in vain */
+#define MAX_RETRIES 16
 
 /* A job's claim, component by component, before anything is done about it */
 typedef struct {
@@ -18,6 +22,7 @@ typedef struct {
 	cop_job_t *job;
 	cop_vec_t claims;
 	cop_vec_t evictions;
+	bool owed;
 } motion_t;
 
 static unsigned _rights(const cop_job_t *job)
@@ -42,13 +47,18 @@ static int64_t _rank(const cop_job_t *job)
 	return rank;
 }
 
+static bool _has_failed(const cop_plea_t *plea)
+{
+	return plea->next_try && plea->obstacle != COP_OBSTACLE_ROUND;
+}
+
 /* Claims that have failed go last, so that they cannot use up all the time. */
 static int _compare_due(const void *a, const void *b)
 {
 	const cop_job_t *x = *(cop_job_t *const *) a;
 	const cop_job_t *y = *(cop_job_t *const *) b;
-	bool x_failed = x->plea->obstacle > COP_OBSTACLE_ROUND;
-	bool y_failed = y->plea->obstacle > COP_OBSTACLE_ROUND;
+	bool x_failed = _has_failed(x->plea);
+	bool y_failed = _has_failed(y->plea);
 
 	if (x_failed != y_failed)
 		return x_failed ? 1 : -1;
@@ -69,11 +79,20 @@ static bool _is_due(const cop_ledger_t *ledger, const cop_job_t *job)
 	       ledger->now >= job->plea->next_try;
 }
 
+/* The long wait after a try on a soft limit does not bind better grounds. */
+static void _note_new_rights(cop_plea_t *plea, unsigned rights)
+{
+	if (plea->rights == COP_RIGHT_SOFT && rights != COP_RIGHT_SOFT &&
+	    plea->obstacle != COP_OBSTACLE_FAILED && !plea->would_preempt)
+		plea->next_try = 0;
+}
+
 static void _find_due(cop_ledger_t *ledger, cop_vec_t *due)
 {
 	COP_EACH (cop_job_t, job, &ledger->waiting) {
 		if (_rights(job)) {
-			cop_plea_get(ledger, job);
+			_note_new_rights(cop_plea_get(ledger, job),
+					 _rights(job));
 			if (_is_due(ledger, job))
 				cop_vec_add(due, job);
 		} else if (job->plea && !job->plea->claims &&
@@ -93,23 +112,28 @@ static void _set_leaving(const motion_t *motion, const cop_job_t *victim,
 		cop_job_set_leaving(motion->ledger, part, leaving);
 }
 
-/* Room that is free goes by the order of the queue, unless it is owed. */
-static bool _is_owed(const cop_bid_t *bid, const cop_finding_t *finding)
+/* Its window may close while the victims have their grace. */
+static bool _starts_in_time(const cop_ledger_t *ledger, const cop_bid_t *bid,
+			    const cop_finding_t *finding)
 {
-	return finding->evictions.count || finding->awaited.count ||
-	       bid->step >= COP_STEP_GUARANTEE || bid->step == COP_STEP_BLOCKED;
+	cop_verdict_t verdict;
+
+	return cop_gate_time(ledger, bid, finding->free_by + START_DELAY,
+			     &verdict);
 }
 
-static bool _move_bid(motion_t *motion, cop_job_t *part, cop_bid_t *bid)
+static bool _move_bid(motion_t *motion, cop_job_t *part, cop_bid_t *bid,
+		      bool victims)
 {
 	cop_plea_t *plea = motion->job->plea;
 	cop_finding_t finding = { 0 };
 	bool found = bid->rights &&
 		     cop_case_hear(motion->ledger, motion->site, part, bid,
-				   &finding) &&
-		     (part->next_part || _is_owed(bid, &finding));
+				   victims, &finding) &&
+		     _starts_in_time(motion->ledger, bid, &finding);
 
 	if (found) {
+		motion->owed |= finding.owed;
 		cop_vec_add(
 			&motion->claims,
 			cop_hold_begin(motion->ledger, part, bid, &finding));
@@ -126,17 +150,24 @@ static bool _move_bid(motion_t *motion, cop_job_t *part, cop_bid_t *bid)
 	return found;
 }
 
+static bool _move_part(motion_t *motion, cop_job_t *part, bool victims)
+{
+	for (size_t i = 0; i < part->bid_count; i++)
+		if (_move_bid(motion, part, &part->bids[i], victims))
+			return true;
+	return false;
+}
+
+/* Nobody is preempted in one partition while another has room. */
 static bool _move(motion_t *motion)
 {
-	COP_EACH_PART (part, motion->job) {
-		bool found = false;
-
-		for (size_t i = 0; i < part->bid_count && !found; i++)
-			found = _move_bid(motion, part, &part->bids[i]);
-		if (!found)
+	COP_EACH_PART (part, motion->job)
+		if (!(part->bid_count > 1 && _move_part(motion, part, false)) &&
+		    !_move_part(motion, part, true))
 			return false;
-	}
-	return true;
+	motion->job->plea->obstacle = COP_OBSTACLE_NONE;
+	motion->job->plea->blocker = NULL;
+	return motion->owed;
 }
 
 static bool _fits_round(const motion_t *motion)
@@ -201,8 +232,10 @@ static bool _serve(cop_ledger_t *ledger, const cop_site_t *site, cop_job_t *job)
 
 	plea->obstacle = COP_OBSTACLE_NONE;
 	plea->blocker = NULL;
+	plea->next_try = 0;
+	plea->rights = _rights(job);
 	if (!_move(&motion))
-		plea->next_try = ledger->now + (_rights(job) == COP_RIGHT_SOFT ?
+		plea->next_try = ledger->now + (plea->rights == COP_RIGHT_SOFT ?
 							RETRY_LATE :
 							RETRY_SOON);
 	else if (!site->act)
@@ -218,13 +251,40 @@ static bool _serve(cop_ledger_t *ledger, const cop_site_t *site, cop_job_t *job)
 	return served;
 }
 
+/* The claims before it may have used up its guarantee. */
+static bool _still_has_rights(const cop_ledger_t *ledger, const cop_job_t *job)
+{
+	for (size_t i = 0; i < job->bid_count; i++)
+		if (job->bids[i].rights &
+		    cop_order_rights(ledger, job, &job->bids[i]))
+			return true;
+	return false;
+}
+
 /* An array's tasks each make a claim of their own. */
 static void _serve_tasks(cop_ledger_t *ledger, const cop_site_t *site,
 			 cop_job_t *job)
 {
 	while (cop_job_claims(job) < job->ready &&
+	       _still_has_rights(ledger, job) &&
 	       !site->out_of_time(site->arg) && _serve(ledger, site, job))
 		;
+}
+
+static void _serve_due(cop_ledger_t *ledger, const cop_site_t *site,
+		       const cop_vec_t *due)
+{
+	int in_vain[2] = { 0 };
+
+	COP_EACH (cop_job_t, job, due) {
+		int *count = &in_vain[_rights(job) == COP_RIGHT_SOFT];
+		bool again = _has_failed(job->plea);
+
+		if (again && *count >= MAX_RETRIES)
+			continue;
+		_serve_tasks(ledger, site, job);
+		*count += again && _has_failed(job->plea);
+	}
 }
 
 extern bool cop_reclaim(cop_ledger_t *ledger, const cop_site_t *site)
@@ -235,8 +295,7 @@ extern bool cop_reclaim(cop_ledger_t *ledger, const cop_site_t *site)
 
 	cop_order_survey(ledger);
 	_find_due(ledger, &due);
-	COP_EACH (cop_job_t, job, &due)
-		_serve_tasks(ledger, site, job);
+	_serve_due(ledger, site, &due);
 	cop_vec_free(&due, NULL);
 	if (version != ledger->claims_version)
 		any_free = cop_holds_review(ledger, site);

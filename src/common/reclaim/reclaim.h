@@ -61,8 +61,7 @@ typedef struct {
 	/* RET whether a job is still being cleaned off the node */
 	bool (*cleaning)(void *arg, uint32_t node);
 
-	/* Preempts, or with act unset only tells. Must not change the ledger.
-	 */
+	/* Preempts, or with act unset only tells. Changes no ledger. */
 	void (*evict)(void *arg, const cop_eviction_t *eviction);
 
 	/* RET whether to leave the other claims to the next call */

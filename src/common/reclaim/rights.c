@@ -28,6 +28,7 @@ static cop_obstacle_t _bar_part(const cop_case_t *suit, const cop_job_t *job)
 	return COP_OBSTACLE_NONE;
 }
 
+/* Being a guest on one node is no reason to lose another that is shared. */
 static bool _is_guest(const cop_case_t *suit, const cop_candidate_t *candidate)
 {
 	const cop_queue_t *owner = suit->bid->seat->queue->owner;
@@ -35,9 +36,10 @@ static bool _is_guest(const cop_case_t *suit, const cop_candidate_t *candidate)
 	if (!owner || _seat(candidate->job)->queue->owner == owner)
 		return false;
 	for (uint32_t i = 0; i < candidate->piece_count; i++)
-		if (suit->ledger->nodes[candidate->pieces[i].spot->node].owner)
-			return true;
-	return false;
+		if (suit->ledger->nodes[candidate->pieces[i].spot->node]
+			    .owner != owner)
+			return false;
+	return candidate->piece_count;
 }
 
 static double _floor(const cop_case_t *suit, const cop_share_t *share,
@@ -64,21 +66,46 @@ static bool _above_floor(const cop_case_t *suit, const cop_share_t *share,
 }
 
 /*
- * The second test keeps a job that is within a guarantee of GPUs from being
- * taken for its CPUs, in which its queue has none.
+ * RET the resources in which a queue must be above its share to lose a job
+ *
+ * They are those that the job is judged by, so that one within a guarantee of
+ * GPUs is not taken for its CPUs. A claimant's guarantee of a GRES, of a type
+ * of one, or of a licence holds against a job that is judged by commoner
+ * things. That goes one way only, or two such jobs would take turns for ever.
  */
+static cop_mask_t _decisive(const cop_case_t *suit, const cop_share_t *share,
+			    const cop_size_t *held, cop_mask_t lacked)
+{
+	const cop_ledger_t *ledger = suit->ledger;
+	cop_mask_t common = COP_BIT(COP_FIRST_NAMED) - 1;
+	cop_mask_t judged = cop_share_judged(share, held) &
+			    (common | ledger->gres | ledger->licenses);
+	cop_mask_t rarer = suit->judged & lacked & held->has & ~common;
+
+	COP_EACH_BIT (r, rarer)
+		if (judged >> r)
+			rarer &= ~COP_BIT(r);
+	return judged | rarer;
+}
+
+/* Nobody is guaranteed a licence that the pool does not share out. */
 static bool _borrows(const cop_case_t *suit, const cop_job_t *job,
 		     cop_mask_t lacked, bool balancing)
 {
 	const cop_queue_t *claimant = suit->bid->seat->queue;
 	const cop_size_t *held = job->layout->on[COP_SHARED];
 	const cop_share_t *share = _seat(job)->share;
+	bool unshared;
 
 	if (!held || share->queue == claimant)
 		return false;
+	lacked &= held->has;
+	unshared = lacked & suit->ledger->licenses & ~share->pool->resources;
 	for (; !cop_queue_within(claimant, share->queue); share = share->parent)
-		if (!_above_floor(suit, share, held->has & lacked, balancing) ||
-		    !_above_floor(suit, share, cop_share_judged(share, held),
+		if (!(unshared ||
+		      _above_floor(suit, share, lacked, balancing)) ||
+		    !_above_floor(suit, share,
+				  _decisive(suit, share, held, lacked),
 				  balancing))
 			return false;
 	return true;
@@ -166,34 +193,12 @@ static double _measure(const cop_ledger_t *ledger, cop_eviction_t *eviction)
 	return share;
 }
 
-static bool _fits_target(const cop_share_t *leaf, const cop_size_t *size)
-{
-	COP_EACH_BIT (r, cop_share_judged(leaf, size))
-		if (cop_above(cop_meter_standing(&leaf->meter, r) + size->of[r],
-			      leaf->stakes[r].target))
-			return false;
-	return true;
-}
-
 static bool _under_ceilings(const cop_share_t *leaf, const cop_size_t *size)
 {
 	for (const cop_share_t *up = leaf; up; up = up->parent)
-		COP_EACH_BIT (r, up->capped & size->has)
-			if (cop_above(cop_meter_standing(&up->meter, r) +
-					      up->meter.of[r][COP_GUEST] +
-					      size->of[r],
-				      up->stakes[r].max))
-				return false;
+		if (!cop_share_under_ceiling(up, size))
+			return false;
 	return true;
-}
-
-extern const cop_share_t *cop_rights_fit(const cop_share_t *leaf,
-					 const cop_size_t *size)
-{
-	for (const cop_share_t *up = leaf; up->parent; up = up->parent)
-		if (cop_share_guarantees(up, size, false) >= 1)
-			return up;
-	return NULL;
 }
 
 extern bool cop_rights_cover(const cop_case_t *suit, const cop_layout_t *layout)
@@ -213,7 +218,7 @@ extern bool cop_rights_cover(const cop_case_t *suit, const cop_layout_t *layout)
 	if (suit->rights & COP_RIGHT_GUARANTEE)
 		return cop_share_guarantees(suit->fits, shared, false) >= 1;
 	return !(suit->rights & COP_RIGHT_BALANCE) ||
-	       _fits_target(seat->share, shared);
+	       cop_order_fits_target(seat->share, shared);
 }
 
 extern cop_obstacle_t cop_rights_bar(const cop_case_t *suit,
@@ -272,8 +277,9 @@ extern void cop_rights_price(const cop_case_t *suit)
 		if (!each->open)
 			continue;
 		/* A job that has only just started is still worth something. */
-		each->cost = _measure(suit->ledger, &eviction) / 16 + 1e-9;
-		each->cost += eviction.loss;
+		each->size = _measure(suit->ledger, &eviction);
+		each->age = eviction.ran;
+		each->cost = eviction.loss + each->size / 256 + 1e-9;
 		losses += each->cost;
 		any_soft |= _over_soft(each->job);
 	}

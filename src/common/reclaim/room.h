@@ -45,6 +45,8 @@ struct cop_candidate {
 	/* For whoever searches */
 	bool open; /* may be chosen */
 	double cost; /* above 0 */
+	double size, age; /* the two factors of its loss */
+	int64_t late; /* seconds from the end of a grace to its own end */
 	cop_mask_t lacked; /* the job is short of these where it runs */
 	cop_obstacle_t bar;
 };

@@ -8,8 +8,7 @@
 typedef struct {
 	const cop_case_t *suit;
 	cop_vec_t spots;
-	double spare[COP_MAX_RESOURCES]; /* by dimension: above each one's least
-					  */
+	double spare[COP_MAX_RESOURCES]; /* by dimension, above the least */
 } spread_t;
 
 static void _add_need(cop_case_t *suit, const cop_share_t *share, int resource,
@@ -42,7 +41,7 @@ static void _find_needs(cop_case_t *suit)
 		COP_EACH_BIT (r, up->capped & size->has)
 			_add_need(suit, up, r,
 				  cop_meter_held(&up->meter, r) + size->of[r] -
-					  up->stakes[r].max);
+					  up->stakes[r].ceiling);
 }
 
 static double _frees(const cop_job_t *job, const cop_need_t *need)
@@ -103,15 +102,25 @@ static void _add_spots(cop_case_t *suit, cop_spot_t **by_node)
 	}
 }
 
+/* Nothing is taken from a queue on the nodes that it owns. */
+static bool _keeps_own_nodes(const cop_case_t *suit, const cop_job_t *job)
+{
+	int64_t grace = job->bids->seat->queue->conf->grace_time;
+
+	return !job->leaving && job->end - suit->ledger->now - grace >
+					suit->ledger->policy->reclaim_after;
+}
+
 static void _occupy(cop_case_t *suit, cop_spot_t **by_node,
 		    const cop_layout_t *layout, cop_candidate_t *candidate)
 {
+	bool keeps = candidate && layout->on[COP_OWN] &&
+		     layout->on[COP_SHARED] &&
+		     _keeps_own_nodes(suit, candidate->job);
+
 	for (uint32_t i = 0; i < layout->count; i++) {
 		const cop_slot_t *slot = &layout->slots[i];
-
-		/* Nothing is taken from a queue on the nodes that it owns. */
-		bool stays = slot->ground == COP_OWN && candidate &&
-			     !candidate->job->leaving && layout->on[COP_SHARED];
+		bool stays = keeps && slot->ground == COP_OWN;
 
 		if (by_node[slot->node])
 			cop_room_occupy(suit->room, by_node[slot->node],
@@ -174,6 +183,10 @@ static uint32_t _read_slot(void *arg, uint32_t n, cop_size_t *size)
 		double more =
 			fmin(spread->spare[d], spot->free[d] - spot->least[d]);
 
+		if (room->resource[d] == COP_CPU &&
+		    room->request->mem_per_cpu > 0 &&
+		    n + 1 < spread->spots.count)
+			more = fmin(more, spot->offer[d] - spot->least[d]);
 		more = fmax(more, 0);
 		spread->spare[d] -= more;
 		cop_size_set(size, room->resource[d], spot->least[d] + more);
@@ -208,6 +221,20 @@ static cop_layout_t *_lay_out(const cop_case_t *suit, const cop_trial_t *trial)
 				   suit->bid->size);
 	cop_vec_free(&spread.spots, NULL);
 	return layout;
+}
+
+/* The selector may count on room that is held for another claim. */
+static bool _holds_all(const cop_room_t *room, const cop_layout_t *layout)
+{
+	const cop_size_t *wanted = &room->request->total;
+
+	for (int d = 0; d < room->dimensions; d++) {
+		int r = room->resource[d];
+
+		if (cop_above(wanted->of[r], layout->total->of[r]))
+			return false;
+	}
+	return layout->count;
 }
 
 static bool _ask_selector(cop_case_t *suit, cop_trial_t *trial)
@@ -270,9 +297,12 @@ extern bool cop_case_confirm(cop_case_t *suit)
 		.nodes = cop_alloc(suit->ledger->node_count, sizeof(bool)),
 	};
 	cop_layout_t *layout = NULL;
-	bool agreed = _ask_selector(suit, &trial) &&
-		      cop_rights_cover(suit, layout = _lay_out(suit, &trial));
+	bool placed = _ask_selector(suit, &trial) &&
+		      _holds_all(room, layout = _lay_out(suit, &trial));
+	bool agreed = placed && cop_rights_cover(suit, layout);
 
+	suit->refused |= !placed;
+	suit->outgrown |= placed && !agreed;
 	if (agreed) {
 		cop_layout_destroy(suit->ledger, suit->layout);
 		suit->layout = layout;

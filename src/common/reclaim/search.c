@@ -13,8 +13,9 @@
 #include "src/common/reclaim/moves.h"
 #include "src/common/util/alloc.h"
 
-#define MAX_VARYING_WORK 30000 /* in the room's units, on top of a fair start  \
-				*/
+/* In the room's units of work */
+#define MAX_VARYING_WORK 30000
+
 #define MAX_CONFIRMS 96
 #define MAX_REORDERED 32
 #define MAX_ZONES 6
@@ -69,33 +70,42 @@ static void _load(search_t *search, const cop_vec_t *set, size_t count)
 		_take(search, set->items[i]);
 }
 
-/* RET whether there is an order in which each of the chosen may go next */
-static bool _has_order(search_t *search)
+/*
+ * Builds the order from its end: any that may go with all others gone can be
+ * the last. RET whether each of the set, which is marked, may then go next
+ */
+static bool _put_in_order(search_t *search, void **set, size_t count)
 {
 	const cop_judge_t *judge = search->judge;
-	size_t count = search->chosen.count, left = count, before;
-	bool placed[MAX_REORDERED + 1] = { false };
+	size_t left = count, before;
 
 	do {
 		before = left;
-		for (size_t i = 0; i < count; i++) {
-			const cop_candidate_t *last = search->chosen.items[i];
+		search->room->work += left;
+		for (size_t i = left; i--;) {
+			cop_candidate_t *last = set[i];
 
-			if (placed[i])
-				continue;
 			judge->mark(judge->arg, last, -1);
-			placed[i] = judge->may_go(judge->arg, last);
-			if (placed[i])
-				left--;
-			else
+			if (!judge->may_go(judge->arg, last)) {
 				judge->mark(judge->arg, last, 1);
+				continue;
+			}
+			set[i] = set[--left];
+			set[left] = last;
 		}
-		search->room->work += count;
 	} while (left && left < before);
-	for (size_t i = 0; i < count; i++)
-		if (placed[i])
-			judge->mark(judge->arg, search->chosen.items[i], 1);
+	for (size_t i = left; i < count; i++)
+		judge->mark(judge->arg, set[i], 1);
 	return !left;
+}
+
+static bool _has_order(search_t *search)
+{
+	void *set[MAX_REORDERED + 1];
+
+	for (size_t i = 0; i < search->chosen.count; i++)
+		set[i] = search->chosen.items[i];
+	return _put_in_order(search, set, search->chosen.count);
 }
 
 /* Takes the candidate, if the set is still allowed with it. */
@@ -404,6 +414,8 @@ extern bool cop_search_victims(cop_room_t *room, const cop_judge_t *judge,
 	cop_moves_by_job(room, false, &search.lists[BY_JOB]);
 	found = _search_model(&search) ||
 		(search.confirms && _search_warily(&search));
+	found = found &&
+		_put_in_order(&search, search.best.items, search.best.count);
 	for (size_t i = 0; found && i < search.best.count; i++)
 		cop_vec_add(victims, search.best.items[i]);
 	_put_back(&search, 0);

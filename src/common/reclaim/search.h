@@ -23,7 +23,8 @@ typedef struct {
 /*
  * Looks among the room's open candidates, and leaves none of them gone or
  * marked. The judge's last call of confirm was on the set found.
- * RET true with that set, which may be empty, added to victims
+ * RET true with that set, which may be empty, added to victims, in an
+ *	order in which each may go next
  */
 extern bool cop_search_victims(cop_room_t *room, const cop_judge_t *judge,
 			       cop_vec_t *victims);

@@ -93,17 +93,19 @@ static void _set_ceilings(cop_share_t *share)
 		cop_share_capacity(share, COP_MAX_CAPACITY, NULL);
 	bool percent = max->kind == COP_CAPACITY_PERCENT && max->value < 1;
 
-	share->capped = percent ?
-				share->pool->share_by | share->parent->capped :
-				max->amounts.named;
+	share->capped = percent ? share->pool->share_by : max->amounts.named;
+	for (cop_share_t *up = share->parent; percent && up; up = up->parent)
+		share->capped |= up->capped;
 	COP_EACH_BIT (r, share->pool->resources | share->pool->declared) {
-		double ceiling = share->parent->stakes[r].max;
+		cop_stake_t *stake = &share->stakes[r];
+		double above = share->parent->stakes[r].max;
 
+		stake->ceiling = above;
 		if (percent)
-			ceiling *= max->value;
+			stake->ceiling *= max->value;
 		else if (share->capped & COP_BIT(r))
-			ceiling = fmin(ceiling, max->amounts.values[r]);
-		share->stakes[r].max = ceiling;
+			stake->ceiling = max->amounts.values[r];
+		stake->max = fmin(stake->ceiling, above);
 	}
 }
 
@@ -157,6 +159,7 @@ extern void cop_shares_divide(cop_ledger_t *ledger)
 		for (int r = 0; r < ledger->resources; r++) {
 			root->stakes[r].guaranteed = pool->total.of[r];
 			root->stakes[r].max = pool->total.of[r];
+			root->stakes[r].ceiling = pool->total.of[r];
 		}
 		_divide(ledger, root);
 		pool->stale = false;
@@ -179,4 +182,17 @@ extern double cop_share_guarantees(const cop_share_t *share,
 						  meter->of[r][COP_PLANNED],
 				  size->of[r]);
 	return count;
+}
+
+extern bool cop_share_under_ceiling(const cop_share_t *share,
+				    const cop_size_t *size)
+{
+	const cop_meter_t *meter = &share->meter;
+
+	COP_EACH_BIT (r, share->capped & size->has)
+		if (cop_above(cop_meter_standing(meter, r) +
+				      meter->of[r][COP_GUEST] + size->of[r],
+			      share->stakes[r].ceiling))
+			return false;
+	return true;
 }

@@ -44,6 +44,7 @@ static void _find_oldest(const cop_vec_t *jobs)
 			cop_share_t *share = job->bids[i].seat->share;
 
 			if (share->queue->automatic && !share->active &&
+			    !job->bids[i].barred &&
 			    (!share->oldest || _older(job, share->oldest)))
 				share->oldest = job;
 		}
@@ -84,7 +85,8 @@ extern void cop_leaves_welcome(const cop_job_t *job)
 	for (size_t i = 0; i < job->bid_count; i++) {
 		cop_share_t *share = job->bids[i].seat->share;
 
-		if (share->queue->automatic && cop_leaf_has_room(share))
+		if (share->queue->automatic && !job->bids[i].barred &&
+		    cop_leaf_has_room(share))
 			_set_active(share, true);
 	}
 }

@@ -23,6 +23,10 @@ static inline cop_mask_t cop_share_judged(const cop_share_t *share,
 extern double cop_share_guarantees(const cop_share_t *share,
 				   const cop_size_t *size, bool planned_too);
 
+/* RET whether the queue's own ceiling has room for size, once victims go */
+extern bool cop_share_under_ceiling(const cop_share_t *share,
+				    const cop_size_t *size);
+
 /* Sets every target from use and the last survey. RET whether one changed */
 extern bool cop_shares_aim(cop_ledger_t *ledger);
 

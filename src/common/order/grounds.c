@@ -1,0 +1,83 @@
+/*
+ * grounds.c - on what grounds a waiting job may preempt
+ *
+ * A job is judged with what runs and what is claimed, and not with those that
+ * wait before it: a claim that cannot be served must block no other.
+ */
+#include "src/common/order/order.h"
+#include "src/common/share/share.h"
+
+static unsigned _queue_rights(const cop_ledger_t *ledger, const cop_bid_t *bid)
+{
+	const cop_seat_t *seat = bid->seat;
+	cop_size_t rest;
+	const cop_size_t *pooled =
+		cop_gate_beyond_own(seat, bid->size, false, &rest);
+	unsigned rights = 0;
+
+	/* Its own nodes may still be of no use to it, for their features say.
+	 */
+	if (!pooled->has) {
+		rights |= COP_RIGHT_OWN_NODES;
+		pooled = bid->size;
+	}
+	if (cop_order_fit(seat->share, pooled))
+		rights |= COP_RIGHT_GUARANTEE;
+	if (cop_queue_is_express(ledger, seat->queue))
+		rights |= COP_RIGHT_EXPRESS;
+	if (ledger->policy->balance &&
+	    cop_order_fits_target(seat->share, pooled))
+		rights |= COP_RIGHT_BALANCE;
+	return rights;
+}
+
+extern unsigned cop_order_rights(const cop_ledger_t *ledger,
+				 const cop_job_t *job, const cop_bid_t *bid)
+{
+	unsigned rights = ledger->over_soft ? COP_RIGHT_SOFT : 0;
+
+	if (!bid->seat->queue->parent)
+		return 0;
+	/* A queue on its own has nobody to claim from. */
+	if (!ledger->one_queue)
+		rights |= _queue_rights(ledger, bid);
+	if (job->preempted)
+		rights &= COP_RIGHT_OWN_NODES | COP_RIGHT_GUARANTEE;
+	return rights && cop_order_within_soft(bid->seat, bid->size) ? rights :
+								       0;
+}
+
+extern const cop_share_t *cop_order_fit(const cop_share_t *leaf,
+					const cop_size_t *size)
+{
+	for (const cop_share_t *up = leaf;
+	     up->parent && cop_share_under_ceiling(up, size); up = up->parent)
+		if (cop_share_guarantees(up, size, false) >= 1)
+			return up;
+	return NULL;
+}
+
+extern bool cop_order_fits_target(const cop_share_t *leaf,
+				  const cop_size_t *size)
+{
+	cop_mask_t judged = cop_share_judged(leaf, size);
+
+	COP_EACH_BIT (r, judged)
+		if (cop_above(cop_meter_standing(&leaf->meter, r) + size->of[r],
+			      leaf->stakes[r].target))
+			return false;
+	return judged;
+}
+
+extern bool cop_order_within_soft(const cop_seat_t *seat,
+				  const cop_size_t *size)
+{
+	COP_EACH (const cop_bound_t, bound, &seat->bounds[COP_LIMIT_SOFT])
+		COP_EACH_BIT (r, bound->resources & size->has)
+			if (cop_above(cop_meter_standing(&bound->tally->meter,
+							 r) +
+					      size->of[r],
+				      cop_bound_max(bound, r)))
+				return false;
+	return true;
+}
