@@ -35,10 +35,12 @@ include src/plugins/link.mk
 include src/common/Makefile.inc
 include src/common/conf/Makefile.inc
 include src/common/place/Makefile.inc
+include src/common/report/Makefile.inc
 include src/plugins/Makefile.inc
 include src/plugins/topology/Makefile.inc
 include src/coppice/Makefile.inc
 include src/coppice/import/Makefile.inc
+include src/coppice/show/Makefile.inc
 include testsuite/unit/Makefile.inc
 include testsuite/bench/Makefile.inc
 include doc/Makefile.inc

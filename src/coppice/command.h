@@ -20,6 +20,10 @@ typedef struct {
 	int (*run)(int argc, char **argv);
 } cop_command_t;
 
+extern const cop_command_t cop_status_command;
+extern const cop_command_t cop_why_command;
+extern const cop_command_t cop_metrics_command;
+extern const cop_command_t cop_plan_command;
 extern const cop_command_t cop_check_command;
 extern const cop_command_t cop_import_command;
 

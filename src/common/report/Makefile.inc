@@ -1,0 +1,47 @@
+# The ledger as JSON: the one part of src/common that needs json-c.
+
+REPORT_LA = src/common/report/libreport.la
+
+noinst_LTLIBRARIES += src/common/report/libreport.la
+src_common_report_libreport_la_SOURCES = \
+	src/common/report/census.c \
+	src/common/report/input.c \
+	src/common/report/input.h \
+	src/common/report/json.c \
+	src/common/report/json.h \
+	src/common/report/limits.c \
+	src/common/report/mailbox.c \
+	src/common/report/mailbox.h \
+	src/common/report/plan.c \
+	src/common/report/plan.h \
+	src/common/report/question.c \
+	src/common/report/question.h \
+	src/common/report/remedy.c \
+	src/common/report/remedy.h \
+	src/common/report/rows.c \
+	src/common/report/rows.h \
+	src/common/report/status.c \
+	src/common/report/status.h \
+	src/common/report/view.c \
+	src/common/report/view.h \
+	src/common/report/why.c \
+	src/common/report/why.h
+src_common_report_libreport_la_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
+src_common_report_libreport_la_LIBADD = $(JSON_LIBS)
+
+REPORT_TEST_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
+REPORT_TEST_LIBS = $(REPORT_LA) src/common/libcommon.la $(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/mailbox_test
+testsuite_unit_mailbox_test_SOURCES = testsuite/unit/mailbox_test.c
+testsuite_unit_mailbox_test_LDADD = $(REPORT_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/plan_test
+testsuite_unit_plan_test_SOURCES = testsuite/unit/plan_test.c
+testsuite_unit_plan_test_CPPFLAGS = $(REPORT_TEST_CPPFLAGS)
+testsuite_unit_plan_test_LDADD = $(REPORT_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/report_test
+testsuite_unit_report_test_SOURCES = testsuite/unit/report_test.c
+testsuite_unit_report_test_CPPFLAGS = $(REPORT_TEST_CPPFLAGS)
+testsuite_unit_report_test_LDADD = $(REPORT_TEST_LIBS)

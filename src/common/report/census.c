@@ -1,0 +1,126 @@
+/* census.c - count the jobs of each queue, and list the claims */
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/gate/reason.h"
+#include "src/common/order/order.h"
+#include "src/common/report/rows.h"
+#include "src/common/report/why.h"
+#include "src/common/util/alloc.h"
+
+#define MAX_CLAIMS 200 /* listed; all are counted */
+
+enum {
+	RECLAIMING = COP_REASONS - 3,
+	RESOURCES,
+	NOT_READY
+};
+
+const char *const cop_reasons[COP_REASONS] = {
+	"QueueUserLimit",
+	"QueueGroupLimit",
+	"QueueAccountLimit",
+	"QueueLimit",
+	"QueueMaxCapacity",
+	"QueueWindow",
+	"QueueDown",
+	[RECLAIMING] = COP_REASON_RECLAIMING,
+	[RESOURCES] = "Resources",
+	[NOT_READY] = "NotReady",
+};
+
+/* The last survey saves asking the gate about most jobs. */
+static bool _was_blocked(const cop_job_t *job)
+{
+	for (size_t i = 0; i < job->bid_count; i++)
+		if (job->bids[i].step != COP_STEP_BLOCKED)
+			return false;
+	return true;
+}
+
+static int _reason(cop_ledger_t *ledger, cop_job_t *job, bool preempts)
+{
+	cop_verdict_t verdict = { 0 };
+	const char *word;
+
+	if (job->resting)
+		return NOT_READY;
+	if (_was_blocked(job))
+		cop_gate_job(ledger, job, &verdict);
+	if (preempts && cop_job_is_reclaiming(job, &verdict))
+		return RECLAIMING;
+	word = cop_verdict_word(&verdict);
+	for (int reason = 0; word && reason < RECLAIMING; reason++)
+		if (!strcmp(word, cop_reasons[reason]))
+			return reason;
+	return RESOURCES;
+}
+
+/* A job that waits in several pools is counted in the first. */
+static cop_queue_row_t *_row(const cop_map_t *rows, const cop_job_t *job)
+{
+	return cop_map_get(rows, &job->bids->home->share, sizeof(void *));
+}
+
+static void _count_waiting(cop_ledger_t *ledger, cop_job_t *job, bool preempts,
+			   cop_queue_row_t *row)
+{
+	uint32_t ready = COP_MIN(job->ready, job->tasks);
+	int reason = ready ? _reason(ledger, job, preempts) : NOT_READY;
+	int64_t waited =
+		cop_job_is_owed(job) ? ledger->now - job->plea->since : 0;
+
+	for (; row; row = row->parent) {
+		row->waiting[reason] += ready;
+		row->waiting[NOT_READY] += job->tasks - ready;
+		row->claims += cop_job_claims(job);
+		row->longest_claim = COP_MAX(row->longest_claim, waited);
+	}
+}
+
+extern void cop_census_count(cop_ledger_t *ledger, bool preempts,
+			     const cop_map_t *rows)
+{
+	COP_EACH (const cop_job_t, job, &ledger->running)
+		for (cop_queue_row_t *row = _row(rows, job); row;
+		     row = row->parent)
+			row->running++;
+	COP_EACH (cop_job_t, job, &ledger->waiting)
+		if (job->id)
+			_count_waiting(ledger, job, preempts, _row(rows, job));
+}
+
+static void _list_claim(const cop_ledger_t *ledger, const cop_job_t *job,
+			json_object *array)
+{
+	const cop_claim_t *claim = job->plea->claims;
+	const cop_seat_t *seat = (claim ? claim->bid : job->bids)->seat;
+	json_object *entry = cop_json_object(array, NULL);
+
+	cop_json_number(entry, "job", job->id);
+	cop_json_text(entry, "user", seat->names[COP_USER]);
+	cop_json_text(entry, "queue", seat->queue->name);
+	cop_json_text(entry, "pool", seat->share->pool->name);
+	cop_why_claim(ledger, job, entry);
+}
+
+/* Those in progress come first. */
+extern json_object *cop_census_claims(const cop_ledger_t *ledger,
+				      const cop_view_t *view)
+{
+	json_object *array = json_object_new_array();
+
+	if (!array)
+		abort();
+	COP_EACH (const cop_claim_t, claim, &ledger->claims)
+		if (cop_json_count(array) < MAX_CLAIMS &&
+		    claim == claim->job->plea->claims &&
+		    cop_view_has_job(view, claim->job))
+			_list_claim(ledger, claim->job, array);
+	COP_EACH (const cop_job_t, job, &ledger->waiting)
+		if (cop_job_is_owed(job) && !cop_job_claims(job) &&
+		    cop_json_count(array) < MAX_CLAIMS &&
+		    cop_view_has_job(view, job))
+			_list_claim(ledger, job, array);
+	return array;
+}

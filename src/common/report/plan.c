@@ -1,0 +1,281 @@
+/* plan.c - what a policy would do to the cluster that a status describes */
+#include "src/common/report/plan.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "src/common/report/status.h"
+#include "src/common/share/share.h"
+#include "src/common/util/alloc.h"
+
+typedef struct {
+	cop_ledger_t *ledger;
+	cop_vec_t *warnings;
+	cop_pool_t *pool;
+	cop_map_t parents; /* names that have a queue below them in the input */
+} planner_t;
+
+static int _add_resource(cop_resources_t *table, const char *name,
+			 cop_mask_t *seen, cop_error_t *err)
+{
+	int known = cop_resources_find(table, name), r;
+
+	if (known == COP_JOBS ||
+	    (known < 0 && strncasecmp(name, "gres/", 5) != 0 &&
+	     strncasecmp(name, "license/", 8) != 0))
+		return cop_error_set(
+			err,
+			"%s is not a resource: cpu, mem, node, gres/NAME or license/NAME",
+			name);
+	if ((r = cop_resources_add(table, name)) < 0)
+		return cop_error_set(err, "there are more than %d resources",
+				     COP_MAX_RESOURCES);
+	if (*seen & COP_BIT(r))
+		return cop_error_set(err, "a total has %s twice", name);
+	*seen |= COP_BIT(r);
+	return 0;
+}
+
+static int _add_resources(cop_policy_t *policy, json_object *pools,
+			  cop_error_t *err)
+{
+	COP_JSON_EACH (pool, pools) {
+		cop_mask_t seen = 0;
+
+		COP_JSON_EACH_KEY (name, cop_json_get(pool, "total"))
+			if (_add_resource(&policy->resources, name, &seen,
+					  err) < 0)
+				return -1;
+	}
+	return 0;
+}
+
+/* With least, each resource that is named has at least that much. */
+static cop_size_t _size(const cop_ledger_t *ledger, json_object *amounts,
+			double least)
+{
+	cop_size_t size = { 0 };
+
+	COP_JSON_EACH_KEY (name, amounts)
+		cop_size_set(
+			&size,
+			cop_resources_find(&ledger->policy->resources, name),
+			fmax(cop_json_get_number(amounts, name), least));
+	return size;
+}
+
+static void _warn_of_resources(const planner_t *planner,
+			       const cop_size_t *given)
+{
+	const cop_pool_t *pool = planner->pool;
+
+	COP_EACH_BIT (r, pool->declared & ~given->has)
+		cop_vec_add(
+			planner->warnings,
+			cop_format(
+				"the file names %s, which the status does not give for pool %s",
+				planner->ledger->policy->resources.names[r],
+				pool->name));
+}
+
+/* A resource whose total is 0 now still belongs to the pool. */
+static void _set_total(const planner_t *planner, json_object *total)
+{
+	cop_size_t size = _size(planner->ledger, total, 1);
+
+	cop_pool_set_total(planner->ledger, planner->pool, &size);
+	_warn_of_resources(planner, &size);
+	size = _size(planner->ledger, total, 0);
+	cop_pool_set_total(planner->ledger, planner->pool, &size);
+}
+
+static void _charge(const planner_t *planner, const cop_queue_t *queue,
+		    cop_column_t column, const cop_size_t *size)
+{
+	for (; queue; queue = queue->parent)
+		cop_meter_add(&cop_queue_share(queue, planner->pool)->meter,
+			      column, size, 1);
+}
+
+/* As the leaf's first job would. */
+static void _welcome(const planner_t *planner, const cop_queue_t *leaf)
+{
+	cop_seat_t seat = { .share = cop_queue_share(leaf, planner->pool) };
+	cop_bid_t bid = { .seat = &seat };
+	cop_job_t job = { .bids = &bid, .bid_count = 1 };
+
+	cop_leaves_welcome(&job);
+}
+
+static void _find_parents(planner_t *planner, json_object *queues)
+{
+	COP_JSON_EACH (entry, queues) {
+		const char *name = cop_json_get_text(entry, "name");
+		const char *dot = name;
+
+		for (int depth = 1;
+		     depth < COP_MAX_DEPTH && (dot = strchr(dot + 1, '.'));
+		     depth++)
+			cop_map_set(&planner->parents, name, dot - name, entry);
+	}
+}
+
+/* The name of an auto-created leaf may have dots, so "leaf" is believed. */
+static bool _is_leaf(const planner_t *planner, json_object *entry)
+{
+	const char *name = cop_json_get_text(entry, "name");
+
+	if (cop_json_get(entry, "leaf"))
+		return cop_json_get_bool(entry, "leaf");
+	return !cop_map_get(&planner->parents, name, strlen(name)) &&
+	       strcmp(name, planner->ledger->root->name) != 0;
+}
+
+static void _load_leaf(const planner_t *planner, json_object *entry)
+{
+	cop_ledger_t *ledger = planner->ledger;
+	const char *name = cop_json_get_text(entry, "name");
+	const cop_queue_t *leaf = cop_queue_restore(ledger, name);
+	cop_size_t used = _size(ledger, cop_json_get(entry, "used"), 0);
+	cop_size_t pending = _size(ledger, cop_json_get(entry, "pending"), 0);
+
+	_charge(planner, leaf ? leaf : ledger->root, COP_USED, &used);
+	_charge(planner, leaf, COP_PENDING, &pending);
+	if (leaf || !(used.has | pending.has))
+		return;
+	cop_vec_add(
+		planner->warnings,
+		cop_format(
+			"%s holds no jobs under this file: in pool %s its use is left in place, and its demand left out",
+			name, planner->pool->name));
+}
+
+static bool _has_any(const planner_t *planner, json_object *entry,
+		     const char *key)
+{
+	return _size(planner->ledger, cop_json_get(entry, key), 0).has;
+}
+
+static int _load_pool(planner_t *planner, json_object *pool, cop_error_t *err)
+{
+	const cop_ledger_t *ledger = planner->ledger;
+	json_object *queues = cop_json_get(pool, "queues");
+	cop_size_t unqueued = _size(ledger, cop_json_get(pool, "unqueued"), 0);
+
+	_set_total(planner, cop_json_get(pool, "total"));
+	_charge(planner, ledger->root, COP_USED, &unqueued);
+	_find_parents(planner, queues);
+	COP_JSON_EACH (entry, queues) {
+		if (_is_leaf(planner, entry))
+			_load_leaf(planner, entry);
+		if (ledger->queues.count * ledger->pools.count >
+		    COP_PLAN_MAX_SHARES)
+			return cop_error_set(
+				err, "queues times pools is more than %d",
+				COP_PLAN_MAX_SHARES);
+	}
+	return 0;
+}
+
+/* Leaves that have a guarantee now keep it; the others follow in order. */
+static void _activate_leaves(const planner_t *planner, json_object *queues,
+			     bool guaranteed)
+{
+	COP_JSON_EACH (entry, queues) {
+		const cop_queue_t *leaf = cop_queue_find(
+			planner->ledger, cop_json_get_text(entry, "name"));
+
+		if (leaf && leaf->automatic &&
+		    _has_any(planner, entry, "guaranteed") == guaranteed &&
+		    (guaranteed || _has_any(planner, entry, "used") ||
+		     _has_any(planner, entry, "pending")))
+			_welcome(planner, leaf);
+	}
+}
+
+static cop_pool_t *_pool(cop_ledger_t *ledger, json_object *entry)
+{
+	return cop_pool_get(ledger, cop_json_get_text(entry, "name"));
+}
+
+static int _load(planner_t *planner, json_object *pools, cop_error_t *err)
+{
+	cop_ledger_t *ledger = planner->ledger;
+
+	if (ledger->queues.count * cop_json_count(pools) > COP_PLAN_MAX_SHARES)
+		return cop_error_set(err, "queues times pools is more than %d",
+				     COP_PLAN_MAX_SHARES);
+	COP_JSON_EACH (entry, pools)
+		_pool(ledger, entry);
+	COP_JSON_EACH (entry, pools) {
+		planner->pool = _pool(ledger, entry);
+		cop_map_free(&planner->parents, NULL);
+		if (_load_pool(planner, entry, err) < 0)
+			return -1;
+	}
+	cop_shares_divide(ledger);
+	COP_JSON_EACH (entry, pools) {
+		planner->pool = _pool(ledger, entry);
+		_activate_leaves(planner, cop_json_get(entry, "queues"), true);
+		_activate_leaves(planner, cop_json_get(entry, "queues"), false);
+	}
+	return 0;
+}
+
+static bool _has_pool(const cop_ledger_t *ledger, const cop_pool_conf_t *conf)
+{
+	COP_EACH (const cop_pool_t, pool, &ledger->pools)
+		if (pool->conf == conf)
+			return true;
+	return false;
+}
+
+static void _warn_of_gaps(const planner_t *planner, json_object *status)
+{
+	const cop_ledger_t *ledger = planner->ledger;
+
+	if (cop_json_get_bool(status, "partial"))
+		cop_vec_add(
+			planner->warnings,
+			cop_strdup(
+				"PrivateData hid part of the status; those queues count as idle"));
+	COP_EACH (const cop_pool_conf_t, conf, &ledger->policy->pools)
+		if (!_has_pool(ledger, conf))
+			cop_vec_add(
+				planner->warnings,
+				cop_format(
+					"the status has no pool %s, so it is not planned",
+					conf->name));
+}
+
+static json_object *_write(cop_ledger_t *ledger)
+{
+	json_object *document = cop_json_document();
+	cop_status_t *status;
+
+	cop_shares_divide(ledger);
+	cop_shares_aim(ledger);
+	status = cop_status_take(ledger, &(cop_viewer_t){ 0 },
+				 &(cop_filter_t){ 0 }, false, NULL);
+	cop_status_write(status, document);
+	cop_status_destroy(status);
+	return document;
+}
+
+extern json_object *cop_plan(cop_policy_t *policy, json_object *status,
+			     cop_vec_t *warnings, cop_error_t *err)
+{
+	json_object *pools = cop_json_get(status, "pools"), *document = NULL;
+	planner_t planner = { .warnings = warnings };
+
+	if (_add_resources(policy, pools, err) < 0)
+		return NULL;
+	planner.ledger = cop_ledger_create(policy, 0);
+	if (_load(&planner, pools, err) == 0) {
+		_warn_of_gaps(&planner, status);
+		document = _write(planner.ledger);
+	}
+	cop_map_free(&planner.parents, NULL);
+	cop_ledger_destroy(planner.ledger);
+	return document;
+}

@@ -1,0 +1,173 @@
+/* remedy.c - what would let a waiting job start */
+#include "src/common/report/remedy.h"
+
+#include <stdlib.h>
+
+#include "src/common/conf/format.h"
+#include "src/common/order/order.h"
+#include "src/common/util/alloc.h"
+
+static cop_formatted_t _moment(time_t when)
+{
+	cop_formatted_t result = { "?" };
+	struct tm local;
+
+	if (localtime_r(&when, &local))
+		strftime(result.text, sizeof(result.text), "%Y-%m-%dT%H:%M:%S",
+			 &local);
+	return result;
+}
+
+static char *_wait_for_window(const cop_window_t *window,
+			      cop_window_state_t state)
+{
+	const char *verb = state.open ? "ends" : "begins";
+
+	if (state.changes == COP_UNLIMITED)
+		return cop_format("%s never %s; an admin has to change it",
+				  window->name, verb);
+	return cop_format("wait until %s %s, at %s", window->name, verb,
+			  _moment(state.changes).text);
+}
+
+static char *_for_window(const cop_ledger_t *ledger,
+			 const cop_verdict_t *verdict)
+{
+	const cop_window_t *window = verdict->window;
+	cop_window_state_t state = cop_ledger_clock(ledger, window)->state;
+	int64_t left = state.changes - ledger->now;
+
+	if (verdict->cause == COP_CAUSE_CLOSED ||
+	    (verdict->cause == COP_CAUSE_DEDICATED && state.open))
+		return _wait_for_window(window, state);
+	if (verdict->cause == COP_CAUSE_SPILL && window->spill != COP_UNLIMITED)
+		left += window->spill;
+	return cop_format("lower its time limit below %s, or wait: %s %s at %s",
+			  cop_format_duration(left).text, window->name,
+			  state.open ? "ends" : "begins",
+			  _moment(state.changes).text);
+}
+
+static char *_for_amount(const cop_ledger_t *ledger,
+			 const cop_verdict_t *verdict)
+{
+	bool never = cop_above(verdict->need, verdict->max);
+	double excess = verdict->used + verdict->need - verdict->max;
+	char *amount, *text;
+
+	if (never && verdict->max < 1)
+		return cop_strdup("an admin has to change that line");
+	amount = cop_amount_text(ledger, verdict->resource,
+				 never ? floor(verdict->max + COP_SLACK) :
+					 ceil(excess - COP_SLACK));
+	if (never)
+		text = cop_format(
+			"it is too large even alone: ask for at most %s, or have an admin change that line",
+			amount);
+	else
+		text = cop_format(
+			"wait until the jobs under that rule give up %s",
+			amount);
+	free(amount);
+	return text;
+}
+
+extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
+				    const cop_bid_t *bid,
+				    const cop_verdict_t *verdict)
+{
+	switch (verdict->cause) {
+	case COP_CAUSE_BARRED:
+		return cop_format(
+			"change its partition, size or time limit to what %s takes, or submit it anew",
+			bid->seat->queue->name);
+	case COP_CAUSE_DOWN:
+		return cop_format("an admin has to set State=UP for %s",
+				  verdict->queue->name);
+	case COP_CAUSE_CLOSED:
+	case COP_CAUSE_SPILL:
+	case COP_CAUSE_DEDICATED:
+		return _for_window(ledger, verdict);
+	case COP_CAUSE_BORROW_TIME:
+		return cop_format(
+			"lower its time limit to %s, or wait until it fits the guarantee of %s",
+			cop_format_duration(
+				verdict->queue->conf->borrow_max_time)
+				.text,
+			verdict->queue->name);
+	case COP_CAUSE_LICENSE:
+		return cop_strdup("wait until that job has started");
+	default:
+		return _for_amount(ledger, verdict);
+	}
+}
+
+static char *_for_size(const cop_ledger_t *ledger, const cop_bid_t *bid)
+{
+	const cop_partition_t *partition = bid->seat->partition;
+
+	COP_EACH_BIT (r, bid->size->has & ~COP_BIT(COP_JOBS))
+		if (bid->size->of[r] > partition->usable.of[r])
+			return cop_format(
+				"ask for less %s, or wait for nodes to return: those of %s that are up have too little",
+				ledger->policy->resources.names[r],
+				partition->name);
+	return NULL;
+}
+
+static char *_for_claim(const cop_ledger_t *ledger, const cop_plea_t *plea)
+{
+	time_t due = plea->since + ledger->policy->reclaim_after;
+
+	if (plea->claims && !plea->claims->free_since)
+		return cop_format("wait: its room should be free by %s",
+				  _moment(plea->claims->free_by).text);
+	if (plea->claims)
+		return cop_strdup(
+			"wait: it starts in the scheduler's next pass");
+	if (plea->obstacle)
+		return cop_format(
+			"wait for other jobs to end; its claim is tried again at %s",
+			_moment(COP_MAX(plea->next_try, ledger->now)).text);
+	return cop_format(
+		"wait: unless room comes free, it may preempt from %s",
+		_moment(COP_MAX(due, ledger->now)).text);
+}
+
+extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
+				 const cop_job_t *job, const cop_bid_t *bid,
+				 bool preempts)
+{
+	char *text = _for_size(ledger, bid);
+
+	if (text)
+		return text;
+	if (job->resting)
+		return cop_strdup(
+			"wait: Slurm lets a requeued job start again after about two minutes");
+	if (!job->ready || bid->stuck)
+		return cop_strdup(
+			"no queue's rule stops it; Slurm's reason has to clear");
+	if (!preempts)
+		return cop_strdup(
+			"wait for other jobs to end; Coppice preempts none here");
+	if (job->plea && (bid->rights || job->plea->claims))
+		return _for_claim(ledger, job->plea);
+	if (bid->rights)
+		return cop_format(
+			"wait: unless room comes free, it may preempt after %s",
+			cop_format_duration(ledger->policy->reclaim_after)
+				.text);
+	if (!cop_order_within_soft(bid->seat, bid->size))
+		return cop_strdup(
+			"wait for other jobs to end; it would pass a soft limit, so it has no claim");
+	return cop_strdup(
+		"wait for other jobs to end; only a job that fits a guarantee has a claim on their room");
+}
+
+extern char *cop_amount_text(const cop_ledger_t *ledger, int resource,
+			     double amount)
+{
+	return cop_format("%s=%s", ledger->policy->resources.names[resource],
+			  cop_format_amount(resource, amount).text);
+}

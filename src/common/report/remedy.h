@@ -1,0 +1,21 @@
+/* remedy.h - what would let a waiting job start */
+#ifndef COP_REMEDY_H
+#define COP_REMEDY_H
+
+#include "src/common/gate/gate.h"
+
+/* RET a new string, for a bid that the gate refuses */
+extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
+				    const cop_bid_t *bid,
+				    const cop_verdict_t *verdict);
+
+/* RET a new string, for a bid that the gate lets pass */
+extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
+				 const cop_job_t *job, const cop_bid_t *bid,
+				 bool preempts);
+
+/* RET a new string: "cpu=4" */
+extern char *cop_amount_text(const cop_ledger_t *ledger, int resource,
+			     double amount);
+
+#endif

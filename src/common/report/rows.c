@@ -1,0 +1,172 @@
+/* rows.c - copy each queue's figures out of the ledger */
+#include "src/common/report/rows.h"
+
+#include <stdlib.h>
+
+#include "src/common/share/share.h"
+#include "src/common/util/alloc.h"
+
+typedef struct {
+	const cop_ledger_t *ledger;
+	cop_status_t *status;
+	cop_view_t view;
+	cop_map_t rows; /* by share */
+	cop_pool_row_t *pool;
+	cop_round_t round;
+} copier_t;
+
+static void _copy_resource(const copier_t *copier, const cop_share_t *share,
+			   int r, cop_queue_row_t *row)
+{
+	const cop_ledger_t *ledger = copier->ledger;
+	const cop_stake_t *stake = &share->stakes[r];
+	const double *of = share->meter.of[r];
+	double figures[COP_FIGURES] = {
+		[COP_FIGURE_GUARANTEED] = stake->guaranteed,
+		[COP_FIGURE_MAX] = stake->max,
+		[COP_FIGURE_USED] = of[COP_USED],
+		[COP_FIGURE_PENDING] = cop_share_pending(ledger, share, r),
+		[COP_FIGURE_TARGET] = stake->target,
+		[COP_FIGURE_RECLAIM] =
+			cop_round_take(ledger, &copier->round, share, r),
+		[COP_FIGURE_BORROWED] =
+			fmax(of[COP_USED] - stake->guaranteed, 0) +
+			of[COP_GUEST],
+	};
+
+	if (row->owner) {
+		figures[COP_FIGURE_OWN_TOTAL] = share->queue->own_total->of[r];
+		figures[COP_FIGURE_OWN_USED] =
+			share->queue->own_use.of[r][COP_USED];
+	}
+	for (int figure = 0; figure < COP_FIGURES; figure++)
+		row->figures[cop_figure_at(copier->status, figure) + r] =
+			figures[figure];
+}
+
+static cop_queue_row_t *_add_row(copier_t *copier, const cop_share_t *share,
+				 cop_queue_row_t *parent)
+{
+	const cop_queue_t *queue = share->queue;
+	size_t figures = cop_figure_at(copier->status, COP_FIGURES);
+	cop_queue_row_t *row =
+		cop_alloc(1, sizeof(*row) + figures * sizeof(double));
+
+	row->name = cop_strdup(queue->name);
+	row->conf = queue->conf;
+	row->parent = parent;
+	row->automatic = queue->automatic;
+	row->leaf = cop_queue_holds_jobs(queue);
+	row->express = cop_queue_is_express(copier->ledger, queue);
+	row->owner = share->has_own_nodes;
+	row->shows_use = cop_view_has_use(&copier->view, share);
+	COP_EACH_BIT (r, share->pool->resources)
+		_copy_resource(copier, share, r, row);
+	cop_vec_add(&copier->pool->queues, row);
+	return row;
+}
+
+static void _add_history(cop_queue_row_t *row, const cop_history_t *history)
+{
+	for (; row; row = row->parent) {
+		row->history.preempted += history->preempted;
+		row->history.reported += history->reported;
+		row->history.work_lost += history->work_lost;
+		row->history.served += history->served;
+		row->history.abandoned += history->abandoned;
+		row->history.waited += history->waited;
+	}
+}
+
+/* A queue that is out of view is counted in the nearest row above it. */
+static void _copy_share(copier_t *copier, const cop_share_t *share,
+			cop_queue_row_t *row)
+{
+	if (!row || cop_view_has_share(&copier->view, share))
+		row = _add_row(copier, share, row);
+	cop_map_set(&copier->rows, &share, sizeof(void *), row);
+	_add_history(row, &share->history);
+	COP_EACH (const cop_queue_t, child, &share->queue->children)
+		_copy_share(copier, cop_queue_share(child, share->pool), row);
+}
+
+static void _find_unqueued(const cop_share_t *root, cop_size_t *unqueued)
+{
+	COP_EACH_BIT (r, root->pool->resources) {
+		double left = root->meter.of[r][COP_USED];
+
+		COP_EACH (const cop_queue_t, child, &root->queue->children)
+			left -= cop_queue_share(child, root->pool)
+					->meter.of[r][COP_USED];
+		cop_size_set(unqueued, r, cop_above(left, 0) ? left : 0);
+	}
+}
+
+static void _copy_pool(copier_t *copier, const cop_pool_t *pool)
+{
+	const cop_share_t *root = cop_queue_share(copier->ledger->root, pool);
+	cop_pool_row_t *row = cop_alloc(1, sizeof(*row));
+
+	row->name = cop_strdup(pool->name);
+	row->resources = pool->resources;
+	COP_EACH (const cop_partition_t, partition, &pool->partitions)
+		cop_vec_add(&row->partitions, cop_strdup(partition->name));
+	if (!copier->status->partial)
+		_find_unqueued(root, &row->unqueued);
+	cop_vec_add(&copier->status->pools, row);
+	copier->pool = row;
+	cop_round_measure(copier->ledger, pool, &copier->round);
+	_copy_share(copier, root, NULL);
+}
+
+static void _destroy_queue_row(void *item)
+{
+	cop_queue_row_t *row = item;
+
+	free(row->name);
+	free(row);
+}
+
+static void _destroy_pool_row(void *item)
+{
+	cop_pool_row_t *row = item;
+
+	cop_vec_free(&row->partitions, free);
+	cop_vec_free(&row->queues, _destroy_queue_row);
+	free(row->name);
+	free(row);
+}
+
+extern cop_status_t *cop_status_take(cop_ledger_t *ledger,
+				     const cop_viewer_t *viewer,
+				     const cop_filter_t *filter, bool preempts,
+				     cop_error_t *err)
+{
+	copier_t copier = { .ledger = ledger };
+
+	if (cop_view_open(&copier.view, ledger, viewer, filter, err) < 0)
+		goto done;
+	copier.status = cop_alloc(1, sizeof(*copier.status));
+	copier.status->policy = ledger->policy;
+	copier.status->partial = viewer->owns;
+	COP_EACH (const cop_pool_t, pool, &ledger->pools)
+		if (cop_view_has_pool(&copier.view, pool))
+			_copy_pool(&copier, pool);
+	cop_census_count(ledger, preempts, &copier.rows);
+	copier.status->claims = cop_census_claims(ledger, &copier.view);
+	cop_limits_take(copier.status, ledger, &copier.view);
+done:
+	cop_map_free(&copier.rows, NULL);
+	cop_view_close(&copier.view);
+	return copier.status;
+}
+
+extern void cop_status_destroy(cop_status_t *status)
+{
+	if (!status)
+		return;
+	cop_vec_free(&status->pools, _destroy_pool_row);
+	cop_vec_free(&status->limits, cop_limit_row_destroy);
+	json_object_put(status->claims);
+	free(status);
+}

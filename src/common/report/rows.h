@@ -1,0 +1,79 @@
+/* rows.h - the copy behind status.h, for this folder alone */
+#ifndef COP_ROWS_H
+#define COP_ROWS_H
+
+#include "src/common/report/status.h"
+
+/* Before COP_FIGURE_USED they follow from the policy, and are no secret. */
+typedef enum {
+	COP_FIGURE_GUARANTEED,
+	COP_FIGURE_MAX,
+	COP_FIGURE_USED,
+	COP_FIGURE_PENDING,
+	COP_FIGURE_TARGET,
+	COP_FIGURE_RECLAIM,
+	COP_FIGURE_BORROWED,
+	COP_FIGURE_OWN_TOTAL, /* these two only for an owner of nodes */
+	COP_FIGURE_OWN_USED,
+	COP_FIGURES
+} cop_figure_t;
+
+/* One queue in one pool, with all that lies below it */
+typedef struct cop_queue_row {
+	char *name;
+	const cop_queue_conf_t *conf;
+	struct cop_queue_row *parent;
+	bool automatic, leaf, express, owner;
+	bool shows_use;
+	cop_history_t history;
+	uint64_t running, waiting[COP_REASONS];
+	uint64_t claims;
+	int64_t longest_claim; /* seconds that a job with grounds has waited */
+	double figures[]; /* by cop_figure_t, then by resource */
+} cop_queue_row_t;
+
+typedef struct {
+	char *name;
+	cop_vec_t partitions; /* char */
+	cop_mask_t resources;
+	cop_size_t unqueued; /* held by jobs that no queue took */
+	cop_vec_t queues; /* root first, and a parent before its children */
+} cop_pool_row_t;
+
+typedef struct {
+	const cop_limit_t *limit;
+	char *name; /* whose use it is; NULL for everyone's, or if idle */
+	char *pool; /* where the amounts are parts of one */
+	bool idle; /* it binds no job in view */
+	cop_mask_t resources;
+	double figures[]; /* by resource: the maximum, and then the use */
+} cop_limit_row_t;
+
+struct cop_status {
+	const cop_policy_t *policy;
+	bool partial; /* for privacy */
+	cop_vec_t pools, limits;
+	json_object *claims;
+};
+
+static inline size_t cop_figure_at(const cop_status_t *status,
+				   cop_figure_t figure)
+{
+	return (size_t) figure * status->policy->resources.count;
+}
+
+/* census.c: adds the jobs to rows, which maps each share to its row */
+extern void cop_census_count(cop_ledger_t *ledger, bool preempts,
+			     const cop_map_t *rows);
+
+/* census.c: RET a new array of the claims in view, the first so many */
+extern json_object *cop_census_claims(const cop_ledger_t *ledger,
+				      const cop_view_t *view);
+
+/* limits.c */
+extern void cop_limits_take(cop_status_t *status, const cop_ledger_t *ledger,
+			    const cop_view_t *view);
+extern void cop_limits_write(const cop_status_t *status, json_object *array);
+extern void cop_limit_row_destroy(void *row);
+
+#endif

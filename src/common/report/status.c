@@ -1,0 +1,150 @@
+/* status.c - write the copied figures as JSON */
+#include <stdlib.h>
+
+#include "src/common/report/rows.h"
+
+typedef struct {
+	const cop_status_t *status;
+	const cop_pool_row_t *pool;
+	bool live;
+} writer_t;
+
+static void _write_figure(const writer_t *writer, const cop_queue_row_t *row,
+			  cop_figure_t figure, const char *key, json_object *to)
+{
+	const cop_status_t *status = writer->status;
+
+	cop_json_amounts(to, key, &status->policy->resources,
+			 writer->pool->resources,
+			 row->figures + cop_figure_at(status, figure));
+}
+
+static void _write_figures(const writer_t *writer, const cop_queue_row_t *row,
+			   json_object *entry)
+{
+	static const char *const keys[COP_FIGURES] = {
+		"guaranteed", "max",	  "used",      "pending",  "target",
+		"reclaim",    "borrowed", "own_total", "own_used",
+	};
+	int end = row->owner ? COP_FIGURES : COP_FIGURE_OWN_TOTAL;
+
+	if (!row->shows_use)
+		end = COP_FIGURE_USED;
+	for (int figure = 0; figure < end; figure++)
+		_write_figure(writer, row, figure, keys[figure], entry);
+}
+
+static void _write_jobs(const cop_queue_row_t *row, json_object *entry)
+{
+	json_object *jobs = cop_json_object(entry, "jobs"), *waiting;
+
+	cop_json_number(jobs, "running", row->running);
+	waiting = cop_json_object(jobs, "waiting");
+	for (int reason = 0; reason < COP_REASONS; reason++)
+		if (row->waiting[reason])
+			cop_json_number(waiting, cop_reasons[reason],
+					row->waiting[reason]);
+	cop_json_number(jobs, "claims", row->claims);
+	cop_json_number(jobs, "longest_claim", row->longest_claim);
+}
+
+static void _write_history(const cop_history_t *history, json_object *entry)
+{
+	json_object *to = cop_json_object(entry, "history");
+
+	cop_json_number(to, "preempted", history->preempted);
+	cop_json_number(to, "reported", history->reported);
+	cop_json_number(to, "work_lost", history->work_lost);
+	cop_json_number(to, "claims_served", history->served);
+	cop_json_number(to, "claims_abandoned", history->abandoned);
+	cop_json_number(to, "claims_waited", history->waited);
+}
+
+static void _write_settings(const cop_queue_row_t *row, json_object *entry)
+{
+	static const char *const states[] = { "UP", "DOWN", "DRAIN",
+					      "INACTIVE" };
+
+	if (row->parent->parent)
+		cop_json_text(entry, "parent", row->parent->name);
+	cop_json_bool(entry, "leaf", row->leaf);
+	cop_json_bool(entry, "automatic", row->automatic);
+	cop_json_bool(entry, "route", row->conf->route.count);
+	cop_json_bool(entry, "protected", row->conf->disable_preemption);
+	cop_json_bool(entry, "express", row->express);
+	cop_json_text(entry, "state", states[row->conf->state]);
+	cop_json_line(entry, row->conf->origin);
+}
+
+static void _write_queue(const writer_t *writer, const cop_queue_row_t *row,
+			 json_object *entry)
+{
+	cop_json_text(entry, "name", row->name);
+	_write_figures(writer, row, entry);
+	_write_settings(row, entry);
+	if (!writer->live || !row->shows_use)
+		return;
+	_write_jobs(row, entry);
+	_write_history(&row->history, entry);
+}
+
+static void _write_pool(const writer_t *writer, json_object *entry)
+{
+	const cop_pool_row_t *pool = writer->pool;
+	const cop_queue_row_t *root = pool->queues.items[0];
+	json_object *array;
+
+	cop_json_text(entry, "name", pool->name);
+	if (writer->live) {
+		array = cop_json_array(entry, "partitions");
+		COP_EACH (const char, name, &pool->partitions)
+			cop_json_text(array, NULL, name);
+	}
+	_write_figure(writer, root, COP_FIGURE_MAX, "total", entry);
+	if (root->shows_use) {
+		_write_figure(writer, root, COP_FIGURE_USED, "used", entry);
+		_write_figure(writer, root, COP_FIGURE_PENDING, "pending",
+			      entry);
+	}
+	if (pool->unqueued.has)
+		cop_json_amounts(entry, "unqueued",
+				 &writer->status->policy->resources,
+				 pool->resources, pool->unqueued.of);
+	array = cop_json_array(entry, "queues");
+	COP_EACH (const cop_queue_row_t, row, &pool->queues)
+		if (row->parent)
+			_write_queue(writer, row, cop_json_object(array, NULL));
+}
+
+static void _write(const cop_status_t *status, bool live, json_object *document)
+{
+	static const char *const modes[] = { "Report", "Limit", "Reclaim" };
+	json_object *pools;
+
+	cop_json_text(document, "mode", modes[status->policy->mode]);
+	pools = cop_json_array(document, "pools");
+	COP_EACH (const cop_pool_row_t, pool, &status->pools) {
+		writer_t writer = { status, pool, live };
+
+		_write_pool(&writer, cop_json_object(pools, NULL));
+	}
+}
+
+extern void cop_status_write(const cop_status_t *status, json_object *document)
+{
+	_write(status, false, document);
+}
+
+extern void cop_status_write_live(const cop_status_t *status,
+				  json_object *document)
+{
+	json_object *claims;
+
+	cop_json_bool(document, "partial", status->partial);
+	_write(status, true, document);
+	cop_limits_write(status, cop_json_array(document, "limits"));
+	claims = cop_json_array(document, "claims");
+	COP_JSON_EACH (claim, status->claims)
+		if (json_object_array_add(claims, json_object_get(claim)) < 0)
+			abort();
+}

@@ -1,0 +1,34 @@
+/* why.h - what the ledger has to say of one job */
+#ifndef COP_WHY_H
+#define COP_WHY_H
+
+#include "src/common/admit/admit.h"
+#include "src/common/gate/gate.h"
+#include "src/common/report/json.h"
+
+/*
+ * Adds to entry "partitions", each with the job's size and standing there, the
+ * rule that stops it and the remedy; and "claim" if it has one. Leaves the
+ * ledger as it was.
+ * IN shares - whether to show its queue's guarantee and use
+ * IN preempts - whether claims are carried out
+ */
+extern void cop_why_job(cop_ledger_t *ledger, cop_job_t *job, bool shares,
+			bool preempts, json_object *entry);
+
+/* Adds "chosen_by" to entry. */
+extern void cop_why_ruling(const cop_ledger_t *ledger,
+			   const cop_ruling_t *ruling, json_object *entry);
+
+/* RET whether it has a claim, by more than another's being over a soft limit */
+extern bool cop_job_is_owed(const cop_job_t *job);
+
+/* RET whether it waits for its claim, rather than for the verdict's rule */
+extern bool cop_job_is_reclaiming(const cop_job_t *job,
+				  const cop_verdict_t *verdict);
+
+/* Adds to entry how the claim of a job that has a plea stands. */
+extern void cop_why_claim(const cop_ledger_t *ledger, const cop_job_t *job,
+			  json_object *entry);
+
+#endif

@@ -1,0 +1,196 @@
+/* changes.c - a plan as tables, with what differs from the status */
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/util/alloc.h"
+#include "src/coppice/show/print.h"
+#include "src/coppice/show/tables.h"
+
+#define FIGURES 6
+
+/* One pool, before and after */
+typedef struct {
+	json_object *before, *after;
+	cop_map_t old, planned; /* queues by name */
+	bool complete; /* the status has guarantees, and so every queue */
+} pair_t;
+
+static void _index(cop_map_t *map, json_object *pool)
+{
+	COP_JSON_EACH (queue, cop_json_get(pool, "queues"))
+		cop_map_set_name(map, cop_json_get_text(queue, "name"), queue);
+}
+
+/* RET a new string: 40, or 25->40 */
+static char *_figure(json_object *old, json_object *queue, const char *key,
+		     const char *resource)
+{
+	cop_formatted_t was = cop_brief_amount(
+		resource, cop_json_get_amount(old, key, resource));
+	cop_formatted_t is = cop_brief_amount(
+		resource, cop_json_get_amount(queue, key, resource));
+
+	if (!cop_json_get(cop_json_get(old, key), resource) ||
+	    !strcmp(was.text, is.text))
+		return cop_strdup(is.text);
+	return cop_format("%s->%s", was.text, is.text);
+}
+
+/* RET whether the queue changes in that resource */
+static bool _add_queue(struct libscols_table *table, json_object *old,
+		       json_object *queue, char *name, const char *resource)
+{
+	static const char *const keys[FIGURES] = {
+		"guaranteed", "max", "used", "pending", "target", "reclaim",
+	};
+	char *cells[1 + FIGURES] = { name };
+	bool changes = false;
+
+	for (int i = 0; i < FIGURES; i++) {
+		cells[1 + i] = _figure(old, queue, keys[i], resource);
+		changes |= strstr(cells[1 + i], "->") != NULL;
+	}
+	cop_table_add(table, (const char *const *) cells);
+	for (int i = 0; i <= FIGURES; i++)
+		free(cells[i]);
+	return changes;
+}
+
+/* RET whether any queue changes */
+static bool _fill(struct libscols_table *table, const pair_t *pair,
+		  const char *resource)
+{
+	cop_map_t depths = { 0 };
+	bool changes = false;
+
+	COP_JSON_EACH (queue, cop_json_get(pair->after, "queues"))
+		changes |= _add_queue(
+			table,
+			cop_map_get_name(&pair->old,
+					 cop_json_get_text(queue, "name")),
+			queue, cop_indented_name(queue, &depths), resource);
+	cop_map_free(&depths, NULL);
+	return changes;
+}
+
+/* A table is not left out if its changes would be the only ones. */
+static bool _print_table(const pair_t *pair, const char *resource,
+			 const cop_detail_t *detail, bool changed)
+{
+	static const cop_heading_t headings[] = {
+		{ "QUEUE", SCOLS_FL_WRAP },    { "GUARANTEE", SCOLS_FL_RIGHT },
+		{ "CEILING", SCOLS_FL_RIGHT }, { "USED", SCOLS_FL_RIGHT },
+		{ "WAITING", SCOLS_FL_RIGHT }, { "TARGET", SCOLS_FL_RIGHT },
+		{ "RECLAIM", SCOLS_FL_RIGHT }, { 0 },
+	};
+	struct libscols_table *table = cop_table_create(headings);
+	double total = cop_json_get_amount(pair->after, "total", resource);
+	bool changes = _fill(table, pair, resource);
+
+	if (cop_detail_shows(detail, pair->after, resource) ||
+	    (changes && !changed && !detail->resource)) {
+		cop_say("", "Pool %s, %s: %s in all",
+			cop_json_get_text(pair->after, "name"), resource,
+			cop_brief_amount(resource, total).text);
+		scols_print_table(table);
+		putchar('\n');
+	}
+	scols_unref_table(table);
+	return changes;
+}
+
+/* RET a new string that says what else becomes of the queue, or NULL */
+static char *_fate(const pair_t *pair, json_object *queue)
+{
+	json_object *old =
+		cop_map_get_name(&pair->old, cop_json_get_text(queue, "name"));
+	bool protected = cop_json_get_bool(queue, "protected");
+	const char *state = cop_json_get_text(queue, "state");
+	char *fate = NULL;
+
+	if (!old)
+		return pair->complete ? cop_strdup("is new") : NULL;
+	if (cop_json_get(old, "protected") &&
+	    cop_json_get_bool(old, "protected") != protected)
+		cop_list_add(&fate,
+			     cop_strdup(protected ? "becomes protected" :
+						    "loses its protection"));
+	if (cop_json_get(old, "state") &&
+	    strcmp(cop_json_get_text(old, "state"), state) != 0)
+		cop_list_add(&fate, cop_format("becomes %s", state));
+	return fate;
+}
+
+/* RET whether there was anything to say */
+static bool _print_fates(const pair_t *pair)
+{
+	const char *pool = cop_json_get_text(pair->after, "name");
+	bool any = false;
+
+	COP_JSON_EACH (queue, cop_json_get(pair->after, "queues")) {
+		char *fate = _fate(pair, queue);
+
+		if (fate)
+			cop_say("", "In pool %s, %s %s.", pool,
+				cop_json_get_text(queue, "name"), fate);
+		any |= fate != NULL;
+		free(fate);
+	}
+	COP_JSON_EACH (old, cop_json_get(pair->before, "queues")) {
+		const char *name = cop_json_get_text(old, "name");
+
+		if (cop_map_get_name(&pair->planned, name))
+			continue;
+		cop_say("", "In pool %s, %s is gone.", pool, name);
+		any = true;
+	}
+	if (any)
+		putchar('\n');
+	return any;
+}
+
+/* RET whether anything changes */
+static bool _print_pool(pair_t *pair, const cop_detail_t *detail)
+{
+	bool changed = false;
+
+	_index(&pair->old, pair->before);
+	_index(&pair->planned, pair->after);
+	COP_JSON_EACH_KEY (resource, cop_json_get(pair->after, "total"))
+		changed |= _print_table(pair, resource, detail, changed);
+	changed |= _print_fates(pair);
+	cop_map_free(&pair->old, NULL);
+	cop_map_free(&pair->planned, NULL);
+	return changed;
+}
+
+/* The plan has the pools in the order of the status. */
+extern void cop_print_plan(json_object *status, json_object *plan,
+			   const cop_detail_t *detail)
+{
+	json_object *pools = cop_json_get(status, "pools");
+	const char *was = cop_json_get_text(status, "mode");
+	const char *mode = cop_json_get_text(plan, "mode");
+	bool changed = false, complete = true;
+
+	for (size_t i = 0; i < cop_json_count(pools); i++) {
+		pair_t pair = {
+			.before = cop_json_at(pools, i),
+			.after = cop_json_at(cop_json_get(plan, "pools"), i),
+		};
+
+		pair.complete = cop_json_get(
+			cop_json_at(cop_json_get(pair.before, "queues"), 0),
+			"guaranteed");
+		complete &= pair.complete;
+		changed |= _print_pool(&pair, detail);
+	}
+	if (*was && strcmp(was, mode) != 0)
+		cop_say("", "Mode changes from %s to %s.", was, mode);
+	if (changed)
+		puts("A->B is a change from the status. RECLAIM is what one round would take.");
+	else if (complete)
+		puts("No queue's share changes. RECLAIM is what one round would take.");
+	else
+		puts("RECLAIM is what one round would take.");
+}

@@ -1,0 +1,48 @@
+/* print.h - text and tables for people, within the width of the terminal */
+#ifndef COP_PRINT_H
+#define COP_PRINT_H
+
+#include <libsmartcols.h>
+
+#include "src/common/conf/format.h"
+#include "src/common/report/json.h"
+#include "src/common/util/error.h"
+
+typedef struct {
+	const char *title;
+	int flags; /* SCOLS_FL_ */
+} cop_heading_t;
+
+/* To standard error, as printable text after "coppice: " */
+extern void cop_complain(const char *format, ...) COP_PRINTF(1, 2);
+
+/* A line that starts with label; later lines line up with its end. */
+extern void cop_say(const char *label, const char *format, ...)
+	COP_PRINTF(2, 3);
+
+/* RET the columns of the terminal, or 80 */
+extern int cop_screen_width(void);
+
+/* headings end with one that has no title. */
+extern struct libscols_table *cop_table_create(const cop_heading_t *headings);
+
+/* Takes a cell for each heading; NULL leaves it empty. */
+extern struct libscols_line *cop_table_add(struct libscols_table *table,
+					   const char *const *cells);
+
+/* Prints it, unless it has no lines, and frees it. */
+extern void cop_table_finish(struct libscols_table *table);
+
+/* Rounded for a table: 38.4, 1250, 3.9G */
+extern cop_formatted_t cop_brief_amount(const char *resource, double amount);
+
+/* Adds a comma, unless *list is NULL, and item, which it takes. */
+extern void cop_list_add(char **list, char *item);
+
+/* RET a new string, "cpu=4, mem=1G", or NULL if there is no amount */
+extern char *cop_amounts_text(json_object *amounts);
+
+/* RET a new string: the queue's name, indented by its depth in the pool */
+extern char *cop_indented_name(json_object *queue, cop_map_t *depths);
+
+#endif

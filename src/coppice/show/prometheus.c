@@ -1,0 +1,288 @@
+/* prometheus.c - a status in Prometheus's text form */
+#include "src/coppice/show/prometheus.h"
+
+#include <string.h>
+
+#include "src/common/report/status.h"
+#include "src/common/util/alloc.h"
+
+#define BYTES_IN_MB 1048576.0
+#define MAX_LABELS 6
+
+typedef struct family family_t;
+
+/* The labels so far: name, value, name, value */
+typedef struct {
+	FILE *out;
+	const family_t *family;
+	const char *labels[2 * MAX_LABELS];
+	int count;
+	json_object *pool;
+	cop_map_t queues; /* of the pool, by name */
+} writer_t;
+
+struct family {
+	enum {
+		OF_STATUS,
+		OF_POOL,
+		OF_QUEUE
+	} subject;
+	void (*write)(writer_t *writer, json_object *subject);
+	const char *key, *inner; /* where in the subject the value is */
+	const char *type, *name, *help;
+};
+
+static void _push(writer_t *writer, const char *name, const char *value)
+{
+	writer->labels[writer->count++] = name;
+	writer->labels[writer->count++] = value;
+}
+
+static void _pop(writer_t *writer, int labels)
+{
+	writer->count -= 2 * labels;
+}
+
+/* Text in a status is printable, so it has no line feed. */
+static void _write_label(FILE *out, const char *name, const char *value)
+{
+	fprintf(out, "%s=\"", name);
+	for (; *value; value++) {
+		if (*value == '"' || *value == '\\')
+			putc('\\', out);
+		putc(*value, out);
+	}
+	putc('"', out);
+}
+
+static void _sample(const writer_t *writer, const char *suffix, double value)
+{
+	fprintf(writer->out, "coppice_%s%s", writer->family->name, suffix);
+	for (int i = 0; i < writer->count; i += 2) {
+		putc(i ? ',' : '{', writer->out);
+		_write_label(writer->out, writer->labels[i],
+			     writer->labels[i + 1]);
+	}
+	fprintf(writer->out, "%s %.15g\n", writer->count ? "}" : "", value);
+}
+
+static void _sample_by(writer_t *writer, const char *label, const char *name,
+		       double value)
+{
+	_push(writer, label, name);
+	_sample(writer, "", value);
+	_pop(writer, 1);
+}
+
+static void _amounts(writer_t *writer, json_object *subject)
+{
+	json_object *amounts = cop_json_get(subject, writer->family->key);
+
+	COP_JSON_EACH_KEY (resource, amounts)
+		_sample_by(writer, "resource", resource,
+			   cop_json_get_number(amounts, resource) *
+				   (strcmp(resource, "mem") ? 1 : BYTES_IN_MB));
+}
+
+static void _ratios(writer_t *writer, json_object *queue, json_object *whole)
+{
+	json_object *amounts = cop_json_get(queue, writer->family->key);
+
+	COP_JSON_EACH_KEY (resource, amounts) {
+		double all = cop_json_get_number(whole, resource);
+		double part = cop_json_get_number(amounts, resource);
+
+		_sample_by(writer, "resource", resource,
+			   all > 0 ? part / all : 0);
+	}
+}
+
+static void _of_pool(writer_t *writer, json_object *queue)
+{
+	_ratios(writer, queue, cop_json_get(writer->pool, "total"));
+}
+
+static void _of_parent(writer_t *writer, json_object *queue)
+{
+	json_object *parent = cop_map_get_name(
+		&writer->queues, cop_json_get_text(queue, "parent"));
+
+	if (parent)
+		_ratios(writer, queue,
+			cop_json_get(parent, writer->family->key));
+	else
+		_of_pool(writer, queue);
+}
+
+static void _number(writer_t *writer, json_object *subject)
+{
+	json_object *value = cop_json_get(subject, writer->family->key);
+
+	if (writer->family->inner)
+		value = cop_json_get(value, writer->family->inner);
+	if (value)
+		_sample(writer, "", json_object_get_double(value));
+}
+
+static void _info(writer_t *writer, json_object *queue)
+{
+	static const char *const keys[] = { "leaf", "protected", "state" };
+
+	_push(writer, "parent", cop_json_get_text(queue, "parent"));
+	for (size_t i = 0; i < COP_COUNT(keys); i++)
+		_push(writer, keys[i],
+		      json_object_get_string(cop_json_get(queue, keys[i])));
+	_sample(writer, "", 1);
+	_pop(writer, 1 + COP_COUNT(keys));
+}
+
+/* Zeros too, so that a series does not come and go. */
+static void _waiting(writer_t *writer, json_object *queue)
+{
+	json_object *jobs = cop_json_get(queue, "jobs");
+
+	for (int i = 0; jobs && i < COP_REASONS; i++)
+		_sample_by(
+			writer, "reason", cop_reasons[i],
+			cop_json_get_amount(jobs, "waiting", cop_reasons[i]));
+}
+
+static void _time_to_reclaim(writer_t *writer, json_object *queue)
+{
+	json_object *history = cop_json_get(queue, "history");
+
+	if (!history)
+		return;
+	_sample(writer, "_sum", cop_json_get_number(history, "claims_waited"));
+	_sample(writer, "_count",
+		cop_json_get_number(history, "claims_served"));
+}
+
+static void _policy(writer_t *writer, json_object *status)
+{
+	_push(writer, "mode", cop_json_get_text(status, "mode"));
+	_sample_by(writer, "source",
+		   cop_json_get_text(cop_json_get(status, "policy"), "source"),
+		   1);
+	_pop(writer, 1);
+}
+
+static void _by_task(writer_t *writer, json_object *status)
+{
+	json_object *tasks = cop_json_get(status, "plugin_seconds");
+
+	COP_JSON_EACH_KEY (task, tasks)
+		_sample_by(writer, "task", task,
+			   cop_json_get_number(tasks, task));
+}
+
+static const family_t families[] = {
+	{ OF_STATUS, _policy, NULL, NULL, "gauge", "policy_info",
+	  "The Mode, and whether the policy is the file, a saved copy or none." },
+	{ OF_STATUS, _number, "policy", "error_count", "gauge", "policy_errors",
+	  "Mistakes that keep coppice.conf from loading." },
+	{ OF_STATUS, _number, "preemption", NULL, "gauge", "preemption_enabled",
+	  "1 if Coppice really preempts jobs." },
+	{ OF_STATUS, _number, "time", NULL, "gauge", "status_timestamp_seconds",
+	  "When slurmctld gave these figures." },
+	{ OF_STATUS, _by_task, NULL, NULL, "counter", "plugin_seconds_total",
+	  "Time that slurmctld spent in the plugins." },
+	{ OF_POOL, _amounts, "total", NULL, "gauge", "pool_size",
+	  "What the pool has to share; mem in bytes." },
+	{ OF_POOL, _amounts, "used", NULL, "gauge", "pool_used",
+	  "What the pool's jobs hold." },
+	{ OF_QUEUE, _info, NULL, NULL, "gauge", "queue_info",
+	  "The queue's place in the tree, its protection and its state." },
+	{ OF_QUEUE, _amounts, "guaranteed", NULL, "gauge", "queue_guaranteed",
+	  "The queue's guarantee; mem in bytes." },
+	{ OF_QUEUE, _of_parent, "guaranteed", NULL, "gauge",
+	  "queue_guaranteed_parent_ratio",
+	  "The guarantee as a part of the parent's." },
+	{ OF_QUEUE, _of_pool, "guaranteed", NULL, "gauge",
+	  "queue_guaranteed_pool_ratio",
+	  "The guarantee as a part of the pool." },
+	{ OF_QUEUE, _amounts, "max", NULL, "gauge", "queue_max",
+	  "The queue's ceiling." },
+	{ OF_QUEUE, _of_parent, "max", NULL, "gauge", "queue_max_parent_ratio",
+	  "The ceiling as a part of the parent's." },
+	{ OF_QUEUE, _of_pool, "max", NULL, "gauge", "queue_max_pool_ratio",
+	  "The ceiling as a part of the pool." },
+	{ OF_QUEUE, _amounts, "used", NULL, "gauge", "queue_used",
+	  "What the queue's jobs hold of the pool." },
+	{ OF_QUEUE, _amounts, "borrowed", NULL, "gauge", "queue_borrowed",
+	  "Use above the guarantee, and on other queues' own nodes." },
+	{ OF_QUEUE, _amounts, "pending", NULL, "gauge", "queue_pending",
+	  "What waiting jobs that could run ask for." },
+	{ OF_QUEUE, _amounts, "target", NULL, "gauge", "queue_target",
+	  "The queue's fair part of the pool at the present demand." },
+	{ OF_QUEUE, _amounts, "reclaim", NULL, "gauge", "queue_reclaim",
+	  "What one round would take from the queue." },
+	{ OF_QUEUE, _amounts, "own_total", NULL, "gauge", "queue_own_size",
+	  "What the queue's OwnNodes have." },
+	{ OF_QUEUE, _amounts, "own_used", NULL, "gauge", "queue_own_used",
+	  "What the queue's jobs hold of its OwnNodes." },
+	{ OF_QUEUE, _number, "jobs", "running", "gauge", "queue_running_jobs",
+	  "Jobs that run or are suspended." },
+	{ OF_QUEUE, _waiting, NULL, NULL, "gauge", "queue_waiting_jobs",
+	  "Jobs and array tasks that wait, by reason." },
+	{ OF_QUEUE, _number, "jobs", "claims", "gauge", "queue_claims",
+	  "Claims for which room is being made or held." },
+	{ OF_QUEUE, _number, "jobs", "longest_claim", "gauge",
+	  "queue_longest_claim_seconds",
+	  "The longest that a job which still waits has had a claim." },
+	{ OF_QUEUE, _number, "history", "preempted", "counter",
+	  "queue_preemptions_total", "Jobs of the queue that were preempted." },
+	{ OF_QUEUE, _number, "history", "reported", "counter",
+	  "queue_reported_preemptions_total",
+	  "Jobs that would have been preempted, were preemption in force." },
+	{ OF_QUEUE, _number, "history", "work_lost", "counter",
+	  "queue_work_lost_seconds_total",
+	  "Work lost to preemption, in seconds of the whole pool." },
+	{ OF_QUEUE, _time_to_reclaim, NULL, NULL, "summary",
+	  "queue_time_to_reclaim_seconds",
+	  "From when a job had a claim until it started." },
+	{ OF_QUEUE, _number, "history", "claims_abandoned", "counter",
+	  "queue_abandoned_claims_total",
+	  "Claims that ended without their job starting." },
+};
+
+static void _write_queues(writer_t *writer)
+{
+	COP_JSON_EACH (queue, cop_json_get(writer->pool, "queues")) {
+		const char *name = cop_json_get_text(queue, "name");
+
+		cop_map_set_name(&writer->queues, name, queue);
+		_push(writer, "queue", name);
+		writer->family->write(writer, queue);
+		_pop(writer, 1);
+	}
+	cop_map_free(&writer->queues, NULL);
+}
+
+static void _write_family(writer_t *writer, json_object *status)
+{
+	const family_t *family = writer->family;
+
+	fprintf(writer->out, "# HELP coppice_%s %s\n# TYPE coppice_%s %s\n",
+		family->name, family->help, family->name, family->type);
+	if (family->subject == OF_STATUS) {
+		family->write(writer, status);
+		return;
+	}
+	COP_JSON_EACH (pool, cop_json_get(status, "pools")) {
+		writer->pool = pool;
+		_push(writer, "pool", cop_json_get_text(pool, "name"));
+		if (family->subject == OF_POOL)
+			family->write(writer, pool);
+		else
+			_write_queues(writer);
+		_pop(writer, 1);
+	}
+}
+
+extern void cop_prometheus_write(json_object *status, FILE *out)
+{
+	for (size_t i = 0; i < COP_COUNT(families); i++)
+		_write_family(&(writer_t){ .out = out, .family = &families[i] },
+			      status);
+}

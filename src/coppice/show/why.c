@@ -1,0 +1,176 @@
+/* why.c - coppice why: where a job stands, and what would let it start */
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/report/question.h"
+#include "src/common/util/alloc.h"
+#include "src/coppice/command.h"
+#include "src/coppice/show/ask.h"
+#include "src/coppice/show/print.h"
+
+#define QUEUE "  Queue:      "
+#define PARTITION "  Partition:  "
+#define SHARE "  Share:      "
+#define STANDING "  Standing:   "
+#define STOPPED "  Stopped by: "
+#define REPORTED "  Would stop: "
+#define REMEDY "  To start:   "
+#define CLAIM "  Claim:      "
+#define PREEMPTED "  Preempted:  "
+
+static void _print_title(json_object *job)
+{
+	const char *reason = cop_json_get_text(job, "reason");
+
+	cop_say("", "Job %s of %s is %s%s%s%s", cop_json_get_text(job, "job"),
+		cop_json_get_text(job, "user"), cop_json_get_text(job, "state"),
+		*reason ? " (" : "", reason, *reason ? ")" : "");
+}
+
+static void _print_queue(json_object *job)
+{
+	json_object *chosen = cop_json_get(job, "chosen_by");
+	const char *queue = cop_json_get_text(job, "queue");
+	const char *route = cop_json_get_text(chosen, "route");
+
+	if (!*queue)
+		cop_say(QUEUE, "none");
+	else if (!chosen)
+		cop_say(QUEUE, "%s", queue);
+	else
+		cop_say(QUEUE, "%s%s%s: %s", queue,
+			*route ? ", by way of " : "", route,
+			cop_json_get_text(chosen, "rule"));
+}
+
+static void _print_share(json_object *partition)
+{
+	char *list = NULL;
+
+	COP_JSON_EACH_KEY (resource, cop_json_get(partition, "guaranteed")) {
+		double used = cop_json_get_amount(partition, "used", resource);
+		double guaranteed =
+			cop_json_get_amount(partition, "guaranteed", resource);
+
+		if (cop_json_get_amount(partition, "size", resource) > 0)
+			cop_list_add(
+				&list,
+				cop_format(
+					"%s %s of %s", resource,
+					cop_brief_amount(resource, used).text,
+					cop_brief_amount(resource, guaranteed)
+						.text));
+	}
+	if (list)
+		cop_say(SHARE, "its queue uses %s guaranteed", list);
+	free(list);
+}
+
+static void _print_rule(const char *label, json_object *rule)
+{
+	const char *resource = cop_json_get_text(rule, "resource");
+	double used = cop_json_get_number(rule, "used");
+	double need = cop_json_get_number(rule, "need");
+
+	if (*resource)
+		cop_say(label, "%s; %s in use, and it needs %s",
+			cop_json_get_text(rule, "rule"),
+			cop_brief_amount(resource, used).text,
+			cop_brief_amount(resource, need).text);
+	else
+		cop_say(label, "%s", cop_json_get_text(rule, "rule"));
+}
+
+static void _print_partition(json_object *partition, bool waits)
+{
+	const char *peer = cop_json_get_text(partition, "pulled_by");
+	char *size = cop_amounts_text(cop_json_get(partition, "size"));
+
+	cop_say(PARTITION, "%s, where it %s %s%s%s",
+		cop_json_get_text(partition, "name"), waits ? "needs" : "has",
+		size ? size : "nothing", *peer ? ", on the share of " : "",
+		peer);
+	free(size);
+	_print_share(partition);
+	cop_say(STANDING, "%s", cop_json_get_text(partition, "standing"));
+	_print_rule(STOPPED, cop_json_get(partition, "stopped_by"));
+	_print_rule(REPORTED, cop_json_get(partition, "would_stop"));
+	cop_say(REMEDY, "%s", cop_json_get_text(partition, "remedy"));
+}
+
+static void _print_job(json_object *job)
+{
+	_print_title(job);
+	_print_queue(job);
+	COP_JSON_EACH (partition, cop_json_get(job, "partitions"))
+		_print_partition(partition, cop_json_get(partition, "remedy"));
+	cop_say(CLAIM, "%s",
+		cop_json_get_text(cop_json_get(job, "claim"), "text"));
+	cop_say(PREEMPTED, "%s",
+		cop_json_get_text(cop_json_get(job, "preempted"), "text"));
+}
+
+static void _print(json_object *answer)
+{
+	json_object *jobs = cop_json_get(answer, "jobs");
+	double more = cop_json_get_number(answer, "more");
+
+	for (size_t i = 0; i < cop_json_count(jobs); i++) {
+		if (i)
+			putchar('\n');
+		_print_job(cop_json_at(jobs, i));
+	}
+	if (more)
+		printf("\n... and %.0f more; name one as JOB_TASK or JOB+COMPONENT.\n",
+		       more);
+}
+
+static int _run(int argc, char **argv)
+{
+	static const struct option known[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ 0 },
+	};
+	const cop_command_t *self = &cop_why_command;
+	cop_job_name_t name;
+	json_object *answer;
+	bool json = false;
+	cop_error_t err;
+	int option;
+
+	while ((option = getopt_long(argc, argv, ":", known, NULL)) != -1) {
+		if (option != 'j')
+			return cop_command_bad_option(self, option, argv);
+		json = true;
+	}
+	if (argc - optind != 1)
+		return cop_command_misused(self, "name one job");
+	if (cop_job_name_parse(argv[optind], &name, &err) < 0)
+		return cop_command_misused(self, "%s", err.text);
+	if (!(answer = cop_ask((const char *[]){ "why", argv[optind], NULL })))
+		return COP_EXIT_FAULT;
+	if (json)
+		puts(cop_json_write(answer));
+	else
+		_print(answer);
+	json_object_put(answer);
+	return COP_EXIT_OK;
+}
+
+const cop_command_t cop_why_command = {
+	.name = "why",
+	.arguments = "[--json] JOB",
+	.summary = "explain why a job waits, or was preempted",
+	.help = "Shows the job's queue and the rule that chose it, what stops the job and what\n"
+		"would let it start, and for whom it was preempted. It knows the jobs that\n"
+		"'squeue --states=all' lists.\n"
+		"\n"
+		"      --json  print the answer as JSON\n"
+		"\n"
+		"Examples:\n"
+		"  coppice why 1234      a job, a whole array or all components\n"
+		"  coppice why 1234_7    one task of an array\n"
+		"  coppice why 1234+1    one component of a heterogeneous job\n",
+	.run = _run,
+};

@@ -1,0 +1,192 @@
+/* mailbox_test.c - the questions that slurmctld takes, and its mailbox */
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/report/mailbox.h"
+#include "src/common/util/alloc.h"
+#include "testsuite/unit/unit.h"
+
+#define SECOND 1000000
+#define START ((int64_t) 100 * SECOND)
+#define ALICE 1001
+#define BOB 1002
+
+static const cop_question_t status = { .kind = COP_ASK_STATUS };
+static cop_mailbox_t box;
+
+static void _setup(void)
+{
+	box = (cop_mailbox_t){ .free_answer = free };
+}
+
+static void _teardown(void)
+{
+	cop_mailbox_clear(&box);
+}
+
+/* RET the uid that was answered, or 0 */
+static uint32_t _answer_next(int64_t now, int64_t takes)
+{
+	const cop_letter_t *letter = cop_mailbox_next(&box, now);
+
+	if (!letter)
+		return 0;
+	cop_mailbox_answer(&box, letter->ticket, cop_format("%u", letter->uid),
+			   now, now + takes);
+	return letter->uid;
+}
+
+START_TEST(only_the_asker_gets_the_answer_and_only_once)
+{
+	uint32_t ticket = cop_mailbox_post(&box, ALICE, &status, START);
+	char *answer;
+
+	ck_assert(cop_mailbox_collect(&box, ALICE, ticket, START, &answer));
+	ck_assert_ptr_null(answer);
+	ck_assert_uint_eq(_answer_next(START, 1), ALICE);
+	ck_assert(!cop_mailbox_collect(&box, BOB, ticket, START, &answer));
+	ck_assert(!cop_mailbox_collect(&box, 0, ticket, START, &answer));
+	ck_assert(!cop_mailbox_collect(&box, 0, 0, START, &answer));
+	ck_assert(cop_mailbox_collect(&box, ALICE, ticket, START, &answer));
+	ck_assert_str_eq(answer, "1001");
+	free(answer);
+	ck_assert(!cop_mailbox_collect(&box, ALICE, ticket, START, &answer));
+}
+END_TEST
+
+START_TEST(a_flood_keeps_another_user_waiting_only_briefly)
+{
+	int taken = 0;
+
+	for (int i = 0; i < 1000; i++)
+		taken += cop_mailbox_post(&box, ALICE, &status, START) != 0;
+	ck_assert_int_eq(taken, COP_MAILBOX_PER_USER);
+	ck_assert(cop_mailbox_post(&box, BOB, &status, START));
+	ck_assert_uint_eq(_answer_next(START, 1), ALICE);
+	ck_assert_uint_eq(_answer_next(START, 1), BOB);
+	while (--taken)
+		ck_assert_uint_eq(_answer_next(START, 1), ALICE);
+	ck_assert_uint_eq(_answer_next(START, 1), 0);
+}
+END_TEST
+
+START_TEST(many_floods_leave_room_for_a_newcomer)
+{
+	for (uint32_t uid = 1; uid <= 30; uid++)
+		while (cop_mailbox_post(&box, uid, &status, START))
+			;
+	ck_assert(cop_mailbox_post(&box, BOB, &status, START));
+}
+END_TEST
+
+START_TEST(a_full_box_refuses_until_askers_have_gone)
+{
+	int64_t later = START + COP_MAILBOX_PATIENCE + 1;
+
+	for (uint32_t uid = 1; uid <= COP_MAILBOX_SLOTS; uid++)
+		ck_assert(cop_mailbox_post(&box, uid, &status, START));
+	ck_assert_uint_eq(_answer_next(START, 1), 1);
+	ck_assert(!cop_mailbox_post(&box, BOB, &status, START));
+	ck_assert(cop_mailbox_post(&box, BOB, &status, later));
+	ck_assert_uint_eq(_answer_next(later, 1), BOB);
+}
+END_TEST
+
+START_TEST(an_answer_that_comes_too_late_is_dropped)
+{
+	uint32_t ticket = cop_mailbox_post(&box, ALICE, &status, START);
+	int64_t later = START + COP_MAILBOX_PATIENCE + 1;
+	char *answer;
+
+	ck_assert_ptr_null(cop_mailbox_next(&box, later));
+	cop_mailbox_answer(&box, ticket, cop_strdup("late"), later, later);
+	ck_assert(!cop_mailbox_collect(&box, ALICE, ticket, later, &answer));
+}
+END_TEST
+
+START_TEST(answers_take_a_tenth_of_the_time)
+{
+	const int64_t takes = 20000, span = (int64_t) 60 * SECOND;
+	int64_t spent = 0;
+	uint32_t ticket = 0;
+
+	for (int64_t now = START; now < START + span; now += 1000) {
+		char *answer;
+
+		if (!cop_mailbox_collect(&box, ALICE, ticket, now, &answer))
+			ticket = cop_mailbox_post(&box, ALICE, &status, now);
+		free(answer);
+		if (_answer_next(now, takes)) {
+			spent += takes;
+			now += takes;
+		}
+	}
+	ck_assert_int_le(spent, span * 102 / 1000);
+	ck_assert_int_ge(spent, span * 98 / 1000);
+}
+END_TEST
+
+START_TEST(questions_are_read)
+{
+	cop_question_t question;
+
+	ck_assert(!cop_question_parse(
+		3, (char *[]){ "status", "user=al", "queue=a.b" }, &question,
+		NULL));
+	ck_assert_str_eq(question.user, "al");
+	ck_assert_str_eq(question.queue, "a.b");
+	ck_assert_str_eq(question.partition, "");
+	ck_assert(!cop_question_parse(2, (char *[]){ "why", "12_3" }, &question,
+				      NULL));
+	ck_assert_int_eq(question.kind, COP_ASK_WHY);
+	ck_assert(question.job.id == 12 && question.job.mark == '_' &&
+		  question.job.index == 3);
+	ck_assert(!cop_job_name_parse("12+0", &question.job, NULL));
+	ck_assert(question.job.mark == '+' && question.job.index == 0);
+	ck_assert(!cop_job_name_parse("12_[3-9%2]", &question.job, NULL));
+	ck_assert(question.job.id == 12 && !question.job.mark);
+}
+END_TEST
+
+START_TEST(bad_questions_are_refused)
+{
+	static char *const bad[][2] = {
+		{ "why", "" },		 { "why", "0" },
+		{ "why", "-1" },	 { "why", "1_" },
+		{ "why", "1_2_3" },	 { "why", "1.0" },
+		{ "why", "1_[" },	 { "why", NULL },
+		{ "why", "4294967294" }, { "ticket", "1x" },
+		{ "status", "user" },	 { "cancel", "1" },
+		{ NULL, "status" },
+	};
+	char *huge = cop_format("user=%*s", COP_QUESTION_MAX_NAME, "");
+	cop_question_t question;
+
+	for (size_t i = 0; i < COP_COUNT(bad); i++)
+		ck_assert_msg(cop_question_parse(2, bad[i], &question, NULL) <
+				      0,
+			      "question %zu", i);
+	ck_assert(cop_question_parse(0, NULL, &question, NULL) < 0);
+	ck_assert(cop_question_parse(2, (char *[]){ "status", huge }, &question,
+				     NULL) < 0);
+	free(huge);
+}
+END_TEST
+
+extern Suite *unit_suite(void)
+{
+	Suite *suite = suite_create("mailbox");
+	TCase *tests = tcase_create("mailbox");
+
+	tcase_add_checked_fixture(tests, _setup, _teardown);
+	tcase_add_test(tests, only_the_asker_gets_the_answer_and_only_once);
+	tcase_add_test(tests, a_flood_keeps_another_user_waiting_only_briefly);
+	tcase_add_test(tests, many_floods_leave_room_for_a_newcomer);
+	tcase_add_test(tests, a_full_box_refuses_until_askers_have_gone);
+	tcase_add_test(tests, an_answer_that_comes_too_late_is_dropped);
+	tcase_add_test(tests, answers_take_a_tenth_of_the_time);
+	tcase_add_test(tests, questions_are_read);
+	tcase_add_test(tests, bad_questions_are_refused);
+	suite_add_tcase(suite, tests);
+	return suite;
+}
