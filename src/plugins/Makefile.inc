@@ -6,6 +6,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/accounting.h \
 	src/plugins/host/allocation.c \
 	src/plugins/host/allocation.h \
+	src/plugins/host/answer.c \
+	src/plugins/host/answer.h \
 	src/plugins/host/applicant.c \
 	src/plugins/host/applicant.h \
 	src/plugins/host/cluster.c \
@@ -15,11 +17,13 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/compat.h \
 	src/plugins/host/evict.c \
 	src/plugins/host/evict.h \
+	src/plugins/host/explain.c \
 	src/plugins/host/gate.c \
 	src/plugins/host/gate.h \
 	src/plugins/host/hooks.h \
 	src/plugins/host/host.c \
 	src/plugins/host/host.h \
+	src/plugins/host/mailbox.c \
 	src/plugins/host/mask.c \
 	src/plugins/host/mask.h \
 	src/plugins/host/order.c \
@@ -42,11 +46,12 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/sync.c \
 	src/plugins/host/sync.h \
 	src/plugins/host/thread.c
-src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) \
+src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) $(JSON_CFLAGS) \
 	-DCOP_PLUGIN_DIR='"$(plugindir)"' \
 	-DCOP_SLURM_PLUGIN_DIR='"$(SLURM_PLUGIN_DIR)"'
 src_plugins_host_libcoppice_host_la_LDFLAGS = $(HOST_LDFLAGS)
-src_plugins_host_libcoppice_host_la_LIBADD = src/common/libcommon.la
+src_plugins_host_libcoppice_host_la_LIBADD = $(REPORT_LA) \
+	src/common/libcommon.la
 
 plugin_LTLIBRARIES += src/plugins/job_submit/job_submit_coppice.la
 src_plugins_job_submit_job_submit_coppice_la_SOURCES = \

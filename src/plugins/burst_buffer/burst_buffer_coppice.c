@@ -74,7 +74,7 @@ extern int bb_p_job_cancel(job_record_t *job_ptr)
 extern char *bb_p_get_status(uint32_t argc, char **argv, uint32_t uid,
 			     uint32_t gid)
 {
-	return NULL;
+	return cop_host_ask(argc, argv, uid);
 }
 
 /* The rest is as Slurm behaves with no burst buffer plugin. */

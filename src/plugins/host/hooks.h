@@ -45,6 +45,9 @@ extern void cop_host_start(void);
 extern void cop_host_run(void);
 extern void cop_host_pause(void);
 
+/* No lock, and never waits. RET the reply to "show bbstat", for xfree() */
+extern char *cop_host_ask(uint32_t argc, char **argv, uint32_t uid);
+
 /* Under read locks. Fills in a queue's defaults; may leave a note. */
 extern void cop_host_prepare(job_desc_msg_t *job_desc, char **note);
 

@@ -15,6 +15,7 @@ typedef enum {
 	HOST_TIME_ORDER,
 	HOST_TIME_REFRESH,
 	HOST_TIME_RECLAIM,
+	HOST_TIME_ANSWER,
 	HOST_TIMES
 } host_time_t;
 
@@ -57,6 +58,9 @@ extern cop_policy_t *host_policy_load(void);
 
 /* thread.c: no lock needed. Makes the thread take a turn at once. */
 extern void host_wake(void);
+
+/* mailbox.c: no lock. Answers a question, if one is due, under those locks. */
+extern void host_mailbox_serve(slurmctld_lock_t locks);
 
 /* refresh.c: reads all nodes and jobs, and brings shares and reasons up to date
  */

@@ -46,12 +46,15 @@ static void _take_turn(bool due)
 				   .part = READ_LOCK,
 				   .fed = READ_LOCK };
 
+	host_mailbox_serve(locks);
+	if (!due)
+		return;
 	lock_slurmctld(locks);
 	/*
 	 * From then on the state may be saved for the last time, and Slurm may
 	 * hold the mutex of the burst buffer interface while it waits for us.
 	 */
-	if (!slurmctld_config.shutdown_time && due && host.ledger)
+	if (!slurmctld_config.shutdown_time && host.ledger)
 		_tick();
 	unlock_slurmctld(locks);
 }
