@@ -38,7 +38,8 @@ src_common_place_libplace_la_SOURCES = \
 	src/common/place/walk.c \
 	src/common/place/walk.h
 
-check_LTLIBRARIES += testsuite/unit/libplace_judge.la
+# The cluster tests use it too.
+noinst_LTLIBRARIES += testsuite/unit/libplace_judge.la
 testsuite_unit_libplace_judge_la_SOURCES = \
 	testsuite/unit/place_judge.c \
 	testsuite/unit/place_judge.h \
@@ -50,4 +51,16 @@ testsuite_unit_libplace_judge_la_LIBADD = src/common/place/libplace.la \
 check_PROGRAMS += testsuite/unit/place_random_test
 testsuite_unit_place_random_test_SOURCES = testsuite/unit/place_random_test.c
 testsuite_unit_place_random_test_LDADD = testsuite/unit/libplace_judge.la \
+	$(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/place_test
+testsuite_unit_place_test_SOURCES = testsuite/unit/place_test.c
+testsuite_unit_place_test_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
+testsuite_unit_place_test_LDADD = testsuite/unit/libplace_judge.la \
+	$(JSON_LIBS) $(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/place_scale_test
+testsuite_unit_place_scale_test_SOURCES = testsuite/unit/place_scale_test.c
+testsuite_unit_place_scale_test_LDFLAGS = -Wl,--wrap=cop_alloc
+testsuite_unit_place_scale_test_LDADD = testsuite/unit/libplace_judge.la \
 	$(UNIT_LIBS)

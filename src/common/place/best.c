@@ -6,6 +6,8 @@
 
 #include "src/common/util/alloc.h"
 
+#define STEPS_PER_NODE 4
+
 extern void cop_best_init(cop_best_t *best, const cop_fabric_t *fabric,
 			  cop_fill_t *fill, cop_budget_t *budget)
 {
@@ -121,9 +123,10 @@ static bool _fill_trial(cop_best_t *best, cop_ids_t *picks)
 	const cop_task_t *task = best->task;
 	uint64_t lightness = 0;
 	cop_ids_t nodes;
+	bool covers = _list_free_nodes(best, &nodes);
 
-	if (!_list_free_nodes(best, &nodes) ||
-	    !cop_fill(best->fill, &task->goal, nodes, picks))
+	best->budget->left -= (int64_t) (STEPS_PER_NODE * best->members.count);
+	if (!covers || !cop_fill(best->fill, &task->goal, nodes, picks))
 		return false;
 	for (size_t i = 0; task->need_lightness && (i < picks->count); i++)
 		lightness += task->lightness[picks->at[i]];
@@ -158,10 +161,8 @@ extern cop_verdict_t cop_best_offer(cop_best_t *best, const cop_rank_t *rank,
 	_load_trial(best, leaves);
 	if (!order && !_trial_comes_first(best))
 		return COP_NO_BETTER;
-	if (!_fill_trial(best, &picks)) {
-		best->budget->left -= (int64_t) (4 * best->members.count);
+	if (!_fill_trial(best, &picks))
 		return COP_UNFIT;
-	}
 	_keep(best, rank, picks);
 	best->leaves = best->trial;
 	best->trial = former;

@@ -161,15 +161,15 @@ static void _try_size(cop_branch_t *branch, size_t size, bool any)
 extern void cop_branch_search(cop_branch_t *branch, bool any)
 {
 	cop_scope_t *scope = branch->scope;
-	size_t size = scope->fewest;
 
 	if (!cop_budget_spend(branch->tally->budget,
 			      scope->option_count *
 				      (4 + scope->table->column_count)))
 		return;
+	cop_tally_reset(branch->tally);
 	_rank_options(branch);
 	_find_bounds(branch);
-	for (size = COP_MAX(size, 1);
+	for (size_t size = COP_MAX(scope->fewest, 1);
 	     (size <= scope->option_count) &&
 	     ((scope->in_use + size) <= cop_best_leaf_limit(scope->best));
 	     size++)

@@ -12,7 +12,7 @@ extern cop_branch_t *cop_branch_create(cop_tally_t *tally);
 extern void cop_branch_destroy(cop_branch_t *branch);
 
 /*
- * Starts from the scope as loaded, and stops early if the budget runs out.
+ * Uses up the scope's set. Stops early if the budget runs out.
  * IN any - the first set that fits will do
  */
 extern void cop_branch_search(cop_branch_t *branch, bool any);

@@ -88,10 +88,8 @@ static void _search_single_leaves(cop_cover_t *cover)
 /* Each switch gets half of what is left, so the first cannot take it all. */
 static void _branch(cop_cover_t *cover, bool any)
 {
-	int64_t kept = cover->budget->left / 2;
+	int64_t kept = cop_budget_halve(cover->budget);
 
-	cop_tally_reset(&cover->tally);
-	cover->budget->left -= kept;
 	cop_branch_search(cover->branch, any);
 	cover->budget->left += kept;
 }
@@ -124,35 +122,61 @@ static bool _is_promising(const cop_cover_t *cover, uint64_t price,
 	return cop_rank_compare(&bound, &cover->best.rank) <= 0;
 }
 
+/* Replaces the cheapest set with the tightest, or else tightens it. */
+static cop_verdict_t _tighten(cop_cover_t *cover)
+{
+	cop_scope_t *scope = &cover->scope;
+	int64_t kept = cop_budget_halve(cover->budget);
+	uint64_t price = scope->rank.price;
+	cop_verdict_t verdict;
+	bool solved;
+
+	cop_scope_save(scope);
+	cop_scope_reset(scope);
+	solved = cop_knapsack_tightest(cover->knapsack, scope, price,
+				       cover->budget);
+	cover->budget->left = kept + COP_MAX(cover->budget->left, 0);
+	if (solved)
+		return cop_scope_offer(scope);
+	cover->budget->ran_out = true;
+	for (size_t i = 0; i < scope->saved_count; i++)
+		cop_scope_add(scope, scope->saved[i]);
+	cop_tally_start(&cover->tally);
+	verdict = cop_greedy_exchange(cover->greedy);
+	cop_tally_stop(&cover->tally);
+	return verdict;
+}
+
+/* With one column and no shared nodes, asking about the nodes can wait. */
+static bool _may_fit(cop_scope_t *scope)
+{
+	const cop_table_t *table = scope->table;
+
+	if ((table->column_count == 1) && !table->fabric->shares_nodes)
+		return true;
+	return cop_scope_reaches_columns(scope) &&
+	       (cop_scope_offer(scope) != COP_UNFIT);
+}
+
 /* RET whether the knapsack settles it; if not, the set may hold a start */
 static bool _search_exactly(cop_cover_t *cover)
 {
 	cop_scope_t *scope = &cover->scope;
-	uint64_t room_in_use = scope->rank.room, price;
-	int64_t left = cover->budget->left;
+	uint64_t room_in_use = scope->rank.room;
 
 	if (!scope->fewest)
 		return cop_scope_offer(scope) != COP_UNFIT;
 	if (!cop_knapsack_cheapest(cover->knapsack, scope))
 		return false;
-	price = scope->rank.price;
-	if (!_is_promising(cover, price, room_in_use))
+	if (!_is_promising(cover, scope->rank.price, room_in_use))
 		return true;
-	if (cop_scope_offer(scope) == COP_UNFIT) {
-		cop_scope_reset(scope);
-		return false;
+	if (_may_fit(scope)) {
+		if (!cover->table.columns[scope->column].room)
+			return false;
+		if (_tighten(cover) != COP_UNFIT)
+			return true;
 	}
-	if (!cover->table.columns[scope->column].room)
-		return false;
 	cop_scope_reset(scope);
-	if (cop_knapsack_tightest(cover->knapsack, scope, price,
-				  cover->budget) &&
-	    (cop_scope_offer(scope) != COP_UNFIT))
-		return true;
-	/* Some of the budget comes back, to tighten the cheapest set. */
-	cop_scope_reset(scope);
-	cop_knapsack_cheapest(cover->knapsack, scope);
-	cover->budget->left = COP_MAX(cover->budget->left, left / 4);
 	return false;
 }
 

@@ -223,16 +223,18 @@ static void _list_homes(builder_t *builder)
 static void _set_prices(builder_t *builder)
 {
 	cop_fabric_t *fabric = builder->fabric;
-	uint64_t *price = cop_alloc(builder->height + 1, sizeof(*price));
+	uint64_t *price = cop_alloc(builder->height + 2, sizeof(*price));
 	uint64_t *width = cop_alloc(builder->height + 1, sizeof(*width));
-	uint64_t span = UINT64_MAX;
+	uint32_t lowest = builder->height + 1;
 
 	for (size_t s = 0; s < fabric->switch_count; s++)
 		width[fabric->switches[s].level] += (builder->original[s] == s);
-	for (uint32_t level = builder->height; level > 0; level--) {
-		span /= width[level] + 1;
-		price[level] = span;
-	}
+	for (uint64_t span = UINT64_MAX;
+	     (lowest > 1) && (span /= width[lowest - 1] + 1);)
+		lowest--;
+	price[lowest] = 1;
+	for (uint32_t level = lowest; level < builder->height; level++)
+		price[level + 1] = price[level] * (width[level] + 1);
 	for (size_t s = 0; s < fabric->switch_count; s++)
 		fabric->switches[s].price = price[fabric->switches[s].level];
 	free(width);

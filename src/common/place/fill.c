@@ -56,18 +56,27 @@ extern void cop_fill_destroy(cop_fill_t *fill)
 }
 
 /* Takes nodes as they come, however many. RET whether the goal is met */
-static bool _take_in_order(cop_fill_t *fill, cop_goal_t goal)
+static bool _take_in_order(cop_fill_t *fill, const cop_goal_t *goal)
 {
-	fill->picked = 0;
-	while (!cop_goal_is_met(&goal)) {
-		uint32_t node;
+	const cop_entry_t *queue = fill->queue.at;
+	size_t count = goal->least, end = fill->queue.count;
 
-		if (fill->picked == fill->queue.count)
+	for (size_t r = 0; r < goal->offer->resource_count; r++) {
+		const uint64_t *amount = goal->offer->amount[r];
+		uint64_t sum = 0;
+		size_t taken = 0;
+
+		while ((sum < goal->need[r]) && (taken < end))
+			sum += amount[queue[taken++].id];
+		if (sum < goal->need[r])
 			return false;
-		node = fill->queue.at[fill->picked].id;
-		fill->picks[fill->picked++] = node;
-		cop_goal_take(&goal, node);
+		count = COP_MAX(count, taken);
 	}
+	if (count > end)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		fill->picks[i] = queue[i].id;
+	fill->picked = count;
 	return true;
 }
 
@@ -261,13 +270,9 @@ static void _take_fewer(cop_fill_t *fill, const cop_goal_t *goal)
 extern bool cop_fill(cop_fill_t *fill, const cop_goal_t *goal, cop_ids_t nodes,
 		     cop_ids_t *picks)
 {
-	fill->queue.count = 0;
-	for (size_t i = 0; i < nodes.count; i++)
-		cop_keyed_add(&fill->queue, goal->offer->weight[nodes.at[i]],
-			      nodes.at[i]);
-	cop_keyed_sort(&fill->queue);
+	cop_keyed_sort_by(&fill->queue, nodes, goal->offer->weight);
 
-	if (!_take_in_order(fill, *goal))
+	if (!_take_in_order(fill, goal))
 		return false;
 	if ((fill->picked > goal->most) && !_take_strong(fill, goal))
 		return false;

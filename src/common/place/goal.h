@@ -51,6 +51,15 @@ static inline bool cop_budget_spend(cop_budget_t *budget, size_t steps)
 	return budget->left >= 0;
 }
 
+/* Sets half aside. RET it, for the caller to add back to what is left */
+static inline int64_t cop_budget_halve(cop_budget_t *budget)
+{
+	int64_t kept = budget->left / 2;
+
+	budget->left -= kept;
+	return kept;
+}
+
 /* Counts a node as the job's. */
 static inline void cop_goal_take(cop_goal_t *goal, uint32_t node)
 {

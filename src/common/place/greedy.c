@@ -13,8 +13,6 @@ struct cop_greedy {
 	cop_keyed_t used; /* switches above the set, in the order to try them */
 	uint32_t *allowed; /* the leaves that may be added */
 	size_t allowed_count;
-	uint32_t *saved; /* the added leaves of the set to return to */
-	size_t saved_count;
 };
 
 extern cop_greedy_t *cop_greedy_create(cop_tally_t *tally)
@@ -27,7 +25,6 @@ extern cop_greedy_t *cop_greedy_create(cop_tally_t *tally)
 	cop_keyed_init(&greedy->ranked, count);
 	cop_keyed_init(&greedy->used, count);
 	greedy->allowed = cop_alloc(count, sizeof(uint32_t));
-	greedy->saved = cop_alloc(count, sizeof(uint32_t));
 	return greedy;
 }
 
@@ -36,7 +33,6 @@ extern void cop_greedy_destroy(cop_greedy_t *greedy)
 	cop_keyed_fini(&greedy->ranked);
 	cop_keyed_fini(&greedy->used);
 	free(greedy->allowed);
-	free(greedy->saved);
 	free(greedy);
 }
 
@@ -124,8 +120,12 @@ static bool _reach_columns(cop_greedy_t *greedy)
 /* For when the columns pass a set that does not fit. RET whether one does */
 static bool _add_until_fit(cop_greedy_t *greedy)
 {
+	const cop_walk_t *walk = &greedy->scope->walk;
 	size_t next = 0;
 
+	if (!cop_best_fits(greedy->scope->best,
+			   (cop_ids_t){ walk->leaves, walk->leaf_count }))
+		return false;
 	_rank_leaves(greedy, greedy->scope->need);
 	while (next < greedy->ranked.count) {
 		size_t end = COP_MIN((2 * next) + 1, greedy->ranked.count);
@@ -148,8 +148,7 @@ static void _drop_spare_leaves(cop_greedy_t *greedy, bool doubt)
 	for (size_t i = scope->rank.leaves; i-- > scope->in_use;) {
 		uint32_t leaf = scope->set[i];
 
-		if (doubt && !cop_budget_spend(tally->budget,
-					       scope->best->members.count))
+		if (doubt && !cop_budget_spend(tally->budget, 1))
 			return;
 		cop_tally_remove(tally, i);
 		if (!cop_tally_is_enough(tally) || (doubt && !_fits(scope)))
@@ -176,22 +175,6 @@ extern bool cop_greedy_build(cop_greedy_t *greedy)
 	return true;
 }
 
-static void _save_set(cop_greedy_t *greedy)
-{
-	const cop_scope_t *scope = greedy->scope;
-
-	greedy->saved_count = scope->rank.leaves - scope->in_use;
-	memcpy(greedy->saved, scope->set + scope->in_use,
-	       greedy->saved_count * sizeof(uint32_t));
-}
-
-static void _restore_set(cop_greedy_t *greedy)
-{
-	cop_tally_reset(greedy->tally);
-	for (size_t i = 0; i < greedy->saved_count; i++)
-		cop_tally_add(greedy->tally, greedy->saved[i]);
-}
-
 /* Allows the leaves whose switch on this one's level is another one in use. */
 static void _allow_without(cop_greedy_t *greedy, uint32_t shunned)
 {
@@ -210,14 +193,28 @@ static void _allow_without(cop_greedy_t *greedy, uint32_t shunned)
 	}
 }
 
+/* RET false if the allowed leaves lack too much even all together */
+static bool _allowed_may_do(const cop_greedy_t *greedy)
+{
+	const cop_scope_t *scope = greedy->scope;
+
+	for (size_t c = 0; c < scope->table->column_count; c++)
+		if (cop_table_sum(scope->table, c, greedy->allowed,
+				  greedy->allowed_count) < scope->need[c])
+			return false;
+	return true;
+}
+
 /* Builds the set again without one of its switches, and keeps the better. */
 static void _try_without(cop_greedy_t *greedy, uint32_t shunned)
 {
 	cop_scope_t *scope = greedy->scope;
 	cop_rank_t before = scope->rank;
 
-	_save_set(greedy);
+	cop_scope_save(scope);
 	_allow_without(greedy, shunned);
+	if (!_allowed_may_do(greedy))
+		return;
 	cop_tally_reset(greedy->tally);
 	if (_reach_columns(greedy)) {
 		_drop_spare_leaves(greedy, false);
@@ -225,7 +222,9 @@ static void _try_without(cop_greedy_t *greedy, uint32_t shunned)
 		    (cop_scope_offer(scope) != COP_UNFIT))
 			return;
 	}
-	_restore_set(greedy);
+	cop_tally_reset(greedy->tally);
+	for (size_t i = 0; i < scope->saved_count; i++)
+		cop_tally_add(greedy->tally, scope->saved[i]);
 }
 
 /* The highest go first, and of those the ones with the fewest users. */
@@ -285,7 +284,7 @@ static uint32_t _best_last_leaf(const cop_greedy_t *greedy, uint32_t leaf)
 	return leaf;
 }
 
-static void _exchange_leaves(cop_greedy_t *greedy)
+extern cop_verdict_t cop_greedy_exchange(cop_greedy_t *greedy)
 {
 	cop_scope_t *scope = greedy->scope;
 	cop_tally_t *tally = greedy->tally;
@@ -298,11 +297,11 @@ static void _exchange_leaves(cop_greedy_t *greedy)
 		cop_tally_remove(tally, i);
 		cop_tally_add(tally, _best_last_leaf(greedy, leaf));
 	}
-	cop_scope_offer(scope);
+	return cop_scope_offer(scope);
 }
 
 extern void cop_greedy_improve(cop_greedy_t *greedy)
 {
 	_shed_switches(greedy);
-	_exchange_leaves(greedy);
+	cop_greedy_exchange(greedy);
 }

@@ -17,7 +17,10 @@ extern void cop_greedy_destroy(cop_greedy_t *greedy);
  */
 extern bool cop_greedy_build(cop_greedy_t *greedy);
 
-/* Looks for cheaper and tighter sets near the present one. */
+/* Replaces leaves, one for one, with cheaper or tighter ones. */
+extern cop_verdict_t cop_greedy_exchange(cop_greedy_t *greedy);
+
+/* Tries to do without each switch in use, and then exchanges leaves. */
 extern void cop_greedy_improve(cop_greedy_t *greedy);
 
 #endif

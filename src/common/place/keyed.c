@@ -6,7 +6,7 @@
 
 #include "src/common/util/alloc.h"
 
-#define SHORT_LIST 40
+#define SHORT_LIST 32
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)
 
@@ -81,6 +81,17 @@ extern void cop_keyed_sort(cop_keyed_t *list)
 		_sort_by_digit(list, shift);
 		bits &= ~((uint64_t) (DIGITS - 1) << shift);
 	}
+}
+
+extern void cop_keyed_sort_by(cop_keyed_t *list, cop_ids_t ids,
+			      const uint64_t *key)
+{
+	cop_entry_t *at = list->at;
+
+	for (size_t i = 0; i < ids.count; i++)
+		at[i] = (cop_entry_t){ key[ids.at[i]], ids.at[i] };
+	list->count = ids.count;
+	cop_keyed_sort(list);
 }
 
 extern size_t cop_keyed_run_end(const cop_keyed_t *list, size_t position)

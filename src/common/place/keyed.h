@@ -2,8 +2,7 @@
 #ifndef COP_KEYED_H
 #define COP_KEYED_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "src/common/place/fabric.h"
 
 typedef struct {
 	uint64_t key; /* store ~key to sort in falling order */
@@ -28,6 +27,10 @@ static inline void cop_keyed_add(cop_keyed_t *list, uint64_t key, uint32_t id)
 
 /* By rising key; equal keys keep their order. May change list->at. */
 extern void cop_keyed_sort(cop_keyed_t *list);
+
+/* Makes the list hold ids, sorted by key[id]. */
+extern void cop_keyed_sort_by(cop_keyed_t *list, cop_ids_t ids,
+			      const uint64_t *key);
 
 /* RET the position after the run of equal keys that holds this one */
 extern size_t cop_keyed_run_end(const cop_keyed_t *list, size_t position);

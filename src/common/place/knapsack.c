@@ -22,7 +22,8 @@
 #define NONE UINT32_MAX
 #define STATES_AT_LEAST 32768
 #define STATES_PER_NODE 16
-#define STEPS_PER_STATE 64
+#define STEPS_PER_STATE 128
+#define STEPS_PER_PAIR 4
 
 /* A partial set: the union of two earlier ones, or one leaf, or empty. */
 typedef struct {
@@ -37,8 +38,10 @@ typedef struct {
 typedef struct {
 	uint32_t start;
 	uint32_t count;
+	uint32_t leaves;
 	uint32_t above; /* its leaves above the pivot */
 	uint32_t reaching; /* its leaves at or above the pivot */
+	uint64_t excess; /* what its leaves have above the pivot */
 } list_t;
 
 struct cop_knapsack {
@@ -46,7 +49,9 @@ struct cop_knapsack {
 	size_t capacity;
 	size_t used;
 	uint32_t *slots; /* a hash table of the states of the list being made */
-	size_t slot_count; /* in use, a power of two */
+	size_t slot_count; /* in use */
+	bool direct; /* there is a slot for each count and loss, and no hashing
+		      */
 	list_t *lists; /* by switch */
 	uint32_t *stack;
 	cop_keyed_t sorted;
@@ -59,8 +64,9 @@ struct cop_knapsack {
 	uint64_t pivot;
 	uint64_t slack;
 	list_t all; /* the counts of all the options */
-	uint64_t gap_above; /* from the pivot to the next size; or over slack */
-	uint64_t gap_below;
+	/* By rank: what the leaves from the pivot to that one differ from it */
+	uint64_t *stray_loss;
+	int64_t *allowance; /* by count: the most loss in the list being made */
 };
 
 extern cop_knapsack_t *cop_knapsack_create(const cop_fabric_t *fabric)
@@ -75,6 +81,10 @@ extern cop_knapsack_t *cop_knapsack_create(const cop_fabric_t *fabric)
 	knapsack->slots = cop_alloc(capacity, sizeof(uint32_t));
 	knapsack->lists = cop_alloc(fabric->switch_count, sizeof(list_t));
 	knapsack->stack = cop_alloc(fabric->switch_count + 1, sizeof(uint32_t));
+	knapsack->stray_loss =
+		cop_alloc(fabric->switch_count + 1, sizeof(uint64_t));
+	knapsack->allowance =
+		cop_alloc(fabric->switch_count + 2, sizeof(int64_t));
 	cop_keyed_init(&knapsack->sorted, capacity / 4);
 	return knapsack;
 }
@@ -86,51 +96,54 @@ extern void cop_knapsack_destroy(cop_knapsack_t *knapsack)
 	free(knapsack->slots);
 	free(knapsack->lists);
 	free(knapsack->stack);
+	free(knapsack->stray_loss);
+	free(knapsack->allowance);
 	free(knapsack);
 }
 
 static void _find_pivot(cop_knapsack_t *knapsack)
 {
 	cop_scope_t *scope = knapsack->scope;
+	uint64_t *stray = knapsack->stray_loss, sum = 0, pivot;
+	size_t last = scope->fewest - 1;
 	const cop_entry_t *sorted;
-	uint64_t sum = 0, pivot;
 
 	cop_scope_sort(scope, scope->column);
 	sorted = scope->sorted.at;
-	for (size_t i = 0; i < scope->fewest; i++)
-		sum += ~sorted[i].key;
-	knapsack->pivot = pivot = ~sorted[scope->fewest - 1].key;
-	knapsack->slack = sum - scope->need[scope->column];
+	knapsack->pivot = pivot = ~sorted[last].key;
 	knapsack->all = (list_t){ 0 };
-	knapsack->gap_above = knapsack->gap_below = knapsack->slack + 1;
 	for (size_t i = 0; i < scope->option_count; i++) {
-		uint64_t size = ~sorted[i].key;
-
-		knapsack->all.above += (size > pivot);
-		knapsack->all.reaching += (size >= pivot);
-		if (size > pivot)
-			knapsack->gap_above = size - pivot;
-		if (size < pivot) {
-			knapsack->gap_below = pivot - size;
-			break;
-		}
+		sum += (i <= last) ? ~sorted[i].key : 0;
+		knapsack->all.above += (~sorted[i].key > pivot);
+		knapsack->all.reaching += (~sorted[i].key >= pivot);
 	}
+	knapsack->slack = sum - scope->need[scope->column];
+	stray[last] = 0;
+	for (size_t i = last; i--;)
+		stray[i] = stray[i + 1] + (~sorted[i].key - pivot);
+	knapsack->all.excess = stray[0];
+	for (size_t i = last + 1; i < scope->option_count; i++)
+		stray[i] = stray[i - 1] + (pivot - ~sorted[i].key);
 }
 
-/* Leaves outside the list make up the count, at no less than this loss. */
-static bool _can_complete(const cop_knapsack_t *knapsack, const list_t *list,
-			  const state_t *state)
+/*
+ * The leaves outside a list make up its count. They do so without loss only by
+ * taking all of theirs above the pivot, and none below it.
+ * RET the most loss that leaves enough slack for them; or below 0
+ */
+static int64_t _find_allowance(const cop_knapsack_t *knapsack,
+			       const list_t *list, size_t count)
 {
-	uint64_t above = knapsack->all.above - list->above;
-	uint64_t reaching = knapsack->all.reaching - list->reaching;
-	uint64_t missing = knapsack->scope->fewest - state->count;
+	const list_t *all = &knapsack->all;
+	size_t missing = knapsack->scope->fewest - count, rank;
+	size_t too_many = cop_less(all->above - list->above, missing);
+	size_t too_few = cop_less(missing, all->reaching - list->reaching);
 
-	if ((state->count > knapsack->scope->fewest) ||
-	    (state->price > knapsack->max_price))
-		return false;
-	return (state->loss + (cop_less(above, missing) * knapsack->gap_above) +
-		(cop_less(missing, reaching) * knapsack->gap_below)) <=
-	       knapsack->slack;
+	rank = too_many ? (all->above - too_many) :
+			  (all->reaching + too_few - 1);
+	if (rank >= knapsack->scope->option_count)
+		return -1;
+	return (int64_t) knapsack->slack - (int64_t) knapsack->stray_loss[rank];
 }
 
 static list_t _list_leaf(cop_knapsack_t *knapsack, uint32_t leaf)
@@ -138,11 +151,12 @@ static list_t _list_leaf(cop_knapsack_t *knapsack, uint32_t leaf)
 	const cop_scope_t *scope = knapsack->scope;
 	uint64_t size = cop_table_row(scope->table, leaf)[scope->column];
 	uint64_t pivot = knapsack->pivot;
-	list_t list = { knapsack->used, 0, size > pivot, size >= pivot };
+	list_t list = { knapsack->used,	      0, 1, size > pivot, size >= pivot,
+			cop_less(size, pivot) };
 	state_t *states = &knapsack->states[list.start];
 
 	if (scope->table->in_use[leaf] || ((size + knapsack->slack) < pivot))
-		return list;
+		return (list_t){ 0 };
 	states[list.count++] =
 		(state_t){ cop_less(pivot, size), 0, 1, NONE, leaf };
 	if (size <= (pivot + knapsack->slack))
@@ -154,15 +168,15 @@ static list_t _list_leaf(cop_knapsack_t *knapsack, uint32_t leaf)
 
 static void _clear_slots(cop_knapsack_t *knapsack, size_t pairs)
 {
-	size_t count = 4, states = pairs;
+	uint64_t cells = (knapsack->slack + 1) * (knapsack->scope->fewest + 1);
+	size_t count = 4;
 
-	if (knapsack->tight && (knapsack->slack < pairs))
-		states = COP_MIN(pairs, (knapsack->slack + 1) *
-						(knapsack->scope->fewest + 1));
-	while ((count < (2 * states)) && ((2 * count) <= knapsack->capacity))
+	knapsack->direct = knapsack->tight && (cells <= (16 * pairs)) &&
+			   (cells <= knapsack->capacity);
+	while ((count < (2 * pairs)) && ((2 * count) <= knapsack->capacity))
 		count *= 2;
-	knapsack->slot_count = count;
-	memset(knapsack->slots, 0xff, count * sizeof(uint32_t));
+	knapsack->slot_count = knapsack->direct ? cells : count;
+	memset(knapsack->slots, 0xff, knapsack->slot_count * sizeof(uint32_t));
 }
 
 /* RET the slot of the state that differs only in what we minimize, or a gap */
@@ -172,6 +186,9 @@ static uint32_t *_find_slot(cop_knapsack_t *knapsack, const state_t *state)
 	uint64_t hash = ((key * UINT64_C(0x9e3779b97f4a7c15)) + state->count) *
 			UINT64_C(0xbf58476d1ce4e5b9);
 
+	if (knapsack->direct)
+		return &knapsack->slots[(state->count * (knapsack->slack + 1)) +
+					key];
 	for (size_t i = hash >> 32;; i++) {
 		uint32_t *slot =
 			&knapsack->slots[i & (knapsack->slot_count - 1)];
@@ -253,33 +270,71 @@ static void _close_list(cop_knapsack_t *knapsack, list_t *list)
 	knapsack->used = list->start + count;
 }
 
-/* Makes into the list of unions of one of its states and one of more. */
-static bool _fold(cop_knapsack_t *knapsack, list_t *into, list_t more)
+/* Adds the unions of one state with each of more. RET false if out of memory */
+static bool _add_unions(cop_knapsack_t *knapsack, list_t *list, uint32_t one,
+			list_t more)
 {
-	list_t list = { knapsack->used, 0, into->above + more.above,
-			into->reaching + more.reaching };
+	const state_t *states = knapsack->states, first = states[one];
+	size_t fewest = knapsack->scope->fewest;
+
+	for (uint32_t i = more.start; i < (more.start + more.count); i++) {
+		state_t both = { first.loss + states[i].loss,
+				 first.price + states[i].price,
+				 first.count + states[i].count, one, i };
+		int64_t allowance =
+			knapsack->allowance[COP_MIN(both.count, fewest + 1)];
+
+		if ((((int64_t) both.loss <= allowance) &
+		     (both.price <= knapsack->max_price)) &&
+		    !_add_state(knapsack, list, &both))
+			return false;
+	}
+	return true;
+}
+
+/* RET whether the last state is a whole answer that no later one can beat */
+static bool _ends_in_perfect_fit(const cop_knapsack_t *knapsack,
+				 const list_t *list)
+{
+	const state_t *last;
+
+	if (!knapsack->tight || !list->count)
+		return false;
+	last = &knapsack->states[list->start + list->count - 1];
+	return (last->count == knapsack->scope->fewest) &&
+	       ((last->loss + knapsack->all.excess - list->excess) ==
+		knapsack->slack);
+}
+
+/* Makes into the list of unions of one of its states and one of more. */
+static bool _fold(cop_knapsack_t *knapsack, list_t *into, list_t more,
+		  bool at_top)
+{
+	list_t list = { knapsack->used,
+			0,
+			into->leaves + more.leaves,
+			into->above + more.above,
+			into->reaching + more.reaching,
+			into->excess + more.excess };
 	size_t pairs = (size_t) into->count * more.count;
-	const state_t *states = knapsack->states;
+	size_t fewest = knapsack->scope->fewest;
 
 	if (!pairs) {
 		*into = into->count ? *into : more;
 		return true;
 	}
-	if (!cop_budget_spend(knapsack->budget, 2 * pairs))
+	if (!cop_budget_spend(knapsack->budget, STEPS_PER_PAIR * pairs))
 		return false;
 	_clear_slots(knapsack, pairs);
-	for (uint32_t a = into->start; a < (into->start + into->count); a++) {
-		for (uint32_t b = more.start; b < (more.start + more.count);
-		     b++) {
-			state_t both = { states[a].loss + states[b].loss,
-					 states[a].price + states[b].price,
-					 states[a].count + states[b].count, a,
-					 b };
-
-			if (_can_complete(knapsack, &list, &both) &&
-			    !_add_state(knapsack, &list, &both))
-				return false;
-		}
+	for (size_t count = 0; count <= COP_MIN(list.leaves, fewest); count++)
+		knapsack->allowance[count] =
+			_find_allowance(knapsack, &list, count);
+	knapsack->allowance[fewest + 1] = -1;
+	for (uint32_t i = into->start; i < (into->start + into->count); i++) {
+		if (!_add_unions(knapsack, &list, i, more))
+			return false;
+		if (at_top && _ends_in_perfect_fit(knapsack, &list))
+			break;
 	}
 	_close_list(knapsack, &list);
 	*into = list;
@@ -298,7 +353,8 @@ static bool _list_switch(cop_knapsack_t *knapsack, uint32_t s)
 		uint32_t child = self->children.at[i];
 
 		if ((scope->walk.parent[child] == s) &&
-		    !_fold(knapsack, &list, knapsack->lists[child]))
+		    !_fold(knapsack, &list, knapsack->lists[child],
+			   scope->walk.parent[s] == s))
 			return false;
 	}
 	for (uint32_t i = 0; !scope->users[s] && (i < list.count); i++) {
@@ -366,26 +422,22 @@ static bool _solve(cop_knapsack_t *knapsack, cop_scope_t *scope,
 	return true;
 }
 
-/* RET the price of the largest leaves, which the cheapest cannot exceed */
-static uint64_t _price_of_largest(cop_scope_t *scope)
-{
-	uint64_t before = scope->rank.price, price;
-
-	cop_scope_sort(scope, scope->column);
-	for (size_t i = 0; i < scope->fewest; i++)
-		cop_scope_add(scope, scope->sorted.at[i].id);
-	price = scope->rank.price - before;
-	cop_scope_reset(scope);
-	return price;
-}
-
 extern bool cop_knapsack_cheapest(cop_knapsack_t *knapsack, cop_scope_t *scope)
 {
 	cop_budget_t budget = { .left = (int64_t) (STEPS_PER_STATE *
 						   knapsack->capacity) };
 
+	uint64_t before = scope->rank.price;
+
+	/* The largest leaves are a first answer, and may add no switch. */
+	cop_scope_sort(scope, scope->column);
+	for (size_t i = 0; i < scope->fewest; i++)
+		cop_scope_add(scope, scope->sorted.at[i].id);
+	if (scope->rank.price == before)
+		return true;
 	knapsack->tight = false;
-	knapsack->max_price = _price_of_largest(scope);
+	knapsack->max_price = scope->rank.price - before;
+	cop_scope_reset(scope);
 	return _solve(knapsack, scope, &budget);
 }
 

@@ -44,18 +44,23 @@ static bool _reaches(const cop_network_t *network, uint32_t node)
 	return false;
 }
 
-/* Nodes outside the pool are out, or else required. */
+/* Leaves every node out, but for the required ones. */
 static void _clear_roles(cop_network_t *network)
 {
 	cop_ids_t required = network->request->required;
+	size_t node_count = network->fabric->node_count;
+	uint8_t *role = network->role;
 
-	for (size_t i = 0; i < network->pool_count; i++)
-		network->role[network->pool[i]] = COP_ROLE_OUT;
+	if (network->pool_count > (node_count / 64))
+		memset(role, COP_ROLE_OUT, node_count);
+	else
+		for (size_t i = 0; i < network->pool_count; i++)
+			role[network->pool[i]] = COP_ROLE_OUT;
 	for (size_t i = 0; i < network->task.settled.count; i++)
-		network->role[network->settled[i]] = COP_ROLE_OUT;
+		role[network->settled[i]] = COP_ROLE_OUT;
 	for (size_t i = 0; i < required.count; i++) {
 		network->settled[i] = required.at[i];
-		network->role[required.at[i]] = COP_ROLE_SETTLED;
+		role[required.at[i]] = COP_ROLE_SETTLED;
 	}
 	network->task.settled = (cop_ids_t){ network->settled, required.count };
 }
@@ -83,6 +88,7 @@ static void _gather_pool(cop_network_t *network)
 		}
 	}
 	network->pool_count = count;
+	network->task.free = (cop_ids_t){ pool, count };
 }
 
 /* RET the pool's CPUs */
@@ -146,15 +152,21 @@ extern bool cop_network_load(cop_network_t *network, uint32_t root,
 static void _free_up_to(cop_network_t *network, uint64_t heaviest)
 {
 	const uint64_t *weight = network->offer->weight;
+	cop_ids_t pool = { network->pool, network->pool_count };
+	uint32_t *nodes = network->free;
+	uint8_t *role = network->role;
 	size_t count = 0;
 
-	for (size_t i = 0; i < network->pool_count; i++) {
-		uint32_t node = network->pool[i];
+	if ((heaviest >= network->heaviest) &&
+	    (network->task.free.count == pool.count))
+		return;
+	for (size_t i = 0; i < pool.count; i++) {
+		uint32_t node = pool.at[i];
 		bool is_free = (weight[node] <= heaviest);
 
-		network->free[count] = node;
+		nodes[count] = node;
 		count += is_free;
-		network->role[node] = is_free * COP_ROLE_FREE;
+		role[node] = is_free * COP_ROLE_FREE;
 	}
 	network->task.free = (cop_ids_t){ network->free, count };
 }
@@ -198,7 +210,7 @@ extern bool cop_network_grade(cop_network_t *network, uint64_t heaviest)
 	size_t graded = 0;
 
 	for (size_t i = 0; i < network->task.free.count; i++)
-		network->lightness[network->free[i]] = 0;
+		network->lightness[network->task.free.at[i]] = 0;
 	_list_lighter(network, heaviest);
 	while (graded < lighter->count) {
 		size_t end = cop_keyed_run_end(lighter, graded);
@@ -246,10 +258,12 @@ static void _settle(cop_network_t *network, const uint32_t *nodes, size_t count)
 		cop_goal_take(&task->goal, nodes[i]);
 	}
 	for (size_t i = 0; i < task->free.count; i++) {
-		network->free[left] = network->free[i];
-		left += (network->role[network->free[i]] == COP_ROLE_FREE);
+		uint32_t node = task->free.at[i];
+
+		network->free[left] = node;
+		left += (network->role[node] == COP_ROLE_FREE);
 	}
-	task->free.count = left;
+	task->free = (cop_ids_t){ network->free, left };
 }
 
 extern bool cop_network_match(cop_network_t *network, cop_ids_t picks)

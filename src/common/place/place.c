@@ -13,8 +13,8 @@
 #include "src/common/util/alloc.h"
 
 /* A step takes a nanosecond or two. */
-#define STEPS_AT_LEAST 60000
-#define STEPS_PER_NODE 32
+#define STEPS_AT_LEAST 48000
+#define STEPS_PER_NODE 16
 
 typedef struct {
 	uint32_t *nodes; /* the required ones, then by rising weight */

@@ -51,11 +51,10 @@ extern void cop_relax_destroy(cop_relax_t *relax)
 /* A probe that finds nothing must leave some of the budget to the next. */
 static bool _try_task(cop_relax_t *relax)
 {
-	int64_t kept = relax->budget->left / 2;
-	const cop_best_t *best;
+	int64_t kept = cop_budget_halve(relax->budget);
+	const cop_best_t *best =
+		cop_cover(relax->cover, &relax->network->task, COP_COVER_ANY);
 
-	relax->budget->left -= kept;
-	best = cop_cover(relax->cover, &relax->network->task, COP_COVER_ANY);
 	relax->budget->left += kept;
 	if (!best)
 		return false;

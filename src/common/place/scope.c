@@ -2,6 +2,7 @@
 #include "src/common/place/scope.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/common/util/alloc.h"
 
@@ -16,6 +17,7 @@ extern void cop_scope_init(cop_scope_t *scope, const cop_table_t *table,
 		.options = cop_alloc(count, sizeof(uint32_t)),
 		.set = cop_alloc(count, sizeof(uint32_t)),
 		.users = cop_alloc(count, sizeof(uint32_t)),
+		.saved = cop_alloc(count, sizeof(uint32_t)),
 	};
 	cop_walk_init(&scope->walk, table->fabric);
 	cop_keyed_init(&scope->sorted, count);
@@ -28,6 +30,7 @@ extern void cop_scope_fini(cop_scope_t *scope)
 	free(scope->options);
 	free(scope->set);
 	free(scope->users);
+	free(scope->saved);
 }
 
 extern void cop_scope_add(cop_scope_t *scope, uint32_t leaf)
@@ -55,6 +58,13 @@ extern void cop_scope_reset(cop_scope_t *scope)
 {
 	while (scope->rank.leaves > scope->in_use)
 		cop_scope_remove(scope, scope->rank.leaves - 1);
+}
+
+extern void cop_scope_save(cop_scope_t *scope)
+{
+	scope->saved_count = scope->rank.leaves - scope->in_use;
+	memcpy(scope->saved, scope->set + scope->in_use,
+	       scope->saved_count * sizeof(uint32_t));
 }
 
 extern uint64_t cop_scope_price(const cop_scope_t *scope, uint32_t leaf)
@@ -101,14 +111,15 @@ static void _start_set(cop_scope_t *scope, uint32_t top)
 	scope->in_use = scope->rank.leaves;
 }
 
-static uint64_t _sum_column(const cop_table_t *table, size_t column,
-			    const uint32_t *leaves, size_t count)
+extern bool cop_scope_reaches_columns(const cop_scope_t *scope)
 {
-	uint64_t sum = 0;
+	const cop_table_t *table = scope->table;
 
-	for (size_t i = 0; i < count; i++)
-		sum += cop_table_row(table, leaves[i])[column];
-	return sum;
+	for (size_t c = 0; c < table->column_count; c++)
+		if (cop_table_sum(table, c, scope->set, scope->rank.leaves) <
+		    table->columns[c].need)
+			return false;
+	return true;
 }
 
 static bool _find_needs(cop_scope_t *scope)
@@ -118,9 +129,9 @@ static bool _find_needs(cop_scope_t *scope)
 	for (size_t c = 0; c < table->column_count; c++) {
 		scope->need[c] = cop_less(
 			table->columns[c].need,
-			_sum_column(table, c, scope->set, scope->in_use));
-		if (_sum_column(table, c, scope->options, scope->option_count) <
-		    scope->need[c])
+			cop_table_sum(table, c, scope->set, scope->in_use));
+		if (cop_table_sum(table, c, scope->options,
+				  scope->option_count) < scope->need[c])
 			return false;
 	}
 	return true;

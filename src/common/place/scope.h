@@ -22,6 +22,8 @@ typedef struct {
 	cop_rank_t rank;
 	uint32_t *users; /* by switch: children in the set; 1 for its leaves */
 
+	uint32_t *saved; /* the added leaves of a set to return to */
+	size_t saved_count;
 	cop_keyed_t sorted;
 } cop_scope_t;
 
@@ -43,6 +45,12 @@ extern void cop_scope_remove(cop_scope_t *scope, size_t position);
 
 /* Takes out all that was added. */
 extern void cop_scope_reset(cop_scope_t *scope);
+
+/* Copies the added leaves to scope->saved. */
+extern void cop_scope_save(cop_scope_t *scope);
+
+/* RET false if the set falls short in some column */
+extern bool cop_scope_reaches_columns(const cop_scope_t *scope);
 
 /* RET what adding the leaf would add to the price */
 extern uint64_t cop_scope_price(const cop_scope_t *scope, uint32_t leaf);

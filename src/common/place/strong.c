@@ -12,6 +12,7 @@
 #include "src/common/util/alloc.h"
 
 #define BLENDS 6
+#define STEPS_PER_NODE 16
 
 struct cop_strong {
 	cop_budget_t *budget;
@@ -99,6 +100,7 @@ static void _rank_nodes(cop_strong_t *strong, bool one_resource)
 {
 	cop_keyed_t *ranked = &strong->ranked;
 
+	strong->budget->left -= (int64_t) (STEPS_PER_NODE * strong->count);
 	ranked->count = 0;
 	strong->target = 0;
 	for (size_t i = 0; i < strong->count; i++)

@@ -218,3 +218,13 @@ extern bool cop_table_load(cop_table_t *table, const cop_task_t *task)
 		_load_settled(table, task->settled.at[i], room_of);
 	return true;
 }
+
+extern uint64_t cop_table_sum(const cop_table_t *table, size_t column,
+			      const uint32_t *leaves, size_t count)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += cop_table_row(table, leaves[i])[column];
+	return sum;
+}

@@ -59,6 +59,9 @@ extern void cop_table_fini(cop_table_t *table);
 /* Keeps the pointer to task. RET false if the goal is plainly out of reach */
 extern bool cop_table_load(cop_table_t *table, const cop_task_t *task);
 
+extern uint64_t cop_table_sum(const cop_table_t *table, size_t column,
+			      const uint32_t *leaves, size_t count);
+
 static inline uint64_t *cop_table_row(const cop_table_t *table, uint32_t leaf)
 {
 	return table->cells + (leaf * table->column_count);

@@ -55,7 +55,8 @@ static void _count_leaf(cop_tally_t *tally, uint32_t leaf, uint64_t sign)
 			tally->got[c] += sign * cop_table_row(table, leaf)[c];
 		return;
 	}
-	tally->budget->left -= (int64_t) (nodes.count * table->column_count);
+	tally->budget->left -=
+		(int64_t) (nodes.count * (2 + (2 * table->column_count)));
 	for (size_t i = 0; i < nodes.count; i++) {
 		uint32_t *holders = &tally->holders[nodes.at[i]];
 

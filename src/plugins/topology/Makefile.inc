@@ -18,3 +18,36 @@ src_plugins_topology_topology_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
 src_plugins_topology_topology_coppice_la_LIBADD = \
 	src/common/place/libplace.la src/common/libcommon.la
 EXTRA_DIST += src/plugins/topology/topology_coppice.sym
+
+# For the tests and the benchmark; never installed. The probe loads the
+# installed topology/coppice, and -rpath makes libtool build a shared object.
+
+noinst_LTLIBRARIES += testsuite/bench/topology_probe.la
+testsuite_bench_topology_probe_la_SOURCES = \
+	testsuite/bench/placement_probe.c \
+	testsuite/bench/placement_probe.h
+testsuite_bench_topology_probe_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+testsuite_bench_topology_probe_la_LDFLAGS = -module -avoid-version \
+	-rpath $(plugindir) -Wl,-rpath,$(plugindir) \
+	-Wl,--push-state,--no-as-needed,src/plugins/topology/.libs/topology_coppice.so,--pop-state
+EXTRA_testsuite_bench_topology_probe_la_DEPENDENCIES = \
+	src/plugins/topology/topology_coppice.la
+
+noinst_LTLIBRARIES += testsuite/bench/libplacement_job.la
+testsuite_bench_libplacement_job_la_SOURCES = \
+	testsuite/bench/placement_job.c \
+	testsuite/bench/placement_job.h
+testsuite_bench_libplacement_job_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+PLACEMENT_DRIVER_LIBS = testsuite/bench/libplacement_job.la \
+	testsuite/unit/libplace_judge.la $(SLURM_LIBS)
+
+noinst_PROGRAMS += testsuite/cluster/placement_diff
+testsuite_cluster_placement_diff_SOURCES = testsuite/cluster/placement_diff.c
+testsuite_cluster_placement_diff_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+testsuite_cluster_placement_diff_LDADD = $(PLACEMENT_DRIVER_LIBS)
+
+noinst_PROGRAMS += testsuite/bench/placement_speed
+testsuite_bench_placement_speed_SOURCES = testsuite/bench/placement_speed.c
+testsuite_bench_placement_speed_LDADD = $(PLACEMENT_DRIVER_LIBS)
+
+EXTRA_DIST += testsuite/bench/placement testsuite/bench/placement_probe.sh

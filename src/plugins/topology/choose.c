@@ -80,17 +80,42 @@ static uint16_t _cpus_on_offer(const cop_chooser_t *chooser, uint32_t node)
 	return chooser->offer->amount[COP_PLACE_CPUS][node];
 }
 
-/* Has Slurm lay out the job's part on a node. RET whether it could */
-static bool _grant_node(cop_chooser_t *chooser, uint32_t node)
+/*
+ * Slurm trims a node's CPUs to leave work for the nodes after it, which it
+ * supposes to be as large. IN least - what they would leave undone
+ */
+static void _trim_cpus(cop_chooser_t *chooser, uint32_t node, int64_t least)
+{
+	topology_eval_t *eval = chooser->eval;
+	const grant_t *grant = &chooser->grant;
+
+	least = MIN(least, eval->avail_cpus);
+	eval_nodes_cpus_to_use(eval, (int) node, grant->max_cpus_left,
+			       grant->nodes_left, NULL, false);
+	if (eval->avail_cpus < least)
+		eval->avail_res_array[node]->avail_cpus = eval->avail_cpus =
+			least;
+}
+
+/*
+ * Has Slurm lay out the job's part on a node.
+ * IN cpus_after - on the nodes that will follow it
+ * RET whether it could
+ */
+static bool _grant_node(cop_chooser_t *chooser, uint32_t node,
+			int64_t cpus_after)
 {
 	topology_eval_t *eval = chooser->eval;
 	grant_t *grant = &chooser->grant;
 
 	cop_supply_examine(chooser->supply, node, grant->nodes_left);
-	eval->avail_cpus = _cpus_on_offer(chooser, node);
-	if (eval->avail_cpus &&
-	    !eval_nodes_cpus_to_use(eval, (int) node, grant->max_cpus_left,
-				    grant->nodes_left, &grant->max_tasks, true))
+	if (!(eval->avail_cpus = _cpus_on_offer(chooser, node)))
+		return false;
+	_trim_cpus(chooser, node, grant->cpus_left - cpus_after);
+	if (eval->gres_per_job && eval->avail_cpus &&
+	    !eval_nodes_gres(eval, &grant->max_tasks, eval->job_ptr,
+			     node_record_table_ptr[node], grant->nodes_left,
+			     (int) node, 0))
 		eval->avail_cpus = 0;
 	cop_supply_note(chooser->supply, node, eval->avail_cpus);
 	if (!eval->avail_cpus)
@@ -109,7 +134,7 @@ static bool _grant_required(cop_chooser_t *chooser)
 	for (int node = 0; required && next_node_bitmap(required, &node);
 	     node++)
 		if (((size_t) node >= chooser->fabric->node_count) ||
-		    !_grant_node(chooser, node))
+		    !_grant_node(chooser, node, INT32_MAX))
 			return false;
 	return !required || chooser->grant.count;
 }
@@ -159,10 +184,16 @@ static void _examine_all(cop_chooser_t *chooser)
 static bool _grant_placement(cop_chooser_t *chooser)
 {
 	cop_ids_t nodes = chooser->placement.nodes;
+	size_t first = chooser->grant.count;
+	int64_t cpus_after = 0;
 	bool all = true;
 
-	for (size_t i = chooser->grant.count; i < nodes.count; i++)
-		all &= _grant_node(chooser, nodes.at[i]);
+	for (size_t i = first; i < nodes.count; i++)
+		cpus_after += _cpus_on_offer(chooser, nodes.at[i]);
+	for (size_t i = first; i < nodes.count; i++) {
+		cpus_after -= _cpus_on_offer(chooser, nodes.at[i]);
+		all &= _grant_node(chooser, nodes.at[i], cpus_after);
+	}
 	return all && _has_enough(chooser);
 }
 
@@ -282,10 +313,10 @@ extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval)
 	uint32_t bound;
 	bool within;
 
+	if ((uint32_t) bit_set_count(eval->node_map) < eval->min_nodes)
+		return SLURM_ERROR;
 	chooser->eval = eval;
 	chooser->offer = cop_supply_load(chooser->supply, eval, request->need);
-	if (cop_supply_nodes(chooser->supply).count < eval->min_nodes)
-		return SLURM_ERROR;
 	request->min_nodes = eval->min_nodes;
 	request->want_nodes = MAX(eval->min_nodes, eval->req_nodes);
 	request->spread = chooser->dragonfly;

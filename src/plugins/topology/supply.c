@@ -41,7 +41,7 @@ extern cop_supply_t *cop_supply_create(size_t node_count)
 	}
 	supply->weight = cop_alloc(node_count, sizeof(uint64_t));
 	supply->offer.weight = supply->weight;
-	supply->nodes = cop_alloc(node_count, sizeof(uint32_t));
+	supply->nodes = cop_alloc(node_count + 1, sizeof(uint32_t));
 	supply->examined = cop_alloc(node_count, sizeof(bool));
 	supply->backups = cop_alloc(node_count, sizeof(backup_t));
 	return supply;
@@ -110,16 +110,21 @@ static void _read_gres(cop_supply_t *supply, uint32_t node, bool bound)
 	}
 }
 
+/*
+ * cons_tres fills avail_res_array for the nodes of node_map alone, and drops
+ * from the map those without CPUs. The array is much the quicker to walk.
+ */
 static void _list_nodes(cop_supply_t *supply)
 {
-	bitstr_t *map = supply->eval->node_map;
-	bitoff_t end = MIN(bit_size(map), (bitoff_t) supply->node_count);
+	avail_res_t *const *avail = supply->eval->avail_res_array;
+	size_t end = MIN((size_t) node_record_count, supply->node_count);
 	uint32_t *nodes = supply->nodes;
 	size_t count = 0;
 
-	for (bitoff_t node = bit_ffs(map); (node >= 0) && (node < end);
-	     node = bit_ffs_from_bit(map, node + 1))
-		nodes[count++] = node;
+	for (size_t node = 0; node < end; node++) {
+		nodes[count] = node;
+		count += (avail[node] != NULL);
+	}
 	supply->loaded = count;
 }
 
@@ -145,9 +150,12 @@ static void _read_nodes(cop_supply_t *supply)
 		uint32_t node = nodes.at[i];
 		uint16_t count = avail[node]->avail_cpus;
 
+		/* Waiting for these is the largest cost of an ordinary job. */
+		__builtin_prefetch(&records[node]->sched_weight);
 		cpus[node] = (count <= largest) ? count : 0;
-		weight[node] = records[node]->sched_weight;
 	}
+	for (size_t i = 0; i < nodes.count; i++)
+		weight[nodes.at[i]] = records[nodes.at[i]]->sched_weight;
 	if (supply->offer.resource_count > 1)
 		for (size_t i = 0; i < nodes.count; i++)
 			_read_gres(supply, nodes.at[i], true);
@@ -217,6 +225,22 @@ static void _back_up(cop_supply_t *supply, uint32_t node)
 	COPY_BITMAP(backup->cores, cores);
 }
 
+/*
+ * Under CR_ONE_TASK_PER_CORE, Slurm counts cores that the GRES leave no tasks
+ * for. It holds a job that comes to rely on them.
+ */
+static uint16_t _usable_cpus(const topology_eval_t *eval, uint32_t node)
+{
+	const avail_res_t *avail = eval->avail_res_array[node];
+	uint64_t for_tasks =
+		(uint64_t) avail->gres_max_tasks * eval->mc_ptr->cpus_per_task;
+
+	if (!eval->job_ptr->gres_list_req ||
+	    !(slurm_conf.select_type_param & CR_ONE_TASK_PER_CORE))
+		return eval->avail_cpus;
+	return MIN(eval->avail_cpus, MAX(for_tasks, avail->gres_min_cpus));
+}
+
 extern void cop_supply_examine(cop_supply_t *supply, uint32_t node,
 			       int nodes_left)
 {
@@ -225,7 +249,7 @@ extern void cop_supply_examine(cop_supply_t *supply, uint32_t node,
 	supply->examined[node] = true;
 	_back_up(supply, node);
 	eval_nodes_select_cores(supply->eval, (int) node, nodes_left);
-	cop_supply_note(supply, node, supply->eval->avail_cpus);
+	cop_supply_note(supply, node, _usable_cpus(supply->eval, node));
 }
 
 extern void cop_supply_note(cop_supply_t *supply, uint32_t node, uint16_t cpus)

@@ -25,7 +25,7 @@ extern void cop_supply_destroy(cop_supply_t *supply);
 extern const cop_offer_t *
 cop_supply_load(cop_supply_t *supply, topology_eval_t *eval, uint64_t *need);
 
-/* RET the nodes that were loaded */
+/* RET the nodes that were loaded; some may have no CPUs on offer */
 extern cop_ids_t cop_supply_nodes(const cop_supply_t *supply);
 
 /*

@@ -119,11 +119,29 @@ static bool _bypasses_tree(const topology_eval_t *eval)
 	       (topo_optional && !job->req_switch);
 }
 
-extern int topology_p_eval_nodes(topology_eval_t *eval)
+static int _eval_nodes(topology_eval_t *eval)
 {
 	if (chooser && !_bypasses_tree(eval))
 		return cop_choose(chooser, eval);
 	eval->eval_nodes = NULL;
 	eval->trump_others = false;
 	return common_topo_choose_nodes(eval);
+}
+
+/*
+ * Slurm 24.11.5 follows a null pointer when it spreads a job that counts GRES
+ * over all its nodes, so such a job is placed as if it had not asked for that.
+ */
+extern int topology_p_eval_nodes(topology_eval_t *eval)
+{
+	job_record_t *job = eval->job_ptr;
+	int rc;
+
+	if (!(job->bit_flags & SPREAD_JOB) ||
+	    !gres_sched_init(job->gres_list_req))
+		return _eval_nodes(eval);
+	job->bit_flags &= ~SPREAD_JOB;
+	rc = _eval_nodes(eval);
+	job->bit_flags |= SPREAD_JOB;
+	return rc;
 }

@@ -1,0 +1,178 @@
+/* placement_job.c - jobs that start at once or not at all, through libslurm */
+#include "testsuite/bench/placement_job.h"
+
+#include <err.h>
+#include <errno.h>
+#include <signal.h>
+
+#include "slurm/slurm.h"
+#include "slurm/slurm_errno.h"
+#include "src/common/util/alloc.h"
+#include "testsuite/bench/placement_probe.h"
+
+#define TEXT_SIZE 64
+#define LONG_WAIT 300
+
+/* The strings that a request points to. */
+typedef struct {
+	char per_job[TEXT_SIZE];
+	char per_node[TEXT_SIZE];
+	char per_task[TEXT_SIZE];
+	char cpus_per[TEXT_SIZE];
+} texts_t;
+
+extern void job_init(void)
+{
+	slurm_init(NULL);
+	if (slurm_ping(0) != SLURM_SUCCESS)
+		errx(EXIT_FAILURE, "slurmctld does not answer");
+}
+
+static char *_gpus(char *text, uint32_t count)
+{
+	snprintf(text, TEXT_SIZE, "gres/gpu:%u", count);
+	return count ? text : NULL;
+}
+
+static void _ask_for_gres(job_desc_msg_t *desc, const job_t *job,
+			  texts_t *texts)
+{
+	desc->tres_per_job = _gpus(texts->per_job, job->gpus);
+	desc->tres_per_node = _gpus(texts->per_node, job->gpus_per_node);
+	desc->tres_per_task = _gpus(texts->per_task, job->gpus_per_task);
+	desc->cpus_per_tres = _gpus(texts->cpus_per, job->cpus_per_gpu);
+	if (job->nics) {
+		snprintf(texts->per_job, TEXT_SIZE, "gres/gpu:%u,gres/nic:%u",
+			 job->gpus, job->nics);
+	}
+	if (job->bind_gpus)
+		desc->bitflags |= GRES_ENFORCE_BIND;
+}
+
+/* Fills in what salloc works out from its options. */
+static void _ask_for_size(job_desc_msg_t *desc, const job_t *job)
+{
+	uint32_t tasks = job->tasks;
+
+	if (job->min_nodes) {
+		desc->min_nodes = job->min_nodes;
+		desc->max_nodes = COP_MAX(job->min_nodes, job->max_nodes);
+	}
+	if (job->tasks_per_node)
+		desc->ntasks_per_node = job->tasks_per_node;
+	if (tasks) {
+		desc->num_tasks = tasks;
+		desc->bitflags |= JOB_NTASKS_SET;
+	} else {
+		tasks = COP_MAX(job->min_nodes, 1) *
+			COP_MAX(job->tasks_per_node, 1);
+	}
+	if (job->cpus_per_task) {
+		desc->cpus_per_task = desc->pn_min_cpus = job->cpus_per_task;
+		desc->bitflags |= JOB_CPUS_SET;
+	}
+	desc->min_cpus = tasks * COP_MAX(job->cpus_per_task, 1);
+	if (job->mem_per_cpu)
+		desc->pn_min_memory = job->mem_per_cpu | MEM_PER_CPU;
+}
+
+static void _ask_for_place(job_desc_msg_t *desc, const job_t *job)
+{
+	desc->partition = job->partition;
+	desc->req_nodes = job->required;
+	desc->exc_nodes = job->excluded;
+	desc->contiguous = job->contiguous;
+	if (job->exclusive)
+		desc->shared = JOB_SHARED_NONE;
+	if (job->spread)
+		desc->bitflags |= SPREAD_JOB;
+	if (job->switches) {
+		desc->req_switch = job->switches;
+		desc->wait4switch = job->wait_is_over ? 0 : LONG_WAIT;
+	}
+}
+
+extern uint32_t job_start(const job_t *job, bool on_stock)
+{
+	resource_allocation_response_msg_t *response = NULL;
+	job_desc_msg_t desc;
+	texts_t texts;
+	uint32_t id;
+
+	slurm_init_job_desc_msg(&desc);
+	desc.name = on_stock ? PROBE_STOCK_NAME : "coppice";
+	desc.user_id = getuid();
+	desc.group_id = getgid();
+	desc.work_dir = "/";
+	desc.immediate = 1;
+	_ask_for_size(&desc, job);
+	_ask_for_gres(&desc, job, &texts);
+	_ask_for_place(&desc, job);
+	if (slurm_allocate_resources(&desc, &response) != SLURM_SUCCESS) {
+		if ((errno < ESLURM_INVALID_PARTITION_NAME) ||
+		    (errno >= SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT))
+			errx(EXIT_FAILURE, "allocate: %s",
+			     slurm_strerror(errno));
+		return 0;
+	}
+	id = response->job_id;
+	slurm_free_resource_allocation_response_msg(response);
+	return id;
+}
+
+extern void job_cancel(uint32_t id)
+{
+	if (id && (slurm_kill_job(id, SIGKILL, 0) != SLURM_SUCCESS))
+		errx(EXIT_FAILURE, "cancel %u: %s", id, slurm_strerror(errno));
+}
+
+static void _print_number(FILE *out, const char *option, uint32_t number)
+{
+	if (number)
+		fprintf(out, "%s%u", option, number);
+}
+
+static void _print_text(FILE *out, const char *option, const char *text)
+{
+	if (text)
+		fprintf(out, "%s%s", option, text);
+}
+
+extern void job_print(FILE *out, const job_t *job)
+{
+	_print_number(out, " -N", job->min_nodes);
+	_print_number(out, "-", job->max_nodes);
+	_print_number(out, " -n", job->tasks);
+	_print_number(out, " -c", job->cpus_per_task);
+	_print_number(out, " --ntasks-per-node=", job->tasks_per_node);
+	_print_number(out, " --gpus=", job->gpus);
+	_print_number(out, " --gpus-per-node=", job->gpus_per_node);
+	_print_number(out, " --gpus-per-task=", job->gpus_per_task);
+	_print_number(out, " --cpus-per-gpu=", job->cpus_per_gpu);
+	_print_number(out, " TresPerJob=gres/nic:", job->nics);
+	_print_number(out, " --mem-per-cpu=", job->mem_per_cpu);
+	_print_number(out, " --switches=", job->switches);
+	_print_text(out, "@", job->wait_is_over ? "0" : NULL);
+	_print_text(out, " --", job->exclusive ? "exclusive" : NULL);
+	_print_text(out, " --gres-flags=",
+		    job->bind_gpus ? "enforce-binding" : NULL);
+	_print_text(out, " --", job->spread ? "spread-job" : NULL);
+	_print_text(out, " --", job->contiguous ? "contiguous" : NULL);
+	_print_text(out, " -p ", job->partition);
+	_print_text(out, " -w ", job->required);
+	_print_text(out, " -x ", job->excluded);
+}
+
+extern char *job_node_list(const bool *chosen, uint32_t node_count)
+{
+	char *list = cop_alloc(node_count, sizeof(",n4294967295")), *end = list;
+
+	for (uint32_t node = 0; node < node_count; node++)
+		if (chosen[node])
+			end += sprintf(end, "%sn%u", (end > list) ? "," : "",
+				       node + 1);
+	if (end > list)
+		return list;
+	free(list);
+	return NULL;
+}
