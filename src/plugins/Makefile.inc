@@ -10,6 +10,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/answer.h \
 	src/plugins/host/applicant.c \
 	src/plugins/host/applicant.h \
+	src/plugins/host/backfill.c \
+	src/plugins/host/backfill.h \
 	src/plugins/host/cluster.c \
 	src/plugins/host/cluster.h \
 	src/plugins/host/comment.c \
@@ -46,9 +48,7 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/sync.c \
 	src/plugins/host/sync.h \
 	src/plugins/host/thread.c
-src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) $(JSON_CFLAGS) \
-	-DCOP_PLUGIN_DIR='"$(plugindir)"' \
-	-DCOP_SLURM_PLUGIN_DIR='"$(SLURM_PLUGIN_DIR)"'
+src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) $(JSON_CFLAGS)
 src_plugins_host_libcoppice_host_la_LDFLAGS = $(HOST_LDFLAGS)
 src_plugins_host_libcoppice_host_la_LIBADD = $(REPORT_LA) \
 	src/common/libcommon.la

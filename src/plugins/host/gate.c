@@ -202,8 +202,13 @@ extern bool cop_host_gate(job_record_t *job_ptr, bool test_only)
 	cop_job_t *job;
 	cop_bid_t *bid;
 
-	if (!host.enforcing || host_is_probing())
+	if (!host.ledger || host_is_probing())
 		return true;
+	if (!host.enforcing) {
+		if (!test_only && (job = host_gate_find(job_ptr, &bid)))
+			host_reason_show(job_ptr, job, WAIT_NO_REASON);
+		return true;
+	}
 	/* A veto here would keep Slurm from checking that the job can ever run.
 	 */
 	if (test_only && host_is_submitting(job_ptr) && !host_is_immediate())

@@ -1,6 +1,8 @@
 /* host.c - start-up, and Coppice's state inside slurmctld */
 #include "src/plugins/host/host.h"
 
+#include <dlfcn.h>
+
 #include "src/plugins/host/cluster.h"
 #include "src/plugins/host/reason.h"
 #include "src/plugins/host/select.h"
@@ -33,13 +35,23 @@ static int _require(bool present, const char *why, const char *line)
 
 static int _check_selector(void)
 {
+	Dl_info library = { .dli_fname = "" };
+	char *folder, *line;
+	int rc;
+
 	if (xstrcmp(slurm_conf.select_type, "select/cons_tres"))
 		return _require(false, "queues work only with select/cons_tres",
 				"SelectType=select/cons_tres");
-	return _require(
+	dladdr(&host, &library);
+	folder = xdirname(library.dli_fname);
+	line = xstrdup_printf("PluginDir=%s:%s", folder, default_plugin_path);
+	rc = _require(
 		host.stock_select,
 		"Coppice's select_cons_tres.so is not loaded: its folder must come before Slurm's own, and it must be built for Slurm " SLURM_VERSION_STRING,
-		"PluginDir=" COP_PLUGIN_DIR ":" COP_SLURM_PLUGIN_DIR);
+		line);
+	xfree(folder);
+	xfree(line);
+	return rc;
 }
 
 static void _attach(cop_selector_t *stock)

@@ -102,7 +102,9 @@ extern bool host_reason_show(job_record_t *job_ptr, cop_job_t *job,
 	}
 	let_go = job->shown && judged;
 	job->shown = 0;
-	if (job_ptr->state_reason == OURS)
+	if (job_ptr->state_reason == OURS ||
+	    (job_ptr->state_reason == WAIT_NO_REASON &&
+	     otherwise != WAIT_NO_REASON))
 		_set(job_ptr, verdict.cause ? WAIT_LICENSES : otherwise, NULL,
 		     NULL);
 	return let_go;

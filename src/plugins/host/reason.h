@@ -5,8 +5,8 @@
 #include "src/plugins/host/host.h"
 
 /*
- * Shows the queue's reason if there is one. If not, and one was shown, puts
- * otherwise in its place.
+ * Shows the queue's reason if there is one. If not, and Slurm has none of its
+ * own, shows otherwise.
  * RET whether a rule that held the job back no longer does
  */
 extern bool host_reason_show(job_record_t *job_ptr, cop_job_t *job,

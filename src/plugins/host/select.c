@@ -3,6 +3,7 @@
 
 #include "src/common/gate/reason.h"
 #include "src/plugins/host/allocation.h"
+#include "src/plugins/host/backfill.h"
 #include "src/plugins/host/gate.h"
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/place.h"
@@ -23,48 +24,6 @@ static int _is_protected(void *x, void *arg)
 	return 0;
 }
 
-/* RET whether the queue may hold one more planned start in this cycle */
-static bool _may_plan(const cop_job_t *job, cop_queue_t *queue)
-{
-	uint32_t cycle = slurmctld_diag_stats.bf_cycle_counter + 1;
-
-	if (queue->plan_cycle != cycle) {
-		queue->plan_cycle = cycle;
-		queue->plans = queue->last_planned = 0;
-	}
-	if (queue->last_planned == job->id)
-		return true;
-	if (queue->plans >= queue->conf->backfill_depth)
-		return false;
-	queue->plans++;
-	queue->last_planned = job->id;
-	return true;
-}
-
-/* Backfill would keep nodes for a job that the gate then refuses. */
-static int _plan(const cop_selection_t *selection, cop_job_t *job,
-		 cop_bid_t *bid)
-{
-	job_record_t *job_ptr = selection->job_ptr;
-	cop_attempt_t attempt = { job, bid, NULL, job_ptr->resv_name, false };
-	time_t before = job_ptr->start_time, start;
-	cop_verdict_t verdict;
-	int rc;
-
-	if (host.warming || !cop_gate(host.ledger, &attempt, &verdict))
-		return ESLURM_NODES_BUSY;
-	if ((rc = host_select_now(selection, job, bid)) != SLURM_SUCCESS)
-		return rc;
-	start = MAX(job_ptr->start_time,
-		    selection->will_run ? selection->will_run->start : 0);
-	if (start <= time(NULL) ||
-	    (cop_gate_time(host.ledger, bid, start, &verdict) &&
-	     _may_plan(job, bid->seat->queue)))
-		return SLURM_SUCCESS;
-	job_ptr->start_time = before;
-	return ESLURM_NODES_BUSY;
-}
-
 static int _dispatch(const cop_selection_t *selection, cop_job_t *job,
 		     cop_bid_t *bid)
 {
@@ -72,7 +31,7 @@ static int _dispatch(const cop_selection_t *selection, cop_job_t *job,
 	int rc;
 
 	if (job_ptr->bit_flags & BACKFILL_TEST)
-		return _plan(selection, job, bid);
+		return host_backfill_plan(selection, job, bid);
 	if (selection->mode == SELECT_MODE_RUN_NOW) {
 		rc = host_select_now(selection, job, bid);
 		/* That blocks the partition; in the next pass the gate knows.
@@ -101,7 +60,9 @@ extern int host_select_now(const cop_selection_t *selection, cop_job_t *job,
 	bool snagged;
 	int rc;
 
-	if (!placing.weigh && !host_is_masked(bid))
+	if (host_backfill_binds(job_ptr) && !job_ptr->resv_name)
+		host_backfill_mask(job, bid, selection->nodes);
+	else if (!placing.weigh && !host_is_masked(bid))
 		return host.stock_select(selection);
 	if (!job_ptr->resv_name) {
 		host_mask_fixed(bid, job_ptr->part_ptr, selection->nodes);
