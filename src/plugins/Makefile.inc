@@ -73,6 +73,7 @@ EXTRA_DIST += src/plugins/burst_buffer/burst_buffer_coppice.sym
 
 plugin_LTLIBRARIES += src/plugins/preempt/preempt_coppice.la
 src_plugins_preempt_preempt_coppice_la_SOURCES = \
+	src/plugins/host/compat_preempt.c \
 	src/plugins/preempt/preempt_coppice.c
 src_plugins_preempt_preempt_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 src_plugins_preempt_preempt_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \

@@ -9,7 +9,8 @@
 
 PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
 
-# NAME.la exports only the symbols in NAME.sym beside it, one a line.
+# NAME.la exports only the symbols in NAME.sym beside it, one a line. The
+# list serves all of Slurm's releases: a name that is not defined is passed over.
 PLUGIN_LDFLAGS = -module -avoid-version \
 	-export-symbols $(top_srcdir)/$(@:.la=.sym)
 

@@ -153,7 +153,7 @@ extern cop_layout_t *host_layout_of_record(job_record_t *job_ptr,
 	    (uint32_t) bit_set_count(resources->node_bitmap) ==
 		    resources->nhosts)
 		reader.nodes = resources->node_bitmap;
-	host_add_licenses(&licenses, job_ptr->licenses);
+	host_add_licenses(&licenses, compat_held_licenses(job_ptr));
 	return _read(&reader, queue, &licenses);
 }
 

@@ -248,11 +248,10 @@ extern cop_mask_t host_exclusive_resources(void)
 extern void host_add_licenses(cop_size_t *size, char *list)
 {
 	list_t *licenses;
-	bool valid;
 
 	if (!host.ledger->licenses || !list)
 		return;
-	if ((licenses = license_validate(list, false, false, NULL, &valid)))
+	if ((licenses = compat_parse_licenses(list)))
 		list_for_each_ro(licenses, _add_license, size);
 	FREE_NULL_LIST(licenses);
 }

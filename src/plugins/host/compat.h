@@ -1,4 +1,9 @@
-/* compat.h - Slurm's headers, and all that differs between its releases */
+/*
+ * compat.h - Slurm's headers, and all that differs between its releases
+ *
+ * Hooks whose form differs are in compat_preempt.c and compat_tree.c. No other
+ * file asks which release it is built for.
+ */
 #ifndef COP_COMPAT_H
 #define COP_COMPAT_H
 
@@ -31,5 +36,96 @@
 #include "src/slurmctld/reservation.h"
 #include "src/slurmctld/slurmctld.h"
 #include "src/slurmctld/state_save.h"
+
+#define COP_SLURM_SINCE(year, month)                                           \
+	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+
+/* Goes before a hook that only such releases look up. */
+#if COP_SLURM_SINCE(26, 5)
+#define COP_HOOK_SINCE_26_05 extern
+#else
+#define COP_HOOK_SINCE_26_05 static __attribute__((unused))
+#endif
+
+#if COP_SLURM_SINCE(25, 11)
+#define CR_CORE SELECT_CORE
+#define CR_LLN SELECT_LLN
+#define CR_MEMORY SELECT_MEMORY
+#define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
+#define CR_SOCKET SELECT_SOCKET
+#endif
+
+/* RET a new list of the licences in text that the cluster has, or NULL */
+static inline list_t *compat_parse_licenses(char *text)
+{
+	bool valid;
+
+#if COP_SLURM_SINCE(26, 5)
+	return license_validate(text, false, false, true, NULL, &valid, NULL);
+#elif COP_SLURM_SINCE(25, 5)
+	return license_validate(text, false, false, true, NULL, &valid);
+#else
+	return license_validate(text, false, false, NULL, &valid);
+#endif
+}
+
+/* A job that asked for "a|b" holds only one of them. */
+static inline char *compat_held_licenses(const job_record_t *job_ptr)
+{
+#if COP_SLURM_SINCE(25, 5)
+	if (job_ptr->licenses_allocated)
+		return job_ptr->licenses_allocated;
+#endif
+	return job_ptr->licenses;
+}
+
+/* RET the seconds for which Slurm keeps a requeued job from starting */
+static inline int compat_requeue_delay(void)
+{
+#if COP_SLURM_SINCE(25, 11)
+	const char *found =
+		xstrcasestr(slurm_conf.sched_params, "requeue_delay=");
+
+	if (found)
+		return (int) strtol(strchr(found, '=') + 1, NULL, 10);
+#endif
+	return cred_expiration();
+}
+
+/* RET whether the partition's topology is a tree of switches */
+static inline bool compat_has_tree(const part_record_t *part_ptr)
+{
+#if COP_SLURM_SINCE(25, 5)
+	dynamic_plugin_data_t *info = NULL;
+	bool tree;
+
+	if (topology_g_get(TOPO_DATA_TOPOLOGY_PTR, part_ptr->topology_name,
+			   &info) ||
+	    !info)
+		return false;
+	tree = info->plugin_id == TOPOLOGY_PLUGIN_TREE;
+#if COP_SLURM_SINCE(25, 11)
+	topology_g_topoinfo_free(info);
+#else
+	topology_g_topology_free(info);
+#endif
+	return tree;
+#else
+	(void) part_ptr;
+	return topology_get_plugin_id() == TOPOLOGY_PLUGIN_TREE;
+#endif
+}
+
+/* Adds to nodes all that share a leaf with them in the partition's tree. */
+static inline void compat_fill_leaves(const part_record_t *part_ptr,
+				      bitstr_t *nodes)
+{
+#if COP_SLURM_SINCE(25, 5)
+	topology_g_whole_topo(nodes, part_ptr->topology_idx);
+#else
+	(void) part_ptr;
+	topology_g_whole_topo(nodes);
+#endif
+}
 
 #endif

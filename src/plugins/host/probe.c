@@ -71,8 +71,7 @@ static void _restore(job_record_t *job_ptr, const saved_t *saved)
 
 static bool _switches_bind(const job_record_t *job_ptr)
 {
-	return job_ptr->req_switch &&
-	       topology_get_plugin_id() == TOPOLOGY_PLUGIN_TREE &&
+	return job_ptr->req_switch && compat_has_tree(job_ptr->part_ptr) &&
 	       (!job_ptr->wait4switch_start ||
 		host.ledger->now - job_ptr->wait4switch_start <
 			job_ptr->wait4switch);
@@ -88,14 +87,15 @@ static void _add_group(cop_wish_t *wish, bitstr_t *left, bitstr_t *group)
 	wish->groups++;
 }
 
-static void _group_by_switch(cop_wish_t *wish, bitstr_t *nodes)
+static void _group_by_switch(cop_wish_t *wish, const part_record_t *part_ptr,
+			     bitstr_t *nodes)
 {
 	bitstr_t *left = bit_copy(nodes), *leaf = bit_alloc(node_record_count);
 
 	for (int first; (first = bit_ffs(left)) >= 0;) {
 		bit_clear_all(leaf);
 		bit_set(leaf, first);
-		topology_g_whole_topo(leaf);
+		compat_fill_leaves(part_ptr, leaf);
 		_add_group(wish, left, leaf);
 	}
 	FREE_NULL_BITMAP(leaf);
@@ -133,7 +133,7 @@ static void _describe(const cop_selection_t *selection, const cop_bid_t *bid,
 	host_mask_fixed(bid, job_ptr->part_ptr, selection->nodes);
 	if (_switches_bind(job_ptr)) {
 		wish->max_groups = job_ptr->req_switch;
-		_group_by_switch(wish, selection->nodes);
+		_group_by_switch(wish, job_ptr->part_ptr, selection->nodes);
 	} else {
 		_group_by_feature(wish, selection, bid);
 	}

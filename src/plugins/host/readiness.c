@@ -1,7 +1,7 @@
 /* readiness.c - the facts about a job that change without an event */
 #include "src/plugins/host/readiness.h"
 
-/* A requeued job waits until the credentials of its last run have expired. */
+/* Slurm holds a requeued job back for a while. */
 static bool _is_resting(const job_record_t *job_ptr)
 {
 	const job_details_t *details = job_ptr->details;
@@ -10,7 +10,7 @@ static bool _is_resting(const job_record_t *job_ptr)
 		return true;
 	return job_ptr->restart_cnt && details->begin_time > host.ledger->now &&
 	       details->begin_time <=
-		       details->submit_time + cred_expiration() + 1;
+		       details->submit_time + compat_requeue_delay() + 1;
 }
 
 static bool _is_stopped(const job_record_t *job_ptr)

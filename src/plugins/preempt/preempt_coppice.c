@@ -2,7 +2,8 @@
  * preempt/coppice - the order of the queue, and how a victim goes
  *
  * Slurm's own way of preempting takes more jobs than it needs, so it is offered
- * none. The host chooses victims, and Slurm asks here how to end them.
+ * none. The host chooses victims, and Slurm asks in compat_preempt.c how to end
+ * them.
  */
 #include "src/plugins/host/hooks.h"
 
@@ -26,25 +27,4 @@ extern bool preempt_p_preemptable(job_record_t *preemptee,
 {
 	(void) preemptor;
 	return cop_host_is_candidate(preemptee);
-}
-
-extern int preempt_p_get_data(job_record_t *job_ptr,
-			      slurm_preempt_data_type_t data_type, void *data)
-{
-	switch (data_type) {
-	case PREEMPT_DATA_ENABLED:
-		*(bool *) data = true;
-		return SLURM_SUCCESS;
-	case PREEMPT_DATA_MODE:
-		*(uint16_t *) data = cop_host_preempt_mode(job_ptr);
-		return SLURM_SUCCESS;
-	case PREEMPT_DATA_PRIO:
-		*(uint32_t *) data = job_ptr->node_cnt;
-		return SLURM_SUCCESS;
-	case PREEMPT_DATA_GRACE_TIME:
-		*(uint32_t *) data = cop_host_grace_time(job_ptr);
-		return SLURM_SUCCESS;
-	default:
-		return SLURM_ERROR;
-	}
 }

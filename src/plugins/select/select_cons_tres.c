@@ -23,6 +23,7 @@ WRAPS(select_p_job_test);
 WRAPS(select_p_select_nodeinfo_set);
 WRAPS(select_p_job_fini);
 WRAPS(select_p_job_resized);
+WRAPS(select_p_job_mem_reduce);
 WRAPS(select_p_job_expand);
 WRAPS(select_p_job_suspend);
 WRAPS(select_p_job_resume);
@@ -102,6 +103,12 @@ extern int select_p_job_resized(job_record_t *job_ptr, node_record_t *node_ptr)
 {
 	return _changed(job_ptr,
 			STOCK(select_p_job_resized)(job_ptr, node_ptr));
+}
+
+COP_HOOK_SINCE_26_05 void select_p_job_mem_reduce(job_record_t *job_ptr)
+{
+	STOCK(select_p_job_mem_reduce)(job_ptr);
+	_changed(job_ptr, SLURM_SUCCESS);
 }
 
 extern int select_p_job_expand(job_record_t *from_job_ptr,
