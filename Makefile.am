@@ -14,6 +14,7 @@ AM_LIBTOOLFLAGS = --quiet
 # libm, libdl and pthreads are always linked.
 
 plugindir = $(libdir)/slurm-coppice
+treedir = $(plugindir)/tree
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -22,6 +23,7 @@ check_PROGRAMS =
 noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 plugin_LTLIBRARIES =
+tree_LTLIBRARIES =
 noinst_HEADERS =
 man_MANS =
 BUILT_SOURCES =

@@ -55,6 +55,7 @@ src_plugins_host_libcoppice_host_la_LIBADD = $(REPORT_LA) \
 
 plugin_LTLIBRARIES += src/plugins/job_submit/job_submit_coppice.la
 src_plugins_job_submit_job_submit_coppice_la_SOURCES = \
+	$(CHECK_RELEASE) \
 	src/plugins/job_submit/job_submit_coppice.c
 src_plugins_job_submit_job_submit_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 src_plugins_job_submit_job_submit_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
@@ -73,6 +74,7 @@ EXTRA_DIST += src/plugins/burst_buffer/burst_buffer_coppice.sym
 
 plugin_LTLIBRARIES += src/plugins/preempt/preempt_coppice.la
 src_plugins_preempt_preempt_coppice_la_SOURCES = \
+	$(CHECK_RELEASE) \
 	src/plugins/host/compat_preempt.c \
 	src/plugins/preempt/preempt_coppice.c
 src_plugins_preempt_preempt_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
@@ -83,7 +85,10 @@ EXTRA_DIST += src/plugins/preempt/preempt_coppice.sym
 
 plugin_LTLIBRARIES += src/plugins/select/select_cons_tres.la
 src_plugins_select_select_cons_tres_la_SOURCES = \
-	src/plugins/select/select_cons_tres.c
+	$(CHECK_RELEASE) \
+	src/plugins/select/select_cons_tres.c \
+	src/plugins/select/yaml.c \
+	src/plugins/select/yaml.h
 src_plugins_select_select_cons_tres_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 src_plugins_select_select_cons_tres_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
 	$(WRAP_SELECT_CONS_TRES) -Wl,-rpath,$(plugindir)

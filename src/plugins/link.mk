@@ -14,6 +14,9 @@ PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
 PLUGIN_LDFLAGS = -module -avoid-version \
 	-export-symbols $(top_srcdir)/$(@:.la=.sym)
 
+# Among its sources, this makes a plugin stop a slurmctld of another release.
+CHECK_RELEASE = src/plugins/host/release.c
+
 # The library that the plugins share. It keeps Slurm's name space clean too.
 HOST_LA = src/plugins/host/libcoppice_host.la
 HOST_LDFLAGS = -avoid-version -export-symbols-regex '^cop_'
@@ -34,16 +37,17 @@ WRAP_SELECT_CONS_TRES = -release wrapper $(call link_stock,select_cons_tres)
 
 # Clients load plugins without slurmctld's symbols, so binding must be lazy.
 # These come after the site's own flags, which often ask for the opposite.
-$(plugin_LTLIBRARIES): override LDFLAGS += -Wl,-z,lazy -Wl,-z,undefs
+ALL_PLUGINS = $(plugin_LTLIBRARIES) $(tree_LTLIBRARIES)
+$(ALL_PLUGINS): override LDFLAGS += -Wl,-z,lazy -Wl,-z,undefs
 %.lo: override CFLAGS += -fplt
 
-$(plugin_LTLIBRARIES): $(wildcard $(top_srcdir)/src/plugins/*/*.sym)
+$(ALL_PLUGINS): $(wildcard $(top_srcdir)/src/plugins/*/*.sym)
 
 # Slurm takes every file in the folder for a plugin, so each has one name.
 install-data-hook:
 	@$(MKDIR_P) '$(DESTDIR)$(plugindir)'
-	@cd '$(DESTDIR)$(plugindir)' && rm -f ./*.la && \
-	for file in *-wrapper.so; do \
+	@cd '$(DESTDIR)$(plugindir)' && rm -f ./*.la ./*/*.la && \
+	for file in ./*-wrapper.so ./*/*-wrapper.so; do \
 		test ! -e "$$file" || \
 			mv -f "$$file" "$${file%-wrapper.so}.so" || exit; \
 	done
@@ -51,3 +55,5 @@ install-data-hook:
 uninstall-hook:
 	rm -f $(addprefix '$(DESTDIR)$(plugindir)'/,\
 		$(notdir $(plugin_LTLIBRARIES:.la=.so)))
+	rm -f $(addprefix '$(DESTDIR)$(treedir)'/,\
+		$(notdir $(tree_LTLIBRARIES:.la=.so)))

@@ -40,11 +40,15 @@ static uint64_t _to_set(bitstr_t *bitmap)
 	return set;
 }
 
-static void _note_switches(world_t *world)
+static void _note_switches(world_t *world, const topology_eval_t *eval)
 {
-	world->switch_count = switch_record_cnt;
-	for (int s = 0; s < switch_record_cnt; s++) {
-		const switch_record_t *record = &switch_record_table[s];
+	int count;
+	const switch_record_t *table =
+		compat_switches(compat_tree_of(eval), &count);
+
+	world->switch_count = count;
+	for (int s = 0; s < count; s++) {
+		const switch_record_t *record = &table[s];
 
 		world->switches[s].nodes = _to_set(record->node_bitmap);
 		for (int i = 0; i < record->num_switches; i++)
@@ -72,7 +76,7 @@ static void _note_call(world_t *world, const topology_eval_t *eval)
 			eval->avail_res_array[node]->avail_cpus;
 		world->weight[node] = node_record_table_ptr[node]->sched_weight;
 	}
-	_note_switches(world);
+	_note_switches(world, eval);
 }
 
 static uint64_t _cpu_time(void)
@@ -87,12 +91,12 @@ extern int topology_p_eval_nodes(topology_eval_t *eval)
 {
 	bool is_stock = !xstrcmp(eval->job_ptr->name, PROBE_STOCK_NAME);
 	uint64_t start;
-	int rc;
+	int switches, rc;
 
 	if (!probe && !_start())
 		return error("%s: cannot start", plugin_type);
-	if ((node_record_count <= WORLD_SIZE) &&
-	    (switch_record_cnt <= WORLD_SIZE))
+	compat_switches(compat_tree_of(eval), &switches);
+	if ((node_record_count <= WORLD_SIZE) && (switches <= WORLD_SIZE))
 		_note_call(&probe->world, eval);
 	start = _cpu_time();
 	rc = is_stock ? stock(eval) : coppice(eval);

@@ -28,6 +28,7 @@
 # prints TEXT COMMAND...          wait_for prints 3 count_jobs -t RUNNING
 # holds_for SECONDS COMMAND...    COMMAND keeps succeeding
 # log_has REGEX, wait_for_log REGEX [SECONDS]   in slurmctld's log
+# slurm_since RELEASE             whether Slurm is, say, 25.05 or later
 # assert_equal ACTUAL EXPECTED, assert_contains TEXT PART, refute COMMAND...
 #
 # The teardown below fails a test whose slurmctld died, shows the cluster of a
@@ -118,6 +119,10 @@ log_has() {
 
 wait_for_log() {
 	wait_for -t "${2:-30}" log_has "$1"
+}
+
+slurm_since() {
+	printf '%s\n' "$1" "$(slurmctld -V | cut -d ' ' -f 2)" | sort -CV
 }
 
 assert_equal() {

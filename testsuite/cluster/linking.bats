@@ -73,7 +73,8 @@ check_wrapper() {
 	declared=$(make_value plain plugin_LTLIBRARIES |
 		xargs -r -n 1 basename | sed 's/\.la$/.so/' | sort)
 	[ -n "$declared" ]
-	assert_equal "$(ls "$PLUGINS")" "$declared"
+	assert_equal "$(ls --ignore=tree "$PLUGINS")" "$declared"
+	assert_equal "$(ls "$PLUGINS/tree")" topology_tree.so
 }
 
 @test "each plugin exports only what Slurm looks up" {

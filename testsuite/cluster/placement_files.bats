@@ -66,7 +66,11 @@ survives() {
 	cluster_start --plugins topology
 	survives '' 'it has no SwitchName line'
 	survives "$leaf"$'\n'"$leaf" 'switch a is defined twice'
-	survives 'SwitchName=a' 'switch a needs either Nodes or Switches'
+	if slurm_since 25.05; then
+		survives 'SwitchName=a' 'no switch has a node of this cluster'
+	else
+		survives 'SwitchName=a' 'switch a needs either Nodes or Switches'
+	fi
 	survives "$leaf Switches=b" 'switch a needs either Nodes or Switches'
 	survives "SwitchName=$long Nodes=n1" "the name of switch $long is too long"
 	survives 'SwitchName=a Switches=""' 'switch a has a bad list ""'

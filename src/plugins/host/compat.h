@@ -40,6 +40,8 @@
 #define COP_SLURM_SINCE(year, month)                                           \
 	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
+#define COMPAT_TOPOLOGY_YAML COP_SLURM_SINCE(25, 5)
+
 /* Goes before a hook that only such releases look up. */
 #if COP_SLURM_SINCE(26, 5)
 #define COP_HOOK_SINCE_26_05 extern

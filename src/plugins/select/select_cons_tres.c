@@ -9,11 +9,12 @@
 
 #include <dlfcn.h>
 
+#include "src/plugins/select/yaml.h"
+
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a name */
 #define STOCK(name) ((__typeof__(name) *) _stock(&stock_##name, #name))
 #define WRAPS(name) static void *stock_##name
 
-/* Slurm passes over a file that was built for another release. */
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 static const cop_select_hooks_t *hooks;
@@ -77,6 +78,8 @@ extern int init(void)
 {
 	void *library;
 
+	if (running_in_slurmctld())
+		cop_check_topology_yaml();
 	if (running_in_slurmctld() && xstrstr(slurm_conf.bb_type, "coppice")) {
 		if (!(library = dlopen("libcoppice_host.so", RTLD_LAZY))) {
 			error("coppice: %s", dlerror());

@@ -2,6 +2,9 @@
 
 plugin_LTLIBRARIES += src/plugins/topology/topology_coppice.la
 src_plugins_topology_topology_coppice_la_SOURCES = \
+	$(CHECK_RELEASE) \
+	src/plugins/host/compat_tree.c \
+	src/plugins/host/compat_tree.h \
 	src/plugins/topology/choose.c \
 	src/plugins/topology/choose.h \
 	src/plugins/topology/stock.h \
@@ -10,6 +13,8 @@ src_plugins_topology_topology_coppice_la_SOURCES = \
 	src/plugins/topology/switches.c \
 	src/plugins/topology/switches.h \
 	src/plugins/topology/topology_coppice.c \
+	src/plugins/topology/trees.c \
+	src/plugins/topology/trees.h \
 	src/plugins/topology/vet.c \
 	src/plugins/topology/vet.h
 src_plugins_topology_topology_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
@@ -18,6 +23,20 @@ src_plugins_topology_topology_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
 src_plugins_topology_topology_coppice_la_LIBADD = \
 	src/common/place/libplace.la src/common/libcommon.la
 EXTRA_DIST += src/plugins/topology/topology_coppice.sym
+
+# The same plugin under the name that topology.yaml makes Slurm load.
+
+tree_LTLIBRARIES += src/plugins/topology/topology_tree.la
+src_plugins_topology_topology_tree_la_SOURCES = \
+	$(CHECK_RELEASE) \
+	src/plugins/topology/topology_tree.c
+src_plugins_topology_topology_tree_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+src_plugins_topology_topology_tree_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
+	-release wrapper -Wl,-rpath,$(plugindir) \
+	-Wl,--push-state,--no-as-needed,src/plugins/topology/.libs/topology_coppice.so,--pop-state
+EXTRA_src_plugins_topology_topology_tree_la_DEPENDENCIES = \
+	src/plugins/topology/topology_coppice.la
+EXTRA_DIST += src/plugins/topology/topology_tree.sym
 
 # For the tests and the benchmark; never installed. The probe loads the
 # installed topology/coppice, and -rpath makes libtool build a shared object.

@@ -8,10 +8,6 @@
 #include "src/common/slurm_xlator.h"
 
 #include "src/common/parse_config.h"
-#include "src/common/run_in_daemon.h"
-#include "src/common/xstring.h"
-#include "src/plugins/topology/common/eval_nodes.h"
-#include "src/plugins/topology/common/gres_sched.h"
-#include "src/plugins/topology/tree/switch_record.h"
+#include "src/plugins/host/compat_tree.h"
 
 #endif

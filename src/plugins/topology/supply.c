@@ -10,7 +10,7 @@
 typedef struct {
 	uint32_t node;
 	uint16_t avail_cpus;
-	uint16_t avail_res_cnt;
+	uint64_t avail_res_cnt;
 	bitstr_t *cores; /* kept from call to call, to be written over */
 } backup_t;
 

@@ -1,8 +1,6 @@
 /* switches.c - topology/tree's switch table as a fabric */
 #include "src/plugins/topology/switches.h"
 
-#include "src/plugins/topology/stock.h"
-
 #include <stdlib.h>
 
 #include "src/common/util/alloc.h"
@@ -27,27 +25,29 @@ static uint32_t *_describe(cop_switch_spec_t *spec,
 	return ids;
 }
 
-extern cop_fabric_t *cop_topology_fabric(cop_error_t *err)
+extern cop_fabric_t *cop_topology_fabric(const compat_tree_t *tree,
+					 cop_error_t *err)
 {
+	int count;
+	const switch_record_t *table = compat_switches(tree, &count);
 	size_t nodes = 0, children = 0;
 	cop_switch_spec_t *specs;
 	cop_fabric_t *fabric;
 	uint32_t *ids, *next;
 
-	for (int s = 0; s < switch_record_cnt; s++) {
-		nodes += _count_nodes(&switch_record_table[s]);
-		children += switch_record_table[s].num_switches;
+	for (int s = 0; s < count; s++) {
+		nodes += _count_nodes(&table[s]);
+		children += table[s].num_switches;
 	}
 	if (!nodes) {
 		cop_error_set(err, "no switch has a node of this cluster");
 		return NULL;
 	}
-	specs = cop_alloc(switch_record_cnt, sizeof(*specs));
+	specs = cop_alloc(count, sizeof(*specs));
 	next = ids = cop_alloc(nodes + children, sizeof(*ids));
-	for (int s = 0; s < switch_record_cnt; s++)
-		next = _describe(&specs[s], &switch_record_table[s], next);
-	fabric = cop_fabric_create(node_record_count, specs, switch_record_cnt,
-				   err);
+	for (int s = 0; s < count; s++)
+		next = _describe(&specs[s], &table[s], next);
+	fabric = cop_fabric_create(node_record_count, specs, count, err);
 	free(ids);
 	free(specs);
 	return fabric;

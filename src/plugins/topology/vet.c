@@ -129,6 +129,8 @@ static int _check_line(const file_t *file, const line_t *line, cop_error_t *err)
 	if (_find_line(file, line->name) != line)
 		return cop_error_set(err, "switch %s is defined twice",
 				     line->name);
+	if (!list && COMPAT_EMPTY_LEAVES)
+		return 0;
 	if (!line->nodes == !line->switches)
 		return cop_error_set(err,
 				     "switch %s needs either Nodes or Switches",
@@ -154,7 +156,7 @@ static int _seek_level(const file_t *file, line_t *line, cop_error_t *err)
 		const line_t *child = _find_line(file, name);
 
 		if (child)
-			ready &= (child->nodes || child->has_level);
+			ready &= (!child->switches || child->has_level);
 		else
 			rc = cop_error_set(err,
 					   "switch %s has unknown child %s",
@@ -172,7 +174,7 @@ static int _check_levels(const file_t *file, cop_error_t *err)
 		for (int i = 0; i < file->count; i++) {
 			line_t *line = file->lines[i];
 
-			if (line->nodes || line->has_level)
+			if (!line->switches || line->has_level)
 				continue;
 			if (_seek_level(file, line, err) < 0)
 				return -1;
