@@ -41,6 +41,9 @@ src_common_libcommon_la_SOURCES = \
 	src/common/policy/resource.h \
 	src/common/reclaim/case.c \
 	src/common/reclaim/case.h \
+	src/common/reclaim/choice.c \
+	src/common/reclaim/choice.h \
+	src/common/reclaim/exact.c \
 	src/common/reclaim/hold.c \
 	src/common/reclaim/hold.h \
 	src/common/reclaim/moves.c \
@@ -67,17 +70,21 @@ src_common_libcommon_la_SOURCES = \
 	src/common/util/vec.h
 
 # A fake cluster, for the suites below and the core's benchmark
-FAKE_SOURCE_FILES = \
+check_LTLIBRARIES += testsuite/unit/libfake.la
+testsuite_unit_libfake_la_SOURCES = \
+	testsuite/unit/crowd.c \
+	testsuite/unit/crowd.h \
 	testsuite/unit/fake.c \
 	testsuite/unit/fake.h \
 	testsuite/unit/fake_schedule.c \
 	testsuite/unit/fake_select.c
 
 check_LTLIBRARIES += testsuite/unit/libscene.la
-testsuite_unit_libscene_la_SOURCES = $(FAKE_SOURCE_FILES) \
+testsuite_unit_libscene_la_SOURCES = \
 	testsuite/unit/scene.c \
 	testsuite/unit/scene.h
-SCENE_LIBS = testsuite/unit/libscene.la src/common/libcommon.la $(UNIT_LIBS)
+FAKE_LIBS = testsuite/unit/libfake.la src/common/libcommon.la
+SCENE_LIBS = testsuite/unit/libscene.la $(FAKE_LIBS) $(UNIT_LIBS)
 
 check_PROGRAMS += testsuite/unit/cases_test
 testsuite_unit_cases_test_SOURCES = testsuite/unit/cases_test.c
@@ -91,3 +98,41 @@ testsuite_unit_history_test_SOURCES = \
 	testsuite/unit/history_test.c \
 	testsuite/unit/history_world.c
 testsuite_unit_history_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/admit_test
+testsuite_unit_admit_test_SOURCES = testsuite/unit/admit_test.c
+testsuite_unit_admit_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/container_test
+testsuite_unit_container_test_SOURCES = testsuite/unit/container_test.c
+testsuite_unit_container_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/gate_test
+testsuite_unit_gate_test_SOURCES = testsuite/unit/gate_test.c
+testsuite_unit_gate_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/ledger_test
+testsuite_unit_ledger_test_SOURCES = testsuite/unit/ledger_test.c
+testsuite_unit_ledger_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/order_test
+testsuite_unit_order_test_SOURCES = testsuite/unit/order_test.c
+testsuite_unit_order_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/reclaim_test
+testsuite_unit_reclaim_test_SOURCES = testsuite/unit/reclaim_test.c
+testsuite_unit_reclaim_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/share_test
+testsuite_unit_share_test_SOURCES = testsuite/unit/share_test.c
+testsuite_unit_share_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/victims_test
+testsuite_unit_victims_test_SOURCES = testsuite/unit/victims_test.c
+testsuite_unit_victims_test_LDADD = $(SCENE_LIBS)
+
+# make testsuite/bench/core
+EXTRA_PROGRAMS += testsuite/bench/core
+CLEANFILES += testsuite/bench/core
+testsuite_bench_core_SOURCES = testsuite/bench/core.c
+testsuite_bench_core_LDADD = $(FAKE_LIBS)

@@ -54,7 +54,7 @@ extern const queue_t *world_queue(const world_t *world, const fake_job_t *job);
 /* history_audit.c */
 
 /* For fake->audit: checks the claim that has just been heard. */
-extern void audit_hearing(fake_t *cluster, void *world);
+extern void audit_hearing(fake_t *cluster, void *arg);
 
 /* Checks what must hold after each second. */
 extern void audit_second(world_t *world);

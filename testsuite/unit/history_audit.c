@@ -8,7 +8,7 @@
 
 #include "testsuite/unit/history.h"
 
-#define EPSILON 0.002
+#define EPSILON 0.001
 
 /* The time to notice a claim, to try it again, and to start the job */
 #define LEEWAY 8
@@ -433,6 +433,9 @@ static bool _is_servable(const world_t *world, const fake_job_t *job)
 	const fake_ask_t *ask = &job->ask;
 	int soft = world->soft_cpus[_user(job)],
 	    max = world->max_cpus[_user(job)];
+	/* A claim counts against own nodes along with the jobs it waits for. */
+	bool owns =
+		world_queue(world, job)->owner && !fake->ledger->claims.count;
 	bool servable = false, fits;
 	double cpus;
 
@@ -447,8 +450,7 @@ static bool _is_servable(const world_t *world, const fake_job_t *job)
 	for (uint32_t i = 0; i < fake->node_count && !servable; i++) {
 		fake_view_t *view;
 
-		if (fake->nodes[i].owner ? !world_queue(world, job)->owner :
-					   !fits)
+		if (fake->nodes[i].owner ? !owns : !fits)
 			continue;
 		view = fake_view(fake, job, 0, NULL);
 		servable = view[i].allowed && _could_clear(world, job, i, view);
@@ -463,6 +465,9 @@ static void _audit_waiting(world_t *world, const fake_job_t *job)
 	bool next_round = plea && plea->obstacle == COP_OBSTACLE_ROUND;
 	time_t *since = &world->servable_since[job->id];
 
+	/* A selector may spread CPUs otherwise than the claim had them. */
+	if (job->slots && job->since == fake->now && job->ask.spread)
+		memset(world->start_by, 0, sizeof(world->start_by));
 	/* Promise 7 */
 	if (job->slots)
 		world->start_by[job->id] = 0;

@@ -257,15 +257,22 @@ static double _snag_max(const cop_verdict_t *snag, const cop_seat_t *seat)
 	return snag->max;
 }
 
-/* RET whether the job's snag would stop the same size in that seat again */
-static bool _still_snagged(const cop_verdict_t *snag, const cop_seat_t *seat)
+/* RET whether the job's snag would stop the same size in that bid again */
+static bool _still_snagged(const cop_verdict_t *snag, const cop_bid_t *bid)
 {
-	if (snag->seat != seat)
+	bool of_share = snag->cause == COP_CAUSE_BORROW_TIME ||
+			snag->cause == COP_CAUSE_CEILING;
+	cop_size_t rest;
+
+	/* No ceiling binds it on its own nodes, once they are free. */
+	if (snag->seat != bid->seat ||
+	    (of_share &&
+	     !cop_gate_beyond_own(bid->seat, bid->size, false, &rest)->has))
 		return false;
 	return !snag->meter ||
 	       cop_above(cop_meter_held(snag->meter, snag->resource) +
 				 snag->need,
-			 _snag_max(snag, seat));
+			 _snag_max(snag, bid->seat));
 }
 
 extern bool cop_gate(cop_ledger_t *ledger, const cop_attempt_t *attempt,
@@ -307,7 +314,7 @@ extern bool cop_gate_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid,
 	if (!cop_gate(ledger, &attempt, verdict))
 		return false;
 	if (!job->snag || cop_job_claims(job) ||
-	    !_still_snagged(job->snag, bid->seat))
+	    !_still_snagged(job->snag, bid))
 		return true;
 	*verdict = *job->snag;
 	return false;

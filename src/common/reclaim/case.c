@@ -206,19 +206,25 @@ static cop_depth_t _deepest(const cop_case_t *suit)
 						    COP_TO_TARGET;
 }
 
-static void _examine(cop_case_t *suit)
+/* RET whether the claimant lacks more than was thought */
+static bool _examine(cop_case_t *suit)
 {
+	bool more = false;
+
 	EACH_CANDIDATE (each, suit->room) {
+		cop_mask_t lacked = _lacked(suit, each);
+
 		each->bar = cop_rights_bar(suit, each->job);
-		each->lacked = _lacked(suit, each);
+		more |= lacked & ~each->lacked;
+		each->lacked = lacked;
 	}
+	return more;
 }
 
 static bool _search(cop_case_t *suit, cop_vec_t *victims)
 {
 	cop_judge_t judge = { _mark, _may_go, _confirm, suit };
 
-	_examine(suit);
 	for (cop_depth_t depth = 0; depth <= _deepest(suit); depth++) {
 		suit->depth = depth;
 		if (!_open_candidates(suit))
@@ -236,8 +242,10 @@ static bool _with_victims(cop_case_t *suit, cop_finding_t *finding)
 	cop_vec_t victims = { 0 };
 
 	_let_end(suit, 0);
+	_examine(suit);
 	found = _search(suit, &victims) ||
-		(suit->refused != refused && _search(suit, &victims));
+		(suit->refused != refused && _examine(suit) &&
+		 _search(suit, &victims));
 	if (found) {
 		_add_evictions(suit, &victims, finding);
 		_find(suit, finding);
@@ -279,12 +287,7 @@ static bool _is_owed(cop_case_t *suit, const cop_finding_t *finding)
 /* RET the candidate with that bar whose going makes the job fit, or NULL */
 static const cop_candidate_t *_let_go(cop_case_t *suit, cop_obstacle_t bar)
 {
-	const cop_candidate_t *last = NULL;
-	uint64_t next_test = 0;
-
 	EACH_CANDIDATE (each, suit->room) {
-		uint64_t before;
-
 		if (each->gone || each->bar != bar)
 			continue;
 		if (!bar && !(each->open && _may_go(suit, each))) {
@@ -292,15 +295,10 @@ static const cop_candidate_t *_let_go(cop_case_t *suit, cop_obstacle_t bar)
 			continue;
 		}
 		_set_gone(suit, each, true);
-		last = each;
-		if ((before = suit->room->work) < next_test)
-			continue;
 		if (cop_room_fits(suit->room))
 			return each;
-		/* Where a test is slow, few are made. */
-		next_test = 2 * suit->room->work - before;
 	}
-	return last && cop_room_fits(suit->room) ? last : NULL;
+	return NULL;
 }
 
 /* Lets all go, the least protected first, and blames the one that does it. */

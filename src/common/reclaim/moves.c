@@ -6,6 +6,11 @@
 
 #include "src/common/util/alloc.h"
 
+#define FEW_MOVES 256 /* for these, a radix sort does not pay */
+#define FEW_PIECES 16 /* nor qsort() for these */
+#define DIGIT_BITS 11
+#define DIGITS (1 << DIGIT_BITS)
+
 /* A spot as it would be with some pieces gone */
 typedef struct {
 	const cop_room_t *room;
@@ -32,6 +37,53 @@ static int _compare_moves(const void *a, const void *b)
 	if (x->price != y->price)
 		return x->price < y->price ? -1 : 1;
 	return (x->first > y->first) - (x->first < y->first);
+}
+
+static unsigned _digit(const cop_move_t *move, int shift)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &move->price, sizeof(bits));
+	return (bits >> shift) % DIGITS;
+}
+
+/* RET false, with nothing moved, if all have the same digit there */
+static bool _sort_by_digit(const cop_move_t *from, cop_move_t *to, size_t count,
+			   int shift)
+{
+	uint32_t starts[DIGITS + 1] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		starts[_digit(&from[i], shift) + 1]++;
+	if (starts[_digit(from, shift) + 1] == count)
+		return false;
+	for (int digit = 0; digit < DIGITS; digit++)
+		starts[digit + 1] += starts[digit];
+	for (size_t i = 0; i < count; i++)
+		to[starts[_digit(&from[i], shift)]++] = from[i];
+	return true;
+}
+
+/* No price is below 0, so prices are in the order of their bits. */
+static void _sort_moves(cop_moves_t *moves)
+{
+	cop_move_t *other;
+
+	if (moves->count < FEW_MOVES) {
+		qsort(moves->moves, moves->count, sizeof(*other),
+		      _compare_moves);
+		return;
+	}
+	other = cop_realloc(NULL, moves->count, sizeof(*other));
+	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+		cop_move_t *sorted = other;
+
+		if (!_sort_by_digit(moves->moves, sorted, moves->count, shift))
+			continue;
+		other = moves->moves;
+		moves->moves = sorted;
+	}
+	free(other);
 }
 
 static int _compare_priced(const void *a, const void *b)
@@ -134,61 +186,87 @@ static size_t _price_pieces(trial_t *trial, bool by_use, priced_t *priced)
 	return count;
 }
 
-/* From all gone, puts back the dearest pieces that can stay. */
-static void _add_node_move(const cop_room_t *room, const cop_spot_t *spot,
-			   bool by_use, priced_t *priced, cop_moves_t *moves)
+static void _sort_priced(priced_t *priced, size_t count)
 {
-	trial_t trial;
+	if (count > FEW_PIECES) {
+		qsort(priced, count, sizeof(*priced), _compare_priced);
+		return;
+	}
+	for (size_t i = 1; i < count; i++) {
+		priced_t next = priced[i];
+		size_t to = i;
+
+		for (; to && priced[to - 1].price > next.price; to--)
+			priced[to] = priced[to - 1];
+		priced[to] = next;
+	}
+}
+
+/* From all gone, puts back the dearest pieces that can stay. */
+static void _add_node_move(trial_t *trial, const cop_spot_t *spot, bool by_use,
+			   priced_t *priced, cop_moves_t *moves)
+{
+	const cop_room_t *room = trial->room;
 	cop_move_t move = { .group = spot->group,
 			    .first = moves->members.count };
 	size_t count;
 
-	trial.room = room;
-	trial.spot = spot;
-	trial.occupants = spot->occupants;
-	memcpy(trial.free, spot->free, room->dimensions * sizeof(double));
-	count = _price_pieces(&trial, by_use, priced);
-	qsort(priced, count, sizeof(*priced), _compare_priced);
+	trial->spot = spot;
+	trial->occupants = spot->occupants;
+	memcpy(trial->free, spot->free, room->dimensions * sizeof(double));
+	count = _price_pieces(trial, by_use, priced);
+	_sort_priced(priced, count);
 	while (count--) {
-		_shift(&trial, priced[count].piece, -1);
-		if (_enough(&trial))
+		_shift(trial, priced[count].piece, -1);
+		if (_enough(trial))
 			continue;
-		_shift(&trial, priced[count].piece, 1);
+		_shift(trial, priced[count].piece, 1);
 		cop_vec_add(&moves->members, priced[count].piece->candidate);
 		move.price += priced[count].cost;
 		move.count++;
 	}
-	if (!move.count || !_usable(&trial))
+	if (!move.count || !_usable(trial))
 		return;
-	move.worth = cop_room_worth(room, trial.offer) -
+	move.worth = cop_room_worth(room, trial->offer) -
 		     (spot->usable ? cop_room_worth(room, spot->offer) : 0);
 	move.price = spot->required ? 0 : move.price / fmax(move.worth, 1e-9);
 	moves->moves[moves->count++] = move;
 }
 
-extern void cop_moves_by_job(const cop_room_t *room, bool by_use,
-			     cop_moves_t *moves)
+static double _price(const cop_room_t *room, const cop_candidate_t *candidate,
+		     cop_price_t price)
+{
+	if (price == COP_COST_BY_USE)
+		return candidate->cost / _job_use(room, candidate);
+	if (price == COP_COST)
+		return candidate->cost;
+	return price == COP_AGE ? candidate->age : candidate->size;
+}
+
+extern void cop_moves_by_job(const cop_room_t *room, cop_price_t price,
+			     double below, cop_moves_t *moves)
 {
 	moves->moves = cop_alloc(room->candidate_count, sizeof(cop_move_t));
 	for (uint32_t i = 0; i < room->candidate_count; i++) {
 		const cop_candidate_t *candidate = &room->candidates[i];
 		cop_move_t move = { .first = moves->members.count, .count = 1 };
 
-		if (!candidate->open || candidate->gone)
+		if (!candidate->open || candidate->gone ||
+		    candidate->cost >= below)
 			continue;
-		move.price = candidate->cost /
-			     (by_use ? _job_use(room, candidate) : 1);
+		move.price = _price(room, candidate, price);
 		if (candidate->piece_count)
 			move.group = candidate->pieces->spot->group;
 		cop_vec_add(&moves->members, candidate);
 		moves->moves[moves->count++] = move;
 	}
-	qsort(moves->moves, moves->count, sizeof(cop_move_t), _compare_moves);
+	_sort_moves(moves);
 }
 
 extern void cop_moves_by_node(const cop_room_t *room, bool by_use,
 			      cop_moves_t *moves)
 {
+	trial_t trial = { .room = room };
 	size_t most = 0;
 	priced_t *priced;
 
@@ -203,9 +281,9 @@ extern void cop_moves_by_node(const cop_room_t *room, bool by_use,
 	priced = cop_alloc(most, sizeof(*priced));
 	moves->moves = cop_alloc(room->spot_count, sizeof(cop_move_t));
 	for (uint32_t i = 0; i < room->spot_count; i++)
-		_add_node_move(room, &room->spots[i], by_use, priced, moves);
+		_add_node_move(&trial, &room->spots[i], by_use, priced, moves);
 	free(priced);
-	qsort(moves->moves, moves->count, sizeof(cop_move_t), _compare_moves);
+	_sort_moves(moves);
 }
 
 extern uint32_t *cop_moves_rank_groups(const cop_room_t *room,

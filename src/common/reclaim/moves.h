@@ -24,9 +24,16 @@ typedef struct {
  * there are two prices: by_use for its share of the cost, or else the whole.
  */
 
-/* One candidate a move */
-extern void cop_moves_by_job(const cop_room_t *room, bool by_use,
-			     cop_moves_t *moves);
+typedef enum {
+	COP_COST_BY_USE,
+	COP_COST,
+	COP_AGE,
+	COP_SIZE
+} cop_price_t;
+
+/* One candidate a move, of those whose cost is below a bound */
+extern void cop_moves_by_job(const cop_room_t *room, cop_price_t price,
+			     double below, cop_moves_t *moves);
 
 /* For each node, the cheapest way to an even part of the job there */
 extern void cop_moves_by_node(const cop_room_t *room, bool by_use,

@@ -2,12 +2,25 @@
 #include "src/common/reclaim/room.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "src/common/util/alloc.h"
 
 /* Offers up to this size are counted by size; memory is not. */
 #define MAX_COUNTED 4096
+
+/*
+ * A slow test of one sum. Its answer stands until the job has gained more than
+ * it was short, or lost more than it had to spare.
+ */
+typedef struct {
+	double fails_until, passes_until;
+} memo_t;
+
+/* One dimension, or the count of nodes */
+typedef struct {
+	double gained, lost; /* ever */
+	memo_t nodes, groups;
+} row_t;
 
 /* Kept up to date as candidates go, so that most tests are O(1). */
 struct cop_room_sums {
@@ -15,7 +28,9 @@ struct cop_room_sums {
 	double offered[COP_MAX_RESOURCES];
 	uint32_t *spots_by_offer[COP_MAX_RESOURCES]; /* or NULL */
 	double *by_group; /* a row for each dimension, then one of counts */
+	cop_spot_t **first_in_group;
 	double *scratch;
+	row_t rows[COP_MAX_RESOURCES + 1];
 	int cpu, mem; /* their dimensions, or -1 */
 
 	double *spot_numbers, *frees;
@@ -92,8 +107,8 @@ static void _add(const cop_room_t *room, cop_spot_t *spot,
 		spot->free[d] -= sign * size->of[room->resource[d]];
 }
 
-/* RET whether the largest offers of as many nodes as it may have suffice */
-static bool _best_nodes_fit(cop_room_t *room, int d)
+/* RET the sum of the largest offers of as many nodes as it may have */
+static double _best_nodes(cop_room_t *room, int d)
 {
 	const uint32_t *spots = room->sums->spots_by_offer[d];
 	uint32_t left = room->request->max_nodes;
@@ -106,26 +121,91 @@ static bool _best_nodes_fit(cop_room_t *room, int d)
 		left -= count;
 	}
 	room->work += (uint64_t) room->most[d] / 16;
-	return sum >= _total(room, d);
+	return sum;
 }
 
-static bool _best_groups_fit(cop_room_t *room, int row, double wanted)
+static int _compare_falling(const void *a, const void *b)
 {
-	double *left = room->sums->scratch;
+	double x = *(const double *) a, y = *(const double *) b;
 
-	memcpy(left, &room->sums->by_group[row * room->groups],
-	       room->groups * sizeof(*left));
-	for (uint32_t n = 0; n < room->max_groups && wanted > 0; n++) {
-		uint32_t best = 0;
+	return (x < y) - (x > y);
+}
 
-		for (uint32_t group = 1; group < room->groups; group++)
-			if (left[group] > left[best])
-				best = group;
-		wanted -= left[best];
-		left[best] = 0;
-		room->work += room->groups / 16;
-	}
-	return wanted <= 0;
+/* RET the sum of the largest offers of as many of a group's nodes as it may
+ * have */
+static double _best_in_group(cop_room_t *room, uint32_t group, int d)
+{
+	double *offers = room->sums->scratch, sum = 0;
+	uint32_t count = 0;
+
+	for (const cop_spot_t *spot = room->sums->first_in_group[group]; spot;
+	     spot = spot->next_in_group)
+		if (spot->usable)
+			offers[count++] = spot->offer[d];
+	qsort(offers, count, sizeof(*offers), _compare_falling);
+	for (uint32_t i = 0; i < count && i < room->request->max_nodes; i++)
+		sum += offers[i];
+	room->work += count / 4;
+	return sum;
+}
+
+/* Exact where it reaches what is wanted, and else not too low */
+static double _best_group(cop_room_t *room, int d)
+{
+	const double *all = &room->sums->by_group[d * room->groups];
+	double best = 0;
+
+	for (uint32_t group = 0; group < room->groups && best < _total(room, d);
+	     group++)
+		best = fmax(best, all[group] < _total(room, d) ?
+					  all[group] :
+					  _best_in_group(room, group, d));
+	room->work += room->groups / 16;
+	return best;
+}
+
+static double _best_groups(cop_room_t *room, int row)
+{
+	const double *all = &room->sums->by_group[row * room->groups];
+	double *some = room->sums->scratch, sum = 0;
+	uint32_t count = 0;
+
+	if (room->max_groups == 1 && row < room->dimensions)
+		return _best_group(room, row);
+	for (uint32_t group = 0; group < room->groups; group++)
+		if (all[group] > 0)
+			some[count++] = all[group];
+	if (count > room->max_groups)
+		qsort(some, count, sizeof(*some), _compare_falling);
+	for (uint32_t i = 0; i < count && i < room->max_groups; i++)
+		sum += some[i];
+	room->work += room->groups / 16 + count;
+	return sum;
+}
+
+static bool _suffices(cop_room_t *room, int d, bool by_group, double wanted)
+{
+	row_t *row = &room->sums->rows[d];
+	memo_t *memo = by_group ? &row->groups : &row->nodes;
+	double spare;
+
+	if (row->gained < memo->fails_until)
+		return false;
+	if (row->lost < memo->passes_until)
+		return true;
+	spare = (by_group ? _best_groups(room, d) : _best_nodes(room, d)) -
+		wanted;
+	memo->fails_until = row->gained - spare;
+	memo->passes_until = row->lost + spare;
+	return spare >= 0;
+}
+
+static void _note_change(row_t *row, double change)
+{
+	if (change > 0)
+		row->gained += change;
+	else
+		row->lost -= change;
 }
 
 extern cop_room_t *cop_room_create(const cop_request_t *request,
@@ -154,7 +234,9 @@ extern cop_room_t *cop_room_create(const cop_request_t *request,
 		sums->by_group =
 			cop_alloc((size_t) room->groups,
 				  (room->dimensions + 1) * sizeof(double));
-		sums->scratch = cop_alloc(room->groups, sizeof(double));
+		sums->first_in_group = cop_alloc(room->groups, sizeof(void *));
+		sums->scratch = cop_alloc(COP_MAX(room->groups, bounds->spots),
+					  sizeof(double));
 	}
 	return room;
 }
@@ -166,6 +248,7 @@ extern void cop_room_destroy(cop_room_t *room)
 	for (int d = 0; d < room->dimensions; d++)
 		free(room->sums->spots_by_offer[d]);
 	free(room->sums->by_group);
+	free(room->sums->first_in_group);
 	free(room->sums->scratch);
 	free(room->sums->spot_numbers);
 	free(room->sums->frees);
@@ -230,15 +313,26 @@ extern void cop_room_open(cop_room_t *room)
 		    room->request->max_nodes < room->spot_count)
 			room->sums->spots_by_offer[d] = cop_alloc(
 				(size_t) room->most[d] + 1, sizeof(uint32_t));
-	for (uint32_t i = 0; i < room->spot_count; i++)
-		_appraise(room, &room->spots[i]);
+	for (uint32_t i = 0; i < room->spot_count; i++) {
+		cop_spot_t *spot = &room->spots[i];
+
+		_appraise(room, spot);
+		if (!room->max_groups)
+			continue;
+		spot->next_in_group = room->sums->first_in_group[spot->group];
+		room->sums->first_in_group[spot->group] = spot;
+	}
 }
 
 extern void cop_room_set_gone(cop_room_t *room, cop_candidate_t *candidate,
 			      bool gone)
 {
-	int sign = gone ? -1 : 1;
+	struct cop_room_sums *sums = room->sums;
+	int sign = gone ? -1 : 1, dimensions = room->dimensions;
+	double offered[COP_MAX_RESOURCES], usable = sums->usable;
 
+	for (int d = 0; d < dimensions; d++)
+		offered[d] = sums->offered[d];
 	candidate->gone = gone;
 	for (uint32_t i = 0; i < candidate->piece_count; i++) {
 		const cop_piece_t *piece = &candidate->pieces[i];
@@ -247,6 +341,9 @@ extern void cop_room_set_gone(cop_room_t *room, cop_candidate_t *candidate,
 		_add(room, piece->spot, piece->size, sign);
 		_appraise(room, piece->spot);
 	}
+	for (int d = 0; d < dimensions; d++)
+		_note_change(&sums->rows[d], sums->offered[d] - offered[d]);
+	_note_change(&sums->rows[dimensions], sums->usable - usable);
 	for (uint32_t i = 0; i < room->need_count; i++)
 		room->needs[i] += sign * candidate->frees[i];
 	room->work += 1 + candidate->piece_count;
@@ -295,12 +392,13 @@ extern bool cop_room_nodes_fit(cop_room_t *room)
 		if (_is_spread(room, d) && sums->offered[d] < _total(room, d))
 			return false;
 	for (int d = 0; d < room->dimensions; d++)
-		if ((sums->spots_by_offer[d] && !_best_nodes_fit(room, d)) ||
+		if ((sums->spots_by_offer[d] &&
+		     !_suffices(room, d, false, _total(room, d))) ||
 		    (room->max_groups && _is_spread(room, d) &&
-		     !_best_groups_fit(room, d, _total(room, d))))
+		     !_suffices(room, d, true, _total(room, d))))
 			return false;
-	return !room->max_groups || _best_groups_fit(room, room->dimensions,
-						     room->request->min_nodes);
+	return !room->max_groups || _suffices(room, room->dimensions, true,
+					      room->request->min_nodes);
 }
 
 extern bool cop_room_needs(const cop_room_t *room,

@@ -15,7 +15,7 @@ typedef struct cop_candidate cop_candidate_t;
 typedef struct cop_piece cop_piece_t;
 
 /* A node that the job could use. Arrays go by the room's dimensions. */
-typedef struct {
+typedef struct cop_spot {
 	uint32_t node;
 	uint32_t group;
 	bool required;
@@ -24,6 +24,7 @@ typedef struct {
 	int occupants;
 	double *free, *least, *offer;
 	cop_piece_t *pieces;
+	struct cop_spot *next_in_group;
 } cop_spot_t;
 
 /* What a candidate has on a spot */

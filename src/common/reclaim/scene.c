@@ -102,29 +102,15 @@ static void _add_spots(cop_case_t *suit, cop_spot_t **by_node)
 	}
 }
 
-/* Nothing is taken from a queue on the nodes that it owns. */
-static bool _keeps_own_nodes(const cop_case_t *suit, const cop_job_t *job)
-{
-	int64_t grace = job->bids->seat->queue->conf->grace_time;
-
-	return !job->leaving && job->end - suit->ledger->now - grace >
-					suit->ledger->policy->reclaim_after;
-}
-
 static void _occupy(cop_case_t *suit, cop_spot_t **by_node,
 		    const cop_layout_t *layout, cop_candidate_t *candidate)
 {
-	bool keeps = candidate && layout->on[COP_OWN] &&
-		     layout->on[COP_SHARED] &&
-		     _keeps_own_nodes(suit, candidate->job);
-
 	for (uint32_t i = 0; i < layout->count; i++) {
 		const cop_slot_t *slot = &layout->slots[i];
-		bool stays = keeps && slot->ground == COP_OWN;
 
 		if (by_node[slot->node])
 			cop_room_occupy(suit->room, by_node[slot->node],
-					slot->size, stays ? NULL : candidate);
+					slot->size, candidate);
 	}
 }
 

@@ -87,7 +87,7 @@ static double _worth(const wants_t *wants, const wants_t *rates)
 	return sum;
 }
 
-static void _set_ceilings(cop_share_t *share)
+static void _set_ceilings(cop_share_t *share, const cop_share_t *parent)
 {
 	const cop_capacity_t *max =
 		cop_share_capacity(share, COP_MAX_CAPACITY, NULL);
@@ -98,7 +98,7 @@ static void _set_ceilings(cop_share_t *share)
 		share->capped |= up->capped;
 	COP_EACH_BIT (r, share->pool->resources | share->pool->declared) {
 		cop_stake_t *stake = &share->stakes[r];
-		double above = share->parent->stakes[r].max;
+		double above = parent->stakes[r].max;
 
 		stake->ceiling = above;
 		if (percent)
@@ -140,7 +140,7 @@ static void _divide(const cop_ledger_t *ledger, const cop_share_t *parent)
 		if (cop_share_capacity(share, COP_CAPACITY, NULL)->kind !=
 		    COP_CAPACITY_AMOUNTS)
 			share->named = parent->named;
-		_set_ceilings(share);
+		_set_ceilings(share, parent);
 	}
 	COP_EACH_BIT (r, pool->resources)
 		_divide_resource(ledger, parent, r);

@@ -1,0 +1,66 @@
+/* choice.h - a set of victims as the search tries it, and the best so far */
+#ifndef COP_CHOICE_H
+#define COP_CHOICE_H
+
+#include "src/common/reclaim/moves.h"
+#include "src/common/reclaim/search.h"
+
+/* Questions to the selector in one search, once the model has been wrong */
+#define COP_MAX_CONFIRMS 128
+
+typedef struct {
+	cop_room_t *room;
+	const cop_judge_t *judge;
+
+	cop_vec_t chosen, best; /* the chosen are gone and marked */
+	double cost, best_cost;
+
+	uint64_t reorder_until; /* in the room's work */
+	bool wary; /* the model has been wrong */
+	int confirms;
+} cop_choice_t;
+
+/* Whether or not it may go */
+extern void cop_choice_take(cop_choice_t *choice, cop_candidate_t *candidate);
+
+/* Puts back all but the first keep. */
+extern void cop_choice_put_back(cop_choice_t *choice, size_t keep);
+
+/* Makes the chosen equal to the best. */
+extern void cop_choice_load_best(cop_choice_t *choice);
+
+/* Takes all of a move, if the set is then allowed. RET whether it has grown */
+extern bool cop_choice_move(cop_choice_t *choice, const cop_moves_t *list,
+			    size_t index);
+
+/* Asks the selector. */
+extern bool cop_choice_confirm(cop_choice_t *choice);
+
+/* By the model, and when wary by the selector too */
+extern bool cop_choice_fits(cop_choice_t *choice);
+
+/* Spares each that the job fits without, the dearest first; stay does stay. */
+extern void cop_choice_prune(cop_choice_t *choice, const cop_candidate_t *stay);
+
+static inline bool cop_choice_is_cheaper(const cop_choice_t *choice,
+					 double cost)
+{
+	return cost < choice->best_cost * (1 - 1e-12);
+}
+
+/* RET whether the chosen, which fit, are the new best */
+extern bool cop_choice_record(cop_choice_t *choice);
+
+/* RET whether set, the chosen, is now in an order in which each may go next */
+extern bool cop_choice_order(cop_choice_t *choice, void **set, size_t count);
+
+/*
+ * exact.c: tries every set of jobs, which are in order of cost and at most
+ * COP_BRANCHED_CANDIDATES, unless the room's work reaches until first
+ */
+extern void cop_choice_try_all(cop_choice_t *choice, const cop_moves_t *jobs,
+			       uint64_t until);
+
+#define COP_BRANCHED_CANDIDATES 64
+
+#endif

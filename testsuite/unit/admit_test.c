@@ -1,0 +1,166 @@
+/* admit_test.c - choosing a queue, and limits at entry */
+#include <stdlib.h>
+
+#include "testsuite/unit/scene.h"
+
+#define GOES_TO(name, ...) _goes_to(name, SUBMIT(fake, __VA_ARGS__))
+#define REFUSED(words, ...) _refused(words, SUBMIT(fake, __VA_ARGS__))
+
+static void _goes_to(const char *name, const fake_job_t *job)
+{
+	ck_assert_msg(job, "not in %s: %s", name, fake->refusal);
+	ck_assert_str_eq(job->queue, name);
+}
+
+static void _refused(const char *words, const fake_job_t *job)
+{
+	ck_assert_msg(!job, "not refused for %s", words);
+	assert_says(fake->refusal, words);
+}
+
+static void _open(const char *conf)
+{
+	scene_open(conf, 4, 8);
+	fake->nodes[3].partitions = IN_GPU;
+	fake_sync(fake);
+}
+
+START_TEST(first_line_that_takes_it_wins)
+{
+	_open("DefaultQueue=rest\n"
+	      "QueueName=both Users=bob Accounts=hep\n"
+	      "QueueName=small Groups=chem MaxPerJob=cpu=2\n"
+	      "QueueName=chem Groups=chem\nQueueName=rest\nMatch=both QOS=high\n");
+	GOES_TO("both", .user = "bob", .account = "hep", .group = "chem");
+	GOES_TO("small", .user = "bob", .group = "chem");
+	GOES_TO("chem", .group = "chem", .cpus = 3);
+	GOES_TO("both", .qos = "high");
+	GOES_TO("rest", .user = "bob");
+}
+END_TEST
+
+START_TEST(refusal_lists_near_misses)
+{
+	_open("QueueName=a Users=* MaxPerJob=cpu=2\nQueueName=b Users=* MinPerJob=cpu=6\n");
+	REFUSED("cpu=4, and queue a has MaxPerJob=cpu=2 (coppice.conf:1)",
+		.cpus = 4);
+	assert_says(fake->refusal, "MinPerJob=cpu=6 (coppice.conf:2)");
+}
+END_TEST
+
+START_TEST(named_queue_has_its_rules)
+{
+	_open("QueueName=a Users=bob\nQueueName=b Users=bob AllowGroups=staff\n"
+	      "QueueName=p DenyUsers=eve\nQueueName=p.x AllowUsers=eve,alice\n");
+	REFUSED("does not match the Users", .queue = "a");
+	GOES_TO("b", .queue = "b");
+	REFUSED("no Allow list", .queue = "b", .group = "other");
+	GOES_TO("p.x", .queue = "p.x");
+	REFUSED("DenyUsers of queue p ", .queue = "p.x", .user = "eve");
+	REFUSED("there is no queue", .queue = "p");
+	REFUSED("there is no queue", .queue = "root");
+}
+END_TEST
+
+START_TEST(user_may_name_only_its_own_leaf)
+{
+	_open("QueueName=p AutoCreate=User\nQueueName=q AutoCreate=Account\n");
+	GOES_TO("p.alice", .queue = "p");
+	GOES_TO("p.alice", .queue = "p.alice");
+	REFUSED("there is no queue", .queue = "p.bob");
+	REFUSED("to have an account", .queue = "q");
+	fake_review(fake);
+	ck_assert_ptr_null(cop_queue_find(fake->ledger, "p.bob"));
+}
+END_TEST
+
+START_TEST(route_moves_on_and_a_match_does_not)
+{
+	_open("QueueName=shut Users=bob State=DRAIN\n"
+	      "QueueName=r Users=* Route=short,long\n"
+	      "QueueName=short MaxTime=10\nQueueName=long MaxTime=100\n"
+	      "Limit=Submitted Queue=short Max=jobs=1\n");
+	GOES_TO("long", .time_limit = 660);
+	GOES_TO("short", .time_limit = 600);
+	GOES_TO("long", .time_limit = 600);
+	REFUSED("MaxTime", .time_limit = 9000);
+	REFUSED("State=DRAIN", .user = "bob", .time_limit = 600);
+}
+END_TEST
+
+START_TEST(defaults_are_for_jobs_that_give_none)
+{
+	_open("QueueName=a Users=alice DefaultPartition=gpu DefaultTime=300\n"
+	      "QueueName=b Users=bob MaxTime=7\n");
+	ck_assert_uint_eq(SUBMIT(fake, .cpus = 1)->ask.partitions, IN_GPU);
+	ck_assert_uint_eq(fake->ruling.time_limit, 300);
+	ck_assert_uint_eq(SUBMIT(fake, .partitions = IN_MAIN, .time_limit = 60)
+				  ->ask.partitions,
+			  IN_MAIN);
+	ck_assert_uint_eq(fake->ruling.time_limit, 0);
+	ck_assert_uint_eq(SUBMIT(fake, .user = "bob")->ask.time_limit, 420);
+}
+END_TEST
+
+START_TEST(job_runs_only_where_its_queue_takes_it)
+{
+	fake_job_t *job;
+
+	_open("QueueName=a Partitions=gpu\n");
+	job = SUBMIT(fake, .partitions = IN_MAIN | IN_GPU);
+	fake_pass(fake);
+	ck_assert_uint_eq(job->slots->node, 3);
+	REFUSED("no queue takes", .partitions = IN_MAIN);
+}
+END_TEST
+
+START_TEST(entry_limits_count_tasks)
+{
+	_open("Limit=Submitted User=* Max=jobs=6\nLimit=Pending User=* Max=cpu=4\n");
+	REFUSED("Limit=Pending", .tasks = 5);
+	GOES_TO("default", .tasks = 4);
+	fake_pass(fake);
+	REFUSED("Limit=Submitted allows user alice jobs=6, of which 4",
+		.tasks = 3);
+	fake_requeue(fake, fake_job(fake, 1));
+	GOES_TO("default", .cpus = 4);
+}
+END_TEST
+
+START_TEST(job_in_two_pools_counts_in_each)
+{
+	_open("Limit=Submitted Max=cpu=50%\nLimit=Submitted User=* Max=jobs=2\n");
+	GOES_TO("default", .partitions = IN_MAIN | IN_GPU, .cpus = 4);
+	REFUSED("cpu=4, of which 4", .partitions = IN_GPU);
+	GOES_TO("default", .partitions = IN_MAIN, .cpus = 8);
+}
+END_TEST
+
+START_TEST(comment_names_a_queue)
+{
+	char *name = cop_comment_queue("myqueue=x, Queue=a.b queue=c");
+
+	ck_assert_str_eq(name, "a.b");
+	ck_assert_ptr_null(cop_comment_queue("no queue here"));
+	ck_assert_ptr_null(cop_comment_queue(NULL));
+	free(name);
+}
+END_TEST
+
+extern Suite *unit_suite(void)
+{
+	const TTest *tests[] = {
+		first_line_that_takes_it_wins,
+		refusal_lists_near_misses,
+		named_queue_has_its_rules,
+		user_may_name_only_its_own_leaf,
+		route_moves_on_and_a_match_does_not,
+		defaults_are_for_jobs_that_give_none,
+		job_runs_only_where_its_queue_takes_it,
+		entry_limits_count_tasks,
+		job_in_two_pools_counts_in_each,
+		comment_names_a_queue,
+	};
+
+	return scene_suite("admit", tests, COP_COUNT(tests));
+}

@@ -1,0 +1,260 @@
+/* ledger_test.c - under random policies and events, the ledger stays true */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "src/common/ledger/check.h"
+#include "testsuite/unit/scene.h"
+
+#define LIMITS 6
+#define DRAW(bound) ((int) fake_draw(&dice, bound))
+#define ONE_IN(count) (!DRAW(count))
+
+enum {
+	JOBS,
+	NODES,
+	CPUS,
+	GPUS,
+	MEASURES
+};
+
+/* For each user, each group or everyone; in a queue's subtree or in all */
+typedef struct {
+	cop_limit_kind_t kind;
+	cop_key_t entity;
+	const char *queue;
+	bool in_gpu;
+	int measure, max;
+} limit_t;
+
+static const char *const users[] = { "alice", "bob", "carol" };
+static const char *const groups[] = { "staff", "chem" };
+static const char *const queues[] = { "p.a", "p.b", "q", "r" };
+
+static uint64_t dice;
+static limit_t limits[LIMITS];
+
+static void _write_limit(FILE *out, const limit_t *limit)
+{
+	static const char *const kinds[] = { "Running", "Soft", "Submitted",
+					     "Pending" };
+	static const char *const entities[] = { "User=*", "Group=*", "", "" };
+	static const char *const measures[] = { "jobs", "node", "cpu",
+						"gres/gpu" };
+
+	fprintf(out, "Limit=%s %s %s%s %s Max=%s=%d\n", kinds[limit->kind],
+		entities[limit->entity], *limit->queue ? "Queue=" : "",
+		limit->queue, limit->in_gpu ? "Partition=gpu" : "",
+		measures[limit->measure], limit->max);
+}
+
+/* No two lines may be alike, so each has its own measure and scope. */
+static char *_draw_policy(void)
+{
+	char *conf;
+	size_t size;
+	FILE *out = open_memstream(&conf, &size);
+
+	fprintf(out,
+		"ReclaimAfter=2 GraceTime=2\nQueueName=p Capacity=%s\n"
+		"QueueName=p.a Capacity=1w OwnNodes=n0\nQueueName=p.b MaxCapacity=%s\n"
+		"QueueName=q Capacity=40%% AutoCreate=User LeafCapacity=50%%\n"
+		"QueueName=r PullFrom=p.b\nLimit=Submitted Account=* Max=cpu=100%%\n%s",
+		ONE_IN(2) ? "50%" : "node=2,cpu=8",
+		ONE_IN(2) ? "60%" : "node=2",
+		ONE_IN(2) ? "PoolName=all Partitions=main,gpu\n" : "");
+	for (int i = 0; i < LIMITS; i++) {
+		limit_t *limit = &limits[i];
+
+		limit->kind =
+			ONE_IN(2) ? COP_LIMIT_RUNNING : DRAW(COP_LIMIT_KINDS);
+		limit->entity = ONE_IN(3) ? COP_EVERYONE : DRAW(2);
+		limit->queue = i < MEASURES ? "" : queues[DRAW(3)];
+		limit->in_gpu = ONE_IN(4);
+		limit->measure = i % MEASURES;
+		limit->max = (1 + DRAW(4)) * (limit->measure == CPUS ? 4 : 1) *
+			     (limit->kind > COP_LIMIT_SOFT ? 5 : 1);
+		_write_limit(out, limit);
+	}
+	fclose(out);
+	return conf;
+}
+
+static bool _is_under(const limit_t *limit, const fake_job_t *job,
+		      const fake_job_t *like)
+{
+	unsigned partitions =
+		job->slots ? 1U << job->partition : job->ask.partitions;
+
+	if (job->done ||
+	    strncmp(job->queue, limit->queue, strlen(limit->queue)) != 0 ||
+	    (limit->in_gpu && !(partitions & IN_GPU)) ||
+	    (limit->entity == COP_USER && job->ask.user != like->ask.user) ||
+	    (limit->entity == COP_GROUP && job->ask.group != like->ask.group))
+		return false;
+	if (limit->kind == COP_LIMIT_RUNNING)
+		return fake_runs(job);
+	return limit->kind == COP_LIMIT_SUBMITTED ||
+	       (limit->kind == COP_LIMIT_PENDING && !job->started);
+}
+
+/* Nodes that run a job already, which are in seen, do not count again. */
+static int _amount(const limit_t *limit, const fake_job_t *job, unsigned *seen)
+{
+	const fake_ask_t *ask = &job->ask;
+	int sums[] = { 1, ask->nodes, ask->nodes * ask->cpus,
+		       ask->nodes * ask->gpus };
+
+	for (int i = 0; limit->kind == COP_LIMIT_RUNNING && i < ask->nodes;
+	     i++) {
+		sums[NODES] -= *seen >> job->slots[i].node & 1;
+		sums[CPUS] += job->slots[i].has[FAKE_CPU] - ask->cpus;
+		sums[GPUS] += job->slots[i].has[FAKE_GPU] - ask->gpus;
+		*seen |= 1U << job->slots[i].node;
+	}
+	return sums[limit->measure] * ask->tasks;
+}
+
+/* For a job that has just been let in, or has just started */
+static void _check_limits(const fake_job_t *job, int seed)
+{
+	for (const limit_t *limit = limits; limit < limits + LIMITS; limit++) {
+		unsigned seen = 0, own = 0;
+		int sum = 0;
+
+		if ((limit->kind == COP_LIMIT_RUNNING) != fake_runs(job) ||
+		    !_is_under(limit, job, job) || !_amount(limit, job, &own))
+			continue;
+		COP_EACH (const fake_job_t, other, &fake->live)
+			sum += _is_under(limit, other, job) ?
+				       _amount(limit, other, &seen) :
+				       0;
+		if (sum > limit->max)
+			ck_abort_msg("site %d: job %u passes limit %d", seed,
+				     job->id, (int) (limit - limits));
+	}
+}
+
+static void _submit(int seed)
+{
+	fake_ask_t ask = { .queue = queues[DRAW(4)] };
+	const fake_job_t *job;
+
+	ask.user = users[DRAW(3)];
+	ask.group = groups[DRAW(2)];
+	ask.partitions = 1 + DRAW(3);
+	ask.nodes = 1 + ONE_IN(4);
+	ask.cpus = 1 + DRAW(2);
+	ask.gpus = ONE_IN(4);
+	ask.licenses = ONE_IN(6);
+	ask.exclusive = ONE_IN(8);
+	ask.reserved = ONE_IN(20);
+	ask.tasks = ONE_IN(6) ? 3 : 1;
+	ask.time_limit = 3 + DRAW(40);
+	if ((job = fake_submit(fake, &ask)))
+		_check_limits(job, seed);
+}
+
+static void _disturb(fake_job_t *job)
+{
+	if (job->done)
+		return;
+	if (!job->slots || ONE_IN(3))
+		fake_end(fake, job);
+	else if (ONE_IN(2))
+		fake_requeue(fake, job);
+	else
+		fake_suspend(fake, job, true);
+}
+
+static void _reload(void)
+{
+	char *conf = _draw_policy();
+
+	fake_reload(fake, conf);
+	free(conf);
+}
+
+static void _open_site(void)
+{
+	scene_open("", 6, 4);
+	for (uint32_t i = 0; i < fake->node_count; i++)
+		fake->nodes[i].partitions = i < 2 ? 1 + i : 1U + DRAW(3);
+	fake->nodes[0].owner = "p.a";
+	fake->nodes[2].has[FAKE_GPU] = fake->nodes[3].has[FAKE_GPU] = 2;
+	fake->licenses = 2;
+	_reload();
+}
+
+/* RET the jobs that have started */
+static int _live_a_second(int seed)
+{
+	int started = 0;
+
+	_submit(seed);
+	if (fake->live.count && ONE_IN(3))
+		_disturb(fake->live.items[DRAW(fake->live.count)]);
+	if (ONE_IN(50))
+		_reload();
+	scene_check();
+	fake_tick(fake, 1);
+	scene_check();
+	COP_EACH (const fake_job_t, job, &fake->live) {
+		if (!fake_runs(job) || job->since != fake->now)
+			continue;
+		_check_limits(job, seed);
+		started++;
+	}
+	return started;
+}
+
+START_TEST(ledger_equals_its_recount_and_no_limit_is_passed)
+{
+	int sites = scene_rounds(40), started = 0;
+
+	for (int seed = 0; seed < sites; seed++) {
+		dice = seed;
+		_open_site();
+		for (int second = 0; second < 80; second++)
+			started += _live_a_second(seed);
+	}
+	ck_assert_int_gt(started, 10 * sites);
+}
+END_TEST
+
+static void _assert_fault(const char *words)
+{
+	cop_error_t err;
+
+	ck_assert_int_eq(cop_ledger_check(fake->ledger, &err), -1);
+	assert_says(err.text, words);
+}
+
+START_TEST(recount_finds_faults)
+{
+	cop_job_t *job;
+
+	scene_open("Limit=Running User=* Max=cpu=4\n", 1, 4);
+	job = fake_record(fake, PUT(fake, 0, .cpus = 2));
+	job->leaving = true;
+	_assert_fault("leaving");
+	job->leaving = false;
+	job->place++;
+	_assert_fault("job 1: wrong place");
+	job->place--;
+	cop_layout_charge_limits(job->layout, job->bids->seat,
+				 COP_LIMIT_RUNNING, COP_USED, 1);
+	_assert_fault("a limit: used jobs is 2, and the recount 1");
+	cop_layout_charge_limits(job->layout, job->bids->seat,
+				 COP_LIMIT_RUNNING, COP_USED, -1);
+}
+END_TEST
+
+extern Suite *unit_suite(void)
+{
+	const TTest *tests[] = {
+		ledger_equals_its_recount_and_no_limit_is_passed,
+		recount_finds_faults,
+	};
+
+	return scene_suite("ledger", tests, COP_COUNT(tests));
+}
