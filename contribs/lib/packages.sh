@@ -19,7 +19,8 @@
 		mount=bin:mount hostname=bin:hostname procps=bin:ps
 		jq=bin:jq)
 	NEEDS_TEST=(bats=bin:bats binutils=bin:readelf
-		mariadb-server-core=bin:mariadbd bsdutils=bin:script)
+		mariadb-server-core=bin:mariadbd bsdutils=bin:script
+		groff-base=bin:groff)
 	NEEDS_LINT=(clang-format=bin:clang-format clang-tidy=bin:clang-tidy
 		shellcheck=bin:shellcheck git=bin:git)
 }

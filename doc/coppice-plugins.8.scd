@@ -1,0 +1,212 @@
+coppice-plugins(8)
+
+# NAME
+
+coppice-plugins - queues, reclaim and tight placement inside slurmctld
+
+# SYNOPSIS
+
+In _slurm.conf_, with Coppice's folder before Slurm's own:
+
+```
+PluginDir=/usr/lib64/slurm-coppice:/usr/lib64/slurm
+TopologyPlugin=topology/coppice
+JobSubmitPlugins=coppice
+BurstBufferType=burst_buffer/coppice
+PreemptType=preempt/coppice
+PreemptMode=REQUEUE
+```
+
+# DESCRIPTION
+
+The plugins apply the policy of *coppice.conf*(5) to an unpatched Slurm. They
+need *SelectType=select/cons_tres*, and do not need slurmdbd. They load only in
+the Slurm release that they were built for, down to its micro number.
+
+Install them on every host that reads that _slurm.conf_: slurmd and Slurm's
+commands load the wrapper and the topology plugin too. Restart slurmctld and
+every slurmd after changing these lines. A change of _coppice.conf_ needs only
+*scontrol reconfigure*.
+
+*job_submit/coppice*
+	Fills in a queue's defaults, and keeps *scontrol update* within the
+	queue's rules. It may share *JobSubmitPlugins* with others; put it last,
+	so that it sees what they change.
+
+*burst_buffer/coppice*
+	Admits each job to a queue, lets it try to start or says why not, and
+	answers *coppice*(1). No buffers are involved. Slurm loads only one
+	burst buffer plugin.
+
+_select_cons_tres.so_
+	A wrapper around Slurm's file of that name, found first through
+	*PluginDir*. It keeps a job off the nodes that it may not use, and
+	checks its real allocation against the limits. Without
+	*burst_buffer/coppice* it only passes calls through.
+
+*preempt/coppice*
+	Orders the waiting jobs, and lets Coppice preempt. *PreemptMode* in
+	_slurm.conf_ only switches this on: _coppice.conf_ says how each victim
+	goes.
+
+*topology/coppice*
+	Chooses a job's nodes in the tree of *topology.conf*(5), in place of
+	*topology/tree*.
+
+_tree/topology_tree.so_
+	The same plugin, for the _topology.yaml_ of Slurm 25.05 and later, which
+	ignores *TopologyPlugin*. Put the folder _tree_, which is inside
+	Coppice's, first in *PluginDir*.
+
+The topology plugin works alone, and the others work without it. Beside another
+*PreemptType*, or none, limits hold, and order and preemption stay the site's.
+
+# SLURM'S OWN SETTINGS
+
+Under *preempt/coppice*:
+
+*PriorityTier*
+	Orders jobs only where they stand on the same step of Coppice's order
+	and their queues have the same *Priority*. It gives no right to preempt.
+
+*PreemptMode* of a partition
+	*OFF* exempts its jobs from preemption. Any other value is ignored.
+
+*PreemptExemptTime*, *PreemptParameters=min_exempt_priority*
+	Exempt jobs as they do in Slurm.
+
+*PreemptParameters=send_user_signal*
+	Sends a victim the signal of its *--signal*, as in Slurm.
+
+# CHECKS AT START
+
+slurmctld does not start with plugins that could not keep their promises.
+Its log says why, and ends with *Set this in slurm.conf:* and the line.
+
+[[ *Fault*
+:[ *Line*
+|  *job_submit/coppice* or *preempt/coppice* without the queue plugin
+:  BurstBufferType=burst_buffer/coppice
+|  The queue plugin without *job_submit/coppice*
+:  JobSubmitPlugins=coppice
+|  Another selector
+:  SelectType=select/cons_tres
+|  The wrapper comes after Slurm's file
+:  PluginDir=...
+|  *topology/coppice* with a _topology.yaml_, but without the folder _tree_
+:  PluginDir=.../tree:...
+|  *preempt/coppice* with a mode other than REQUEUE or CANCEL
+:  PreemptMode=REQUEUE
+
+Nor does it start with plugins that were built for another release of Slurm.
+*scontrol reconfigure* starts slurmctld afresh, so it makes the same checks.
+Then _coppice.conf_ is read:
+
+[[ *coppice.conf*
+:[ *Result*
+|  loads
+:  It is in force, and a copy is kept.
+|  does not exist
+:  Jobs run as on stock Slurm.
+|  has errors
+:  They are logged, and what was last in force stays so.
+|  has errors at the first start
+:  slurmctld stops.
+
+If _topology.conf_ cannot be used, that is logged, and jobs are placed without
+regard to switches.
+
+# REASONS IN SQUEUE
+
+A job that Coppice holds back shows one of these words, then the rule and its
+line:
+
+```
+QueueUserLimit: user alice may run jobs=1 (coppice.conf:7)
+```
+
+*QueueUserLimit*, *QueueGroupLimit*, *QueueAccountLimit*
+	It would pass a *Limit=Running* of its user, group or account.
+
+*QueueLimit*
+	It would pass a limit on everyone together, or its queue does not take
+	it at the size that it would have.
+
+*QueueMaxCapacity*
+	It would take its queue above *MaxCapacity*, or is too long for
+	*BorrowMaxTime*.
+
+*QueueWindow*
+	Its queue's window is closed, or it would run past that or into
+	dedicated time.
+
+*QueueDown*
+	Its queue's *State* starts no jobs.
+
+*QueueReclaiming*
+	It has a claim. The text says whether it waits for *ReclaimAfter* or for
+	victims to leave, or what blocks the claim.
+
+For a few seconds after submission the reason may read *BurstBufferResources*.
+A requeued victim shows Slurm's *BeginTime* for about two minutes.
+
+# WHAT IS STORED
+
+Use is counted afresh from Slurm's job records at each start. Only the following
+is stored.
+
+## In a job's AdminComment
+
+Two words, beside whatever the site puts there. *squeue -O Admin_Comment* shows
+them, and *sacct -o AdminComment* does once the job has ended.
+
+*coppice:queue=*_NAME_
+	The job's queue.
+
+*coppice:preempted=for:*_ID_*,queue:*_NAME_*,grounds:*_WORD_*,at:*_TIME_*,ran:*_SECONDS_
+	Its last preemption: the job and queue that it made room for; the
+	grounds, *guarantee*, *own-nodes*, *express*, *balance* or *soft*; the
+	local time, as 2027-01-31T08:00:00; and how long all its preempted runs
+	lasted.
+
+If a queue is removed, its waiting jobs are given another. Its running jobs keep
+the old name, and are not preempted. A job that was accepted and that no queue
+takes still runs, with no guarantee.
+
+## In StateSaveLocation
+
+_coppice_policy_ is the last _coppice.conf_ that loaded, with the files that it
+includes, in the order in which they were opened. It is empty if there was no
+_coppice.conf_. A line feed follows each _NAME_ and _TEXT_:
+
+```
+coppice-conf 1
+file NAME_BYTES TEXT_BYTES
+NAME
+TEXT
+end
+```
+
+The three middle lines are repeated for each file.
+
+# LOG
+
+These lines of slurmctld's log start with *coppice:* and need
+*SlurmctldDebug=info*, the default.
+
+[[ *Words*
+:[ *Meaning*
+|  in force
+:  The policy's size and *Mode*, at each start
+|  refused a job
+:  A submission or an update, with the cause
+|  preempting
+:  A victim, its claimant, the grounds and the work lost
+|  would refuse, would hold
+:  Under *Mode=Report*
+|  would preempt
+:  Under *Mode=Report* or *Limit*, or beside another *PreemptType*
+
+# SEE ALSO
+
+*coppice*(1), *coppice.conf*(5), *slurm.conf*(5), *topology.conf*(5)

@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# The steps of doc/rolling-out.md, forth and back, on a cluster that has jobs.
+
+load helpers
+load manual
+
+SITE_PREEMPTION=(PreemptType=preempt/partition_prio PreemptMode=REQUEUE)
+OUR_PREEMPTION=(PreemptType=preempt/coppice PreemptMode=REQUEUE)
+
+# restart_with LINE...: slurmctld and every slurmd
+restart_with() {
+	local file
+	cluster_set "$@"
+	controller_stop
+	for file in "$CLUSTER_DIR"/pid/slurmd-*; do
+		kill "$(<"$file")"
+		wait_for test ! -d "/proc/$(<"$file")"
+	done
+	cluster_boot
+}
+
+set_mode() {
+	sed -i "s/Mode=.*/Mode=$1/" "$CLUSTER_ETC/coppice.conf"
+	coppice check
+	cluster_reconfigure
+}
+
+start_stock_cluster() {
+	cluster_start --plugins none --nodes 6 \
+		--conf "$(printf '%s\n' "${SITE_PREEMPTION[@]}")"
+	cp "$SLURM_CONF" "$BATS_TEST_TMPDIR/stock.conf"
+}
+
+turn_on_reports() {
+	{
+		echo 'ReclaimAfter=0 GraceTime=0'
+		example rolling-out.md '1\. Report'
+	} >"$CLUSTER_ETC/coppice.conf"
+	coppice check
+	restart_with JobSubmitPlugins=coppice \
+		"PluginDir=$COPPICE_PREFIX/lib/slurm-coppice:$SLURM_PLUGIN_DIR" \
+		BurstBufferType=burst_buffer/coppice
+}
+
+@test "from stock Slurm to Mode=Reclaim and back, no job is lost" {
+	start_stock_cluster
+	early=$(submit bob --exclusive --array=1-5)
+	wait_for prints 5 count_jobs -t RUNNING
+
+	turn_on_reports
+	assert_equal "$(job_field "${early}_1" Admin_Comment)" \
+		coppice:queue=others
+	wait_for_state "$(submit bob --exclusive)" RUNNING
+	held=$(submit bob)
+	wait_for_log "would hold JobId=$held: QueueUserLimit"
+
+	set_mode Limit
+	wait_for_reason "$held" 'QueueUserLimit*'
+
+	restart_with "${OUR_PREEMPTION[@]}"
+	: >"$CLUSTER_LOG"
+	owner=$(submit alice -A physics --exclusive)
+	wait_for_log "would preempt .* for JobId=$owner"
+	assert_equal "$(count_jobs -u bob -t RUNNING)" 6
+
+	set_mode Reclaim
+	wait_for_state "$owner" RUNNING
+	assert_equal "$(count_jobs -u bob -t RUNNING)" 5
+	end_job "$owner"
+	wait_for_reason "$held" 'QueueUserLimit*'
+
+	cp "$BATS_TEST_TMPDIR/stock.conf" "$SLURM_CONF"
+	restart_with
+	refute grep /slurm-coppice/ "/proc/$(controller_pid)/maps"
+	wait_for_state "$held" RUNNING 70
+	assert_equal "$(count_jobs -u bob)" 7
+}
+
+@test "going back to Mode=Report lets a held job start" {
+	start_stock_cluster
+	turn_on_reports
+	set_mode Limit
+	submit bob --array=1-4
+	held=$(submit bob)
+	wait_for_reason "$held" 'QueueUserLimit*'
+	set_mode Report
+	wait_for_state "$held" RUNNING 70
+}
+
+@test "PriorityTier preempts beside the site's plugin, but not under ours" {
+	start_stock_cluster
+	cluster_set 'PartitionName=main Nodes=ALL Default=YES' \
+		'PartitionName=urgent Nodes=ALL PriorityTier=9'
+	turn_on_reports
+	set_mode Limit
+	submit bob -N3 --exclusive --array=1-2
+	wait_for prints 2 count_jobs -t RUNNING
+	wait_for_state "$(submit carol -p urgent -N3 --exclusive)" RUNNING
+	assert_equal "$(count_jobs -u bob -t RUNNING)" 1
+
+	restart_with "${OUR_PREEMPTION[@]}"
+	set_mode Reclaim
+	second=$(submit carol -p urgent -N3 --exclusive)
+	wait_for_reason "$second" Resources
+	holds_for 3 prints 1 count_jobs -u bob -t RUNNING
+}
+
+@test "a partition's PreemptMode=OFF exempts its jobs; CANCEL is ignored" {
+	cluster_start --nodes 2 --coppice 'ReclaimAfter=0 GraceTime=0
+		PoolName=all Partitions=safe,harsh
+		QueueName=owner Accounts=own Capacity=100%
+		QueueName=guest Users=*' \
+		--conf 'PartitionName=safe Nodes=ALL PreemptMode=OFF
+		PartitionName=harsh Nodes=ALL PreemptMode=CANCEL Default=YES'
+	exempt=$(submit bob -p safe --exclusive)
+	victim=$(submit bob --exclusive)
+	wait_for prints 2 count_jobs -t RUNNING
+	wait_for_state "$(submit alice -A own --exclusive)" RUNNING
+	state_is "$victim" PENDING
+	wait_for_reason "$(submit alice -A own --exclusive)" '*: blocked by *'
+	state_is "$exempt" RUNNING
+}
