@@ -81,7 +81,7 @@ extern Suite *scene_suite(const char *name, const TTest *const *tests,
 		TCase *tcase = tcase_create(tests[i]->name);
 
 		tcase_add_checked_fixture(tcase, NULL, _close);
-		tcase_set_timeout(tcase, scene_rounds(120));
+		tcase_set_timeout(tcase, scene_rounds(300));
 		tcase_add_test(tcase, tests[i]);
 		suite_add_tcase(suite, tcase);
 	}

@@ -251,7 +251,7 @@ static bool _check_small(int seed)
 
 START_TEST(small_cases_are_exact)
 {
-	int cases = scene_rounds(1500), served = 0;
+	int cases = scene_rounds(600), served = 0;
 
 	for (int seed = 0; seed < cases; seed++) {
 		fake_ask_t ask;

@@ -141,8 +141,9 @@ static char *_check_match(const cop_match_t *match,
 	cop_key_t missed = COP_PARTITION;
 
 	for (size_t i = 0; i < applicant->option_count; i++) {
-		cop_key_t key = cop_match_test(match, applicant,
-				     applicant->options[i].partition->name);
+		cop_key_t key =
+			cop_match_test(match, applicant,
+				       applicant->options[i].partition->name);
 
 		if (key >= COP_MATCH_KEYS)
 			return NULL;

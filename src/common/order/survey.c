@@ -306,6 +306,22 @@ static void _hold_back(const cop_ledger_t *ledger, cop_job_t *job)
 	}
 }
 
+/* Most of a long survey is spent waiting for memory. */
+static void _fetch_ahead(const cop_vec_t *line, size_t place)
+{
+	cop_job_t *const *jobs = (cop_job_t *const *) line->items + place;
+	const cop_seat_t *seat;
+
+	if (place + 8 >= line->count)
+		return;
+	seat = jobs[2]->bids->seat;
+	__builtin_prefetch(jobs[8]);
+	__builtin_prefetch(jobs[6]->bids);
+	__builtin_prefetch(jobs[4]->bids->seat);
+	__builtin_prefetch(seat->share);
+	__builtin_prefetch(seat->bounds[COP_LIMIT_RUNNING].items);
+}
+
 extern void cop_order_survey(cop_ledger_t *ledger)
 {
 	bool starving = false;
@@ -315,8 +331,10 @@ extern void cop_order_survey(cop_ledger_t *ledger)
 		return;
 	ledger->survey++;
 	cop_jobs_line_up(ledger);
-	COP_EACH (cop_job_t, job, &ledger->waiting)
-		starving |= _survey_job(ledger, job);
+	for (size_t i = 0; i < ledger->waiting.count; i++) {
+		_fetch_ahead(&ledger->waiting, i);
+		starving |= _survey_job(ledger, ledger->waiting.items[i]);
+	}
 	if (starving)
 		COP_EACH (cop_job_t, job, &ledger->waiting)
 			_hold_back(ledger, job);

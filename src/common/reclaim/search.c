@@ -20,6 +20,7 @@
 #define MAX_BRANCHING_WORK 60000
 
 #define MAX_ZONES 6
+#define MAX_REFUSALS 128 /* in a row */
 #define MANY_JOBS 1000
 
 /* The last two keep the loss from ever being above those plain rules'. */
@@ -76,14 +77,25 @@ static void _list_jobs(search_t *search, double below)
 	}
 }
 
+/* Once there is a best, a list is left when its queues have no more to give. */
 static void _make_room(search_t *search, const cop_moves_t *list)
 {
+	cop_choice_t *choice = &search->choice;
+	size_t patience = isinf(choice->best_cost) ?
+				  list->count :
+				  MAX_REFUSALS + choice->chosen.count;
 	bool fit = cop_room_nodes_fit(search->room);
 
-	for (size_t i = 0; i < list->count && !fit; i++)
-		if ((!search->zone || search->zone[list->moves[i].group]) &&
-		    cop_choice_move(&search->choice, list, i))
-			fit = cop_room_nodes_fit(search->room);
+	for (size_t i = 0, refusals = 0;
+	     i < list->count && !fit && refusals <= patience; i++) {
+		if (search->zone && !search->zone[list->moves[i].group])
+			continue;
+		refusals++;
+		if (!cop_choice_move(choice, list, i))
+			continue;
+		refusals = 0;
+		fit = cop_room_nodes_fit(search->room);
+	}
 }
 
 static void _meet_needs(search_t *search, const cop_moves_t *jobs)
@@ -201,7 +213,7 @@ static void _vary(search_t *search)
 {
 	const cop_room_t *room = search->room;
 	uint64_t until = room->work + MAX_VARYING_WORK;
-	bool better = true;
+	bool better = search->choice.best.count <= MANY_JOBS;
 
 	while (better && room->work < until) {
 		better = _vary_by_sparing(search, (room->work + until) / 2);
@@ -210,6 +222,20 @@ static void _vary(search_t *search)
 		better |=
 			_vary_by_adding(search, &search->lists[BY_JOB], until);
 	}
+}
+
+/* A walk that is cut short may not have come to a subset of its best. */
+static void _branch_a_while(search_t *search)
+{
+	cop_choice_t *choice = &search->choice;
+
+	cop_choice_try_all(choice, &search->lists[BY_JOB],
+			   search->room->work + MAX_BRANCHING_WORK);
+	if (isinf(choice->best_cost))
+		return;
+	cop_choice_load_best(choice);
+	cop_choice_prune(choice, NULL);
+	cop_choice_record(choice);
 }
 
 /* RET whether the selector agrees to the best set, which is then loaded */
@@ -221,17 +247,10 @@ static bool _finish(search_t *search)
 	if (jobs->count <= COP_EXACT_CANDIDATES)
 		cop_choice_try_all(choice, jobs, UINT64_MAX);
 	else if (jobs->count <= COP_BRANCHED_CANDIDATES && !choice->wary)
-		cop_choice_try_all(choice, jobs,
-				   search->room->work + MAX_BRANCHING_WORK);
+		_branch_a_while(search);
 	if (isinf(choice->best_cost))
 		return false;
 	cop_choice_load_best(choice);
-	/* A walk that was cut short may not have come to a smaller set. */
-	if (!choice->wary) {
-		cop_choice_prune(choice, NULL);
-		cop_choice_record(choice);
-		cop_choice_load_best(choice);
-	}
 	return cop_choice_confirm(choice);
 }
 
