@@ -5,8 +5,7 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "slurm/slurm.h"
-#include "slurm/slurm_errno.h"
+#include "src/plugins/host/compat_client.h"
 #include "src/common/util/alloc.h"
 #include "testsuite/bench/placement_probe.h"
 
@@ -115,7 +114,7 @@ extern uint32_t job_start(const job_t *job, bool on_stock)
 			     slurm_strerror(errno));
 		return 0;
 	}
-	id = response->job_id;
+	id = compat_allocated_id(response);
 	slurm_free_resource_allocation_response_msg(response);
 	return id;
 }

@@ -15,7 +15,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "slurm/slurm.h"
+#include "src/plugins/host/compat_client.h"
 #include "src/common/job_resources.h"
 #include "src/common/util/alloc.h"
 #include "testsuite/bench/placement_job.h"

@@ -54,6 +54,7 @@ EXTRA_testsuite_bench_topology_probe_la_DEPENDENCIES = \
 
 noinst_LTLIBRARIES += testsuite/bench/libplacement_job.la
 testsuite_bench_libplacement_job_la_SOURCES = \
+	src/plugins/host/compat_client.h \
 	testsuite/bench/placement_job.c \
 	testsuite/bench/placement_job.h
 testsuite_bench_libplacement_job_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
