@@ -16,6 +16,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/cluster.h \
 	src/plugins/host/comment.c \
 	src/plugins/host/comment.h \
+	src/plugins/host/company.c \
+	src/plugins/host/company.h \
 	src/plugins/host/compat.h \
 	src/plugins/host/evict.c \
 	src/plugins/host/evict.h \

@@ -18,6 +18,7 @@
 typedef struct {
 	bool eligible; /* by partition, features, reservations and Nodes */
 	bool required;
+	bool guarded; /* a job there may keep it off, however much is free */
 	uint32_t group;
 } cop_reach_t;
 
@@ -25,6 +26,13 @@ typedef struct {
 	cop_request_t request; /* at its fewest nodes */
 	cop_reach_t *nodes; /* zeroed, one for each node of the ledger */
 	uint32_t groups, max_groups; /* 0, or it may span only so many */
+
+	/*
+	 * RET whether other, which runs on a guarded node or has a claim on
+	 * any, keeps job off that node. May be NULL.
+	 */
+	bool (*clashes)(const cop_job_t *job, const cop_job_t *other,
+			uint32_t node);
 } cop_wish_t;
 
 /* A question to the scheduler's selector, and its answer */

@@ -102,15 +102,29 @@ static void _add_spots(cop_case_t *suit, cop_spot_t **by_node)
 	}
 }
 
+/* RET what the job takes from the claimant: all the node, if they clash */
+static const cop_size_t *_taken(const cop_case_t *suit, const cop_job_t *job,
+				const cop_slot_t *slot)
+{
+	const cop_wish_t *wish = &suit->wish;
+
+	if (wish->clashes &&
+	    (wish->nodes[slot->node].guarded || !job->layout) &&
+	    wish->clashes(suit->job, job, slot->node))
+		return suit->ledger->nodes[slot->node].capacity;
+	return slot->size;
+}
+
 static void _occupy(cop_case_t *suit, cop_spot_t **by_node,
-		    const cop_layout_t *layout, cop_candidate_t *candidate)
+		    const cop_job_t *job, const cop_layout_t *layout,
+		    cop_candidate_t *candidate)
 {
 	for (uint32_t i = 0; i < layout->count; i++) {
 		const cop_slot_t *slot = &layout->slots[i];
 
 		if (by_node[slot->node])
 			cop_room_occupy(suit->room, by_node[slot->node],
-					slot->size, candidate);
+					_taken(suit, job, slot), candidate);
 	}
 }
 
@@ -131,7 +145,7 @@ static void _add_job(cop_case_t *suit, cop_spot_t **by_node, cop_job_t *job)
 	COP_EACH_PART (part, job) {
 		if (!part->layout)
 			continue;
-		_occupy(suit, by_node, part->layout, candidate);
+		_occupy(suit, by_node, part, part->layout, candidate);
 		for (size_t i = 0; i < suit->needs.count; i++) {
 			candidate->frees[i] +=
 				_frees(part, suit->needs.items[i]);
@@ -259,7 +273,7 @@ extern void cop_case_set_scene(cop_case_t *suit)
 			((cop_need_t *) suit->needs.items[i])->amount;
 	_add_spots(suit, by_node);
 	COP_EACH (const cop_claim_t, claim, &ledger->claims)
-		_occupy(suit, by_node, claim->layout, NULL);
+		_occupy(suit, by_node, claim->job, claim->layout, NULL);
 	COP_EACH (cop_job_t, job, &ledger->running)
 		if (_leads(job))
 			_add_job(suit, by_node, job);

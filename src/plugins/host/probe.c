@@ -9,6 +9,7 @@
 #include "src/plugins/host/probe.h"
 
 #include "src/plugins/host/accounting.h"
+#include "src/plugins/host/company.h"
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/place.h"
 #include "src/plugins/host/request.h"
@@ -17,9 +18,15 @@ typedef struct {
 	const cop_trial_t *trial;
 	list_t *gone; /* job_record_t */
 	cop_map_t gone_ids;
+	cop_vec_t sharing; /* sharing_t, of the gone */
 	bitstr_t *allowed, *picked;
 	uint32_t cpus;
 } probe_t;
+
+typedef struct {
+	job_details_t *details;
+	uint8_t share_res;
+} sharing_t;
 
 /* What trying a job in a partition changes in its record */
 typedef struct {
@@ -125,7 +132,6 @@ static void _describe(const cop_selection_t *selection, const cop_bid_t *bid,
 {
 	const job_record_t *job_ptr = selection->job_ptr;
 	bitstr_t *required = job_ptr->details->req_node_bitmap;
-	const node_record_t *node_ptr;
 	job_desc_msg_t desc;
 
 	host_desc_of_record(&desc, job_ptr);
@@ -137,14 +143,24 @@ static void _describe(const cop_selection_t *selection, const cop_bid_t *bid,
 	} else {
 		_group_by_feature(wish, selection, bid);
 	}
-	/* A test leaves out Slurm's rule on MCS labels. */
-	for (int i = 0; (node_ptr = next_node_bitmap(selection->nodes, &i));
-	     i++)
-		wish->nodes[i].eligible =
-			!node_ptr->mcs_label ||
-			!xstrcmp(node_ptr->mcs_label, job_ptr->mcs_label);
+	for (int i = 0; next_node_bitmap(selection->nodes, &i); i++)
+		wish->nodes[i].eligible = true;
+	host_company_describe(selection, wish);
 	for (int i = 0; required && next_node_bitmap(required, &i); i++)
 		wish->nodes[i].required = true;
+}
+
+static void _note_gone(probe_t *new, cop_job_t *part)
+{
+	job_record_t *job_ptr = find_job_record(part->id);
+	sharing_t *sharing;
+
+	cop_map_set(&new->gone_ids, &part->id, sizeof(part->id), part);
+	if (!job_ptr)
+		return;
+	sharing = cop_alloc(1, sizeof(*sharing));
+	*sharing = (sharing_t){ job_ptr->details, job_ptr->details->share_res };
+	cop_vec_add(&new->sharing, sharing);
 }
 
 static void _list_gone(probe_t *new)
@@ -156,12 +172,20 @@ static void _list_gone(probe_t *new)
 		if (job_ptr)
 			list_append(new->gone, job_ptr);
 		COP_EACH_PART (part, job)
-			cop_map_set(&new->gone_ids, &part->id, sizeof(part->id),
-				    part);
+			_note_gone(new, part);
 	}
 }
 
-/* Slurm leaves out nodes that are completing or held whole; they will be free.
+static void _set_sharing(const probe_t *new, bool as_asked)
+{
+	COP_EACH (const sharing_t, sharing, &new->sharing)
+		sharing->details->share_res = as_asked ? sharing->share_res : 0;
+}
+
+/*
+ * Slurm leaves out nodes that are completing, held whole or kept to one user,
+ * though they will be free. The last kind it gives back only where a candidate
+ * does not share.
  */
 static bool _run(job_record_t *job_ptr, probe_t *new, bitstr_t *stuck)
 {
@@ -171,9 +195,11 @@ static bool _run(job_record_t *job_ptr, probe_t *new, bitstr_t *stuck)
 
 	cg_node_bitmap = stuck;
 	share_node_bitmap = bit_copy(new->allowed);
+	_set_sharing(new, false);
 	probe = new;
 	rc = select_nodes(&request, true, false, SLURMDB_JOB_FLAG_SCHED);
 	probe = NULL;
+	_set_sharing(new, true);
 	FREE_NULL_BITMAP(share_node_bitmap);
 	share_node_bitmap = sharable;
 	cg_node_bitmap = completing;
@@ -226,6 +252,7 @@ extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
 	trial->cpus = new.cpus;
 	_restore(job_ptr, &saved);
 	cop_map_free(&new.gone_ids, NULL);
+	cop_vec_free(&new.sharing, free);
 	FREE_NULL_LIST(new.gone);
 	FREE_NULL_BITMAP(new.allowed);
 	FREE_NULL_BITMAP(new.picked);
