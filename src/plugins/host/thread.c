@@ -7,6 +7,7 @@
 #include "src/plugins/host/host.h"
 
 #include <pthread.h>
+#include <sys/prctl.h>
 
 #include "src/plugins/host/evict.h"
 #include "src/plugins/host/sync.h"
@@ -65,6 +66,7 @@ static void *_run(void *arg)
 	time_t last = 0;
 
 	(void) arg;
+	prctl(PR_SET_NAME, "coppice");
 	slurm_mutex_lock(&thread.mutex);
 	while (thread.running) {
 		time_t now = time(NULL);
