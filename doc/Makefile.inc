@@ -1,6 +1,6 @@
 # Man pages. doc/NAME.1 is made from doc/NAME.1.scd; list each in MAN_PAGES.
 
-MAN_PAGES = doc/coppice.conf.5 doc/coppice-plugins.8
+MAN_PAGES = doc/coppice.1 doc/coppice.conf.5 doc/coppice-plugins.8
 
 EXTRA_DIST += $(MAN_PAGES:=.scd) \
 	$(patsubst $(top_srcdir)/%,%,$(wildcard $(top_srcdir)/doc/*.md))

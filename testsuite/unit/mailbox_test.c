@@ -19,9 +19,10 @@ static void _setup(void)
 	box = (cop_mailbox_t){ .free_answer = free };
 }
 
+/* In the end all is dropped, or the leak checker tells. */
 static void _teardown(void)
 {
-	cop_mailbox_clear(&box);
+	ck_assert_ptr_null(cop_mailbox_next(&box, INT64_MAX));
 }
 
 /* RET the uid that was answered, or 0 */

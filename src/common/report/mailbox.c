@@ -125,9 +125,3 @@ extern void cop_mailbox_answer(cop_mailbox_t *box, uint32_t ticket,
 	slot->answer = answer;
 	_send_to_back(box, slot->letter.uid);
 }
-
-extern void cop_mailbox_clear(cop_mailbox_t *box)
-{
-	EACH_SLOT (slot, box)
-		_empty(box, slot);
-}

@@ -62,6 +62,4 @@ extern const cop_letter_t *cop_mailbox_next(cop_mailbox_t *box, int64_t now);
 extern void cop_mailbox_answer(cop_mailbox_t *box, uint32_t ticket,
 			       char *answer, int64_t since, int64_t now);
 
-extern void cop_mailbox_clear(cop_mailbox_t *box);
-
 #endif

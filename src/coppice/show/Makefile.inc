@@ -19,3 +19,21 @@ src_coppice_coppice_SOURCES += \
 src_coppice_coppice_CPPFLAGS += $(SMARTCOLS_CFLAGS)
 src_coppice_coppice_LDADD += $(REPORT_LA) src/common/libcommon.la \
 	$(SMARTCOLS_LIBS)
+
+# What goes with them: the dashboard, the alerts, the timer and the completion.
+
+monitoringdir = $(pkgdatadir)/monitoring
+monitoring_DATA = \
+	contribs/monitoring/alerts.yml \
+	contribs/monitoring/dashboard.json
+
+unitdir = $(prefix)/lib/systemd/system
+unit_DATA = coppice-metrics.service contribs/monitoring/coppice-metrics.timer
+
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = contribs/completion/coppice
+
+CLEANFILES += coppice-metrics.service
+
+coppice-metrics.service: contribs/monitoring/coppice-metrics.service.in Makefile
+	$(AM_V_GEN)sed 's|@bindir[@]|$(bindir)|' $< >$@

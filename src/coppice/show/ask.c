@@ -97,17 +97,28 @@ static json_object *_read_answer(const char *reply)
 	return NULL;
 }
 
+/* libslurm would wait a minute for the file to appear. */
+static bool _finds_slurm_conf(void)
+{
+	const char *path = getenv("SLURM_CONF");
+
+	if (!path || !access(path, R_OK))
+		return true;
+	cop_complain("cannot read %s, which SLURM_CONF names: %s", path,
+		     strerror(errno));
+	return false;
+}
+
 extern json_object *cop_ask(const char *const *words)
 {
-	static bool ready;
 	json_object *answer = NULL;
 	char *reply;
 
+	if (!_finds_slurm_conf())
+		return NULL;
 	signal(SIGALRM, _give_up);
 	alarm(DEADLINE);
-	if (!ready)
-		slurm_init(NULL);
-	ready = true;
+	slurm_init(NULL);
 	reply = _wait_for_answer(words);
 	alarm(0);
 	if (reply)

@@ -5,6 +5,7 @@
 #include "src/common/report/json.h"
 
 /*
+ * Call it once.
  * IN words - as in report/question.h, ended by NULL
  * RET the answer; or NULL, having said why on standard error. Exits with
  *	COP_EXIT_FAULT where libslurm does, or if libslurm does not return.

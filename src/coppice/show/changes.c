@@ -109,7 +109,7 @@ static char *_fate(const pair_t *pair, json_object *queue)
 	char *fate = NULL;
 
 	if (!old)
-		return pair->complete ? cop_strdup("is new") : NULL;
+		return pair->complete ? cop_strdup("is added") : NULL;
 	if (cop_json_get(old, "protected") &&
 	    cop_json_get_bool(old, "protected") != protected)
 		cop_list_add(&fate,

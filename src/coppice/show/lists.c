@@ -108,7 +108,7 @@ extern void cop_print_limits(json_object *status, const cop_detail_t *detail)
 		{ "RESOURCE", 0 },
 		{ "USED", SCOLS_FL_RIGHT },
 		{ "MAX", SCOLS_FL_RIGHT },
-		{ "LINE", SCOLS_FL_WRAP },
+		{ "LINE", 0 },
 		{ 0 },
 	};
 	json_object *limits = cop_json_get(status, "limits");

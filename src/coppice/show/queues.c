@@ -124,7 +124,7 @@ static void _print_table(json_object *pool, const char *resource)
 		{ "WAITING", SCOLS_FL_RIGHT },
 		{ "CEILING", SCOLS_FL_RIGHT },
 		{ "USE", 0 },
-		{ "NOTE", SCOLS_FL_WRAP },
+		{ "NOTE", 0 },
 	};
 	struct libscols_table *table = cop_table_create(headings);
 	cop_map_t depths = { 0 };

@@ -57,13 +57,13 @@ static void _print_share(json_object *partition)
 			cop_list_add(
 				&list,
 				cop_format(
-					"%s %s of %s", resource,
+					"%s=%s (guaranteed %s)", resource,
 					cop_brief_amount(resource, used).text,
 					cop_brief_amount(resource, guaranteed)
 						.text));
 	}
 	if (list)
-		cop_say(SHARE, "its queue uses %s guaranteed", list);
+		cop_say(SHARE, "its queue uses %s", list);
 	free(list);
 }
 

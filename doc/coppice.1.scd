@@ -1,0 +1,203 @@
+coppice(1)
+
+# NAME
+
+coppice - show, explain and try out the queues of a Slurm cluster
+
+# SYNOPSIS
+
+*coppice status* [*-q* _QUEUE_] [*-p* _PARTITION_] [*-u* _USER_] [*-r* _RESOURCE_] [*-a*] [*--json*]++
+*coppice why* [*--json*] _JOB_++
+*coppice metrics* [*-o* _FILE_]++
+*coppice check* [*-f* _FILE_] [*--json*] [*--offline*]++
+*coppice plan* [*-f* _FILE_] [*-r* _RESOURCE_] [*-a*] [*--json*] _STATUS.json_++
+*coppice import* *pbs*|*yarn* _FILE_...++
+*coppice* [_COMMAND_] *--help*++
+*coppice --version*
+
+# DESCRIPTION
+
+*status*, *why* and *metrics* ask slurmctld, and work wherever *squeue* does.
+They change nothing, and give up after 30 seconds. *check*, *plan* and *import*
+need no cluster.
+
+# STATUS
+
+Shows the *Mode* and whether preemption is in force; the queues of each pool, a
+table for each resource; the waiting jobs by reason; the limits with their use;
+and the jobs that have a claim. It warns if there is no _coppice.conf_, or if
+the last good policy stands in for one that does not load. A pool with no node
+is not listed. A parent's figures include its children's.
+
+GUARANTEE, CEILING
+	What *Capacity* and *MaxCapacity* come to in the pool as it now is.
+
+USED
+	What running jobs hold. Use of *OwnNodes* is shown below the table.
+
+BORROWED
+	Use above the guarantee, and use of other queues' *OwnNodes*.
+
+WAITING
+	Demand: what the jobs that could run ask for. A job that is held, or
+	that a limit stops, is not part of it.
+
+USE
+	On a terminal, a bar as wide as the pool: *#* is use within the
+	guarantee, *+* is borrowed, and *-* is guaranteed but idle.
+
+NOTE
+	*protected*, *express*, *route*, or a *State* other than UP.
+
+Waiting jobs have the reason that *squeue* gives for a queue's rule; or
+*Resources* if they only lack room; or *NotReady* if they are held, dependent or
+just requeued. One that waits in several pools is counted in the first.
+
+*-q*, *--queue* _QUEUE_
+	Only that queue, with those above and below it.
+
+*-p*, *--partition* _PARTITION_
+	Only the pool of that partition, or of that name.
+
+*-u*, *--user* _USER_
+	Only the queues where that user has jobs, and the user's limits and
+	claims. The queues' figures are still those of all their users.
+
+*-r*, *--resource* _RESOURCE_
+	Only the tables of that resource.
+
+*-a*, *--all*
+	Every resource, limit and claim. By default *mem* shows only where it is
+	scarcer than *cpu*, and only the 15 fullest limits and the first 15 claims.
+
+*--json*
+	See *JSON*.
+
+# WHY
+
+Shows the job's queue and the rule that chooses it. For each of its partitions:
+its size, where it stands in the order, the rule that stops it with the numbers
+and the line, and what would let it start. For a job that runs: whether it may
+be preempted. For one that was preempted: when, for whom and why.
+
+_JOB_ is 1234, 1234\_7 for a task of an array, or 1234+1 for a component of a
+heterogeneous job. The id of a whole array or heterogeneous job explains up to
+eight of its records, those that wait first. A job that has ended is known until
+slurmctld forgets it, after *MinJobAge*.
+
+The rule is found from the policy and the job as they are now. None is shown for
+a job that stays in a queue to which no rule would send it today.
+
+# METRICS
+
+Prints the status in Prometheus's text form. Each metric has a HELP line.
+
+*-o*, *--output* _FILE_
+	Replace _FILE_ in one step, for node_exporter's text file collector.
+	_coppice-metrics.timer_ does this every 30 seconds.
+
+# CHECK
+
+Reports every mistake in the file as _FILE_:_LINE_: _message_, and warns of what
+is allowed but unlikely to be meant. Where slurmctld answers, it also compares
+the file with the cluster, unless *--offline* is given.
+
+*-f*, *--file* _FILE_
+	By default, _coppice.conf_ beside _slurm.conf_.
+
+# PLAN
+
+Divides the pools of a saved *status --json* by the file, and shows a figure
+that changes as _OLD_->_NEW_. TARGET is the queue's fair part at that demand.
+RECLAIM is what one round would take, before it is turned into whole jobs.
+_STATUS.json_ may be *-* for standard input. *-f* is as for *check*, and *-r*
+and *-a* are as for *status*.
+
+It needs only each pool's *name* and *total*, and the leaves' *name*, *used* and
+*pending*. A queue that is left out is idle. It sees amounts, not jobs or nodes,
+so it does not sort jobs into new queues, apply limits, or size pools anew for
+*PoolName* and *OwnNodes*. The use of a queue that the file lacks stays where it
+is, with a warning. The input may have 64 MB, and queues times pools may come
+to 200,000.
+
+# IMPORT
+
+Prints a _coppice.conf_ in *Mode=Report*, and lists what is carried over only
+roughly or not at all. _FILE_ may be *-* for standard input.
+
+*pbs*
+	*qmgr* commands or listings, *qstat -Qf* and *-Bf*, _sched_config_,
+	_holidays_ and _dedicated_time_, of OpenPBS, PBS Pro or Torque.
+
+*yarn*
+	_capacity-scheduler.xml_, and _yarn-site.xml_ for preemption.
+
+# JSON
+
+*status* and *plan* print the same form. An amount maps every resource of the
+pool to a number; *mem* is in MB. Later releases may add fields to format 1.
+
+```
+{"format": 1, "mode": "Reclaim", "pools": [
+  {"name": "main", "total": {"cpu": 100}, "queues": [
+    {"name": "a.b", "guaranteed": {"cpu": 25}, "max": {"cpu": 100},
+     "used": {"cpu": 54}, "pending": {"cpu": 0},
+     "target": {"cpu": 50}, "reclaim": {"cpu": 4}}]}]}
+```
+
+A pool also has *used* and *pending*, and *unqueued* if jobs that no queue takes
+run there. A queue also has *borrowed*, *parent*, *leaf*, *automatic*, *route*,
+*protected*, *express*, *state* and *line*; an owner of nodes has *own_total*
+and *own_used*.
+
+*status* adds each queue's *jobs* and *history*, and at the top *limits*,
+*claims* (the first 200), *preemption*, *partial*, *time*, *plugin_seconds* and
+*policy*, whose *source* is *file*, *saved* or *none*. With none, *mode* is *Off*.
+
+*why* prints *jobs*, each with *job*, *id*, *user*, *state* and, where they
+apply, *reason*, *queue*, *chosen_by*, *claim*, *preempted* and *partitions*. A
+partition has *size*, *standing*, *remedy* and *stopped_by*, which in
+*Mode=Report* is *would_stop*.
+
+# PRIVACY
+
+*PrivateData* in _slurm.conf_ binds everyone but operators:
+
+*jobs*
+	*why* knows only the jobs that *squeue* shows. *status* is as for *usage*.
+
+*usage*
+	*status* and *metrics* show use, limits, claims and auto-created leaves only
+	where the user's own jobs take part, and *partial* is true.
+
+*partitions*, *nodes*
+	*status* and *metrics* are refused, as *sinfo* is. *why* leaves out shares.
+
+With any *PrivateData*, the errors of _coppice.conf_ are only counted.
+
+# ENVIRONMENT
+
+*SLURM_CONF*
+	Where _slurm.conf_ is.
+
+*NO_COLOR*
+	If not empty, the bar has no colour.
+
+# EXIT STATUS
+
+0 on success, 1 for a fault in the input or the cluster, 2 for wrong usage.
+Warnings go to standard error, and do not change it.
+
+# EXAMPLES
+
+Try a change, then make it:
+
+```
+coppice check -f new.conf
+coppice status --json | coppice plan -f new.conf -
+cp new.conf /etc/slurm/coppice.conf && scontrol reconfigure
+```
+
+# SEE ALSO
+
+*coppice.conf*(5), *squeue*(1), *slurm.conf*(5)
