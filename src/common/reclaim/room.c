@@ -26,6 +26,7 @@ typedef struct {
 struct cop_room_sums {
 	uint32_t usable, required_missing;
 	double offered[COP_MAX_RESOURCES];
+	double largest[COP_MAX_RESOURCES]; /* offer that there has been */
 	uint32_t *spots_by_offer[COP_MAX_RESOURCES]; /* or NULL */
 	double *by_group; /* a row for each dimension, then one of counts */
 	cop_spot_t **first_in_group;
@@ -82,6 +83,7 @@ static void _count(cop_room_t *room, const cop_spot_t *spot, int sign)
 	sums->usable += sign;
 	for (int d = 0; d < room->dimensions; d++) {
 		sums->offered[d] += sign * spot->offer[d];
+		sums->largest[d] = COP_MAX(sums->largest[d], spot->offer[d]);
 		if (sums->spots_by_offer[d])
 			sums->spots_by_offer[d][(size_t) spot->offer[d]] +=
 				sign;
@@ -114,13 +116,13 @@ static double _best_nodes(cop_room_t *room, int d)
 	uint32_t left = room->request->max_nodes;
 	double sum = 0;
 
-	for (size_t offer = room->most[d]; offer && left; offer--) {
+	for (size_t offer = room->sums->largest[d]; offer && left; offer--) {
 		uint32_t count = COP_MIN(left, spots[offer]);
 
 		sum += (double) count * offer;
 		left -= count;
 	}
-	room->work += (uint64_t) room->most[d] / 16;
+	room->work += (uint64_t) room->sums->largest[d] / 16;
 	return sum;
 }
 
