@@ -95,6 +95,11 @@ One or more stand on a line of their own.
 *DeadZone*=_PERCENT_
 	Balancing leaves alone use this far above a guarantee. Default 10%.
 
+*BurstBufferType*=*burst_buffer/lua*
+	The site's own burst buffer plugin. Slurm loads only one, so Coppice's
+	loads this and passes every call on to it. A job stages in only once its
+	queue would let it start. Default none.
+
 # QUEUES
 
 *QueueName*=_NAME_[._NAME_...] declares a queue; _a.b_ is under _a_, which must

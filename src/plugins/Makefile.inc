@@ -95,3 +95,9 @@ src_plugins_select_select_cons_tres_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 src_plugins_select_select_cons_tres_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
 	$(WRAP_SELECT_CONS_TRES) -Wl,-rpath,$(plugindir)
 EXTRA_DIST += src/plugins/select/select_cons_tres.sym
+
+noinst_PROGRAMS += testsuite/bench/churn
+testsuite_bench_churn_SOURCES = testsuite/bench/churn.c
+testsuite_bench_churn_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+testsuite_bench_churn_LDADD = $(SLURM_LIBS)
+EXTRA_DIST += testsuite/bench/throughput

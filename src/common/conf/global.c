@@ -19,6 +19,7 @@ typedef struct {
 	double termination_factor;
 	double dead_zone;
 	bool balance;
+	const char *burst_buffer;
 } global_draft_t;
 
 #define AT(member) offsetof(global_draft_t, member)
@@ -70,6 +71,17 @@ static int _parse_part(const cop_word_t *word)
 	return 0;
 }
 
+static int _parse_burst_buffer(const cop_word_t *word)
+{
+	static const char *const words[] = { "burst_buffer/lua", NULL };
+	int choice = cop_value_choice(word->text, words, word->err);
+
+	if (choice < 0)
+		return -1;
+	*(const char **) word->field = words[choice];
+	return 0;
+}
+
 static const cop_key_spec_t keys[] = {
 	{ "Mode", _parse_mode, AT(mode) },
 	{ "DefaultQueue", cop_field_queue, AT(default_queue) },
@@ -82,6 +94,7 @@ static const cop_key_spec_t keys[] = {
 	{ "TerminationFactor", _parse_part, AT(termination_factor) },
 	{ "Balance", cop_field_yes_no, AT(balance) },
 	{ "DeadZone", _parse_part, AT(dead_zone) },
+	{ "BurstBufferType", _parse_burst_buffer, AT(burst_buffer) },
 };
 
 static const global_draft_t *_draft(const cop_reader_t *reader)
@@ -121,6 +134,7 @@ static void _check(cop_reader_t *reader)
 	policy->termination_factor = draft->termination_factor;
 	policy->dead_zone = draft->dead_zone;
 	policy->balance = draft->balance;
+	policy->burst_buffer = draft->burst_buffer;
 }
 
 const cop_line_spec_t cop_global_spec = {

@@ -204,6 +204,7 @@ typedef struct {
 	double termination_factor;
 	double dead_zone;
 	bool balance;
+	const char *burst_buffer; /* the site's own plugin, or NULL */
 
 	/* char: "FILE:LINE: message", for lines that may mislead */
 	cop_vec_t warnings;

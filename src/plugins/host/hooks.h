@@ -38,6 +38,9 @@ extern const cop_select_hooks_t cop_host_select_hooks;
 /* No lock. RET an error, after logging the line that slurm.conf needs */
 extern int cop_host_check_setup(void);
 
+/* No lock, and in slurmscriptd too. RET the site's own plugin, or NULL */
+extern const char *cop_host_burst_buffer_type(void);
+
 /* Reads coppice.conf and builds the ledger. Fatal with no policy to go on. */
 extern void cop_host_start(void);
 

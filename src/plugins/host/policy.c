@@ -14,6 +14,13 @@ static char *_copy_path(const char *suffix)
 			      slurm_conf.state_save_location, suffix);
 }
 
+static bool _is_absent(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) && errno == ENOENT;
+}
+
 static int _write(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
@@ -61,10 +68,9 @@ static cop_policy_t *_fall_back(void)
 extern cop_policy_t *host_policy_load(void)
 {
 	cop_policy_t *policy;
-	struct stat status;
 	char *copy = NULL;
 
-	if (lstat(host.path, &status) && errno == ENOENT) {
+	if (_is_absent(host.path)) {
 		info("coppice: there is no %s, so jobs run as on stock Slurm",
 		     host.path);
 		_save("");
@@ -80,4 +86,23 @@ extern cop_policy_t *host_policy_load(void)
 	_save(copy);
 	free(copy);
 	return policy;
+}
+
+/* This comes before the policy is loaded for good, which tells of any fault. */
+extern const char *cop_host_burst_buffer_type(void)
+{
+	char *path = get_extra_conf_path("coppice.conf"),
+	     *copy = _copy_path("");
+	cop_vec_t errors = { 0 };
+	cop_policy_t *policy = cop_conf_load(path, &errors, NULL);
+	const char *type;
+
+	if (!policy && !_is_absent(path))
+		policy = cop_conf_restore(copy, &errors);
+	type = policy ? policy->burst_buffer : NULL;
+	cop_policy_destroy(policy);
+	cop_vec_free(&errors, free);
+	xfree(path);
+	xfree(copy);
+	return type;
 }

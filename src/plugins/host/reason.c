@@ -23,6 +23,14 @@ static void _set(job_record_t *job_ptr, uint32_t code, const char *word,
 	last_job_update = host.ledger ? host.ledger->now : time(NULL);
 }
 
+/* The site's own burst buffer plugin gives the same code. */
+static bool _is_ours(const job_record_t *job_ptr)
+{
+	return job_ptr->state_reason == OURS &&
+	       (!job_ptr->burst_buffer ||
+		!xstrncmp(job_ptr->state_desc, "Queue", 5));
+}
+
 static bool _is_shown(const job_record_t *job_ptr, const cop_job_t *job,
 		      uint32_t digest)
 {
@@ -78,7 +86,7 @@ static int _forget(void *x, void *arg)
 	job_record_t *job_ptr = x;
 
 	(void) arg;
-	if (IS_JOB_PENDING(job_ptr) && job_ptr->state_reason == OURS)
+	if (IS_JOB_PENDING(job_ptr) && _is_ours(job_ptr))
 		_set(job_ptr, WAIT_NO_REASON, NULL, NULL);
 	return 0;
 }
@@ -102,9 +110,8 @@ extern bool host_reason_show(job_record_t *job_ptr, cop_job_t *job,
 	}
 	let_go = job->shown && judged;
 	job->shown = 0;
-	if (job_ptr->state_reason == OURS ||
-	    (job_ptr->state_reason == WAIT_NO_REASON &&
-	     otherwise != WAIT_NO_REASON))
+	if (_is_ours(job_ptr) || (job_ptr->state_reason == WAIT_NO_REASON &&
+				  otherwise != WAIT_NO_REASON))
 		_set(job_ptr, verdict.cause ? WAIT_LICENSES : otherwise, NULL,
 		     NULL);
 	return let_go;

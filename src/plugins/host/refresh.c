@@ -1,7 +1,9 @@
 /* refresh.c - bring the whole ledger up to date */
 #include "src/plugins/host/host.h"
 
+#include "src/common/ledger/check.h"
 #include "src/common/order/order.h"
+#include "src/plugins/host/allocation.h"
 #include "src/plugins/host/applicant.h"
 #include "src/plugins/host/cluster.h"
 #include "src/plugins/host/reason.h"
@@ -23,12 +25,51 @@ static bool _lets_in(const cop_job_t *job, const cop_queue_t *queue)
 	return allowed;
 }
 
+/* Events alone must have kept the ledger right; a refresh would hide that. */
+static int _audit_record(void *x, void *running)
+{
+	job_record_t *job_ptr = x;
+	const cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+	cop_layout_t *layout;
+
+	if (!IS_JOB_RUNNING(job_ptr) && !IS_JOB_SUSPENDED(job_ptr))
+		return 0;
+	(*(size_t *) running)++;
+	if (!job || !job->layout) {
+		error("coppice: audit: %pJ runs, and is not charged", job_ptr);
+		return 0;
+	}
+	layout = host_layout_of_record(job_ptr, job->bids->seat->queue,
+				       job->state == COP_SUSPENDED);
+	if (!cop_size_equal(layout->total, job->layout->total))
+		error("coppice: audit: %pJ is charged the wrong size", job_ptr);
+	cop_layout_destroy(host.ledger, layout);
+	return 0;
+}
+
+static void _audit(void)
+{
+	size_t running = 0;
+	cop_error_t err;
+
+	list_for_each_ro(job_list, _audit_record, &running);
+	if (running != host.ledger->running.count)
+		error("coppice: audit: %zu jobs run, and %zu are charged",
+		      running, host.ledger->running.count);
+	if (cop_ledger_check(host.ledger, &err) < 0)
+		error("coppice: audit: %s", err.text);
+	info("coppice: audited %zu jobs", host.ledger->job_count);
+}
+
 extern void host_refresh(void)
 {
 	double started = host_clock();
 	bool resized;
 
 	host_settle_submitted();
+	if ((slurm_conf.debug_flags & DEBUG_FLAG_BURST_BUF) &&
+	    host.ledger->node_count)
+		_audit();
 	host_cluster_read();
 	resized = host.ledger->rewired;
 	cop_cluster_measure(host.ledger);

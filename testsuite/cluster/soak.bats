@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# A stream of mixed jobs, with the ledger audited throughout. The long form:
+#
+#   SOAK_JOBS=20000 SANDBOX_SANITIZE=1 contribs/test soak
+
+load queues
+
+CHURN=$TOP/build/plain/testsuite/bench/churn
+JOBS=${SOAK_JOBS:-600}
+
+start_soak_cluster() {
+	quick_cluster --nodes 8 --gpus 2 --tree 2 --conf "DebugFlags=NO_CONF_HASH,BurstBuffer
+Licenses=sim:3
+MinJobAge=$1
+PartitionName=main Nodes=ALL Default=YES
+PartitionName=side Nodes=n[5-8]" --coppice 'ReclaimAfter=0 GraceTime=0 RoundLimit=100%
+PoolName=all Partitions=main,side
+QueueName=safe Accounts=a0 Capacity=20% MaxCapacity=40% DisablePreemption=YES
+QueueName=dept Capacity=60%
+QueueName=dept.a Accounts=a1 Capacity=50%
+QueueName=dept.b Accounts=a2 Capacity=50% OwnNodes=n1
+QueueName=guests Users=* Capacity=20% AutoCreate=User LeafCapacity=50%
+Limit=Running User=* Max=cpu=12,node=5,gres/gpu=4,license/sim=2
+Limit=Soft Group=* Max=cpu=16'
+}
+
+# Samples Slurm's own account of who has what, until the file "done" is there.
+watch_cpus() {
+	until [ -e "$CLUSTER_SCRATCH/done" ]; do
+		squeue --noheader --states=RUNNING --format='%u %C %T' 2>/dev/null |
+			awk '$3 == "RUNNING" { sum[$1] += $2 }
+				END { for (user in sum) print sum[user] }'
+		sleep 0.2
+	done >"$CLUSTER_SCRATCH/cpus" 3>&- &
+	watcher=$!
+}
+
+assert_rules_held() {
+	touch "$CLUSTER_SCRATCH/done"
+	wait "$watcher"
+	most=$(sort -n "$CLUSTER_SCRATCH/cpus" | tail -n 1)
+	((most > 6 && most <= 12))
+	log_has 'coppice: audited [1-9]'
+	log_has 'coppice: preempting'
+	refute log_has 'coppice: audit:'
+	refute log_has 'coppice: preempting [^ ]+ of queue safe'
+}
+
+@test "mixed jobs keep the ledger true and the limits held" {
+	start_soak_cluster 2
+	watch_cpus
+	"$CHURN" soak "$JOBS" 1 >/dev/null 2>&1
+	wait_for -t 120 prints 0 count_jobs
+	assert_rules_held
+	wait_for prints '[[0],["safe","dept","dept.a","dept.b","guests"]]' jq_status \
+		'[([.pools[].queues[].used[]] | unique), [.pools[].queues[].name]]'
+}
+
+jq_status() {
+	coppice status --json | jq -c "$1"
+}
+
+@test "crashes and reconfigures under load lose no job and break no rule" {
+	start_soak_cluster 3600
+	held=$(submit alice --hold)
+	cluster_reconfigure
+	watch_cpus
+	"$CHURN" soak 900 2 >/dev/null 2>&1 3>&- &
+	churn=$!
+	RANDOM=1
+	for fault in KILL reconfigure KILL reconfigure KILL; do
+		[ -e "/proc/$churn" ] || break
+		lines_then=$(wc -l <"$CLUSTER_LOG")
+		wait_for log_is_longer_than $((lines_then + 100 + RANDOM % 400))
+		if [ "$fault" = KILL ]; then
+			controller_restart KILL
+		else
+			cluster_reconfigure
+		fi
+	done
+	wait "$churn"
+	assert_rules_held
+	assert_equal "$(job_reason "$held") $(queue_of "$held")" 'JobHeldUser guests.alice'
+}
+
+log_is_longer_than() {
+	(($(wc -l <"$CLUSTER_LOG") > $1)) || [ ! -e "/proc/$churn" ]
+}
