@@ -8,6 +8,7 @@
 
 #define SECOND 1000000
 #define START ((int64_t) 100 * SECOND)
+#define SLOW 20000
 #define ALICE 1001
 #define BOB 1002
 
@@ -26,15 +27,20 @@ static void _teardown(void)
 }
 
 /* RET the uid that was answered, or 0 */
-static uint32_t _answer_next(int64_t now, int64_t takes)
+static uint32_t _answer(int64_t now, int64_t locked, int64_t takes)
 {
 	const cop_letter_t *letter = cop_mailbox_next(&box, now);
 
 	if (!letter)
 		return 0;
 	cop_mailbox_answer(&box, letter->ticket, cop_format("%u", letter->uid),
-			   now, now + takes);
+			   now, locked, now + takes);
 	return letter->uid;
+}
+
+static uint32_t _answer_next(int64_t now)
+{
+	return _answer(now, 1, 1);
 }
 
 START_TEST(only_the_asker_gets_the_answer_and_only_once)
@@ -44,7 +50,7 @@ START_TEST(only_the_asker_gets_the_answer_and_only_once)
 
 	ck_assert(cop_mailbox_collect(&box, ALICE, ticket, START, &answer));
 	ck_assert_ptr_null(answer);
-	ck_assert_uint_eq(_answer_next(START, 1), ALICE);
+	ck_assert_uint_eq(_answer_next(START), ALICE);
 	ck_assert(!cop_mailbox_collect(&box, BOB, ticket, START, &answer));
 	ck_assert(!cop_mailbox_collect(&box, 0, ticket, START, &answer));
 	ck_assert(!cop_mailbox_collect(&box, 0, 0, START, &answer));
@@ -63,11 +69,11 @@ START_TEST(a_flood_keeps_another_user_waiting_only_briefly)
 		taken += cop_mailbox_post(&box, ALICE, &status, START) != 0;
 	ck_assert_int_eq(taken, COP_MAILBOX_PER_USER);
 	ck_assert(cop_mailbox_post(&box, BOB, &status, START));
-	ck_assert_uint_eq(_answer_next(START, 1), ALICE);
-	ck_assert_uint_eq(_answer_next(START, 1), BOB);
+	ck_assert_uint_eq(_answer_next(START), ALICE);
+	ck_assert_uint_eq(_answer_next(START), BOB);
 	while (--taken)
-		ck_assert_uint_eq(_answer_next(START, 1), ALICE);
-	ck_assert_uint_eq(_answer_next(START, 1), 0);
+		ck_assert_uint_eq(_answer_next(START), ALICE);
+	ck_assert_uint_eq(_answer_next(START), 0);
 }
 END_TEST
 
@@ -86,10 +92,10 @@ START_TEST(a_full_box_refuses_until_askers_have_gone)
 
 	for (uint32_t uid = 1; uid <= COP_MAILBOX_SLOTS; uid++)
 		ck_assert(cop_mailbox_post(&box, uid, &status, START));
-	ck_assert_uint_eq(_answer_next(START, 1), 1);
+	ck_assert_uint_eq(_answer_next(START), 1);
 	ck_assert(!cop_mailbox_post(&box, BOB, &status, START));
 	ck_assert(cop_mailbox_post(&box, BOB, &status, later));
-	ck_assert_uint_eq(_answer_next(later, 1), BOB);
+	ck_assert_uint_eq(_answer_next(later), BOB);
 }
 END_TEST
 
@@ -100,14 +106,15 @@ START_TEST(an_answer_that_comes_too_late_is_dropped)
 	char *answer;
 
 	ck_assert_ptr_null(cop_mailbox_next(&box, later));
-	cop_mailbox_answer(&box, ticket, cop_strdup("late"), later, later);
+	cop_mailbox_answer(&box, ticket, cop_strdup("late"), later, 0, later);
 	ck_assert(!cop_mailbox_collect(&box, ALICE, ticket, later, &answer));
 }
 END_TEST
 
-START_TEST(answers_take_a_tenth_of_the_time)
+/* RET the thousandths of a minute that a flood of such answers takes */
+static int64_t _flood(int64_t locked)
 {
-	const int64_t takes = 20000, span = (int64_t) 60 * SECOND;
+	const int64_t takes = SLOW, span = (int64_t) 60 * SECOND;
 	int64_t spent = 0;
 	uint32_t ticket = 0;
 
@@ -117,13 +124,23 @@ START_TEST(answers_take_a_tenth_of_the_time)
 		if (!cop_mailbox_collect(&box, ALICE, ticket, now, &answer))
 			ticket = cop_mailbox_post(&box, ALICE, &status, now);
 		free(answer);
-		if (_answer_next(now, takes)) {
+		if (_answer(now, locked, takes)) {
 			spent += takes;
 			now += takes;
 		}
 	}
-	ck_assert_int_le(spent, span * 102 / 1000);
-	ck_assert_int_ge(spent, span * 98 / 1000);
+	return 1000 * spent / span;
+}
+
+START_TEST(answers_hold_the_locks_a_tenth_of_the_time)
+{
+	ck_assert_double_eq_tol(_flood(SLOW), 100, 3);
+}
+END_TEST
+
+START_TEST(writing_answers_leaves_half_of_the_time_free)
+{
+	ck_assert_double_eq_tol(_flood(1), 500, 10);
 }
 END_TEST
 
@@ -185,7 +202,8 @@ extern Suite *unit_suite(void)
 	tcase_add_test(tests, many_floods_leave_room_for_a_newcomer);
 	tcase_add_test(tests, a_full_box_refuses_until_askers_have_gone);
 	tcase_add_test(tests, an_answer_that_comes_too_late_is_dropped);
-	tcase_add_test(tests, answers_take_a_tenth_of_the_time);
+	tcase_add_test(tests, answers_hold_the_locks_a_tenth_of_the_time);
+	tcase_add_test(tests, writing_answers_leaves_half_of_the_time_free);
 	tcase_add_test(tests, questions_are_read);
 	tcase_add_test(tests, bad_questions_are_refused);
 	suite_add_tcase(suite, tests);

@@ -111,13 +111,14 @@ extern const cop_letter_t *cop_mailbox_next(cop_mailbox_t *box, int64_t now)
 }
 
 extern void cop_mailbox_answer(cop_mailbox_t *box, uint32_t ticket,
-			       char *answer, int64_t since, int64_t now)
+			       char *answer, int64_t since, int64_t locked,
+			       int64_t now)
 {
 	cop_pigeonhole_t *slot = _find(box, ticket);
 
 	box->rests_until =
 		COP_MAX(box->rests_until, since - COP_MAILBOX_SAVED) +
-		COP_MAILBOX_SHARE * (now - since);
+		COP_MAX(COP_MAILBOX_SHARE * locked, 2 * (now - since));
 	if (!slot || slot->answer) {
 		box->free_answer(answer);
 		return;

@@ -2,9 +2,9 @@
  * mailbox.h - questions that wait for an answer, and answers for their asker
  *
  * Users take turns, and each may have only a few questions here, so nobody
- * waits behind another's flood. Answering takes at most one part in
- * COP_MAILBOX_SHARE of the time. Times are microseconds on a steady clock.
- * Nothing here locks.
+ * waits behind another's flood. Answers hold the scheduler up for at most one
+ * part in COP_MAILBOX_SHARE of the time, and take at most half of the time in
+ * all. Times are microseconds on a steady clock. Nothing here locks.
  */
 #ifndef COP_MAILBOX_H
 #define COP_MAILBOX_H
@@ -58,8 +58,9 @@ extern bool cop_mailbox_collect(cop_mailbox_t *box, uint32_t uid,
 /* RET the question to answer, or NULL if there is none or it is too soon */
 extern const cop_letter_t *cop_mailbox_next(cop_mailbox_t *box, int64_t now);
 
-/* Takes answer, whose making began at since. */
+/* Takes answer. Its making began at since, and held the locks for locked. */
 extern void cop_mailbox_answer(cop_mailbox_t *box, uint32_t ticket,
-			       char *answer, int64_t since, int64_t now);
+			       char *answer, int64_t since, int64_t locked,
+			       int64_t now);
 
 #endif

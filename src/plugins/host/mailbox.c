@@ -84,7 +84,7 @@ extern void host_mailbox_serve(slurmctld_lock_t locks)
 {
 	host_answer_t answer = { 0 };
 	cop_letter_t letter;
-	int64_t since;
+	int64_t since, locked;
 	char *text;
 
 	if (!_peek(&letter))
@@ -93,12 +93,13 @@ extern void host_mailbox_serve(slurmctld_lock_t locks)
 	since = _now();
 	if (!slurmctld_config.shutdown_time)
 		answer = host_answer_begin(&letter);
+	locked = _now() - since;
 	unlock_slurmctld(locks);
 	if (!answer.document)
 		return;
 	text = host_answer_finish(&answer);
 	slurm_mutex_lock(&mutex);
-	cop_mailbox_answer(&box, letter.ticket, text, since, _now());
+	cop_mailbox_answer(&box, letter.ticket, text, since, locked, _now());
 	slurm_mutex_unlock(&mutex);
 	if (_peek(NULL))
 		host_wake();
