@@ -83,6 +83,13 @@ survives() {
 	survives "$leaf Colour=red" 'it has the syntax error logged above' 3
 }
 
+@test "select/linear gets one line, and jobs run" {
+	cluster_start --plugins topology --emulate --conf SelectType=select/linear \
+		--conf SelectTypeParameters=CR_Memory
+	complains_once 'select/linear does not look at it'
+	would_get 'n[1-2]' -N2
+}
+
 @test "a mended file is used again" {
 	cluster_start --plugins topology --topology 'SwitchName=a'
 	would_get 'n[1-2]' -N2

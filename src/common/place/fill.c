@@ -213,7 +213,7 @@ static size_t _find_last_tier(cop_fill_t *fill, const cop_goal_t *goal,
 	part_t part = { .goal = *goal, .nodes = fill->queue.at, .count = end };
 	size_t enough = 0, below = fill->queue.count;
 
-	/* Tiers that end from end to below are untried. */
+	/* Gallops up, then bisects. Untried tiers end from end to below. */
 	while (end <= below) {
 		size_t middle = part.count - 1;
 
@@ -227,7 +227,8 @@ static size_t _find_last_tier(cop_fill_t *fill, const cop_goal_t *goal,
 		} else {
 			end = part.count + 1;
 		}
-		part.count = enough ? ((end + below + 1) / 2) : below;
+		part.count = enough ? ((end + below + 1) / 2) :
+				      COP_MIN(2 * end, below);
 	}
 	return enough;
 }

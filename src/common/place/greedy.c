@@ -117,26 +117,30 @@ static bool _reach_columns(cop_greedy_t *greedy)
 	return true;
 }
 
-/* For when the columns pass a set that does not fit. RET whether one does */
+/*
+ * For when the columns pass a set that does not fit. Gives up on one far
+ * larger than could be of use. RET false if no set fits
+ */
 static bool _add_until_fit(cop_greedy_t *greedy)
 {
-	const cop_walk_t *walk = &greedy->scope->walk;
+	cop_scope_t *scope = greedy->scope;
+	cop_ids_t all = { scope->walk.leaves, scope->walk.leaf_count };
+	uint64_t limit = 2 * (uint64_t) cop_best_leaf_limit(scope->best);
 	size_t next = 0;
 
-	if (!cop_best_fits(greedy->scope->best,
-			   (cop_ids_t){ walk->leaves, walk->leaf_count }))
+	if ((all.count <= limit) && !cop_best_fits(scope->best, all))
 		return false;
-	_rank_leaves(greedy, greedy->scope->need);
-	while (next < greedy->ranked.count) {
+	_rank_leaves(greedy, scope->need);
+	while ((next < greedy->ranked.count) && (scope->rank.leaves < limit)) {
 		size_t end = COP_MIN((2 * next) + 1, greedy->ranked.count);
 
 		for (; next < end; next++)
 			cop_tally_add(greedy->tally,
 				      greedy->ranked.at[next].id);
-		if (_fits(greedy->scope))
-			return true;
+		if (_fits(scope))
+			break;
 	}
-	return false;
+	return true;
 }
 
 /* IN doubt - the columns have been wrong, so ask about the nodes as well */

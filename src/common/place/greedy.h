@@ -12,7 +12,8 @@ extern cop_greedy_t *cop_greedy_create(cop_tally_t *tally);
 extern void cop_greedy_destroy(cop_greedy_t *greedy);
 
 /*
- * Adds leaves until the set fits, whatever the budget, and drops spare ones.
+ * Adds leaves until the set fits or is too large to be of use, whatever the
+ * budget, and drops spare ones.
  * RET false if all the scope's leaves together do not fit
  */
 extern bool cop_greedy_build(cop_greedy_t *greedy);

@@ -41,7 +41,8 @@ typedef struct {
 	uint32_t max_nodes; /* need may take the job this far */
 	uint32_t max_leaves; /* or COP_PLACE_NO_BOUND */
 	cop_ids_t required; /* distinct nodes */
-	bool spread; /* if no one leaf fits, take from each leaf in turn */
+	/* If no one leaf fits, take from each in turn. Any bound must be 1. */
+	bool spread;
 } cop_place_request_t;
 
 typedef enum {

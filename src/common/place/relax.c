@@ -11,8 +11,8 @@
 
 #include "src/common/util/alloc.h"
 
-/* Enough to bisect a count of nodes; more are paid from the budget. */
-#define FREE_PROBES 16
+/* These many probes of each preference are made whatever the budget. */
+#define SURE_PROBES 2
 
 struct cop_relax {
 	cop_network_t *network;
@@ -70,7 +70,7 @@ static uint64_t _push(cop_relax_t *relax, probe_t *probe, uint64_t low,
 	uint64_t level = high;
 
 	for (int probes = 0; low < high; probes++) {
-		if ((probes >= FREE_PROBES) &&
+		if ((probes >= SURE_PROBES) &&
 		    !cop_budget_spend(relax->budget,
 				      relax->network->pool_count))
 			break;

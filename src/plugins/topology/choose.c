@@ -313,12 +313,12 @@ extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval)
 	uint32_t bound;
 	bool within;
 
-	if ((uint32_t) bit_set_count(eval->node_map) < eval->min_nodes)
+	request->min_nodes = MAX(eval->min_nodes, 1);
+	if ((uint32_t) bit_set_count(eval->node_map) < request->min_nodes)
 		return SLURM_ERROR;
 	chooser->eval = eval;
 	chooser->offer = cop_supply_load(chooser->supply, eval, request->need);
-	request->min_nodes = eval->min_nodes;
-	request->want_nodes = MAX(eval->min_nodes, eval->req_nodes);
+	request->want_nodes = MAX(request->min_nodes, eval->req_nodes);
 	request->spread = chooser->dragonfly;
 
 	bound = _bound_on_leaves(chooser);

@@ -11,7 +11,6 @@ typedef struct {
 	uint32_t node;
 	uint16_t avail_cpus;
 	uint64_t avail_res_cnt;
-	bitstr_t *cores; /* kept from call to call, to be written over */
 } backup_t;
 
 struct cop_supply {
@@ -28,6 +27,7 @@ struct cop_supply {
 	bool *examined; /* by node */
 	backup_t *backups;
 	size_t backup_count;
+	bitstr_t **saved_cores; /* by node; made once, then written over */
 };
 
 extern cop_supply_t *cop_supply_create(size_t node_count)
@@ -44,6 +44,7 @@ extern cop_supply_t *cop_supply_create(size_t node_count)
 	supply->nodes = cop_alloc(node_count + 1, sizeof(uint32_t));
 	supply->examined = cop_alloc(node_count, sizeof(bool));
 	supply->backups = cop_alloc(node_count, sizeof(backup_t));
+	supply->saved_cores = cop_alloc(node_count, sizeof(bitstr_t *));
 	return supply;
 }
 
@@ -52,7 +53,8 @@ extern void cop_supply_destroy(cop_supply_t *supply)
 	for (size_t r = 0; r < COP_PLACE_RESOURCES; r++)
 		free(supply->amount[r]);
 	for (size_t i = 0; i < supply->node_count; i++)
-		FREE_NULL_BITMAP(supply->backups[i].cores);
+		FREE_NULL_BITMAP(supply->saved_cores[i]);
+	free(supply->saved_cores);
 	free(supply->weight);
 	free(supply->nodes);
 	free(supply->examined);
@@ -212,6 +214,7 @@ static void _back_up(cop_supply_t *supply, uint32_t node)
 	avail_res_t *avail = supply->eval->avail_res_array[node];
 	backup_t *backup = &supply->backups[supply->backup_count++];
 	bitstr_t *cores = _cores_at_risk(supply, node);
+	bitstr_t **saved = &supply->saved_cores[node];
 
 	backup->node = node;
 	backup->avail_cpus = avail->avail_cpus;
@@ -220,9 +223,9 @@ static void _back_up(cop_supply_t *supply, uint32_t node)
 		list_for_each(avail->sock_gres_list, _back_up_gres, NULL);
 	if (!cores)
 		return;
-	if (backup->cores && (bit_size(backup->cores) != bit_size(cores)))
-		FREE_NULL_BITMAP(backup->cores);
-	COPY_BITMAP(backup->cores, cores);
+	if (*saved && (bit_size(*saved) != bit_size(cores)))
+		FREE_NULL_BITMAP(*saved);
+	COPY_BITMAP(*saved, cores);
 }
 
 /*
@@ -270,7 +273,7 @@ extern void cop_supply_restore(cop_supply_t *supply)
 		avail->avail_cpus = backup->avail_cpus;
 		avail->avail_res_cnt = backup->avail_res_cnt;
 		if (cores)
-			bit_copybits(cores, backup->cores);
+			bit_copybits(cores, supply->saved_cores[node]);
 		supply->examined[node] = false;
 		supply->amount[COP_PLACE_CPUS][node] = backup->avail_cpus;
 		_read_gres(supply, node, true);

@@ -39,6 +39,10 @@ extern cop_fabric_t *cop_topology_fabric(const compat_tree_t *tree,
 		nodes += _count_nodes(&table[s]);
 		children += table[s].num_switches;
 	}
+	if (xstrcasestr(slurm_conf.select_type, "linear")) {
+		cop_error_set(err, "select/linear does not look at it");
+		return NULL;
+	}
 	if (!nodes) {
 		cop_error_set(err, "no switch has a node of this cluster");
 		return NULL;
