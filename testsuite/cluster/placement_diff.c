@@ -94,8 +94,7 @@ static job_t _cpu_job(run_t *run, uint32_t nodes)
 				.tasks = _pick(run, nodes + per_node,
 					       12 * nodes) };
 	case 5:
-		/* cons_tres miscounts the memory of half a core, on stock too.
-		 */
+		/* cons_tres miscounts the memory of half a core. */
 		return (job_t){
 			.tasks = nodes * 2,
 			.cpus_per_task = size,

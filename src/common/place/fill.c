@@ -9,8 +9,7 @@
 
 typedef enum {
 	SEAT_OUT,
-	SEAT_HELD, /* in the job until a node that is preferred can replace it
-		    */
+	SEAT_HELD, /* in the job until a preferred node can replace it */
 	SEAT_KEPT,
 } seat_t;
 

@@ -50,21 +50,19 @@ struct cop_knapsack {
 	size_t used;
 	uint32_t *slots; /* a hash table of the states of the list being made */
 	size_t slot_count; /* in use */
-	bool direct; /* there is a slot for each count and loss, and no hashing
-		      */
+	bool direct; /* a slot for each count and loss, and no hashing */
 	list_t *lists; /* by switch */
 	uint32_t *stack;
 	cop_keyed_t sorted;
 
 	cop_scope_t *scope;
 	cop_budget_t *budget;
-	bool tight; /* keep each loss; else keep the least loss for each price
-		     */
+	bool tight; /* keep each loss, not just the least for a price */
 	uint64_t max_price;
 	uint64_t pivot;
 	uint64_t slack;
 	list_t all; /* the counts of all the options */
-	/* By rank: what the leaves from the pivot to that one differ from it */
+	/* By rank: the loss from all leaves between the pivot and that one */
 	uint64_t *stray_loss;
 	int64_t *allowance; /* by count: the most loss in the list being made */
 };
@@ -151,8 +149,13 @@ static list_t _list_leaf(cop_knapsack_t *knapsack, uint32_t leaf)
 	const cop_scope_t *scope = knapsack->scope;
 	uint64_t size = cop_table_row(scope->table, leaf)[scope->column];
 	uint64_t pivot = knapsack->pivot;
-	list_t list = { knapsack->used,	      0, 1, size > pivot, size >= pivot,
-			cop_less(size, pivot) };
+	list_t list = {
+		.start = knapsack->used,
+		.leaves = 1,
+		.above = size > pivot,
+		.reaching = size >= pivot,
+		.excess = cop_less(size, pivot),
+	};
 	state_t *states = &knapsack->states[list.start];
 
 	if (scope->table->in_use[leaf] || ((size + knapsack->slack) < pivot))
@@ -310,12 +313,13 @@ static bool _ends_in_perfect_fit(const cop_knapsack_t *knapsack,
 static bool _fold(cop_knapsack_t *knapsack, list_t *into, list_t more,
 		  bool at_top)
 {
-	list_t list = { knapsack->used,
-			0,
-			into->leaves + more.leaves,
-			into->above + more.above,
-			into->reaching + more.reaching,
-			into->excess + more.excess };
+	list_t list = {
+		.start = knapsack->used,
+		.leaves = into->leaves + more.leaves,
+		.above = into->above + more.above,
+		.reaching = into->reaching + more.reaching,
+		.excess = into->excess + more.excess,
+	};
 	size_t pairs = (size_t) into->count * more.count;
 	size_t fewest = knapsack->scope->fewest;
 
@@ -426,7 +430,6 @@ extern bool cop_knapsack_cheapest(cop_knapsack_t *knapsack, cop_scope_t *scope)
 {
 	cop_budget_t budget = { .left = (int64_t) (STEPS_PER_STATE *
 						   knapsack->capacity) };
-
 	uint64_t before = scope->rank.price;
 
 	/* The largest leaves are a first answer, and may add no switch. */

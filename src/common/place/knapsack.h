@@ -16,7 +16,7 @@ extern void cop_knapsack_destroy(cop_knapsack_t *knapsack);
  * RET false, with nothing added, if the work or the memory runs out
  */
 
-/* Takes time polynomial in the switches, whatever the column's amounts. */
+/* Has a budget of its own, large enough that no test or benchmark meets it. */
 extern bool cop_knapsack_cheapest(cop_knapsack_t *knapsack, cop_scope_t *scope);
 
 /*

@@ -12,7 +12,7 @@
 #include "src/common/place/relax.h"
 #include "src/common/util/alloc.h"
 
-/* A step takes a nanosecond or two. */
+/* The budget of one call. A step takes a nanosecond or two. */
 #define STEPS_AT_LEAST 48000
 #define STEPS_PER_NODE 16
 

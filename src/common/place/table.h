@@ -30,8 +30,7 @@ typedef struct {
 	const uint64_t *lightness; /* by free node, if need_lightness */
 	uint64_t need_lightness; /* summed over the picks */
 	bool room_in_cpus;
-	uint32_t optional; /* nodes of goal.least that a range could do without
-			    */
+	uint32_t optional; /* of goal.least, what a range could forgo */
 } cop_task_t;
 
 typedef struct {

@@ -18,7 +18,7 @@ extern cop_supply_t *cop_supply_create(size_t node_count);
 extern void cop_supply_destroy(cop_supply_t *supply);
 
 /*
- * Reads the nodes in eval->node_map, and keeps the pointer to eval.
+ * Reads the nodes that eval offers, and keeps the pointer to eval.
  * OUT need - by resource of the offer
  * RET the offer, which the other functions keep up to date
  */
