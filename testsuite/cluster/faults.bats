@@ -57,9 +57,10 @@ Share=b Partition=side Capacity=100%'
 
 @test "partitions and nodes come and go" {
 	quick_cluster --nodes 2 --plugins queues --conf 'MaxNodeCount=8' \
-		--coppice 'QueueName=a Users=*
+		--coppice 'QueueName=a Users=* MaxCapacity=50%
 Limit=Running Partition=new Max=jobs=1'
 	scontrol create PartitionName=new Nodes=n1
+	refute as_user alice srun --immediate -p new -n3 true
 	array=$(submit alice -p new --array=1-2)
 	wait_for_reason "${array}_2" 'QueueLimit*'
 	either=$(submit bob -p new,main --hold)

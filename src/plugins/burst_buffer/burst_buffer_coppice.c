@@ -124,6 +124,7 @@ extern char *bb_p_get_status(uint32_t argc, char **argv, uint32_t uid,
 {
 	if (site && (!argc || xstrncmp(argv[0], "coppice-", 8)))
 		return SITE(NULL, bb_p_get_status, argc, argv, uid, gid);
+	cop_host_run();
 	return cop_host_ask(argc, argv, uid);
 }
 

@@ -1,12 +1,19 @@
 /* cluster.c - Slurm's nodes, partitions, GRES and licences, for the core */
 #include "src/plugins/host/cluster.h"
 
+#include "src/common/share/share.h"
 #include "src/plugins/host/mask.h"
 
 static struct {
 	cop_map_t by_id; /* int: the resource, or -1 if it is not counted */
 	cop_mask_t apart; /* GRES that a job gets only by asking */
 } gres_index;
+
+/* As last read */
+static struct {
+	int nodes, partitions;
+	bool rewired;
+} seen;
 
 static int _find_gres(const gres_state_t *gres, const char *type)
 {
@@ -109,6 +116,16 @@ static uint32_t _cpu_unit(const node_record_t *node_ptr)
 	return (slurm_conf.select_type_param & CR_CORE) ? node_ptr->tpc : 1;
 }
 
+/* Not avail_node_bitmap, which the scheduler narrows during a pass. */
+static bool _is_usable(const node_record_t *node_ptr)
+{
+	if (IS_NODE_DOWN(node_ptr) || IS_NODE_FUTURE(node_ptr) ||
+	    IS_NODE_DRAIN(node_ptr) || IS_NODE_FAIL(node_ptr))
+		return false;
+	return !IS_NODE_NO_RESPOND(node_ptr) || IS_NODE_POWERING_UP(node_ptr) ||
+	       IS_NODE_POWERED_DOWN(node_ptr);
+}
+
 static void _describe_node(node_record_t *node_ptr, uint32_t reserved,
 			   cop_node_desc_t *desc)
 {
@@ -124,7 +141,7 @@ static void _describe_node(node_record_t *node_ptr, uint32_t reserved,
 	else
 		cop_size_set(&desc->reserved, COP_CPU, reserved);
 	desc->cpu_unit = _cpu_unit(node_ptr);
-	desc->usable = bit_test(avail_node_bitmap, node_ptr->index);
+	desc->usable = _is_usable(node_ptr);
 	desc->owner = host_mask_owner(node_ptr->index);
 }
 
@@ -213,6 +230,26 @@ extern void host_cluster_read(void)
 	cop_map_walk(&host.ledger->partitions, _read_partition, nodes);
 	_read_licenses();
 	free(nodes);
+	seen.nodes = active_node_record_count;
+	seen.partitions = list_count(part_list);
+	seen.rewired |= host.ledger->rewired;
+	cop_cluster_measure(host.ledger);
+	cop_shares_divide(host.ledger);
+}
+
+extern void host_cluster_catch_up(void)
+{
+	if (seen.nodes != active_node_record_count ||
+	    seen.partitions != list_count(part_list))
+		host_cluster_read();
+}
+
+extern bool host_cluster_was_rewired(void)
+{
+	bool rewired = seen.rewired;
+
+	seen.rewired = false;
+	return rewired;
 }
 
 extern void host_cluster_free(void)
@@ -220,6 +257,7 @@ extern void host_cluster_free(void)
 	host_masks_free();
 	cop_map_free(&gres_index.by_id, free);
 	gres_index.apart = 0;
+	memset(&seen, 0, sizeof(seen));
 }
 
 extern void host_add_gres(cop_size_t *size, const gres_state_t *gres,

@@ -10,6 +10,12 @@ extern void host_cluster_name_resources(cop_resources_t *resources);
 /* Tells the ledger the nodes, partitions, reservations and licences. */
 extern void host_cluster_read(void);
 
+/* The same, if a node or partition has been added: no job may beat it there. */
+extern void host_cluster_catch_up(void);
+
+/* RET true, once, when the kinds of node in a partition may have changed */
+extern bool host_cluster_was_rewired(void);
+
 extern void host_cluster_free(void);
 
 /* Adds count of a GRES to size: under its name, and under its type if any. */

@@ -64,16 +64,13 @@ static void _audit(void)
 extern void host_refresh(void)
 {
 	double started = host_clock();
-	bool resized;
 
 	host_settle_submitted();
 	if ((slurm_conf.debug_flags & DEBUG_FLAG_BURST_BUF) &&
-	    host.ledger->node_count)
+	    host.ledger->survey)
 		_audit();
 	host_cluster_read();
-	resized = host.ledger->rewired;
-	cop_cluster_measure(host.ledger);
-	host_sync_all(resized);
+	host_sync_all(host_cluster_was_rewired());
 	cop_order_review(host.ledger, _lets_in);
 	host_reasons_show_all();
 	host_spend(HOST_TIME_REFRESH, started);

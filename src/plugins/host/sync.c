@@ -6,6 +6,7 @@
 #include "src/common/share/share.h"
 #include "src/plugins/host/allocation.h"
 #include "src/plugins/host/applicant.h"
+#include "src/plugins/host/cluster.h"
 #include "src/plugins/host/comment.h"
 #include "src/plugins/host/evict.h"
 #include "src/plugins/host/readiness.h"
@@ -276,6 +277,7 @@ extern void host_sync_reroute(const job_record_t *job_ptr)
 extern void host_settle(void)
 {
 	cop_ledger_set_time(host.ledger, time(NULL));
+	host_cluster_catch_up();
 	for (size_t i = 0; i < notes.changed.count; i++)
 		_settle_one(notes.changed.ids[i], REREAD);
 	for (size_t i = 0; i < notes.rerouted.count; i++)

@@ -73,7 +73,24 @@ static int _stock_select(const cop_selection_t *call)
 		call->resv_exc, call->will_run);
 }
 
-/* The library stays loaded: its thread and state outlive the other plugins. */
+/*
+ * By its full path, as RUNPATH does not hold where dlopen() is interposed. It
+ * stays loaded: its thread and state outlive the other plugins.
+ */
+static void *_open_library(void)
+{
+	Dl_info self = { .dli_fname = "" };
+	char *path;
+	void *library;
+
+	dladdr(&hooks, &self);
+	path = xdirname(self.dli_fname);
+	xstrcat(path, "/libcoppice_host.so");
+	library = dlopen(path, RTLD_LAZY);
+	xfree(path);
+	return library;
+}
+
 extern int init(void)
 {
 	void *library;
@@ -81,7 +98,7 @@ extern int init(void)
 	if (running_in_slurmctld())
 		cop_check_topology_yaml();
 	if (running_in_slurmctld() && xstrstr(slurm_conf.bb_type, "coppice")) {
-		if (!(library = dlopen("libcoppice_host.so", RTLD_LAZY))) {
+		if (!(library = _open_library())) {
 			error("coppice: %s", dlerror());
 			return SLURM_ERROR;
 		}
