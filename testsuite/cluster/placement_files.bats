@@ -24,7 +24,7 @@ would_get() {
 complains_once() {
 	assert_contains "$(grep 'topology/coppice: cannot use' "$CLUSTER_LOG")" \
 		"topology.conf: $1; jobs are placed without regard to switches"
-	assert_equal "$(grep -ciE '(error|fatal):.*(topolog|switch|pars)' \
+	assert_equal "$(grep -ciE '(error|fatal):.*(topolog|switch|pars(e[^r]|ing))' \
 		"$CLUSTER_LOG")" "${2:-1}"
 }
 

@@ -96,7 +96,7 @@ placed_by_coppice() {
 	refute placed_by_coppice "$job"
 }
 
-@test "a node that moves is placed by its new switch, also after a restart" {
+@test "a node that moves is placed by its new switch" {
 	create "$YAML" --conf "$PARTITIONS"
 	boot
 	would_get 'n[7-9]' -N3
@@ -105,11 +105,9 @@ placed_by_coppice() {
 	would_get 'n[2,4,6]' -N3 -p columns
 	scontrol update NodeName='n[2-3]' Topology=rows:top:new
 	would_get 'n[2-3]' -N2
-	controller_restart
-	would_get 'n[2-3]' -N2
 }
 
-@test "real nodes run jobs, with messages and ranks by the tree" {
+@test "real nodes are ranked and reached by the tree; a move outlasts a restart" {
 	need_yaml
 	cluster_create --plugins topology --nodes 4 --conf TreeWidth=2 \
 		--conf TopologyParam=RouteTree,SwitchAsNodeRank
@@ -121,6 +119,9 @@ placed_by_coppice() {
 	run as_user alice srun -N2 printenv SLURM_TOPOLOGY_ADDR
 	assert_equal "$(sort <<<"$output" | xargs)" "top.a.n1 top.a.n3"
 	as_user alice srun -N4 true
+	scontrol update NodeName=n4 Topology=t:a
+	controller_restart
+	wait_for would_get 'n[1,3-4]' -N3
 }
 
 @test "reclaim frees one leaf of the claimant's own tree" {
