@@ -17,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include <slurm/slurm.h>
+#include "src/plugins/host/compat_client.h"
 
 #define ACCOUNTS 1000
 #define SOAK_ACCOUNTS 4
@@ -63,7 +63,7 @@ static uint32_t _allocate(job_desc_msg_t *desc)
 
 	if (slurm_allocate_resources(desc, &response))
 		return 0;
-	id = response->job_id;
+	id = COMPAT_JOB_ID(response);
 	slurm_free_resource_allocation_response_msg(response);
 	return id;
 }
@@ -80,7 +80,7 @@ static uint32_t _submit(job_desc_msg_t *desc)
 	desc->env_size = 1;
 	if (slurm_submit_batch_job(desc, &response))
 		return 0;
-	id = response->job_id;
+	id = COMPAT_JOB_ID(response);
 	slurm_free_submit_response_response_msg(response);
 	return id;
 }
@@ -124,7 +124,7 @@ static void _flow(unsigned count, pid_t controller)
 			errx(1, "a job was refused: %s", slurm_strerror(errno));
 		while (_waits(id))
 			usleep(1000);
-		if (slurm_complete_job(id, 0))
+		if (compat_complete_job(id))
 			errx(1, "job %u: %s", id, slurm_strerror(errno));
 	}
 	printf("%f %f\n", _seconds(CLOCK_MONOTONIC) - wall,
@@ -158,7 +158,7 @@ static void _disturb(uint32_t id)
 	job_desc_msg_t change;
 
 	slurm_init_job_desc_msg(&change);
-	change.job_id = id;
+	COMPAT_JOB_ID(&change) = id;
 	switch (_pick(24)) {
 	case 0:
 		slurm_requeue(id, 0);

@@ -114,7 +114,7 @@ extern uint32_t job_start(const job_t *job, bool on_stock)
 			     slurm_strerror(errno));
 		return 0;
 	}
-	id = compat_allocated_id(response);
+	id = COMPAT_JOB_ID(response);
 	slurm_free_resource_allocation_response_msg(response);
 	return id;
 }

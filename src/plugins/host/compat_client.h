@@ -8,13 +8,24 @@
 #include "slurm/slurm.h"
 #include "slurm/slurm_errno.h"
 
-static inline uint32_t
-compat_allocated_id(const resource_allocation_response_msg_t *response)
+/* The field of a request or a response that has the job's id */
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+#define COMPAT_JOB_ID(message) ((message)->step_id.job_id)
+#else
+#define COMPAT_JOB_ID(message) ((message)->job_id)
+#endif
+
+/* RET as slurm_complete_job() */
+static inline int compat_complete_job(uint32_t id)
 {
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
-	return response->step_id.job_id;
+	slurm_step_id_t step = { .job_id = id,
+				 .step_het_comp = NO_VAL,
+				 .step_id = NO_VAL };
+
+	return slurm_complete_job(&step, 0);
 #else
-	return response->job_id;
+	return slurm_complete_job(id, 0);
 #endif
 }
 
