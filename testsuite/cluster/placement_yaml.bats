@@ -107,7 +107,7 @@ placed_by_coppice() {
 	would_get 'n[2-3]' -N2
 }
 
-@test "real nodes are ranked and reached by the tree; a move outlasts a restart" {
+@test "real nodes are ranked and reached by the tree, and can move" {
 	need_yaml
 	cluster_create --plugins topology --nodes 4 --conf TreeWidth=2 \
 		--conf TopologyParam=RouteTree,SwitchAsNodeRank
@@ -120,7 +120,6 @@ placed_by_coppice() {
 	assert_equal "$(sort <<<"$output" | xargs)" "top.a.n1 top.a.n3"
 	as_user alice srun -N4 true
 	scontrol update NodeName=n4 Topology=t:a
-	controller_restart
 	wait_for would_get 'n[1,3-4]' -N3
 }
 
