@@ -93,7 +93,7 @@ src_plugins_select_select_cons_tres_la_SOURCES = \
 	src/plugins/select/yaml.h
 src_plugins_select_select_cons_tres_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 src_plugins_select_select_cons_tres_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
-	$(WRAP_SELECT_CONS_TRES) -Wl,-rpath,$(plugindir)
+	$(WRAP_SELECT_CONS_TRES)
 EXTRA_DIST += src/plugins/select/select_cons_tres.sym
 
 noinst_PROGRAMS += testsuite/bench/churn
