@@ -111,7 +111,7 @@ placed_by_coppice() {
 	need_yaml
 	cluster_create --plugins topology --nodes 4 --conf TreeWidth=2 \
 		--conf TopologyParam=RouteTree,SwitchAsNodeRank
-	echo '[{topology: t, cluster_default: true, tree: {switches: [
+	echo '[{topology: net, cluster_default: true, tree: {switches: [
 		{switch: top, children: "a,b"}, {switch: a, nodes: "n[1,3]"},
 		{switch: b, nodes: "n[2,4]"}]}}]' | tr -d '\t\n' \
 		>"$CLUSTER_ETC/topology.yaml"
@@ -119,7 +119,7 @@ placed_by_coppice() {
 	run as_user alice srun -N2 printenv SLURM_TOPOLOGY_ADDR
 	assert_equal "$(sort <<<"$output" | xargs)" "top.a.n1 top.a.n3"
 	as_user alice srun -N4 true
-	scontrol update NodeName=n4 Topology=t:a
+	scontrol update NodeName=n4 Topology=net:a
 	wait_for would_get 'n[1,3-4]' -N3
 }
 
