@@ -80,7 +80,12 @@ wait_for_saved_victim() {
 	hold_room
 	thief=$(submit root --nice=-1000)
 	wait_for_saved_victim
-	controller_restart KILL
+	controller_stop KILL
+	# The nodes are then unknown until they report.
+	rm "$CLUSTER_DIR"/state/node_state*
+	controller_start
+	wait_for _nodes_are_up
+	wait_for_reason "$owner" 'QueueReclaiming: waiting for 1 job to *'
 	assert_held
 	refute has_started "$thief"
 	scancel "$victim"

@@ -11,11 +11,14 @@
 /* No new search for victims starts once the locks have been held this long. */
 #define TURN_SECONDS 0.1
 
+/* After a restart, no job starts for up to this long while nodes report. */
+#define WARMING_SECONDS 15
+
 static struct {
 	host_ids_t warned;
 	bitstr_t *stuck;
 	uint32_t exempt_priority; /* min_exempt_priority; 0 until it is read */
-	double deadline;
+	double deadline, warming_ends;
 } evictions;
 
 static void _read_parameters(void)
@@ -159,6 +162,23 @@ static void _show_pleas(void)
 	}
 }
 
+/* RET whether a claim from before the restart might fail for a silent node */
+static bool _awaits_nodes(void)
+{
+	const node_record_t *node_ptr;
+
+	if (!evictions.warming_ends)
+		evictions.warming_ends = host_clock() + WARMING_SECONDS;
+	if (host_clock() > evictions.warming_ends)
+		return false;
+	for (int i = 0; (node_ptr = next_node(&i)); i++)
+		if ((IS_NODE_UNKNOWN(node_ptr) ||
+		     IS_NODE_NO_RESPOND(node_ptr)) &&
+		    !IS_NODE_DOWN(node_ptr) && !IS_NODE_POWERED_DOWN(node_ptr))
+			return true;
+	return false;
+}
+
 extern void host_reclaim(void)
 {
 	double started = host_clock();
@@ -177,6 +197,8 @@ extern void host_reclaim(void)
 		_read_parameters();
 	evictions.deadline = host.warming ? INFINITY : started + TURN_SECONDS;
 	_end_graces();
+	if (host.warming && _awaits_nodes())
+		return;
 	host_settle();
 	room_is_free = cop_reclaim(host.ledger, &site);
 	host_settle();
