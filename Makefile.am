@@ -28,9 +28,11 @@ noinst_HEADERS =
 man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = contribs testsuite/cluster .clang-format .clang-tidy
+EXTRA_DIST = .clang-format .clang-tidy .shellcheckrc contribs debian \
+	slurm-coppice.spec
 
 TESTS = $(check_PROGRAMS)
+AM_TESTS_ENVIRONMENT = export CK_TIMEOUT_MULTIPLIER=10;
 
 include src/plugins/link.mk
 
@@ -46,3 +48,26 @@ include src/coppice/show/Makefile.inc
 include testsuite/unit/Makefile.inc
 include testsuite/bench/Makefile.inc
 include doc/Makefile.inc
+
+doc_DATA = $(wildcard $(top_srcdir)/doc/*.md)
+
+# The plugins find the library that they share wherever their folder is put.
+$(plugin_LTLIBRARIES): override LDFLAGS += -Wl,-rpath,'$$ORIGIN'
+
+# The benchmark's probe is a plugin too, with symbols that only slurmctld has.
+$(noinst_LTLIBRARIES): override LDFLAGS += -Wl,-z,undefs
+
+# File by file: a whole folder would bring along what was built in it.
+EXTRA_DIST += $(filter-out %.o %.lo %.la %.log %.trs $(check_PROGRAMS) \
+		$(noinst_PROGRAMS) $(EXTRA_PROGRAMS),\
+	$(patsubst $(top_srcdir)/%,%,$(wildcard $(top_srcdir)/testsuite/*/*)))
+
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE_DIR) \
+	--with-slurm-build=$(SLURM_BUILD_DIR) \
+	--with-slurm-prefix=$(SLURM_PREFIX)
+
+dist-hook:
+	@cd $(distdir) && grep -qx 'Version: *$(VERSION)' slurm-coppice.spec && \
+	head -n 1 debian/changelog | grep -qF '($(VERSION))' || { \
+		echo 'slurm-coppice.spec and debian/changelog must both be' \
+			'of $(VERSION)' >&2; exit 1; }

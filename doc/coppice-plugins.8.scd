@@ -35,8 +35,8 @@ every slurmd after changing these lines. A change of _coppice.conf_ needs only
 
 *burst_buffer/coppice*
 	Admits each job to a queue, lets it try to start or says why not, and
-	answers *coppice*(1). No buffers are involved. Slurm loads only one
-	burst buffer plugin.
+	answers *coppice*(1). Slurm loads only one burst buffer plugin, so this
+	one loads a site's *burst_buffer/lua* if _coppice.conf_ names it.
 
 _select_cons_tres.so_
 	A wrapper around Slurm's file of that name, found first through
@@ -206,6 +206,9 @@ These lines of slurmctld's log start with *coppice:* and need
 :  Under *Mode=Report*
 |  would preempt
 :  Under *Mode=Report* or *Limit*, or beside another *PreemptType*
+
+With *DebugFlags=BurstBuffer*, what Coppice has counted is compared with Slurm's
+records at each refresh, and any difference is logged after *audit:*.
 
 # SEE ALSO
 

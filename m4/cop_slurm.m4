@@ -22,8 +22,11 @@ AC_SUBST([SLURM_BUILD_DIR], [$slurm_build])
 AC_SUBST([SLURM_PREFIX], [$slurm_prefix])
 AC_SUBST([SLURM_PLUGIN_DIR], [$slurm_plugin_dir])
 dnl By file name, or libtool would follow libslurm.la to Slurm's own needs.
-AC_SUBST([SLURM_LIBS],
-	 ["-L$slurm_libdir -l:libslurm.so -Wl,-rpath,$slurm_libdir"])
+AC_SUBST([SLURM_LIBS], ["-L$slurm_libdir -l:libslurm.so"])
+dnl Distributions forbid a run path to their own library folder.
+AS_CASE([$slurm_libdir],
+	[/usr/lib|/usr/lib64|"/usr/lib/$($CC -print-multiarch 2>/dev/null)"], [],
+	[SLURM_LIBS="$SLURM_LIBS -Wl,-rpath,$slurm_libdir"])
 AC_DEFINE_UNQUOTED([COPPICE_SLURM_VERSION], ["$slurm_version"],
 		   [Slurm's release.])
 AC_DEFINE_UNQUOTED([COPPICE_SLURM_CONF_DIR],

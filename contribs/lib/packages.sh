@@ -3,7 +3,8 @@
 # else is told what is missing. Needs common.sh.
 #
 # A need reads DEBIAN-PACKAGE=KIND:NAME, where KIND says how to look for NAME:
-# as a command (bin), a pkg-config module (pc) or a header (h).
+# as a command (bin), a pkg-config module (pc), a header (h) or a Debian package
+# (deb).
 
 # shellcheck disable=SC2034 # the scripts choose among these lists
 {
@@ -20,7 +21,12 @@
 		jq=bin:jq)
 	NEEDS_TEST=(bats=bin:bats binutils=bin:readelf
 		mariadb-server-core=bin:mariadbd bsdutils=bin:script
-		groff-base=bin:groff)
+		groff-base=bin:groff git=bin:git rpm=bin:rpmbuild
+		rpmlint=bin:rpmlint cpio=bin:cpio bzip2=bin:bzip2)
+	NEEDS_DEB=(debhelper=bin:dh dpkg-dev=bin:dpkg-buildpackage
+		build-essential=deb:build-essential
+		python3=bin:python3 libslurm-dev=h:slurm/slurm.h
+		slurm-wlm-basic-plugins=deb:slurm-wlm-basic-plugins)
 	NEEDS_LINT=(clang-format=bin:clang-format clang-tidy=bin:clang-tidy
 		shellcheck=bin:shellcheck git=bin:git)
 }
@@ -31,6 +37,8 @@ _is_met() {
 	bin:*) command -v "$name" ;;
 	pc:*) pkg-config --exists "$name" ;;
 	h:*) gcc -E - <<<"#include <$name>" ;;
+	deb:*) dpkg-query -W -f '${db:Status-Status}' "$name" |
+		grep -x installed ;;
 	esac &>/dev/null
 }
 

@@ -1,9 +1,8 @@
 # shellcheck shell=bash
 # Builds Slurm from Debian 13's source package into the cache, once. Needs
-# common.sh and cache.sh.
+# common.sh, cache.sh and debian.sh.
 
 SLURM_RELEASE=24.11.5
-DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 SLURM_OPTIONS=(--enable-multiple-slurmd --disable-debug --disable-sview
 	--disable-x11 --disable-slurmrestd --disable-static --without-hdf5
 	--without-pmix --with-munge)
@@ -12,43 +11,8 @@ slurm_cache_dir() {
 	echo "$(cache_dir)/slurm-$SLURM_RELEASE"
 }
 
-# _mirror_of APT-OPTION...
-_mirror_of() {
-	# shellcheck disable=SC2016 # apt expands the fields itself
-	apt-get indextargets \
-		--format '$(REPO_URI) $(RELEASE) $(COMPONENT)' "$@" |
-		awk '$2 ~ /^(bookworm|trixie|(old)*stable)$/ && $3 == "main" &&
-			!found++ { print $1 }'
-}
-
-# The mirror of Debian's main archive that this machine's apt uses. Only after
-# an update does apt know which of its sources are Debian's own.
-_debian_mirror() {
-	_mirror_of 'Label: Debian' | grep . || _mirror_of --no-release-info
-}
-
-# Private lists and state leave the machine's own apt settings as they are.
 _fetch_source() {
-	local dir=$1 apt=$1/apt mirror options version
-	mirror=$(_debian_mirror)
-	[ -n "$mirror" ] || die "apt has no Debian mirror to get Slurm from"
-	rm -rf "$apt" "$dir/source"
-	mkdir -p "$apt/lists/partial" "$apt/cache" "$apt/parts"
-	echo "deb-src [signed-by=$DEBIAN_KEYRING] $mirror trixie main" \
-		>"$apt/sources.list"
-	options=(-o "Dir::Etc::sourcelist=$apt/sources.list"
-		-o "Dir::Etc::sourceparts=$apt/parts"
-		-o "Dir::State::lists=$apt/lists" -o "Dir::Cache=$apt/cache")
-	apt-get "${options[@]}" --error-on=any update
-	version=$(apt-cache "${options[@]}" showsrc slurm-wlm |
-		awk -v want="$SLURM_RELEASE-" '$1 == "Version:" &&
-			index($2, want) == 1 { last = $2 } END { print last }')
-	[ -n "$version" ] || die "Debian 13 no longer has Slurm $SLURM_RELEASE"
-	(cd "$apt" &&
-		apt-get "${options[@]}" source \
-		--download-only "slurm-wlm=$version")
-	dpkg-source -x "$apt"/slurm-wlm_*.dsc "$dir/source"
-	rm -rf "$apt"
+	fetch_debian_slurm "$SLURM_RELEASE" "$1"
 }
 
 _configure_slurm() {
