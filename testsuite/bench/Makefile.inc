@@ -1,1 +1,20 @@
 # Benchmarks.
+
+# Never installed; -rpath makes libtool build a shared object.
+noinst_LTLIBRARIES += testsuite/bench/job_submit_backdate.la
+testsuite_bench_job_submit_backdate_la_SOURCES = \
+	testsuite/bench/reclaim_backdate.c
+testsuite_bench_job_submit_backdate_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+testsuite_bench_job_submit_backdate_la_LDFLAGS = -module -avoid-version \
+	-rpath $(plugindir)
+
+noinst_PROGRAMS += testsuite/bench/reclaim_measure
+testsuite_bench_reclaim_measure_SOURCES = \
+	testsuite/bench/median.h \
+	testsuite/bench/reclaim_crowd.c \
+	testsuite/bench/reclaim_crowd.h \
+	testsuite/bench/reclaim_measure.c
+testsuite_bench_reclaim_measure_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+testsuite_bench_reclaim_measure_LDADD = $(PLACEMENT_DRIVER_LIBS) -lm
+
+EXTRA_DIST += testsuite/bench/reclaim

@@ -91,6 +91,17 @@ static void _ask_for_place(job_desc_msg_t *desc, const job_t *job)
 	}
 }
 
+static void _ask(job_desc_msg_t *desc, const job_t *job, texts_t *texts)
+{
+	slurm_init_job_desc_msg(desc);
+	desc->user_id = getuid();
+	desc->group_id = getgid();
+	desc->work_dir = "/";
+	_ask_for_size(desc, job);
+	_ask_for_gres(desc, job, texts);
+	_ask_for_place(desc, job);
+}
+
 extern uint32_t job_start(const job_t *job, bool on_stock)
 {
 	resource_allocation_response_msg_t *response = NULL;
@@ -98,15 +109,9 @@ extern uint32_t job_start(const job_t *job, bool on_stock)
 	texts_t texts;
 	uint32_t id;
 
-	slurm_init_job_desc_msg(&desc);
+	_ask(&desc, job, &texts);
 	desc.name = on_stock ? PROBE_STOCK_NAME : "coppice";
-	desc.user_id = getuid();
-	desc.group_id = getgid();
-	desc.work_dir = "/";
 	desc.immediate = 1;
-	_ask_for_size(&desc, job);
-	_ask_for_gres(&desc, job, &texts);
-	_ask_for_place(&desc, job);
 	if (slurm_allocate_resources(&desc, &response) != SLURM_SUCCESS) {
 		if ((errno < ESLURM_INVALID_PARTITION_NAME) ||
 		    (errno >= SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT))
@@ -116,6 +121,25 @@ extern uint32_t job_start(const job_t *job, bool on_stock)
 	}
 	id = COMPAT_JOB_ID(response);
 	slurm_free_resource_allocation_response_msg(response);
+	return id;
+}
+
+extern uint32_t job_submit_batch(const job_t *job)
+{
+	char *environment[] = { "PATH=/bin" };
+	submit_response_msg_t *response = NULL;
+	job_desc_msg_t desc;
+	texts_t texts;
+	uint32_t id;
+
+	_ask(&desc, job, &texts);
+	desc.script = "#!/bin/sh\n";
+	desc.environment = environment;
+	desc.env_size = COP_COUNT(environment);
+	if (slurm_submit_batch_job(&desc, &response) != SLURM_SUCCESS)
+		errx(EXIT_FAILURE, "submit: %s", slurm_strerror(errno));
+	id = response->job_id;
+	slurm_free_submit_response_response_msg(response);
 	return id;
 }
 

@@ -36,6 +36,9 @@ extern void job_init(void);
 /* RET the job's id, or 0 if it cannot start now; exits on any other failure */
 extern uint32_t job_start(const job_t *job, bool on_stock);
 
+/* RET the id of a batch job, which waits its turn; exits on failure */
+extern uint32_t job_submit_batch(const job_t *job);
+
 /* Accepts 0. */
 extern void job_cancel(uint32_t id);
 

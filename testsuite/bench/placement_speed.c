@@ -12,6 +12,7 @@
 #include <time.h>
 
 #include "src/common/util/alloc.h"
+#include "testsuite/bench/median.h"
 #include "testsuite/bench/placement_job.h"
 #include "testsuite/bench/placement_probe.h"
 
@@ -136,19 +137,6 @@ static void _take_turn(timing_t *timing, const job_t *job, bool on_stock,
 	job_cancel(id);
 }
 
-static int _by_value(const void *a, const void *b)
-{
-	double first = *(const double *) a, second = *(const double *) b;
-
-	return (first > second) - (first < second);
-}
-
-static double _median(double *values, size_t count)
-{
-	qsort(values, count, sizeof(*values), _by_value);
-	return values[count / 2];
-}
-
 static void _measure(const shape_t *shape, probe_t *probe, clockid_t clock)
 {
 	timing_t stock = { 0 }, ours = { 0 };
@@ -159,9 +147,9 @@ static void _measure(const shape_t *shape, probe_t *probe, clockid_t clock)
 		_take_turn(&ours, &shape->job, false, probe, clock);
 	}
 	printf("%s %.1f %.1f %.0f %.0f %d %d", shape->kind,
-	       _median(stock.call, stock.turns), _median(ours.call, ours.turns),
-	       _median(stock.controller, stock.turns),
-	       _median(ours.controller, ours.turns), stock.started,
+	       median(stock.call, stock.turns), median(ours.call, ours.turns),
+	       median(stock.controller, stock.turns),
+	       median(ours.controller, ours.turns), stock.started,
 	       ours.started);
 	job_print(stdout, &shape->job);
 	putchar('\n');
