@@ -8,6 +8,7 @@
  */
 #include "src/plugins/host/gate.h"
 
+#include "src/common/order/order.h"
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/place.h"
 #include "src/plugins/host/probe.h"
@@ -157,12 +158,12 @@ static bool _judge(job_record_t *job_ptr, cop_job_t *job, cop_bid_t *bid,
 		   bool test_only)
 {
 	cop_attempt_t attempt = { job, bid, NULL, job_ptr->resv_name, false };
-	bool asked_by_other = test_only && host_in_request(), passes;
 	cop_verdict_t verdict;
 	double started;
+	bool passes;
 
 	if (!bid || host.warming || !cop_gate(host.ledger, &attempt, &verdict))
-		return !asked_by_other && _veto(job_ptr, WAIT_PRIORITY);
+		return _veto(job_ptr, WAIT_PRIORITY);
 	if (test_only)
 		return true;
 	if (host.own_preempt && host_sync_outran(job) &&
@@ -176,6 +177,21 @@ static bool _judge(job_record_t *job_ptr, cop_job_t *job, cop_bid_t *bid,
 	passes = _try_out(job_ptr, job, bid);
 	host_spend(HOST_TIME_GATE, started);
 	return passes;
+}
+
+/*
+ * Each submission asks this of every waiting job, only to see whether the new
+ * one may start before the next pass. The last survey's word is enough.
+ */
+static bool _stands_in_line(const job_record_t *job_ptr)
+{
+	const cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	for (size_t i = 0; job && i < job->bid_count; i++)
+		if (job->bids[i].step != COP_STEP_BLOCKED)
+			return true;
+	/* One that no survey has seen yet has no step. */
+	return !job || !job->shown;
 }
 
 extern cop_job_t *host_gate_find(job_record_t *job_ptr, cop_bid_t **bid)
@@ -209,9 +225,10 @@ extern bool cop_host_gate(job_record_t *job_ptr, bool test_only)
 			host_reason_show(job_ptr, job, WAIT_NO_REASON);
 		return true;
 	}
-	/* A veto here would keep Slurm from checking that the job can ever run.
-	 */
-	if (test_only && host_is_submitting(job_ptr) && !host_is_immediate())
+	if (test_only && host_in_request() && !host_is_submitting(job_ptr))
+		return _stands_in_line(job_ptr);
+	/* A veto here would keep Slurm from checking that it can ever run. */
+	if (test_only && host_in_request() && !host_is_immediate())
 		return true;
 	job = host_gate_find(job_ptr, &bid);
 	return !job || _judge(job_ptr, job, bid, test_only);
