@@ -33,6 +33,20 @@ QueueName=guest Users=* Capacity=25%'
 	assert_equal "$(grep -c 'coppice: preempting' "$CLUSTER_LOG")" 2
 }
 
+@test "a blocked claim names the protected borrower, not a queue within its share" {
+	cluster_start --nodes 4 --coppice "$POLICY"
+	submit bob --exclusive
+	submit carol -A safe --array=1-3 --exclusive
+	wait_for prints 4 count_jobs -t RUNNING
+	wait_for_reason "$(submit alice -A own --exclusive)" '*by protected queue safe'
+}
+
+@test "a program that links libslurm works with the plugins in its PluginDir" {
+	cluster_start --tree 2 --coppice 'Limit=Running Partition=mian Max=jobs=1'
+	run -0 coppice check
+	assert_contains "$output" 'unknown partition mian'
+}
+
 @test "a protected queue loses nothing" {
 	cluster_start --nodes 4 --coppice "$POLICY"
 	submit carol -A safe --array=1-4 --exclusive

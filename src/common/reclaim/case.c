@@ -301,7 +301,21 @@ static const cop_candidate_t *_let_go(cop_case_t *suit, cop_obstacle_t bar)
 	return NULL;
 }
 
-/* Lets all go, the least protected first, and blames the one that does it. */
+/* The same for the jobs that would be victims, were they not protected */
+static const cop_candidate_t *_let_borrowers_go(cop_case_t *suit)
+{
+	EACH_CANDIDATE (each, suit->room) {
+		if (each->gone || each->bar != COP_OBSTACLE_PROTECTED ||
+		    each->job->next_part || !_may_go(suit, each))
+			continue;
+		_set_gone(suit, each, true);
+		if (cop_room_fits(suit->room))
+			return each;
+	}
+	return NULL;
+}
+
+/* Lets all go, the least entitled first, and blames the one that does it. */
 static void _diagnose(cop_case_t *suit, cop_finding_t *finding)
 {
 	const cop_candidate_t *last = NULL;
@@ -310,7 +324,10 @@ static void _diagnose(cop_case_t *suit, cop_finding_t *finding)
 	finding->blocker = NULL;
 	if (cop_room_fits(suit->room))
 		return;
-	for (cop_obstacle_t bar = 0; bar < COP_OBSTACLE_FIT && !last; bar++)
+	if (!(last = _let_go(suit, COP_OBSTACLE_NONE)))
+		last = _let_borrowers_go(suit);
+	for (cop_obstacle_t bar = COP_OBSTACLE_GUARANTEE;
+	     bar < COP_OBSTACLE_FIT && !last; bar++)
 		last = _let_go(suit, bar);
 	if (last && last->bar) {
 		finding->obstacle = last->bar;

@@ -5,6 +5,11 @@
  * name of its own would get into the saved state. Clients and slurmd load it
  * too; there, and wherever the queue plugin is not in use, calls pass through.
  */
+#include "config.h"
+
+/* First: in a program that links libslurm, its functions go by other names. */
+#include "src/common/slurm_xlator.h"
+
 #include "src/plugins/host/hooks.h"
 
 #include <dlfcn.h>
