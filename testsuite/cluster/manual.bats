@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The manual's examples load, and its pages typeset.
+# The manual's examples load, its links lead somewhere, and its pages typeset.
 # Runs no plugin.
 
 load helpers
@@ -18,6 +18,19 @@ check_examples() {
 	done
 	for file in "$dir"/*; do
 		coppice check --offline -f "$file" || status=1
+	done
+	return "$status"
+}
+
+# check_links PAGE...
+check_links() {
+	local page link status=0
+	for page; do
+		while read -r link; do
+			[[ $link == *:* || -e ${page%/*}/$link ]] && continue
+			echo "$page: there is no $link"
+			status=1
+		done < <(grep -oP '\]\(\K[^)#]+' "$page")
 	done
 	return "$status"
 }
@@ -48,4 +61,11 @@ check_examples() {
 		run -0 groff -k -t -man -Tutf8 -z "$BATS_TEST_TMPDIR/page"
 		assert_equal "$page: $output" "$page: "
 	done
+}
+
+@test "every link between pages leads to a file" {
+	mapfile -t all < <(pages | grep '\.md$')
+	check_links "${all[@]}"
+	echo '[lost](nowhere.md#top)' >"$BATS_TEST_TMPDIR/page.md"
+	refute check_links "$BATS_TEST_TMPDIR/page.md"
 }
