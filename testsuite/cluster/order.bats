@@ -9,6 +9,10 @@ clock() {
 	date -d "$1" +%Y-%m-%dT%H:%M:%S
 }
 
+pool_cpus() {
+	coppice status --json | jq '.pools[0].total.cpu'
+}
+
 @test "a queue borrows up to its ceiling, and its parent's" {
 	quick_cluster --coppice 'QueueName=dept MaxCapacity=50%
 QueueName=dept.a Users=alice MaxCapacity=75%
@@ -23,8 +27,8 @@ QueueName=dept.b Users=bob'
 @test "a ceiling follows the nodes as they drain and come back" {
 	cluster_start --coppice 'QueueName=a Users=* MaxCapacity=50%'
 	scontrol update NodeName='n[3-4]' State=DRAIN Reason=test
-	job=$(submit alice -n6 --hold)
-	scontrol release "$job"
+	wait_for prints 8 pool_cpus
+	job=$(submit alice -n6)
 	wait_for_reason "$job" '*may hold cpu=4*'
 	scontrol update NodeName='n[3-4]' State=RESUME
 	wait_to_start "$job"

@@ -373,7 +373,7 @@ START_TEST(untyped_requests_do_not_take_turns)
 	PUT(fake, 0, .queue = "c", .gpus = 2);
 	PUT(fake, 1, .queue = "b", .gpus = 1, .cpus = 4);
 	_assert_blocked(SUBMIT(fake, .queue = "a", .gpus = 1, .cpus = 4),
-			COP_OBSTACLE_GUARANTEE);
+			COP_OBSTACLE_PROTECTED);
 }
 END_TEST
 
