@@ -432,7 +432,7 @@ extern void fake_refresh(fake_t *fake, const fake_job_t *job)
 	record->earlier_run = job->earlier_run;
 	record->since = job->since;
 	record->end = fake_end_time(job);
-	fake->ledger->changed = true;
+	cop_job_touch(fake->ledger, record);
 }
 
 extern cop_job_t *fake_record(const fake_t *fake, const fake_job_t *job)

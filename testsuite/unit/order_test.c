@@ -39,6 +39,35 @@ START_TEST(guarantee_lifts_only_what_fits_it)
 }
 END_TEST
 
+START_TEST(job_at_the_end_of_the_line_is_judged_alone)
+{
+	fake_job_t *first, *second, *urgent;
+	uint32_t survey;
+
+	scene_open("QueueName=a Capacity=25%\nQueueName=b Capacity=75%\n", 1,
+		   8);
+	first = SUBMIT(fake, .queue = "a", .cpus = 2);
+	cop_order_survey(fake->ledger);
+	survey = fake->ledger->survey;
+	second = SUBMIT(fake, .queue = "a", .cpus = 2);
+	cop_order_survey(fake->ledger);
+	ck_assert_uint_eq(fake->ledger->survey, survey);
+	ck_assert_int_eq(fake_record(fake, first)->bids->step,
+			 COP_STEP_OWN_GUARANTEE);
+	ck_assert_int_lt(fake_record(fake, second)->bids->step,
+			 COP_STEP_GUARANTEE);
+	ck_assert_int_gt(fake_record(fake, second)->bids->step,
+			 COP_STEP_BLOCKED);
+
+	urgent = SUBMIT(fake, .queue = "a", .cpus = 2, .priority = 9);
+	cop_order_survey(fake->ledger);
+	ck_assert_int_eq(fake_record(fake, urgent)->bids->step,
+			 COP_STEP_OWN_GUARANTEE);
+	ck_assert_int_lt(fake_record(fake, first)->bids->step,
+			 COP_STEP_GUARANTEE);
+}
+END_TEST
+
 START_TEST(single_queue_keeps_the_schedulers_order)
 {
 	fake_job_t *large, *small;
@@ -128,6 +157,7 @@ extern Suite *unit_suite(void)
 	const TTest *tests[] = {
 		steps_are_in_order,
 		guarantee_lifts_only_what_fits_it,
+		job_at_the_end_of_the_line_is_judged_alone,
 		single_queue_keeps_the_schedulers_order,
 		large_job_starts_despite_small_ones,
 		own_nodes_lift_only_jobs_that_can_use_them,

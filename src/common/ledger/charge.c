@@ -56,7 +56,8 @@ extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 {
 	const cop_seat_t *seat = job->bids->seat;
 
-	ledger->changed = true;
+	ledger->changed |= sign < 0;
+	cop_job_touch(ledger, job);
 	cop_job_charge_queued(job, sign);
 	if (job->state == COP_WAITING)
 		return;

@@ -209,7 +209,7 @@ extern void cop_job_set_tasks(cop_ledger_t *ledger, cop_job_t *job,
 	cop_job_charge_queued(job, -1);
 	job->tasks = tasks;
 	cop_job_charge_queued(job, 1);
-	ledger->changed = true;
+	cop_job_touch(ledger, job);
 }
 
 extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
@@ -249,6 +249,16 @@ extern cop_bid_t *cop_job_bid(const cop_job_t *job, const char *partition)
 		if (!strcmp(job->bids[i].seat->partition->name, partition))
 			return &job->bids[i];
 	return NULL;
+}
+
+extern bool cop_jobs_follow(const cop_ledger_t *ledger, size_t place)
+{
+	void *const *items = ledger->waiting.items;
+
+	for (size_t i = COP_MAX(place, 1); i < ledger->waiting.count; i++)
+		if (_compare_waiting(&items[i - 1], &items[i]) > 0)
+			return false;
+	return true;
 }
 
 /* Most of the list is in order from last time, so only the rest is sorted. */

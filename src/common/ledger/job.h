@@ -42,7 +42,7 @@ struct cop_job {
 	bool reserved : 1; /* it runs, or will run, in a reservation */
 	bool leaving : 1; /* it has been preempted, and is not gone yet */
 
-	/* The host writes these at will, and sets changed in the ledger. */
+	/* The host writes these at will, and calls cop_job_touch(). */
 	bool preempted : 1; /* in an earlier run */
 	bool can_requeue : 1;
 	bool pinned : 1; /* its queue is gone, so its protection is unknown */
@@ -125,6 +125,16 @@ extern void cop_job_charge_leaving(const cop_job_t *job, int sign);
 /* Adds all that a job is charged (sign 1), or takes it off. */
 extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job,
 			   int sign);
+
+/* Call it after changing a job. One that no survey has seen upsets none. */
+static inline void cop_job_touch(cop_ledger_t *ledger, const cop_job_t *job)
+{
+	ledger->changed |=
+		job->state != COP_WAITING || job->place < ledger->surveyed;
+}
+
+/* RET whether the waiting jobs from that place on are last, and in order */
+extern bool cop_jobs_follow(const cop_ledger_t *ledger, size_t place);
 
 /* Closes the gaps in the list of waiting jobs, and sorts it by priority. */
 extern void cop_jobs_line_up(cop_ledger_t *ledger);

@@ -28,6 +28,11 @@ enum {
 	COP_RIGHT_SOFT = 16,
 };
 
+static inline bool cop_order_is_stale(const cop_ledger_t *ledger)
+{
+	return ledger->changed || ledger->surveyed != ledger->waiting.count;
+}
+
 /* Sets demand, and each bid's step and rights, if anything has changed. */
 extern void cop_order_survey(cop_ledger_t *ledger);
 

@@ -322,21 +322,27 @@ static void _fetch_ahead(const cop_vec_t *line, size_t place)
 	__builtin_prefetch(seat->bounds[COP_LIMIT_RUNNING].items);
 }
 
+/* Jobs that join the end of the line change nothing for those before them. */
 extern void cop_order_survey(cop_ledger_t *ledger)
 {
-	bool starving = false;
+	const cop_vec_t *line = &ledger->waiting;
 
 	cop_shares_divide(ledger);
-	if (!ledger->changed)
+	if (!cop_order_is_stale(ledger))
 		return;
-	ledger->survey++;
-	cop_jobs_line_up(ledger);
-	for (size_t i = 0; i < ledger->waiting.count; i++) {
-		_fetch_ahead(&ledger->waiting, i);
-		starving |= _survey_job(ledger, ledger->waiting.items[i]);
+	if (ledger->changed || !cop_jobs_follow(ledger, ledger->surveyed)) {
+		ledger->survey++;
+		ledger->surveyed = 0;
+		ledger->starving = false;
+		cop_jobs_line_up(ledger);
 	}
-	if (starving)
-		COP_EACH (cop_job_t, job, &ledger->waiting)
+	for (; ledger->surveyed < line->count; ledger->surveyed++) {
+		_fetch_ahead(line, ledger->surveyed);
+		ledger->starving |=
+			_survey_job(ledger, line->items[ledger->surveyed]);
+	}
+	if (ledger->starving)
+		COP_EACH (cop_job_t, job, line)
 			_hold_back(ledger, job);
 	ledger->changed = false;
 }

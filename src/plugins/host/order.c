@@ -31,7 +31,7 @@ extern bool cop_host_goes_before(const job_queue_rec_t *a,
 {
 	if (!host.enforcing)
 		return false;
-	if (host.ledger->changed || host_sync_is_behind()) {
+	if (cop_order_is_stale(host.ledger) || host_sync_is_behind()) {
 		double started = host_clock();
 
 		host_settle_submitted();

@@ -80,8 +80,8 @@ static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
 	job->resting = _is_resting(job_ptr);
 	job->since = MAX(details->submit_time, details->begin_time);
 	ready = _ready_tasks(job_ptr, job);
-	host.ledger->changed |=
-		job->ready != ready || job->priority != job_ptr->priority;
+	if (job->ready != ready || job->priority != job_ptr->priority)
+		cop_job_touch(host.ledger, job);
 	job->ready = ready;
 	job->priority = job_ptr->priority;
 	if (job_ptr->part_ptr_list)
