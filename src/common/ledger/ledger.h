@@ -66,9 +66,9 @@ typedef struct {
 
 	/* order/ */
 	bool changed; /* since the last survey; anyone sets it */
+	bool starving; /* that survey found such a job */
 	uint32_t survey;
 	size_t surveyed; /* the waiting jobs that it saw; newer ones follow */
-	bool starving; /* it found such a job */
 } cop_ledger_t;
 
 /* Borrows policy, whose resources must not grow afterwards. */
