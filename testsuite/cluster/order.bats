@@ -186,6 +186,19 @@ $policy"
 	wait_for_reason "$(submit bob)" 'QueueWindow: out starts jobs only outside w*'
 }
 
+@test "a window opens when daylight saving skips over its start" {
+	change=$(($(date +%s) + 10))
+	day=$((10#$(date -ud "@$change" +%j) - 1))
+	opens=$(date -ud "@$((change + 1800))" +%FT%R)
+	closes=$(date -ud "@$((change + 10800))" +%FT%R)
+	zone="STD0DST,$day/$(date -ud "@$change" +%T),$(((day + 100) % 365))"
+	TZ=$zone quick_cluster --coppice "WindowName=w Start=$opens End=$closes
+QueueName=in Users=alice When=w"
+	job=$(submit alice)
+	wait_to_start "$job"
+	(($(SLURM_TIME_FORMAT=%s squeue -h -j "$job" -o %S) >= change))
+}
+
 @test "with Spill, a job must end soon after its window, and holidays close one" {
 	quick_cluster --coppice "WindowName=w Start=$(clock '-1 hour') End=$(clock '1 hour') Spill=00:30:00
 WindowName=daily Days=Mon-Sun Except=$(date +%F),$(date -d tomorrow +%F)
