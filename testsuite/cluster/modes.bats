@@ -11,6 +11,17 @@ SITE_PREEMPTION='PreemptType=preempt/partition_prio
 PartitionName=main Nodes=ALL Default=YES PriorityTier=1
 PartitionName=high Nodes=ALL PriorityTier=2'
 
+# stops_with TEXT OPTION...
+stops_with() {
+	local text=$1
+	shift
+	cluster_create "$@"
+	run timeout 60 slurmctld -D
+	assert_equal "$status" 1
+	assert_contains "$output" "$text"
+	rm -rf "$CLUSTER_DIR"
+}
+
 @test "with no coppice.conf, jobs run as on stock Slurm" {
 	quick_cluster
 	job=$(submit alice --array=1-16)
@@ -69,17 +80,6 @@ Mode=Sometimes'
 	set_policy 'Nonsense'
 	log_has 'stays in force, which is to have no queues'
 	wait_to_start "$(submit alice)"
-}
-
-# stops_with TEXT OPTION...
-stops_with() {
-	local text=$1
-	shift
-	cluster_create "$@"
-	run timeout 60 slurmctld -D
-	assert_equal "$status" 1
-	assert_contains "$output" "$text"
-	rm -rf "$CLUSTER_DIR"
 }
 
 @test "a set-up that cannot keep the promises stops with the line to add" {

@@ -35,13 +35,24 @@ watch_cpus() {
 	watcher=$!
 }
 
+# A fast stream may end before any claim is due, so one is made afterwards.
+assert_reclaim_works() {
+	local guest owner
+	squeue --noheader --format=%F | xargs -r scancel --quiet
+	guest=$(submit bob -w n1 --exclusive)
+	wait_to_start "$guest"
+	owner=$(submit alice -A a2 -w n1 --exclusive)
+	wait_to_start "$owner"
+	log_has "coppice: preempting (JobId=)?$guest "
+	scancel "$guest" "$owner"
+}
+
 assert_rules_held() {
 	touch "$CLUSTER_SCRATCH/done"
 	wait "$watcher"
 	most=$(sort -n "$CLUSTER_SCRATCH/cpus" | tail -n 1)
 	((most > 6 && most <= 12))
 	log_has 'coppice: audited [1-9]'
-	log_has 'coppice: preempting'
 	refute log_has 'coppice: audit:'
 	refute log_has 'coppice: preempting [^ ]+ of queue safe'
 }
@@ -51,6 +62,7 @@ assert_rules_held() {
 	watch_cpus
 	"$CHURN" soak "$JOBS" 1 >/dev/null 2>&1
 	wait_for -t 120 prints 0 count_jobs
+	assert_reclaim_works
 	assert_rules_held
 	wait_for prints '[[0],["safe","dept","dept.a","dept.b","guests"]]' jq_status \
 		'[([.pools[].queues[].used[]] | unique), [.pools[].queues[].name]]'
@@ -71,7 +83,7 @@ jq_status() {
 	for fault in KILL reconfigure KILL reconfigure KILL; do
 		[ -e "/proc/$churn" ] || break
 		lines_then=$(wc -l <"$CLUSTER_LOG")
-		wait_for log_is_longer_than $((lines_then + 100 + RANDOM % 400))
+		wait_for log_grew_or_ended $((lines_then + 100 + RANDOM % 400)) "$churn"
 		if [ "$fault" = KILL ]; then
 			controller_restart KILL
 		else
@@ -79,10 +91,12 @@ jq_status() {
 		fi
 	done
 	wait "$churn"
-	assert_rules_held
 	assert_equal "$(job_reason "$held") $(queue_of "$held")" 'JobHeldUser guests.alice'
+	assert_reclaim_works
+	assert_rules_held
 }
 
-log_is_longer_than() {
-	(($(wc -l <"$CLUSTER_LOG") > $1)) || [ ! -e "/proc/$churn" ]
+# log_grew_or_ended LINES PID
+log_grew_or_ended() {
+	(($(wc -l <"$CLUSTER_LOG") > $1)) || [ ! -e "/proc/$2" ]
 }
