@@ -174,6 +174,7 @@ partition has *size*, *standing*, *remedy* and *stopped_by*, which in
 	*status* and *metrics* are refused, as *sinfo* is. *why* leaves out shares.
 
 With any *PrivateData*, the errors of _coppice.conf_ are only counted.
+A preempted job's *AdminComment* names the claimant's id and queue regardless.
 
 # ENVIRONMENT
 
