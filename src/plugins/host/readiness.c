@@ -59,16 +59,19 @@ static uint32_t _ready_tasks(const job_record_t *job_ptr, const cop_job_t *job)
 	return _throttle(job_ptr, job->tasks);
 }
 
-static int _read_partition(void *x, void *arg)
+/* Slurm calls the selector inside its walks of part_ptr_list, which lock it. */
+static void _read_partitions(const job_record_t *job_ptr, cop_job_t *job)
 {
-	const part_record_t *part_ptr = x;
-	cop_job_t *job = arg;
-	cop_bid_t *bid = job->bid_count == 1 ? job->bids :
-					       cop_job_bid(job, part_ptr->name);
+	for (size_t i = 0; i < job->bid_count; i++) {
+		cop_bid_t *bid = &job->bids[i];
+		const part_record_t *part_ptr =
+			job_ptr->part_ptr_list ?
+				find_part_record(bid->seat->partition->name) :
+				job_ptr->part_ptr;
 
-	if (bid)
-		bid->stuck = !(part_ptr->state_up & PARTITION_SCHED);
-	return 0;
+		bid->stuck =
+			!part_ptr || !(part_ptr->state_up & PARTITION_SCHED);
+	}
 }
 
 static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
@@ -84,10 +87,7 @@ static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
 		cop_job_touch(host.ledger, job);
 	job->ready = ready;
 	job->priority = job_ptr->priority;
-	if (job_ptr->part_ptr_list)
-		list_for_each_ro(job_ptr->part_ptr_list, _read_partition, job);
-	else
-		_read_partition(job_ptr->part_ptr, job);
+	_read_partitions(job_ptr, job);
 }
 
 extern uint32_t host_task_count(const job_record_t *job_ptr)

@@ -175,23 +175,21 @@ static cop_job_t *_read(job_record_t *job_ptr, bool reroute)
 	return job;
 }
 
-static int _join(void *x, void *leader)
+static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth);
+
+/*
+ * Each component joins the leader when it is read. Slurm calls hooks inside its
+ * walks of het_job_list, which lock it, so the list itself is never read.
+ */
+static void _join_leader(const job_record_t *job_ptr, cop_job_t *component)
 {
-	cop_job_t *part =
-		cop_job_find(host.ledger, ((job_record_t *) x)->job_id);
+	uint32_t id = job_ptr->het_job_id;
+	cop_job_t *leader = cop_job_find(host.ledger, id);
 
-	if (part)
-		cop_job_join(leader, part);
-	return 0;
-}
-
-static void _join_parts(const job_record_t *job_ptr)
-{
-	job_record_t *leader_ptr = find_job_record(job_ptr->het_job_id);
-	cop_job_t *leader = cop_job_find(host.ledger, job_ptr->het_job_id);
-
-	if (leader && leader_ptr && leader_ptr->het_job_list)
-		list_for_each_ro(leader_ptr->het_job_list, _join, leader);
+	if (!leader)
+		leader = _sync(id, find_job_record(id), GLANCE);
+	if (leader)
+		cop_job_join(leader, component);
 }
 
 static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth)
@@ -210,7 +208,7 @@ static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth)
 	}
 	fresh->seen = notes.walk;
 	if (job_ptr->het_job_id && !fresh->next_part)
-		_join_parts(job_ptr);
+		_join_leader(job_ptr, fresh);
 	host_read_readiness(job_ptr, fresh);
 	return fresh;
 }
