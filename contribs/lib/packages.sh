@@ -21,6 +21,7 @@
 		jq=bin:jq)
 	NEEDS_TEST=(bats=bin:bats binutils=bin:readelf
 		mariadb-server-core=bin:mariadbd bsdutils=bin:script
+		mariadb-client-core=bin:my_print_defaults
 		groff-base=bin:groff git=bin:git rpm=bin:rpmbuild
 		rpmlint=bin:rpmlint cpio=bin:cpio bzip2=bin:bzip2)
 	NEEDS_DEB=(debhelper=bin:dh dpkg-dev=bin:dpkg-buildpackage

@@ -18,16 +18,21 @@ _print_slurmdbd_conf() {
 	END
 }
 
-# It needs no accounts, since only this sandbox can reach it. Slurm's database
-# exists from the start: if slurmdbd has to create it, it connects a second time
-# on the same handle, which Debian 13's client library does not survive.
+# slurmdbd keeps stored procedures in MariaDB's system tables, and needs them to
+# list associations. Slurm's database exists from the start: if slurmdbd has to
+# create it, it connects a second time on the same handle, which Debian 13's
+# client library does not survive. The server needs no accounts, since only this
+# sandbox can reach it.
 _start_database() {
-	mkdir -p "$CLUSTER_DIR"/database/{mysql,slurm_acct_db}
-	_daemon_start mariadbd mariadbd --no-defaults --user=root \
-		--datadir="$CLUSTER_DIR/database" \
+	local options=(--no-defaults --datadir="$CLUSTER_DIR/database"
+		--innodb-log-file-size=16M --innodb-use-native-aio=0)
+	mariadb-install-db "${options[@]}" --skip-test-db --skip-name-resolve \
+		&>>"$CLUSTER_DIR/log/mariadbd.out" ||
+		_daemon_failed mariadbd || return
+	mkdir -p "$CLUSTER_DIR/database/slurm_acct_db"
+	_daemon_start mariadbd mariadbd "${options[@]}" --user=root \
 		--socket="$CLUSTER_DIR/run/mariadb.socket" \
-		--bind-address=127.0.0.1 --port=3306 --skip-grant-tables \
-		--innodb-log-file-size=16M --innodb-use-native-aio=0
+		--bind-address=127.0.0.1 --port=3306 --skip-grant-tables
 	_daemon_wait mariadbd 3306
 }
 
