@@ -35,7 +35,8 @@ unknown key, a repeated one, and one that could do nothing where it stands are
 errors.
 
 *Include* _FILE_ reads a file in its place. A relative path starts at the folder
-of the file that has the line.
+of the file that has the line. _coppice.conf_ and what it includes must be
+regular files: a FIFO, a device or a directory is an error.
 
 _RESOURCE_
 	*cpu*, *mem*, *node*, *gres/*_NAME_[:_TYPE_] or *license/*_NAME_; in a

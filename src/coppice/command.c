@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "coppice_config.h"
+#include "src/common/conf/conf.h"
 #include "src/common/util/text.h"
 
 extern int cop_command_misused(const cop_command_t *command, const char *format,
@@ -58,6 +59,17 @@ extern char *cop_command_conf_path(void)
 	return cop_format("%.*scoppice.conf",
 			  slash ? (int) (slash + 1 - slurm_conf) : 0,
 			  slurm_conf);
+}
+
+extern cop_policy_t *cop_command_load_policy(const char *path,
+					     cop_vec_t *errors)
+{
+	char *usual = cop_command_conf_path();
+	bool is_usual = !strcmp(path, usual);
+
+	free(usual);
+	return is_usual ? cop_conf_load(path, errors, NULL) :
+			  cop_conf_load_stream(path, errors);
 }
 
 extern const char *cop_command_input_name(const char *path)

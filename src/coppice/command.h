@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "src/common/policy/policy.h"
 #include "src/common/util/error.h"
 
 enum {
@@ -41,6 +42,13 @@ extern int cop_command_bad_option(const cop_command_t *command, int option,
 
 /* RET a new string: coppice.conf, in the folder of slurm.conf */
 extern char *cop_command_conf_path(void);
+
+/*
+ * As cop_conf_load(). Any file may be a pipe, except the one that slurmctld
+ * reads, which it would refuse.
+ */
+extern cop_policy_t *cop_command_load_policy(const char *path,
+					     cop_vec_t *errors);
 
 /* RET where slurm.conf is, if there is one */
 extern const char *cop_command_slurm_conf(void);

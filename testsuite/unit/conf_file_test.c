@@ -130,11 +130,12 @@ START_TEST(what_cannot_be_read_is_one_error)
 {
 	_refused("none", "none: cannot read: No such file");
 	_refused("etc", "etc: cannot read: Is a directory");
-	_refused("/dev/zero", "16 MiB");
+	_refused("/dev/zero", "/dev/zero: cannot read: it is not a regular");
 	_write("top", "Include none\nDefaultQueue=declared_there");
 	_refused("top", "top:1: cannot include none: No such file");
 	ck_assert_int_eq(mkfifo("none", 0600), 0);
 	_refused("top", "not a regular file");
+	_refused("none", "none: cannot read: it is not a regular file");
 	_write_bytes("top", "#\nQ\0u\0\n\0e\0\nDefaultQueue=q", 25);
 	_refused("top", "top:2: the line has a NUL byte");
 }

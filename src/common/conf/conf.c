@@ -110,13 +110,21 @@ extern cop_policy_t *cop_conf_load(const char *path, cop_vec_t *errors,
 	cop_policy_t *policy;
 	char *packed = NULL;
 
-	cop_source_load(&reader, path, copy ? &packed : NULL);
+	cop_source_load(&reader, path, false, copy ? &packed : NULL);
 	policy = _finish(&reader, errors);
 	if (policy && copy)
 		*copy = packed;
 	else
 		free(packed);
 	return policy;
+}
+
+extern cop_policy_t *cop_conf_load_stream(const char *path, cop_vec_t *errors)
+{
+	cop_reader_t reader = _start();
+
+	cop_source_load(&reader, path, true, NULL);
+	return _finish(&reader, errors);
 }
 
 extern cop_policy_t *cop_conf_parse(const char *name, const char *text,

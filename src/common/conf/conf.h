@@ -21,7 +21,7 @@
 #define COP_CONF_MAX_ERRORS 1000 /* reading stops there */
 
 /*
- * Reads path and what it includes.
+ * Reads path and what it includes. Each must be a regular file.
  * OUT errors - gets a new string, "FILE:LINE: message", for each mistake, in
  *	the order of the lines; "FILE: message" if path cannot be read
  * OUT copy - unless NULL, on success gets a new string that holds all that
@@ -30,6 +30,9 @@
  */
 extern cop_policy_t *cop_conf_load(const char *path, cop_vec_t *errors,
 				   char **copy);
+
+/* The same, but path itself may be a pipe or a device, so this may block. */
+extern cop_policy_t *cop_conf_load_stream(const char *path, cop_vec_t *errors);
 
 /* The same from text, which errors and origins call name. */
 extern cop_policy_t *cop_conf_parse(const char *name, const char *text,

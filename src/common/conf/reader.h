@@ -114,7 +114,7 @@ extern cop_origin_t cop_origin_later(cop_origin_t a, cop_origin_t b);
 
 /* Unless copy is NULL, it gets a new string for cop_source_restore(). */
 extern void cop_source_load(cop_reader_t *reader, const char *path,
-			    char **copy);
+			    bool takes_stream, char **copy);
 extern void cop_source_parse(cop_reader_t *reader, const char *name,
 			     const char *text);
 extern void cop_source_restore(cop_reader_t *reader, const char *path);

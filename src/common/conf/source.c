@@ -18,6 +18,7 @@ typedef struct {
 	cop_reader_t *reader;
 	cop_vec_t files; /* cop_conf_file_t, in the order of opening */
 	bool restoring; /* files is full from the start, and none is opened */
+	bool takes_stream; /* the first file may be a pipe or a device */
 	size_t files_read;
 	size_t bytes;
 	int order;
@@ -33,11 +34,33 @@ typedef struct {
 
 static void _read_file(source_t *source, const cop_conf_file_t *file);
 
-static int _check_kind(const source_t *source, const struct stat *status,
+/*
+ * A plain open() of a FIFO waits for a writer, and a read of a FIFO or a device
+ * may never end. So only a regular file is accepted, unless takes_stream.
+ * RET a descriptor, or -1 with err set
+ */
+static int _open_path(const char *path, bool takes_stream, struct stat *status,
+		      cop_error_t *err)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+
+	if (fd < 0)
+		return cop_error_set(err, "%s", strerror(errno));
+	if (fstat(fd, status) < 0 || fcntl(fd, F_SETFL, 0) < 0)
+		cop_error_set(err, "%s", strerror(errno));
+	else if (S_ISDIR(status->st_mode))
+		cop_error_set(err, "%s", strerror(EISDIR));
+	else if (!S_ISREG(status->st_mode) && !takes_stream)
+		cop_error_set(err, "it is not a regular file");
+	else
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static int _check_loop(const source_t *source, const struct stat *status,
 		       cop_error_t *err)
 {
-	if (source->depth && !S_ISREG(status->st_mode))
-		return cop_error_set(err, "it is not a regular file");
 	for (int i = 0; i < source->depth; i++)
 		if (source->reading[i].st_dev == status->st_dev &&
 		    source->reading[i].st_ino == status->st_ino)
@@ -50,37 +73,40 @@ static int _check_kind(const source_t *source, const struct stat *status,
 static char *_read_text(source_t *source, int fd, size_t *size,
 			cop_error_t *err)
 {
-	struct stat *status = &source->reading[source->depth];
-	char *text = NULL;
+	const struct stat *status = &source->reading[source->depth];
+	char *text;
 
-	if (fd >= 0 && fstat(fd, status) == 0) {
-		if (_check_kind(source, status, err) < 0)
-			return NULL;
-		text = cop_text_read(fd, COP_CONF_MAX_BYTES - source->bytes,
-				     size);
+	if (_check_loop(source, status, err) < 0)
+		return NULL;
+	text = cop_text_read(fd, COP_CONF_MAX_BYTES - source->bytes, size);
+	if (text && (*size || !S_ISFIFO(status->st_mode))) {
+		source->bytes += *size;
+		return text;
 	}
 	if (text)
-		source->bytes += *size;
+		cop_error_set(err, "it is a pipe that nothing has written to");
 	else if (errno == EFBIG)
 		cop_error_set(err, "a policy's files may hold %d MiB in all",
 			      COP_CONF_MAX_BYTES >> 20);
 	else
 		cop_error_set(err, "%s", strerror(errno));
-	return text;
+	free(text);
+	return NULL;
 }
 
-/* The main file may be a pipe. An included one must not make open() wait. */
 static cop_conf_file_t *_open(source_t *source, const char *path,
 			      cop_error_t *err)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY |
-				    (source->depth ? O_NONBLOCK : 0));
+	int fd = _open_path(path, source->takes_stream && !source->depth,
+			    &source->reading[source->depth], err);
 	cop_conf_file_t *file;
 	size_t size = 0;
-	char *text = _read_text(source, fd, &size, err);
+	char *text;
 
-	if (fd >= 0)
-		close(fd);
+	if (fd < 0)
+		return NULL;
+	text = _read_text(source, fd, &size, err);
+	close(fd);
 	if (!text) {
 		/* What a file that is too large costs is bounded too. */
 		source->bytes =
@@ -246,9 +272,10 @@ static void _read_all(source_t *source)
 	free(source->joints);
 }
 
-extern void cop_source_load(cop_reader_t *reader, const char *path, char **copy)
+extern void cop_source_load(cop_reader_t *reader, const char *path,
+			    bool takes_stream, char **copy)
 {
-	source_t source = { .reader = reader };
+	source_t source = { .reader = reader, .takes_stream = takes_stream };
 	cop_error_t err;
 
 	if (!_open(&source, path, &err)) {
@@ -284,20 +311,24 @@ extern void cop_source_restore(cop_reader_t *reader, const char *path)
 {
 	source_t source = { .reader = reader, .restoring = true };
 	cop_origin_t origin = { .file = path };
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-	size_t size;
-	char *copy = fd < 0 ? NULL : cop_text_read(fd, MAX_COPY, &size);
+	struct stat status;
 	cop_error_t err;
+	int fd = _open_path(path, false, &status, &err);
+	size_t size;
+	char *copy;
 
-	if (!copy)
+	if (fd < 0) {
+		cop_reader_stop(reader, origin, "cannot read: %s", err.text);
+		return;
+	}
+	if (!(copy = cop_text_read(fd, MAX_COPY, &size)))
 		cop_reader_stop(reader, origin, "cannot read: %s",
 				strerror(errno));
 	else if (cop_copy_unpack(copy, &source.files, &err) < 0)
 		cop_reader_stop(reader, origin, "%s", err.text);
 	else
 		_read_all(&source);
-	if (fd >= 0)
-		close(fd);
+	close(fd);
 	free(copy);
 	cop_vec_free(&source.files, cop_conf_file_destroy);
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "src/common/conf/conf.h"
 #include "src/common/report/json.h"
 #include "src/common/util/text.h"
 #include "src/coppice/check/advice.h"
@@ -114,7 +113,7 @@ static int _check(const options_t *options)
 	result_t result = { .name = cop_printable(options->path) };
 	int status;
 
-	result.policy = cop_conf_load(options->path, &result.errors, NULL);
+	result.policy = cop_command_load_policy(options->path, &result.errors);
 	status = result.policy ? COP_EXIT_OK : COP_EXIT_FAULT;
 	if (result.policy)
 		_advise(options, &result);

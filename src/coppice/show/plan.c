@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/conf/conf.h"
 #include "src/common/report/plan.h"
 #include "src/common/util/text.h"
 #include "src/coppice/command.h"
@@ -54,7 +53,7 @@ static int _parse_options(int argc, char **argv, options_t *options)
 static cop_policy_t *_read_policy(const char *path)
 {
 	cop_vec_t errors = { 0 };
-	cop_policy_t *policy = cop_conf_load(path, &errors, NULL);
+	cop_policy_t *policy = cop_command_load_policy(path, &errors);
 
 	COP_EACH (const char, error, &errors)
 		fprintf(stderr, "%s\n", error);

@@ -23,7 +23,7 @@ static bool _is_absent(const char *path)
 
 static int _write(const char *path, const char *text)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
 	bool failed;
 
@@ -37,6 +37,8 @@ static void _save(const char *text)
 {
 	char *path = _copy_path(""), *fresh = _copy_path(".new");
 
+	/* A crash may have left a file there, and a FIFO would block open(). */
+	unlink(fresh);
 	if (_write(fresh, text) || rename(fresh, path)) {
 		error("coppice: cannot keep a copy of the policy in %s: %m",
 		      path);
@@ -56,7 +58,8 @@ static cop_policy_t *_fall_back(void)
 	if (stat(path, &status))
 		fatal("coppice: %s does not load, and no policy has loaded before. Mend it; \"coppice check\" tests it.",
 		      host.path);
-	if (status.st_size && !(policy = cop_conf_restore(path, &errors)))
+	if ((status.st_size || !S_ISREG(status.st_mode)) &&
+	    !(policy = cop_conf_restore(path, &errors)))
 		fatal("coppice: %s does not load, nor does the copy of the last good policy: %s",
 		      host.path, (char *) errors.items[0]);
 	error("coppice: %s does not load; the last good policy stays in force%s",

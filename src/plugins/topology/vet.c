@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "src/common/util/alloc.h"
@@ -95,10 +96,13 @@ static int _read_file(file_t *file, char *path, bool strict)
 /* Spares the log a complaint for each line of a file of another kind. */
 static int _check_kind(char *path, cop_error_t *err)
 {
+	struct stat status;
 	file_t file;
 
-	if (access(path, R_OK) < 0)
+	if (access(path, R_OK) < 0 || stat(path, &status) < 0)
 		return cop_error_set(err, "%s", strerror(errno));
+	if (!S_ISREG(status.st_mode))
+		return cop_error_set(err, "it is not a regular file");
 	_read_file(&file, path, false);
 	s_p_hashtbl_destroy(file.table);
 	if (!file.count)
