@@ -12,6 +12,10 @@
 #define EXPRESS_PRIORITY 150 /* PBS's default preempt_queue_prio */
 #define NO_RESOURCE                                                            \
 	"only ncpus, mem, nodect and ngpus have a counterpart; for another, declare a GRES or licence"
+#define TIED_TO_NODES                                                          \
+	"the queue is tied to the nodes with that property; list them in Nodes=, or make them a partition and set DefaultPartition"
+#define DEFAULT_MEMORY                                                         \
+	"a queue has no default memory; see DefMemPerCPU and DefMemPerNode in slurm.conf"
 #define BY_PRIORITY                                                            \
 	"jobs are ordered by queue Priority, then by Slurm's PriorityType"
 
@@ -24,7 +28,6 @@ static const cop_import_hint_t hints[] = {
 	{ "mtime", NULL },
 	{ "comment", NULL },
 	{ "pbs_version", NULL },
-	{ "*license*", NULL },
 	{ "log_*", NULL },
 	{ "mail*", NULL },
 	{ "next_job_number", NULL },
@@ -35,14 +38,27 @@ static const cop_import_hint_t hints[] = {
 	{ "acl_*", "only a queue's user and group lists have a counterpart" },
 	{ "from_route_only", "a job may name this queue itself" },
 	{ "route_*", "a job is routed once, when it is submitted" },
+	{ "resources_*.neednodes", TIED_TO_NODES },
+	{ "required_login_property", TIED_TO_NODES },
+	{ "features_required", TIED_TO_NODES },
+	{ "resources_default.qlist", TIED_TO_NODES },
+	{ "default_chunk.qlist", TIED_TO_NODES },
+	{ "resources_default.*mem", DEFAULT_MEMORY },
+	{ "default_chunk.*mem", DEFAULT_MEMORY },
+	{ "resources_default.place",
+	  "a queue has no default placement; see OverSubscribe=EXCLUSIVE and LLN for a partition in slurm.conf" },
+	{ "resources_*.*cput", "a queue bounds wall time, not CPU time" },
 	{ "resources_default.*",
-	  "only a default time has a counterpart; see DefMemPerCPU in slurm.conf" },
+	  "only a default time has a counterpart; Slurm's job_submit/lua can set other defaults" },
 	{ "default_chunk.*",
 	  "Slurm has no chunks; see partitions and features" },
+	{ "resources_m[ai][xn].[pv]*mem",
+	  "a queue bounds only a job's whole memory; see MaxMemPerCPU and VSizeFactor in slurm.conf" },
 	{ "resources_m[ai][xn].*", NO_RESOURCE },
 	{ "resources_available.*", NO_RESOURCE },
 	{ "*_res.*", NO_RESOURCE },
 	{ "*_res_soft.*", NO_RESOURCE },
+	{ "*license*", NULL }, /* PBS's own; a resource may be named so too */
 	{ "node_group_key",
 	  "it needs node_group_enable, and nodes that have the resource" },
 	{ "backfill_depth", "BackfillDepth counts each queue apart" },
@@ -64,6 +80,8 @@ static const cop_import_hint_t route_hints[] = {
 	{ "queued_jobs_*", "a route queue holds no jobs" },
 	{ "resources_available.*", "a route queue holds no jobs" },
 	{ "priority", "a route queue holds no jobs" },
+	{ "resources_default.*",
+	  "PBS drops a route queue's default when the job moves on" },
 	{ NULL, NULL },
 };
 
@@ -72,6 +90,9 @@ static void _name_queue(cop_pbs_t *pbs, cop_pbs_object_t *queue)
 	cop_pbs_attr_t *type = cop_pbs_take(queue, "queue_type");
 	const char *word = type ? type->setting.value : "Execution";
 
+	if (cop_pbs_is_unknown(queue, "queue_type") &&
+	    cop_pbs_peek(queue, "route_destinations"))
+		word = "Route";
 	queue->new_name = cop_import_queue_name(pbs->import, queue->origin,
 						NULL, queue->name);
 	queue->routes = !strncasecmp(word, "Route", strlen(word));

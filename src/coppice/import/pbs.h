@@ -28,6 +28,7 @@ typedef struct cop_pbs_object {
 	cop_vec_t attrs; /* cop_pbs_attr_t, in file order */
 	cop_map_t attr_by_name; /* in lower case */
 	bool deleted;
+	bool complete; /* it is created or listed, and not merely changed */
 
 	/* What the translation finds out about a queue */
 	const char *new_name;
@@ -98,6 +99,10 @@ extern cop_pbs_attr_t *cop_pbs_peek(const cop_pbs_object_t *object,
 /* The same, and marks it as translated. */
 extern cop_pbs_attr_t *cop_pbs_take(const cop_pbs_object_t *object,
 				    const char *name);
+
+/* RET whether the input leaves open if the attribute is set */
+extern bool cop_pbs_is_unknown(const cop_pbs_object_t *object,
+			       const char *name);
 
 /* pbs_value.c. A bad value is an error; attr may be NULL. */
 

@@ -172,6 +172,7 @@ static void _apply(cop_qmgr_t *qmgr, int verb, int kind, const char *names,
 		if (!object)
 			break;
 		object->deleted = verb == DELETE && kind != COP_PBS_SERVER;
+		object->complete |= verb == CREATE;
 		cop_vec_add(&objects, object);
 	}
 	if (verb == UNSET)

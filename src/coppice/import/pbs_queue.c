@@ -94,22 +94,26 @@ static void _write_time(cop_pbs_t *pbs, const char *key, int64_t seconds)
 				cop_format_duration(seconds).text);
 }
 
-/* Where there is no default, PBS gives a job the maximum. */
+/*
+ * Where there is no default, PBS gives a job the maximum. It takes a route
+ * queue's default away again before it tests a destination.
+ */
 static void _write_times(cop_pbs_t *pbs, const cop_pbs_object_t *queue)
 {
 	cop_pbs_attr_t *min = cop_pbs_take(queue, "resources_min.walltime");
 	cop_pbs_attr_t *max =
 		_take_inherited(pbs, queue, "resources_max.walltime");
-	cop_pbs_attr_t *usual =
-		_take_inherited(pbs, queue, "resources_default.walltime");
 	int64_t most = _bounded(pbs, queue, max, 1, COP_UNLIMITED);
 	int64_t least = min ? _bounded(pbs, queue, min, 0, most) : 0;
+	cop_pbs_attr_t *usual;
 
 	_write_time(pbs, "MinTime", least);
 	_write_time(pbs, "MaxTime", most);
-	if (usual || !queue->routes)
-		_write_time(pbs, "DefaultTime",
-			    _bounded(pbs, queue, usual, least, most));
+	if (queue->routes)
+		return;
+	usual = _take_inherited(pbs, queue, "resources_default.walltime");
+	_write_time(pbs, "DefaultTime",
+		    _bounded(pbs, queue, usual, least, most));
 }
 
 /* An entry is [+|-]name[@host], and + or * alone is everyone. */
@@ -142,11 +146,21 @@ static bool _read_acl(cop_pbs_t *pbs, const cop_pbs_object_t *queue,
 		      const char *enable, const char *list, acl_t *acl)
 {
 	cop_pbs_attr_t *attr = cop_pbs_take(queue, list);
+	cop_pbs_attr_t *flag = cop_pbs_take(queue, enable);
 
-	if (!cop_pbs_flag(pbs, cop_pbs_take(queue, enable), false)) {
+	if (!cop_pbs_flag(pbs, flag, false)) {
 		if (attr)
-			cop_import_drop(pbs->import, &attr->setting,
-					"%s is not True", enable);
+			cop_import_drop(pbs->import, &attr->setting, "%s %s",
+					enable,
+					cop_pbs_is_unknown(queue, enable) ?
+						"is not in the input" :
+						"is not True");
+		return true;
+	}
+	if (cop_pbs_is_unknown(queue, list)) {
+		cop_import_drop(pbs->import, &flag->setting,
+				"%s is not in the input, so it bars nobody",
+				list);
 		return true;
 	}
 	acl->attr = attr;
@@ -293,11 +307,19 @@ static void _write_scheduling(cop_pbs_t *pbs, const cop_pbs_object_t *queue)
 		cop_import_name(pbs->import, "PullFrom", queue->peer->new_name);
 }
 
+/* A new queue is off. One that the input only changes is taken to be in use. */
+static bool _is_on(cop_pbs_t *pbs, const cop_pbs_object_t *queue,
+		   const char *name)
+{
+	return cop_pbs_flag(pbs, cop_pbs_take(queue, name),
+			    cop_pbs_is_unknown(queue, name));
+}
+
 static void _write_state(cop_pbs_t *pbs, const cop_pbs_object_t *queue,
 			 bool can_start)
 {
-	bool enabled = cop_pbs_flag(pbs, cop_pbs_take(queue, "enabled"), false);
-	bool started = cop_pbs_flag(pbs, cop_pbs_take(queue, "started"), false);
+	bool enabled = _is_on(pbs, queue, "enabled");
+	bool started = _is_on(pbs, queue, "started");
 
 	if (queue->routes && !queue->destinations.count)
 		enabled = started = false;
@@ -311,7 +333,12 @@ static void _write_state(cop_pbs_t *pbs, const cop_pbs_object_t *queue,
 extern void cop_pbs_write_queue(cop_pbs_t *pbs, cop_pbs_object_t *queue)
 {
 	const cop_pbs_attr_t *comment = cop_pbs_take(queue, "comment");
+	cop_setting_t whole = { .origin = queue->origin, .name = queue->label };
 
+	if (!queue->complete)
+		cop_import_rough(
+			pbs->import, &whole,
+			"the input changes it but does not create it, so its other settings are unknown; it is taken to be enabled and started unless the input says otherwise; import the output of qmgr -c 'print server' instead");
 	cop_import_comment(pbs->import, true,
 			   comment	 ? comment->setting.value :
 			   queue->routes ? "Route queue" :

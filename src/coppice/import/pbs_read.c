@@ -115,6 +115,8 @@ static bool _read_heading(reading_t *reading, char *line)
 		reading->listed =
 			cop_pbs_object(reading->qmgr.pbs, reading->qmgr.origin,
 				       cop_qmgr_kind(words[i]), name);
+		if (reading->listed)
+			reading->listed->complete = true;
 		return true;
 	}
 	return false;

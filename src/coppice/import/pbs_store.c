@@ -215,3 +215,10 @@ extern cop_pbs_attr_t *cop_pbs_take(const cop_pbs_object_t *object,
 		attr->setting.taken = true;
 	return attr;
 }
+
+/* An attribute that was unset stays in the map. */
+extern bool cop_pbs_is_unknown(const cop_pbs_object_t *object, const char *name)
+{
+	return !object->complete &&
+	       !cop_map_get_name(&object->attr_by_name, name);
+}

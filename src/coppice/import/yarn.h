@@ -32,6 +32,9 @@ typedef struct {
 typedef struct {
 	cop_yarn_capacity_t given[COP_CAPACITY_KEYS];
 	cop_yarn_capacity_t guarantee; /* amounts, or of the partition */
+	/* Amounts that depend on the cluster's size are still to come off it.
+	 */
+	bool overstated;
 	double ceiling; /* of the partition, from 0 to 1 */
 	bool barred;
 } cop_yarn_share_t;

@@ -207,11 +207,41 @@ static cop_yarn_capacity_t _absolute(cop_yarn_capacity_t given,
 		      given.kind == COP_CAPACITY_PERCENT ? given.value : 0);
 }
 
+/*
+ * Amounts come first: percents and weights divide what they leave.
+ * OUT overstated - set if what they leave depends on the size of the cluster
+ * RET what they leave of the parent's guarantee, or all of it if overstated
+ */
+static cop_yarn_capacity_t _left_by_amounts(const cop_yarn_queue_t *parent,
+					    size_t label, bool *overstated)
+{
+	cop_yarn_capacity_t left = parent->shares[label].guarantee;
+
+	*overstated = parent->shares[label].overstated;
+	COP_EACH (cop_yarn_queue_t, child, &parent->children) {
+		const cop_yarn_capacity_t *given =
+			&child->shares[label].given[COP_CAPACITY];
+
+		if (given->kind != COP_CAPACITY_AMOUNTS)
+			continue;
+		for (int i = 0; i < COP_YARN_RESOURCES; i++) {
+			if (left.kind == COP_CAPACITY_AMOUNTS)
+				left.amounts[i] -= COP_MIN(given->amounts[i],
+							   left.amounts[i]);
+			else if (given->amounts[i] > 0)
+				*overstated = true;
+		}
+	}
+	return left;
+}
+
 static void _share_out(cop_yarn_t *yarn, const cop_yarn_queue_t *parent,
 		       size_t label)
 {
 	const cop_yarn_share_t *above = &parent->shares[label];
 	double sums[COP_CAPACITY_AMOUNTS + 1] = { 0 }, percents;
+	bool overstated;
+	cop_yarn_capacity_t left = _left_by_amounts(parent, label, &overstated);
 
 	COP_EACH (cop_yarn_queue_t, child, &parent->children)
 		sums[child->shares[label].given[COP_CAPACITY].kind] +=
@@ -230,12 +260,13 @@ static void _share_out(cop_yarn_t *yarn, const cop_yarn_queue_t *parent,
 				yarn->import, low->setting,
 				"scaled down with its siblings, to add up to 100");
 		}
-		share->guarantee = _absolute(*low, above->guarantee);
+		share->guarantee = _absolute(*low, left);
+		share->overstated =
+			overstated && low->kind != COP_CAPACITY_AMOUNTS;
 		if (low->kind == COP_CAPACITY_WEIGHT && low->value > 0)
 			share->guarantee =
-				_times(above->guarantee,
-				       (1 - percents) * low->value /
-					       sums[COP_CAPACITY_WEIGHT]);
+				_times(left, (1 - percents) * low->value /
+						     sums[COP_CAPACITY_WEIGHT]);
 		share->ceiling =
 			above->ceiling *
 			(high->kind == COP_CAPACITY_PERCENT ? high->value : 1);
@@ -417,6 +448,26 @@ static void _write_weighted(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf,
 	cop_map_free(&seen, NULL);
 }
 
+static void _note_overstated(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf)
+{
+	cop_setting_t limit = { .origin = leaf->origin,
+				.owner = leaf->path,
+				.name = "the limit on each user" };
+
+	for (size_t label = 0; label < yarn->labels.count; label++) {
+		const cop_yarn_share_t *share = &leaf->shares[label];
+
+		if (!share->overstated || share->guarantee.value <= 0 ||
+		    (leaf->maker && share->given[COP_LEAF_CAPACITY].kind !=
+					    COP_CAPACITY_PERCENT))
+			continue;
+		cop_import_rough(
+			yarn->import, &limit,
+			"in YARN it follows the guarantee, a part of what other queues' amounts leave; here it is reckoned as if they left everything, so it is too high; write it in amounts");
+		return;
+	}
+}
+
 extern void cop_yarn_write_user_limits(cop_yarn_t *yarn,
 				       const cop_yarn_queue_t *leaf)
 {
@@ -430,6 +481,7 @@ extern void cop_yarn_write_user_limits(cop_yarn_t *yarn,
 
 	if (factor <= 0)
 		return;
+	_note_overstated(yarn, leaf);
 	_write_user_limit(yarn, leaf, "*", factor);
 	_write_weighted(yarn, leaf, factor);
 }
