@@ -8,19 +8,23 @@
 
 #include "src/plugins/host/select.h"
 
-#define MAX_PLANS 16
-
 typedef struct {
 	uint32_t id;
 	time_t start;
-	bitstr_t *nodes;
 } plan_t;
 
-/* Of the starving jobs, in the present cycle */
+/* The plans of the starving jobs, in the present cycle */
 static struct {
 	uint32_t cycle;
-	size_t count;
-	plan_t of[MAX_PLANS];
+
+	/* Backfill may ask several times for one job; the last answer stands.
+	 */
+	plan_t last;
+	bitstr_t *last_nodes;
+
+	/* Of the jobs before that one: the earliest plan on each of nodes */
+	bitstr_t *nodes;
+	plan_t *earliest;
 } plans;
 
 /* RET a number for the present cycle that is never 0 */
@@ -28,8 +32,11 @@ static uint32_t _cycle(void)
 {
 	uint32_t cycle = slurmctld_diag_stats.bf_cycle_counter + 1;
 
-	for (; plans.cycle != cycle && plans.count; plans.count--)
-		FREE_NULL_BITMAP(plans.of[plans.count - 1].nodes);
+	if (plans.cycle != cycle) {
+		FREE_NULL_BITMAP(plans.last_nodes);
+		FREE_NULL_BITMAP(plans.nodes);
+		xfree(plans.earliest);
+	}
 	return plans.cycle = cycle;
 }
 
@@ -49,16 +56,33 @@ static bool _within_depth(const cop_job_t *job, cop_queue_t *queue)
 	return true;
 }
 
-/* Backfill may ask several times for one job; the last answer stands. */
+static void _merge_last_plan(void)
+{
+	if (!plans.nodes) {
+		plans.nodes = bit_alloc(node_record_count);
+		plans.earliest = xcalloc(node_record_count, sizeof(plan_t));
+	}
+	for (int i = 0; next_node_bitmap(plans.last_nodes, &i); i++)
+		if (!bit_test(plans.nodes, i) ||
+		    plans.last.start < plans.earliest[i].start)
+			plans.earliest[i] = plans.last;
+	bit_or(plans.nodes, plans.last_nodes);
+}
+
 static void _keep(const cop_job_t *job, bitstr_t *nodes, time_t start)
 {
-	if (plans.count && plans.of[plans.count - 1].id == job->id) {
-		plans.count--;
-		FREE_NULL_BITMAP(plans.of[plans.count].nodes);
-	}
-	if (plans.count < MAX_PLANS)
-		plans.of[plans.count++] =
-			(plan_t){ job->id, start, bit_copy(nodes) };
+	if (plans.last_nodes && plans.last.id != job->id)
+		_merge_last_plan();
+	FREE_NULL_BITMAP(plans.last_nodes);
+	plans.last = (plan_t){ job->id, start };
+	plans.last_nodes = bit_copy(nodes);
+}
+
+static bool _delays(const cop_job_t *job, const cop_bid_t *bid,
+		    const plan_t *plan)
+{
+	return plan->id != job->id &&
+	       host.ledger->now + bid->time_limit > plan->start;
 }
 
 extern int host_backfill_plan(const cop_selection_t *selection, cop_job_t *job,
@@ -91,14 +115,16 @@ extern int host_backfill_plan(const cop_selection_t *selection, cop_job_t *job,
 
 extern bool host_backfill_binds(const job_record_t *job_ptr)
 {
-	return (job_ptr->bit_flags & BACKFILL_SCHED) && _cycle() && plans.count;
+	return (job_ptr->bit_flags & BACKFILL_SCHED) && _cycle() &&
+	       plans.last_nodes;
 }
 
 extern void host_backfill_mask(const cop_job_t *job, const cop_bid_t *bid,
 			       bitstr_t *nodes)
 {
-	for (size_t i = 0; i < plans.count; i++)
-		if (plans.of[i].id != job->id &&
-		    host.ledger->now + bid->time_limit > plans.of[i].start)
-			bit_and_not(nodes, plans.of[i].nodes);
+	if (_delays(job, bid, &plans.last))
+		bit_and_not(nodes, plans.last_nodes);
+	for (int i = 0; plans.nodes && next_node_bitmap(plans.nodes, &i); i++)
+		if (_delays(job, bid, &plans.earliest[i]))
+			bit_clear(nodes, i);
 }
