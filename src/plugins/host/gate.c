@@ -133,6 +133,12 @@ static int _try(const cop_selection_t *reach, cop_job_t *job, cop_bid_t *bid)
 	return rc;
 }
 
+/* Slurm tries a job with --prefer twice, and the second try decides. */
+static bool _tries_preference(const job_details_t *details)
+{
+	return details->prefer && details->features_use == details->prefer;
+}
+
 /* RET whether to let Slurm go on; it has its own words for some failures */
 static bool _try_out(job_record_t *job_ptr, cop_job_t *job, cop_bid_t *bid)
 {
@@ -148,7 +154,7 @@ static bool _try_out(job_record_t *job_ptr, cop_job_t *job, cop_bid_t *bid)
 	rc = _try(&selection, job, bid);
 	passes = rc == SLURM_SUCCESS || rc == ESLURM_LICENSES_UNAVAILABLE;
 	if (!passes && !job->snag && !cop_job_claims(job) &&
-	    _could_fit(&selection, bid))
+	    !_tries_preference(job_ptr->details) && _could_fit(&selection, bid))
 		_close(&selection, bid);
 	host_reach_free(&selection);
 	return passes || _veto(job_ptr, WAIT_RESOURCES);

@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# Queues, limits and reclaim under other ways of running the controller.
+
+load options
+
+LIMITED="$ALL_OWNED
+Limit=Running User=bob Max=cpu=8
+Limit=Submitted User=bob Max=jobs=3"
+
+# On two nodes of four CPUs. Every job gets the sbatch options given.
+limit_and_reclaim() {
+	local dear cheap waiting
+	dear=$(occupy bob -c4 --no-requeue "$@")
+	cheap=$(occupy bob -c4 "$@")
+	waiting=$(submit bob "$@")
+	wait_for_reason "$waiting" 'QueueUserLimit*'
+	refute submit bob "$@"
+	assert_equal "$(charged guest cpu)" 8
+	assert_served "$(submit alice -A own -c4 "$@")" "$cheap"
+	state_is "$dear" RUNNING
+}
+
+@test "enable_rpc_queue: limits and reclaim hold" {
+	start "$LIMITED" --nodes 2 --conf SlurmctldParameters=enable_rpc_queue
+	limit_and_reclaim
+}
+
+@test "enable_rpc_queue: submissions that come together share one limit" {
+	start "$LIMITED" --nodes 2 --conf SlurmctldParameters=enable_rpc_queue
+	for _ in {1..12}; do
+		submit bob --hold &>/dev/null &
+		clients+=("$!")
+	done
+	for client in "${clients[@]}"; do
+		wait "$client" || true
+	done
+	assert_equal "$(count_jobs)" 3
+}
+
+@test "--stepmgr: limits and reclaim hold" {
+	start "$LIMITED" --nodes 2 --conf PrologFlags=Contain
+	limit_and_reclaim --stepmgr
+}
+
+@test "enable_stepmgr: a victim's steps are warned, and it is requeued" {
+	start "GraceTime=600
+		$ALL_OWNED" --nodes 1 --conf PrologFlags=Contain \
+		--conf SlurmctldParameters=enable_stepmgr
+	cat >"$CLUSTER_SCRATCH/step" <<-END
+		trap 'touch $CLUSTER_SCRATCH/warned; exit' TERM
+		touch $CLUSTER_SCRATCH/began
+		while sleep 0.1; do :; done
+	END
+	guest=$(as_user bob sbatch --parsable -o /dev/null -c4 \
+		--wrap "srun bash $CLUSTER_SCRATCH/step")
+	wait_for test -e "$CLUSTER_SCRATCH/began"
+	assert_contains "$(scontrol show job "$guest")" StepMgrEnabled=Yes
+	assert_served "$(submit alice -A own -c4)" "$guest"
+	test -e "$CLUSTER_SCRATCH/warned"
+	state_is "$guest" PENDING
+}
+
+@test "power saving: a guest on a node that is still booting is a victim" {
+	start "$ALL_OWNED" --nodes 1 --emulate
+	guest=$(submit bob -c4)
+	wait_for_state "$guest" CONFIGURING
+	owner=$(submit alice -A own -c4)
+	wait_for_state "$owner" CONFIGURING
+	assert_victims "$guest"
+}

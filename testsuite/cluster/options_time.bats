@@ -1,0 +1,26 @@
+#!/usr/bin/env bats
+# Queues and reclaim with --time-min and --deadline.
+
+load options
+
+BACKFILL=SchedulerParameters=batch_sched_delay=0,bf_interval=1
+
+in_minutes() {
+	date -d "+$1 minutes" +%FT%T
+}
+
+@test "--time-min does not let a job run into dedicated time" {
+	start "WindowName=upkeep Start=$(in_minutes 60) End=$(in_minutes 90) Dedicated=YES
+		QueueName=guest Users=*" --conf "$BACKFILL"
+	long=$(submit bob --time=120 --time-min=10)
+	wait_for_reason "$long" 'QueueWindow*'
+	assert_harmless "$long"
+}
+
+@test "a claimant with --time-min is served, and keeps its full time" {
+	start "$ALL_OWNED" --nodes 1
+	guest=$(occupy bob -c4)
+	owner=$(submit alice -A own --time=120 --time-min=10)
+	assert_served "$owner" "$guest"
+	assert_equal "$(job_field "$owner" TimeLimit)" 2:00:00
+}
