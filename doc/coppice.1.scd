@@ -29,14 +29,22 @@ and the jobs that have a claim. It warns if there is no _coppice.conf_, or if
 the last good policy stands in for one that does not load. A pool with no node
 is not listed. A parent's figures include its children's.
 
+A table's title says how much of the pool's present size is in use. USED may add
+up to more, as jobs go on running on nodes that are drained, not responding,
+reserved or moved out of the pool, and as they may share CPUs. The lines below
+the table give the difference.
+
 GUARANTEE, CEILING
 	What *Capacity* and *MaxCapacity* come to in the pool as it now is.
 
 USED
-	What running jobs hold. Use of *OwnNodes* is shown below the table.
+	What running jobs hold, apart from *OwnNodes*. Use of those, by owners
+	and by guests, is shown below the table. An owner's figures there are
+	of all pools together.
 
 BORROWED
-	Use above the guarantee, and use of other queues' *OwnNodes*.
+	The part of USED that is above the guarantee. What a queue borrows from
+	its siblings is not borrowed by their parent.
 
 WAITING
 	Demand: what the jobs that could run ask for. A job that is held, or
@@ -146,11 +154,12 @@ pool to a number; *mem* is in MB. Later releases may add fields to format 1.
 ```
 
 A pool also has *used* and *pending*, and *unqueued* if jobs that no queue takes
-run there. A queue also has *borrowed*, *parent*, *leaf*, *automatic*, *route*,
-*protected*, *express*, *state* and *line*; an owner of nodes has *own_total*
-and *own_used*.
+run there. A queue also has *borrowed*, *guest_used* (of other queues'
+*OwnNodes*), *parent*, *leaf*, *automatic*, *route*, *protected*, *express*,
+*state* and *line*; an owner of nodes has *own_total* and *own_used*.
 
-*status* adds each queue's *jobs* and *history*, and at the top *limits*,
+*status* adds each pool's *used_outside*: the part of *used* on nodes that *total*
+leaves out. It adds each queue's *jobs* and *history*, and at the top *limits*,
 *claims* (the first 200), *preemption*, *partial*, *time*, *plugin_seconds* and
 *policy*, whose *source* is *file*, *saved* or *none*. With none, *mode* is *Off*.
 

@@ -11,6 +11,7 @@ typedef struct {
 	cop_status_t *status;
 	cop_view_t view;
 	cop_map_t rows; /* by share */
+	cop_map_t pool_rows; /* by pool */
 	cop_pool_row_t *pool;
 	cop_round_t round;
 } copier_t;
@@ -30,8 +31,8 @@ static void _copy_resource(const copier_t *copier, const cop_share_t *share,
 		[COP_FIGURE_RECLAIM] =
 			cop_round_take(ledger, &copier->round, share, r),
 		[COP_FIGURE_BORROWED] =
-			fmax(of[COP_USED] - stake->guaranteed, 0) +
-			of[COP_GUEST],
+			fmax(of[COP_USED] - stake->guaranteed, 0),
+		[COP_FIGURE_GUEST_USED] = of[COP_GUEST],
 	};
 
 	if (row->owner) {
@@ -109,6 +110,8 @@ static void _copy_pool(copier_t *copier, const cop_pool_t *pool)
 
 	row->name = cop_strdup(pool->name);
 	row->resources = pool->resources;
+	cop_meter_init(&row->outside, copier->ledger->resources);
+	cop_map_set(&copier->pool_rows, &pool, sizeof(void *), row);
 	COP_EACH (const cop_partition_t, partition, &pool->partitions)
 		cop_vec_add(&row->partitions, cop_strdup(partition->name));
 	if (!copier->status->partial)
@@ -117,6 +120,37 @@ static void _copy_pool(copier_t *copier, const cop_pool_t *pool)
 	copier->pool = row;
 	cop_round_measure(copier->ledger, pool, &copier->round);
 	_copy_share(copier, root, NULL);
+}
+
+/* RET whether the node is a part of the pool's size */
+static bool _counts_for(const cop_node_t *node, const cop_pool_t *pool)
+{
+	if (!node->usable || node->reserved->of[COP_NODE] > 0)
+		return false;
+	COP_EACH (const cop_pool_t, its, &node->pools)
+		if (its == pool)
+			return true;
+	return false;
+}
+
+/* A job goes on running when its node is drained, reserved or moved. */
+static void _add_outside(const copier_t *copier, const cop_job_t *job)
+{
+	const cop_pool_t *pool = job->bids->seat->share->pool;
+	cop_pool_row_t *row =
+		cop_map_get(&copier->pool_rows, &pool, sizeof(void *));
+
+	if (!row || job->reserved)
+		return;
+	for (uint32_t i = 0; i < job->layout->count; i++) {
+		const cop_slot_t *slot = &job->layout->slots[i];
+
+		if (slot->ground != COP_SHARED ||
+		    _counts_for(&copier->ledger->nodes[slot->node], pool))
+			continue;
+		cop_meter_add(&row->outside, COP_USED, slot->size, 1);
+		cop_meter_count_node(&row->outside, slot->node, 1);
+	}
 }
 
 static void _destroy_queue_row(void *item)
@@ -131,6 +165,7 @@ static void _destroy_pool_row(void *item)
 {
 	cop_pool_row_t *row = item;
 
+	cop_meter_free(&row->outside);
 	cop_vec_free(&row->partitions, free);
 	cop_vec_free(&row->queues, _destroy_queue_row);
 	free(row->name);
@@ -152,10 +187,13 @@ extern cop_status_t *cop_status_take(cop_ledger_t *ledger,
 	COP_EACH (const cop_pool_t, pool, &ledger->pools)
 		if (cop_view_has_pool(&copier.view, pool))
 			_copy_pool(&copier, pool);
+	COP_EACH (const cop_job_t, job, &ledger->running)
+		_add_outside(&copier, job);
 	cop_census_count(ledger, preempts, &copier.rows);
 	copier.status->claims = cop_census_claims(ledger, &copier.view);
 	cop_limits_take(copier.status, ledger, &copier.view);
 done:
+	cop_map_free(&copier.pool_rows, NULL);
 	cop_map_free(&copier.rows, NULL);
 	cop_view_close(&copier.view);
 	return copier.status;

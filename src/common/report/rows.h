@@ -13,6 +13,7 @@ typedef enum {
 	COP_FIGURE_TARGET,
 	COP_FIGURE_RECLAIM,
 	COP_FIGURE_BORROWED,
+	COP_FIGURE_GUEST_USED, /* on other queues' own nodes */
 	COP_FIGURE_OWN_TOTAL, /* these two only for an owner of nodes */
 	COP_FIGURE_OWN_USED,
 	COP_FIGURES
@@ -37,6 +38,7 @@ typedef struct {
 	cop_vec_t partitions; /* char */
 	cop_mask_t resources;
 	cop_size_t unqueued; /* held by jobs that no queue took */
+	cop_meter_t outside; /* held on nodes that the pool's size leaves out */
 	cop_vec_t queues; /* root first, and a parent before its children */
 } cop_pool_row_t;
 

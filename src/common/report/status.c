@@ -21,8 +21,8 @@ static void _write_figures(const writer_t *writer, const cop_queue_row_t *row,
 			   json_object *entry)
 {
 	static const char *const keys[COP_FIGURES] = {
-		"guaranteed", "max",	  "used",      "pending",  "target",
-		"reclaim",    "borrowed", "own_total", "own_used",
+		"guaranteed", "max",	  "used",	"pending",   "target",
+		"reclaim",    "borrowed", "guest_used", "own_total", "own_used",
 	};
 	int end = row->owner ? COP_FIGURES : COP_FIGURE_OWN_TOTAL;
 
@@ -83,6 +83,18 @@ static void _write_queue(const writer_t *writer, const cop_queue_row_t *row,
 	_write_history(&row->history, entry);
 }
 
+static void _write_outside(const writer_t *writer, json_object *entry)
+{
+	const cop_pool_row_t *pool = writer->pool;
+	double used[COP_MAX_RESOURCES];
+
+	COP_EACH_BIT (r, pool->resources)
+		used[r] = pool->outside.of[r][COP_USED];
+	cop_json_amounts(entry, "used_outside",
+			 &writer->status->policy->resources, pool->resources,
+			 used);
+}
+
 static void _write_pool(const writer_t *writer, json_object *entry)
 {
 	const cop_pool_row_t *pool = writer->pool;
@@ -101,6 +113,8 @@ static void _write_pool(const writer_t *writer, json_object *entry)
 		_write_figure(writer, root, COP_FIGURE_PENDING, "pending",
 			      entry);
 	}
+	if (root->shows_use && writer->live)
+		_write_outside(writer, entry);
 	if (pool->unqueued.has)
 		cop_json_amounts(entry, "unqueued",
 				 &writer->status->policy->resources,

@@ -83,20 +83,34 @@ static const char *_standing(const inquiry_t *inquiry, const cop_bid_t *bid)
 	return _waiting_standing(inquiry->job, bid);
 }
 
+static void _write_use(const cop_ledger_t *ledger, cop_mask_t mask,
+		       const cop_meter_t *meter, cop_column_t column,
+		       const char *key, json_object *entry)
+{
+	double used[COP_MAX_RESOURCES];
+
+	COP_EACH_BIT (r, mask)
+		used[r] = meter->of[r][column];
+	cop_json_amounts(entry, key, &ledger->policy->resources, mask, used);
+}
+
 static void _write_share(const cop_ledger_t *ledger, const cop_share_t *share,
 			 json_object *entry)
 {
-	const cop_resources_t *names = &ledger->policy->resources;
+	const cop_queue_t *owner = share->queue->owner;
 	cop_mask_t mask = share->pool->resources;
-	double guaranteed[COP_MAX_RESOURCES], used[COP_MAX_RESOURCES];
+	double guaranteed[COP_MAX_RESOURCES];
 
-	COP_EACH_BIT (r, mask) {
+	COP_EACH_BIT (r, mask)
 		guaranteed[r] = share->stakes[r].guaranteed;
-		used[r] = share->meter.of[r][COP_USED];
-	}
 	cop_json_text(entry, "pool", share->pool->name);
-	cop_json_amounts(entry, "guaranteed", names, mask, guaranteed);
-	cop_json_amounts(entry, "used", names, mask, used);
+	cop_json_amounts(entry, "guaranteed", &ledger->policy->resources, mask,
+			 guaranteed);
+	_write_use(ledger, mask, &share->meter, COP_USED, "used", entry);
+	_write_use(ledger, mask, &share->meter, COP_GUEST, "guest_used", entry);
+	if (owner)
+		_write_use(ledger, mask, &owner->own_use, COP_USED, "own_used",
+			   entry);
 }
 
 static void _write_verdict(const cop_ledger_t *ledger,

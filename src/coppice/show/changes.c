@@ -78,10 +78,14 @@ static bool _print_table(const pair_t *pair, const char *resource,
 			 const cop_detail_t *detail, bool changed)
 {
 	static const cop_heading_t headings[] = {
-		{ "QUEUE", SCOLS_FL_WRAP },    { "GUARANTEE", SCOLS_FL_RIGHT },
-		{ "CEILING", SCOLS_FL_RIGHT }, { "USED", SCOLS_FL_RIGHT },
-		{ "WAITING", SCOLS_FL_RIGHT }, { "TARGET", SCOLS_FL_RIGHT },
-		{ "RECLAIM", SCOLS_FL_RIGHT }, { 0 },
+		{ "QUEUE", 0 },
+		{ "GUARANTEE", SCOLS_FL_RIGHT },
+		{ "CEILING", SCOLS_FL_RIGHT },
+		{ "USED", SCOLS_FL_RIGHT },
+		{ "WAITING", SCOLS_FL_RIGHT },
+		{ "TARGET", SCOLS_FL_RIGHT },
+		{ "RECLAIM", SCOLS_FL_RIGHT },
+		{ 0 },
 	};
 	struct libscols_table *table = cop_table_create(headings);
 	double total = cop_json_get_amount(pair->after, "total", resource);
@@ -92,7 +96,7 @@ static bool _print_table(const pair_t *pair, const char *resource,
 		cop_say("", "Pool %s, %s: %s in all",
 			cop_json_get_text(pair->after, "name"), resource,
 			cop_brief_amount(resource, total).text);
-		scols_print_table(table);
+		cop_table_print_named(table);
 		putchar('\n');
 	}
 	scols_unref_table(table);
@@ -188,9 +192,11 @@ extern void cop_print_plan(json_object *status, json_object *plan,
 	if (*was && strcmp(was, mode) != 0)
 		cop_say("", "Mode changes from %s to %s.", was, mode);
 	if (changed)
-		puts("A->B is a change from the status. RECLAIM is what one round would take.");
+		cop_say("",
+			"A->B is a change from the status. RECLAIM is what one round would take.");
 	else if (complete)
-		puts("No queue's share changes. RECLAIM is what one round would take.");
+		cop_say("",
+			"No queue's share changes. RECLAIM is what one round would take.");
 	else
-		puts("RECLAIM is what one round would take.");
+		cop_say("", "RECLAIM is what one round would take.");
 }

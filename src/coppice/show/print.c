@@ -11,7 +11,7 @@
 #include "src/common/util/text.h"
 
 #define USUAL_WIDTH 80
-#define LEAST_WIDTH 60
+#define LEAST_WIDTH 30
 
 static char *_printable(const char *format, va_list args) COP_PRINTF(1, 0);
 
@@ -93,8 +93,8 @@ extern struct libscols_table *cop_table_create(const cop_heading_t *headings)
 
 	if (!table)
 		abort();
-	scols_table_set_termforce(table, SCOLS_TERMFORCE_ALWAYS);
-	scols_table_set_termwidth(table, cop_screen_width());
+	/* To fit a terminal, libsmartcols would cut a cell in mid-word. */
+	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
 	scols_table_enable_colors(table, _wants_colour());
 	for (; headings->title; headings++)
 		if (!scols_table_new_column(table, headings->title, 0,
@@ -116,11 +116,120 @@ extern struct libscols_line *cop_table_add(struct libscols_table *table,
 	return line;
 }
 
+static int _column_width(struct libscols_table *table, size_t column)
+{
+	size_t widest = strlen(scols_cell_get_data(scols_column_get_header(
+		scols_table_get_column(table, column))));
+	struct libscols_iter *lines = scols_new_iter(SCOLS_ITER_FORWARD);
+	struct libscols_line *line;
+
+	while (!scols_table_next_line(table, lines, &line)) {
+		const char *text =
+			scols_cell_get_data(scols_line_get_cell(line, column));
+
+		widest = COP_MAX(widest, text ? strlen(text) : 0);
+	}
+	scols_free_iter(lines);
+	return widest;
+}
+
+extern int cop_table_width(struct libscols_table *table)
+{
+	int width = 0;
+
+	for (size_t column = 0; column < scols_table_get_ncols(table); column++)
+		if (!scols_column_is_hidden(
+			    scols_table_get_column(table, column)))
+			width += _column_width(table, column) + (column > 0);
+	return width;
+}
+
+/* RET the width that the other columns leave of the screen */
+static size_t _room_for(struct libscols_table *table, size_t column)
+{
+	int room = cop_screen_width() - cop_table_width(table) +
+		   _column_width(table, column);
+
+	return COP_MAX(room, 0);
+}
+
+/* Turns blanks into line feeds, so that the cell's lines fit in room. */
+static void _wrap_cell(struct libscols_cell *cell, size_t room)
+{
+	char *text = cop_strdup(scols_cell_get_data(cell)), *rest = text;
+
+	while (*(rest += _fitting(rest, room)))
+		*rest++ = '\n';
+	scols_cell_refer_data(cell, text);
+}
+
+static void _wrap_column(struct libscols_table *table, size_t column)
+{
+	struct libscols_column *heading = scols_table_get_column(table, column);
+	size_t room = _room_for(table, column);
+	struct libscols_iter *lines = scols_new_iter(SCOLS_ITER_FORWARD);
+	struct libscols_line *line;
+
+	while (!scols_table_next_line(table, lines, &line))
+		_wrap_cell(scols_line_get_cell(line, column), room);
+	scols_free_iter(lines);
+	scols_column_set_safechars(heading, "\n");
+	scols_column_set_wrapfunc(heading, scols_wrapnl_chunksize,
+				  scols_wrapnl_nextchunk, NULL);
+}
+
 extern void cop_table_finish(struct libscols_table *table)
 {
+	for (size_t column = 0; column < scols_table_get_ncols(table); column++)
+		if (scols_column_is_wrap(scols_table_get_column(table, column)))
+			_wrap_column(table, column);
 	if (!scols_table_is_empty(table))
 		scols_print_table(table);
 	scols_unref_table(table);
+}
+
+/* Takes each name that is too wide out of its cell. RET them, "" for the rest
+ */
+static cop_vec_t _take_wide_names(struct libscols_table *table)
+{
+	size_t room = _room_for(table, 0);
+	struct libscols_iter *lines = scols_new_iter(SCOLS_ITER_FORWARD);
+	struct libscols_line *line;
+	cop_vec_t names = { 0 };
+
+	while (!scols_table_next_line(table, lines, &line)) {
+		struct libscols_cell *cell = scols_line_get_cell(line, 0);
+		const char *name = scols_cell_get_data(cell);
+		bool wide = strlen(name) > room;
+
+		cop_vec_add(&names, cop_strdup(wide ? name : ""));
+		if (wide)
+			scols_cell_set_data(cell, "");
+	}
+	scols_free_iter(lines);
+	return names;
+}
+
+extern void cop_table_print_named(struct libscols_table *table)
+{
+	cop_vec_t names;
+	char *text, *rest;
+
+	if (scols_table_is_empty(table))
+		return;
+	names = _take_wide_names(table);
+	if (scols_print_table_to_string(table, &text) < 0)
+		abort();
+	rest = text;
+	puts(strsep(&rest, "\n"));
+	COP_EACH (const char, name, &names) {
+		if (*name)
+			puts(name);
+		if (rest)
+			puts(strsep(&rest, "\n"));
+	}
+	free(text);
+	cop_vec_free(&names, free);
 }
 
 extern cop_formatted_t cop_brief_amount(const char *resource, double amount)

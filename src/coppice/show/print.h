@@ -10,7 +10,8 @@
 
 typedef struct {
 	const char *title;
-	int flags; /* SCOLS_FL_ */
+	int flags; /* SCOLS_FL_; with WRAP, each cell has text, and breaks at
+		      blanks */
 } cop_heading_t;
 
 /* To standard error, as printable text after "coppice: " */
@@ -30,8 +31,17 @@ extern struct libscols_table *cop_table_create(const cop_heading_t *headings);
 extern struct libscols_line *cop_table_add(struct libscols_table *table,
 					   const char *const *cells);
 
+/* RET the width of the table with no cell wrapped */
+extern int cop_table_width(struct libscols_table *table);
+
 /* Prints it, unless it has no lines, and frees it. */
 extern void cop_table_finish(struct libscols_table *table);
+
+/*
+ * Prints a table whose first column has printable names and that wraps no cell.
+ * As in df(1), a name that leaves the figures no room gets a line of its own.
+ */
+extern void cop_table_print_named(struct libscols_table *table);
 
 /* Rounded for a table: 38.4, 1250, 3.9G */
 extern cop_formatted_t cop_brief_amount(const char *resource, double amount);

@@ -88,35 +88,10 @@ static void _add_queue(struct libscols_table *table, json_object *queue,
 	free(notes);
 }
 
-/* The bar gives way to names that would have to be wrapped. */
-static bool _has_room_for_bar(struct libscols_table *table)
-{
-	size_t width = 0;
-
-	for (int column = 0; column < COLUMNS; column++) {
-		size_t widest =
-			strlen(scols_cell_get_data(scols_column_get_header(
-				scols_table_get_column(table, column))));
-		struct libscols_iter *lines =
-			scols_new_iter(SCOLS_ITER_FORWARD);
-		struct libscols_line *line;
-
-		while (!scols_table_next_line(table, lines, &line)) {
-			const char *text = scols_cell_get_data(
-				scols_line_get_cell(line, column));
-
-			widest = COP_MAX(widest, text ? strlen(text) : 0);
-		}
-		scols_free_iter(lines);
-		width += widest + (column > 0);
-	}
-	return width <= (size_t) cop_screen_width();
-}
-
 static void _print_table(json_object *pool, const char *resource)
 {
 	static const cop_heading_t headings[COLUMNS + 1] = {
-		{ "QUEUE", SCOLS_FL_WRAP },
+		{ "QUEUE", 0 },
 		{ "GUARANTEE", SCOLS_FL_RIGHT },
 		{ "USED", SCOLS_FL_RIGHT },
 		{ "BORROWED", SCOLS_FL_RIGHT },
@@ -135,18 +110,27 @@ static void _print_table(json_object *pool, const char *resource)
 			   cop_json_get_amount(pool, "total", resource));
 		free(name);
 	}
-	if (!isatty(STDOUT_FILENO) || !_has_room_for_bar(table))
+	if (!isatty(STDOUT_FILENO) ||
+	    cop_table_width(table) > cop_screen_width())
 		scols_column_set_flags(scols_table_get_column(table, BAR),
 				       SCOLS_FL_HIDDEN);
-	cop_table_finish(table);
+	cop_table_print_named(table);
+	scols_unref_table(table);
 	cop_map_free(&depths, NULL);
+}
+
+/* RET what the jobs hold of the nodes that make up the pool's size */
+static double _used_inside(json_object *pool, const char *resource)
+{
+	return cop_json_get_amount(pool, "used", resource) -
+	       cop_json_get_amount(pool, "used_outside", resource);
 }
 
 static void _print_title(json_object *pool, const char *resource)
 {
 	const char *name = cop_json_get_text(pool, "name");
 	double total = cop_json_get_amount(pool, "total", resource);
-	double used = cop_json_get_amount(pool, "used", resource);
+	double used = fmin(_used_inside(pool, resource), total);
 
 	putchar('\n');
 	if (cop_json_get(pool, "used"))
@@ -158,23 +142,46 @@ static void _print_title(json_object *pool, const char *resource)
 			cop_brief_amount(resource, total).text);
 }
 
-static void _print_outside(json_object *pool, const char *resource)
+/* Says why the column USED does not add up to the figure in the title. */
+static void _print_differences(json_object *pool, const char *resource)
 {
+	double outside = cop_json_get_amount(pool, "used_outside", resource);
+	double excess = _used_inside(pool, resource) -
+			cop_json_get_amount(pool, "total", resource);
 	double unqueued = cop_json_get_amount(pool, "unqueued", resource);
 
-	COP_JSON_EACH (queue, cop_json_get(pool, "queues")) {
-		double own = cop_json_get_amount(queue, "own_total", resource);
-		double used = cop_json_get_amount(queue, "own_used", resource);
-
-		if (own > 0)
-			cop_say("", "%s also uses %s of %s on its own nodes.",
-				cop_json_get_text(queue, "name"),
-				cop_brief_amount(resource, used).text,
-				cop_brief_amount(resource, own).text);
-	}
+	if (outside > 0)
+		cop_say("",
+			"USED includes %s more on nodes that are drained, not responding, reserved or no longer in the pool.",
+			cop_brief_amount(resource, outside).text);
+	if (excess > 0)
+		cop_say("",
+			"USED includes %s more than the pool has: it is oversubscribed, or has shrunk under running jobs.",
+			cop_brief_amount(resource, excess).text);
 	if (unqueued > 0)
 		cop_say("", "Jobs that no queue takes use %s.",
 			cop_brief_amount(resource, unqueued).text);
+}
+
+static void _print_own_nodes(json_object *queue, const char *resource)
+{
+	const char *name = cop_json_get_text(queue, "name");
+	double own = cop_json_get_amount(queue, "own_total", resource);
+	double used = cop_json_get_amount(queue, "own_used", resource);
+	double guest = cop_json_get_amount(queue, "guest_used", resource);
+
+	if (used > own)
+		cop_say("",
+			"%s also uses %s on its own nodes, where only %s is usable now.",
+			name, cop_brief_amount(resource, used).text,
+			cop_brief_amount(resource, own).text);
+	else if (own > 0)
+		cop_say("", "%s also uses %s of %s on its own nodes.", name,
+			cop_brief_amount(resource, used).text,
+			cop_brief_amount(resource, own).text);
+	if (guest > 0 && cop_json_get_bool(queue, "leaf"))
+		cop_say("", "%s also uses %s on other queues' own nodes.", name,
+			cop_brief_amount(resource, guest).text);
 }
 
 /* RET a new string, "2 QueueUserLimit, 1 Resources", or NULL */
@@ -217,15 +224,19 @@ static void _print_pool(json_object *pool, const cop_detail_t *detail)
 {
 	json_object *total = cop_json_get(pool, "total");
 
-	if (!cop_json_next_key(total, NULL))
-		printf("\nPool %s has no usable node to share.\n",
-		       cop_json_get_text(pool, "name"));
+	if (!cop_json_next_key(total, NULL)) {
+		putchar('\n');
+		cop_say("", "Pool %s has no usable node to share.",
+			cop_json_get_text(pool, "name"));
+	}
 	COP_JSON_EACH_KEY (resource, total) {
 		if (!cop_detail_shows(detail, pool, resource))
 			continue;
 		_print_title(pool, resource);
 		_print_table(pool, resource);
-		_print_outside(pool, resource);
+		_print_differences(pool, resource);
+		COP_JSON_EACH (queue, cop_json_get(pool, "queues"))
+			_print_own_nodes(queue, resource);
 	}
 	_print_waiting(pool);
 }
@@ -240,6 +251,8 @@ extern void cop_print_pools(json_object *status, const cop_detail_t *detail)
 		_print_pool(pool, detail);
 		any = true;
 	}
-	if (!any)
-		printf("\nNo queue to show: no such job or node is in view.\n");
+	if (any)
+		return;
+	putchar('\n');
+	cop_say("", "No queue to show: no such job or node is in view.");
 }

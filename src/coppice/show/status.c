@@ -104,11 +104,14 @@ static void _print_mode(json_object *status)
 	const char *mode = cop_json_get_text(status, "mode");
 
 	if (!strcmp(mode, "Report"))
-		puts("Mode=Report: nothing is enforced; this is what Coppice would do.");
+		cop_say("",
+			"Mode=Report: nothing is enforced; this is what Coppice would do.");
 	else if (!strcmp(mode, "Limit"))
-		puts("Mode=Limit: limits are enforced; preemption is only reported.");
+		cop_say("",
+			"Mode=Limit: limits are enforced; preemption is only reported.");
 	else if (cop_json_get_bool(status, "preemption"))
-		puts("Mode=Reclaim: limits are enforced, and preemption is in force.");
+		cop_say("",
+			"Mode=Reclaim: limits are enforced, and preemption is in force.");
 	else
 		cop_say("",
 			"Mode=Reclaim: limits are enforced, but preemption is not in force: slurm.conf needs PreemptType=preempt/coppice and PreemptMode=REQUEUE.");
@@ -117,12 +120,14 @@ static void _print_mode(json_object *status)
 static void _print(json_object *status, const cop_detail_t *detail)
 {
 	if (!strcmp(cop_json_get_text(status, "mode"), "Off")) {
-		puts("No policy is in force: there are no queues or limits.");
+		cop_say("",
+			"No policy is in force: there are no queues or limits.");
 		return;
 	}
 	_print_mode(status);
 	if (cop_json_get_bool(status, "partial"))
-		puts("PrivateData shows you the use of only the queues where you have jobs.");
+		cop_say("",
+			"PrivateData shows you the use of only the queues where you have jobs.");
 	cop_print_pools(status, detail);
 	cop_print_limits(status, detail);
 	cop_print_claims(status, detail);

@@ -12,6 +12,7 @@
 #define QUEUE "  Queue:      "
 #define PARTITION "  Partition:  "
 #define SHARE "  Share:      "
+#define BESIDES "  Also uses:  "
 #define STANDING "  Standing:   "
 #define STOPPED "  Stopped by: "
 #define REPORTED "  Would stop: "
@@ -42,6 +43,28 @@ static void _print_queue(json_object *job)
 		cop_say(QUEUE, "%s%s%s: %s", queue,
 			*route ? ", by way of " : "", route,
 			cop_json_get_text(chosen, "rule"));
+}
+
+/* Use of OwnNodes is no part of the share, and so has its own sentence. */
+static void _print_use_of_nodes(json_object *partition, const char *key,
+				const char *whose)
+{
+	char *list = NULL;
+
+	COP_JSON_EACH_KEY (resource, cop_json_get(partition, key)) {
+		double used = cop_json_get_amount(partition, key, resource);
+
+		if (used > 0 &&
+		    cop_json_get_amount(partition, "size", resource) > 0)
+			cop_list_add(
+				&list,
+				cop_format(
+					"%s=%s", resource,
+					cop_brief_amount(resource, used).text));
+	}
+	if (list)
+		cop_say(BESIDES, "%s on %s", list, whose);
+	free(list);
 }
 
 static void _print_share(json_object *partition)
@@ -93,6 +116,8 @@ static void _print_partition(json_object *partition, bool waits)
 		peer);
 	free(size);
 	_print_share(partition);
+	_print_use_of_nodes(partition, "own_used", "its queue's own nodes");
+	_print_use_of_nodes(partition, "guest_used", "other queues' own nodes");
 	cop_say(STANDING, "%s", cop_json_get_text(partition, "standing"));
 	_print_rule(STOPPED, cop_json_get(partition, "stopped_by"));
 	_print_rule(REPORTED, cop_json_get(partition, "would_stop"));
