@@ -103,6 +103,46 @@ START_TEST(defaults_are_for_jobs_that_give_none)
 }
 END_TEST
 
+START_TEST(job_with_no_time_gets_it_at_the_end_of_its_route)
+{
+	_open("QueueName=r Users=alice Route=quick,slow MaxTime=100\n"
+	      "QueueName=floor Users=bob Route=quick,slow MinTime=20 MaxTime=100\n"
+	      "QueueName=outer Users=carol Route=inner MaxTime=30\n"
+	      "QueueName=inner Route=usual MaxTime=100\n"
+	      "QueueName=quick MaxTime=10\nQueueName=slow\n"
+	      "QueueName=usual DefaultTime=01:00:00\n");
+	GOES_TO("quick", .user = "alice");
+	ck_assert_uint_eq(fake->ruling.time_limit, 600);
+	GOES_TO("slow", .user = "bob");
+	ck_assert_uint_eq(fake->ruling.time_limit, 6000);
+	GOES_TO("usual", .user = "carol");
+	ck_assert_uint_eq(fake->ruling.time_limit, 1800);
+	REFUSED("queue r has MaxTime", .time_limit = 6060);
+}
+END_TEST
+
+START_TEST(refusal_has_the_kind_of_the_nearest_miss)
+{
+	_open("QueueName=shut Users=bob State=DRAIN\n"
+	      "QueueName=other Users=alice Accounts=x\n"
+	      "QueueName=a Users=alice MaxTime=10 MaxPerJob=cpu=2\n"
+	      "Limit=Submitted Queue=a Max=jobs=2\n");
+	REFUSED("no queue takes", .user = "carol");
+	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_ACCESS);
+	REFUSED("State=DRAIN", .user = "bob");
+	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_STATE);
+	REFUSED("MaxTime", .time_limit = 660);
+	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_TIME);
+	REFUSED("MaxPerJob", .cpus = 3);
+	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_SIZE);
+	GOES_TO("a", .tasks = 2);
+	REFUSED("Limit=Submitted", .tasks = 2);
+	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_FULL);
+	REFUSED("Limit=Submitted", .tasks = 3);
+	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_SIZE);
+}
+END_TEST
+
 START_TEST(job_runs_only_where_its_queue_takes_it)
 {
 	fake_job_t *job;
@@ -180,6 +220,8 @@ extern Suite *unit_suite(void)
 		user_may_name_only_its_own_leaf,
 		route_moves_on_and_a_match_does_not,
 		defaults_are_for_jobs_that_give_none,
+		job_with_no_time_gets_it_at_the_end_of_its_route,
+		refusal_has_the_kind_of_the_nearest_miss,
 		job_runs_only_where_its_queue_takes_it,
 		entry_limits_count_tasks,
 		job_in_two_pools_counts_in_each,

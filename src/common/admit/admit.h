@@ -7,6 +7,15 @@
 /* The policy's ways in, indexed so that a job meets only those for it */
 typedef struct cop_router cop_router_t;
 
+/* Why a job is refused, from the farthest miss to the nearest */
+typedef enum {
+	COP_REFUSED_ACCESS, /* no queue matches it and lets its owner in */
+	COP_REFUSED_SIZE,
+	COP_REFUSED_TIME,
+	COP_REFUSED_STATE,
+	COP_REFUSED_FULL, /* the same job may pass once others have left */
+} cop_refusal_t;
+
 typedef struct {
 	const char *names[COP_ENTITIES];
 
@@ -26,8 +35,15 @@ typedef struct {
 	enum {
 		COP_TIME_GIVEN,
 		COP_TIME_DEFAULT, /* it has its partition's default */
-		COP_TIME_OPEN, /* it has its partition's maximum */
+		COP_TIME_OPEN, /* it has the longest that Slurm would give it */
 	} time;
+
+	/*
+	 * Optional. RET the seconds to which Slurm's own limits cut a job that
+	 * gives no time, in those partitions; or COP_NO_TIME_LIMIT
+	 */
+	uint32_t (*longest_time)(void *arg, const cop_option_t *options,
+				 size_t count);
 
 	/* If it names no partition. RET false if there is none of that name */
 	bool (*try_partition)(void *arg, const char *name,
@@ -53,6 +69,7 @@ typedef struct {
 	const cop_queue_t *via; /* the route queue that it came to, or NULL */
 	const char *partition; /* the default that was filled in, or NULL */
 	uint32_t time_limit; /* the same, or 0 */
+	cop_refusal_t refusal; /* the only field set if no queue takes it */
 } cop_ruling_t;
 
 /* Borrows ledger. */
@@ -60,6 +77,12 @@ extern cop_router_t *cop_router_create(cop_ledger_t *ledger);
 
 /* Accepts NULL. */
 extern void cop_router_destroy(cop_router_t *router);
+
+/* RET whether the name of a job's user or group can make any difference */
+extern bool cop_router_reads_names(const cop_router_t *router);
+
+/* RET whether a user's supplementary groups can */
+extern bool cop_router_reads_groups(const cop_router_t *router);
 
 /* RET 0, or -1 with a new, printable message of one or more lines in refusal */
 extern int cop_router_choose(const cop_router_t *router,
@@ -71,7 +94,7 @@ extern void cop_admit_keep(const cop_queue_t *queue,
 			   cop_applicant_t *applicant);
 
 /*
- * Each of these three gives NULL if the queue takes the job, or else a new,
+ * Each of these gives NULL if the queue takes the job, or else a new,
  * printable message with the rule and the numbers.
  */
 
@@ -84,9 +107,13 @@ extern char *cop_admit_size(const cop_ledger_t *ledger,
 			    const cop_queue_t *queue, const cop_size_t *size,
 			    uint32_t time_limit);
 
-/* State, LeafWhenFull, and Submitted and Pending limits */
+/* The bounds on time alone */
+extern char *cop_admit_time(const cop_queue_t *queue, uint32_t time_limit);
+
+/* State, LeafWhenFull, and Submitted and Pending limits. Sets kind. */
 extern char *cop_admit_entry(cop_ledger_t *ledger, cop_queue_t *queue,
-			     const cop_applicant_t *applicant);
+			     const cop_applicant_t *applicant,
+			     cop_refusal_t *kind);
 
 /* RET the key that keeps the job from matching, or COP_MATCH_KEYS */
 extern cop_key_t cop_match_test(const cop_match_t *match,

@@ -12,6 +12,9 @@ struct cop_router {
 	cop_ledger_t *ledger;
 	cop_map_t by_name[COP_MATCH_KEYS]; /* cop_vec_t of cop_match_t */
 	cop_vec_t for_all; /* those whose keys are all "*" */
+	bool listed[COP_ENTITIES]; /* whether some list has a name of the kind
+				    */
+	bool counted[COP_ENTITIES]; /* whether a limit or leaves go by it */
 };
 
 typedef enum {
@@ -26,11 +29,14 @@ typedef struct {
 	const char *only; /* the one queue that may take it, or NULL */
 	cop_ruling_t *ruling;
 	cop_vec_t misses; /* char */
+	cop_refusal_t nearest; /* of the misses */
 	cop_map_t tried; /* route queues that did not take it */
 } search_t;
 
 /* The job as it goes down one way, with the defaults picked up so far */
-typedef struct {
+typedef struct trip {
+	const struct trip *before; /* at the route queue that it comes from */
+	const cop_queue_t *queue; /* that it is at; NULL before the first */
 	cop_applicant_t applicant;
 	const char *partition;
 	uint32_t time_limit;
@@ -61,6 +67,21 @@ static void _index_match(cop_router_t *router, const cop_match_t *match)
 	cop_vec_add(&router->for_all, match);
 }
 
+static void _note_names(cop_router_t *router, const cop_policy_t *policy)
+{
+	for (cop_key_t key = 0; key < COP_ENTITIES; key++) {
+		COP_EACH (const cop_match_t, match, &policy->matches)
+			router->listed[key] |= match->keys[key].names.count > 0;
+		COP_EACH (const cop_queue_conf_t, conf, &policy->queues) {
+			router->listed[key] |= conf->allow[key].names.count ||
+					       conf->deny[key].names.count;
+			router->counted[key] |= conf->auto_create == key;
+		}
+		COP_EACH (const cop_limit_t, limit, &policy->limits)
+			router->counted[key] |= limit->entity == key;
+	}
+}
+
 static void _free_list(void *list)
 {
 	cop_vec_free(list, NULL);
@@ -68,10 +89,30 @@ static void _free_list(void *list)
 }
 
 /* Takes text. */
-static outcome_t _miss(search_t *search, char *text, outcome_t outcome)
+static void _miss(search_t *search, char *text, cop_refusal_t kind)
 {
 	cop_vec_add(&search->misses, text);
-	return outcome;
+	search->nearest = COP_MAX(search->nearest, kind);
+}
+
+/* RET the least MaxTime of the queues on its way, and of their ancestors */
+static int64_t _max_time(const trip_t *trip)
+{
+	int64_t max_time = COP_UNLIMITED;
+
+	for (; trip->queue; trip = trip->before)
+		for (const cop_queue_conf_t *up = trip->queue->conf; up;
+		     up = up->parent)
+			max_time = COP_MIN(max_time, up->max_time);
+	return max_time;
+}
+
+static uint32_t _longest_time(const cop_applicant_t *applicant)
+{
+	if (!applicant->longest_time)
+		return COP_NO_TIME_LIMIT;
+	return applicant->longest_time(applicant->arg, applicant->options,
+				       applicant->option_count);
 }
 
 static void _fill_time(trip_t *trip, int64_t seconds)
@@ -84,27 +125,45 @@ static void _fill_time(trip_t *trip, int64_t seconds)
 		applicant->options[i].time_limit = trip->time_limit;
 }
 
-/* Like a partition, a queue with only MaxTime gives that to a job with none. */
-static void _fill_defaults(trip_t *trip, const cop_queue_conf_t *conf)
+static void _fill_partition(trip_t *trip)
 {
+	const char *partition = trip->queue->conf->default_partition;
 	cop_applicant_t *applicant = &trip->applicant;
-	int64_t max_time = COP_UNLIMITED;
 
-	if (applicant->try_partition && conf->default_partition &&
-	    applicant->try_partition(applicant->arg, conf->default_partition,
-				     applicant->options)) {
-		trip->partition = conf->default_partition;
-		applicant->try_partition = NULL;
-		if (trip->time_limit)
-			_fill_time(trip, trip->time_limit);
+	if (!applicant->try_partition || !partition ||
+	    !applicant->try_partition(applicant->arg, partition,
+				      applicant->options))
+		return;
+	trip->partition = partition;
+	applicant->try_partition = NULL;
+	if (trip->time_limit)
+		_fill_time(trip,
+			   COP_MIN(trip->time_limit, _longest_time(applicant)));
+}
+
+/*
+ * Like a partition, a queue with only MaxTime gives that to a job with none.
+ * A route queue leaves it to the queue at the end of the way.
+ */
+static void _fill_default_time(trip_t *trip)
+{
+	const cop_queue_conf_t *conf = trip->queue->conf;
+	const cop_applicant_t *applicant = &trip->applicant;
+	int64_t most;
+
+	if (applicant->time == COP_TIME_GIVEN)
+		return;
+	if (conf->default_time) {
+		most = COP_MIN(_max_time(trip->before),
+			       _longest_time(applicant));
+		_fill_time(trip, COP_MIN(conf->default_time, most));
+		return;
 	}
-	for (const cop_queue_conf_t *up = conf; up; up = up->parent)
-		max_time = COP_MIN(max_time, up->max_time);
-	if (applicant->time != COP_TIME_GIVEN && conf->default_time)
-		_fill_time(trip, conf->default_time);
-	else if (applicant->time == COP_TIME_OPEN && !conf->route.count &&
-		 max_time < applicant->options->time_limit)
-		_fill_time(trip, max_time);
+	if (applicant->time != COP_TIME_OPEN || conf->route.count)
+		return;
+	most = _max_time(trip);
+	if (most < applicant->options->time_limit)
+		_fill_time(trip, most);
 }
 
 static char *_check_match(const cop_match_t *match,
@@ -126,10 +185,33 @@ static char *_check_match(const cop_match_t *match,
 			match->origin);
 }
 
+/*
+ * A job that gives no time gets it at the end of its way. So a route queue's
+ * MaxTime lets it pass, and the time that it gets must suit every queue passed.
+ */
+static char *_check_fit(const cop_ledger_t *ledger, const trip_t *trip,
+			const cop_size_t *size, uint32_t time_limit,
+			cop_refusal_t *kind)
+{
+	char *refusal = NULL;
+
+	if (trip->queue->conf->route.count &&
+	    trip->applicant.time != COP_TIME_GIVEN)
+		time_limit = COP_MIN(time_limit, _max_time(trip));
+	*kind = COP_REFUSED_TIME;
+	for (const trip_t *at = trip; at->queue && !refusal; at = at->before)
+		refusal = cop_admit_time(at->queue, time_limit);
+	if (refusal)
+		return refusal;
+	*kind = COP_REFUSED_SIZE;
+	return cop_admit_size(ledger, trip->queue, size, time_limit);
+}
+
 /* Bars each partition that the queue does not take. RET a message if all are */
 static char *_bar_misfits(const cop_ledger_t *ledger, const cop_queue_t *queue,
-			  cop_applicant_t *applicant)
+			  trip_t *trip, cop_refusal_t *kind)
 {
+	cop_applicant_t *applicant = &trip->applicant;
 	char *refusal = NULL;
 	bool any = false;
 
@@ -144,8 +226,8 @@ static char *_bar_misfits(const cop_ledger_t *ledger, const cop_queue_t *queue,
 		    !strcmp(applicant->earlier_queue, queue->name))
 			cop_size_add(&size, applicant->earlier_size, 1);
 		free(refusal);
-		refusal = cop_admit_size(ledger, queue, &size,
-					 option->time_limit);
+		refusal = _check_fit(ledger, trip, &size, option->time_limit,
+				     kind);
 		option->barred = refusal;
 		any |= !refusal;
 	}
@@ -183,14 +265,18 @@ static outcome_t _settle(search_t *search, cop_queue_t *queue,
 			 const trip_t *trip)
 {
 	const cop_applicant_t *applicant = &trip->applicant;
+	cop_refusal_t kind;
 	char *refusal;
 
 	if (!queue->conf->route.count && search->only &&
 	    strcmp(search->only, queue->name) != 0)
 		return MISSED;
-	refusal = cop_admit_entry(search->router->ledger, queue, applicant);
-	if (refusal)
-		return _miss(search, refusal, CLOSED);
+	refusal = cop_admit_entry(search->router->ledger, queue, applicant,
+				  &kind);
+	if (refusal) {
+		_miss(search, refusal, kind);
+		return CLOSED;
+	}
 	if (queue->conf->route.count)
 		return _route(search, queue, trip);
 	search->ruling->queue = queue;
@@ -226,18 +312,22 @@ static outcome_t _enter(search_t *search, cop_queue_t *queue,
 	size_t count = from->applicant.option_count;
 	trip_t trip = *from;
 	cop_applicant_t *applicant = &trip.applicant;
-	outcome_t outcome;
+	cop_refusal_t kind = COP_REFUSED_ACCESS;
+	outcome_t outcome = MISSED;
 	char *refusal;
 
+	trip.before = from;
+	trip.queue = queue;
 	applicant->options = cop_alloc(count, sizeof(cop_option_t));
 	memcpy(applicant->options, from->applicant.options,
 	       count * sizeof(cop_option_t));
-	_fill_defaults(&trip, queue->conf);
+	_fill_partition(&trip);
+	_fill_default_time(&trip);
 	if ((match && (refusal = _check_match(match, applicant))) ||
 	    (refusal = cop_admit_access(queue, applicant)) ||
 	    (refusal = _descend(ledger, &queue, applicant)) ||
-	    (refusal = _bar_misfits(ledger, queue, applicant)))
-		outcome = _miss(search, refusal, MISSED);
+	    (refusal = _bar_misfits(ledger, queue, &trip, &kind)))
+		_miss(search, refusal, kind);
 	else
 		outcome = _settle(search, queue, &trip);
 	free(applicant->options);
@@ -291,15 +381,15 @@ static outcome_t _by_name(search_t *search, const trip_t *trip)
 	outcome_t outcome = MISSED;
 
 	search->ruling->how = COP_BY_NAME;
-	if (!queue)
-		return _miss(
-			search,
-			cop_cite(
-				cop_format(
-					"there is no queue \"%.100s\" for this job to go to",
-					name),
-				(cop_origin_t){ 0 }),
-			MISSED);
+	if (!queue) {
+		char *text = cop_format(
+			"there is no queue \"%.100s\" for this job to go to",
+			name);
+
+		_miss(search, cop_cite(text, (cop_origin_t){ 0 }),
+		      COP_REFUSED_ACCESS);
+		return MISSED;
+	}
 	if (!queue->conf->matches.count || _has_allow_key(queue->conf))
 		return _enter(search, queue, trip, NULL);
 	COP_EACH (const cop_match_t, match, &queue->conf->matches)
@@ -381,6 +471,7 @@ static outcome_t _search(search_t *search, const char *only)
 
 	cop_vec_free(&search->misses, free);
 	*search->ruling = (cop_ruling_t){ 0 };
+	search->nearest = COP_REFUSED_ACCESS;
 	search->only = only;
 	outcome = trip.applicant.named ? _by_name(search, &trip) :
 					 _by_match(search, &trip);
@@ -428,6 +519,7 @@ extern cop_router_t *cop_router_create(cop_ledger_t *ledger)
 	router->ledger = ledger;
 	COP_EACH (const cop_match_t, match, &ledger->policy->matches)
 		_index_match(router, match);
+	_note_names(router, ledger->policy);
 	return router;
 }
 
@@ -439,6 +531,17 @@ extern void cop_router_destroy(cop_router_t *router)
 		cop_map_free(&router->by_name[key], _free_list);
 	cop_vec_free(&router->for_all, NULL);
 	free(router);
+}
+
+extern bool cop_router_reads_names(const cop_router_t *router)
+{
+	return router->listed[COP_USER] || router->listed[COP_GROUP] ||
+	       router->counted[COP_USER] || router->counted[COP_GROUP];
+}
+
+extern bool cop_router_reads_groups(const cop_router_t *router)
+{
+	return router->listed[COP_GROUP];
 }
 
 extern int cop_router_choose(const cop_router_t *router,
@@ -454,8 +557,10 @@ extern int cop_router_choose(const cop_router_t *router,
 		outcome = _search(&search, applicant->prefer);
 	if (outcome != TAKEN)
 		outcome = _search(&search, NULL);
-	if (outcome != TAKEN)
+	if (outcome != TAKEN) {
+		*ruling = (cop_ruling_t){ .refusal = search.nearest };
 		*refusal = _refusal(&search, outcome);
+	}
 	cop_vec_free(&search.misses, free);
 	return outcome == TAKEN ? 0 : -1;
 }

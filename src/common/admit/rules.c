@@ -66,17 +66,21 @@ static char *_size_text(const cop_ledger_t *ledger,
 }
 
 static char *_check_bounds(const cop_ledger_t *ledger,
-			   const cop_queue_conf_t *conf, const cop_size_t *size,
-			   int64_t time)
+			   const cop_queue_conf_t *conf, const cop_size_t *size)
 {
-	bool late = time > conf->max_time;
-
 	COP_EACH_BIT (r, conf->max_per_job.named)
 		if (cop_above(size->of[r], conf->max_per_job.values[r]))
 			return _size_text(ledger, conf, r, size->of[r], true);
 	COP_EACH_BIT (r, conf->min_per_job.named)
 		if (cop_above(conf->min_per_job.values[r], size->of[r]))
 			return _size_text(ledger, conf, r, size->of[r], false);
+	return NULL;
+}
+
+static char *_check_time(const cop_queue_conf_t *conf, int64_t time)
+{
+	bool late = time > conf->max_time;
+
 	if (!late && time >= conf->min_time)
 		return NULL;
 	return cop_format(
@@ -154,24 +158,29 @@ static double _had(const cop_job_t *self, const cop_bound_t *bound, int r)
 
 static char *_check_kind(const cop_ledger_t *ledger, const cop_seat_t *seat,
 			 cop_limit_kind_t kind, const cop_size_t *size,
-			 const cop_applicant_t *applicant)
+			 const cop_applicant_t *applicant, bool on_empty)
 {
 	COP_EACH (const cop_bound_t, bound, &seat->bounds[kind]) {
 		COP_EACH_BIT (r, bound->resources & size->has) {
 			double used = bound->tally->meter.of[r][COP_USED];
-			double need = size->of[r] * applicant->tasks -
-				      _had(applicant->self, bound, r);
+			double whole = size->of[r] * applicant->tasks;
+			double need = whole - _had(applicant->self, bound, r);
+			double max = cop_bound_max(bound, r);
 
+			/* A limit of 0 is a stop, and a pool may grow. */
+			if (on_empty && (max <= 0 || bound->pool))
+				continue;
 			if (need > 0 &&
-			    cop_above(used + need, cop_bound_max(bound, r)))
+			    cop_above(on_empty ? whole : used + need, max))
 				return _limit_text(ledger, bound, r, need);
 		}
 	}
 	return NULL;
 }
 
+/* IN on_empty - finds only a limit that the job passes all by itself */
 static char *_check_limits(cop_ledger_t *ledger, cop_queue_t *queue,
-			   const cop_applicant_t *applicant)
+			   const cop_applicant_t *applicant, bool on_empty)
 {
 	bool started = applicant->self && applicant->self->started;
 	char *refusal = NULL;
@@ -185,10 +194,11 @@ static char *_check_limits(cop_ledger_t *ledger, cop_queue_t *queue,
 		seat = cop_seat_get(ledger, queue, option->partition,
 				    applicant->names);
 		refusal = _check_kind(ledger, seat, COP_LIMIT_SUBMITTED,
-				      &option->size, applicant);
+				      &option->size, applicant, on_empty);
 		if (!refusal && !started)
-			refusal = _check_kind(ledger, seat, COP_LIMIT_PENDING,
-					      &option->size, applicant);
+			refusal =
+				_check_kind(ledger, seat, COP_LIMIT_PENDING,
+					    &option->size, applicant, on_empty);
 	}
 	return refusal;
 }
@@ -223,11 +233,22 @@ extern char *cop_admit_size(const cop_ledger_t *ledger,
 			    const cop_queue_t *queue, const cop_size_t *size,
 			    uint32_t time_limit)
 {
+	for (const cop_queue_conf_t *up = queue->conf; up; up = up->parent) {
+		char *refusal = _check_bounds(ledger, up, size);
+
+		if (refusal)
+			return cop_cite(refusal, up->origin);
+	}
+	return cop_admit_time(queue, time_limit);
+}
+
+extern char *cop_admit_time(const cop_queue_t *queue, uint32_t time_limit)
+{
 	int64_t time =
 		time_limit == COP_NO_TIME_LIMIT ? COP_UNLIMITED : time_limit;
 
 	for (const cop_queue_conf_t *up = queue->conf; up; up = up->parent) {
-		char *refusal = _check_bounds(ledger, up, size, time);
+		char *refusal = _check_time(up, time);
 
 		if (refusal)
 			return cop_cite(refusal, up->origin);
@@ -236,22 +257,30 @@ extern char *cop_admit_size(const cop_ledger_t *ledger,
 }
 
 extern char *cop_admit_entry(cop_ledger_t *ledger, cop_queue_t *queue,
-			     const cop_applicant_t *applicant)
+			     const cop_applicant_t *applicant,
+			     cop_refusal_t *kind)
 {
 	const cop_job_t *self = applicant->self;
 	bool holds_jobs = cop_queue_holds_jobs(queue);
-	char *refusal = NULL;
+	char *refusal = NULL, *for_good;
 
 	if (applicant->accepted)
 		return NULL;
 	if (!self || (holds_jobs && self->bids->home->queue != queue)) {
+		*kind = COP_REFUSED_STATE;
 		if ((refusal = _check_state(queue)))
 			return refusal;
 		refusal = _check_leaf_room(queue, applicant);
 	}
-	if (refusal || !holds_jobs)
+	*kind = COP_REFUSED_FULL;
+	if (!refusal && holds_jobs)
+		refusal = _check_limits(ledger, queue, applicant, false);
+	if (!refusal ||
+	    !(for_good = _check_limits(ledger, queue, applicant, true)))
 		return refusal;
-	return _check_limits(ledger, queue, applicant);
+	*kind = COP_REFUSED_SIZE;
+	free(refusal);
+	return for_good;
 }
 
 extern cop_key_t cop_match_test(const cop_match_t *match,
