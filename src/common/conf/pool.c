@@ -21,7 +21,7 @@ typedef struct {
 /* It may be a partition's name, and those have dots in them. */
 static int _parse_name(const cop_word_t *word)
 {
-	if (!cop_text_is_of(word->text, COP_LETTERS COP_DIGITS "_-.") ||
+	if (!cop_text_is_of(word->text, COP_POOL_ALPHABET) ||
 	    strlen(word->text) > COP_MAX_NAME)
 		return cop_error_set(
 			word->err,

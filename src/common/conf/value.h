@@ -8,9 +8,13 @@
 
 #include "src/common/policy/policy.h"
 #include "src/common/util/error.h"
+#include "src/common/util/text.h"
 
 /* In a name, and in each part of a queue's */
 #define COP_MAX_NAME 64
+
+/* Of a pool's name */
+#define COP_POOL_ALPHABET COP_LETTERS COP_DIGITS "_-."
 
 /* words ends with NULL. Ignores case. RET the word's index, or -1 */
 extern int cop_value_choice(const char *text, const char *const *words,

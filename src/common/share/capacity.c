@@ -24,6 +24,14 @@ static double _amount(const cop_ledger_t *ledger, const cop_amounts_t *amounts,
 	return sum;
 }
 
+extern double cop_share_written_amount(const cop_ledger_t *ledger,
+				       const cop_share_t *share, int resource)
+{
+	return _amount(ledger,
+		       &cop_share_capacity(share, COP_CAPACITY, NULL)->amounts,
+		       resource);
+}
+
 static cop_mask_t _named(const cop_ledger_t *ledger, const cop_share_t *share)
 {
 	cop_mask_t named =

@@ -7,6 +7,10 @@
 /* Sets guarantees and ceilings in each pool that is stale. */
 extern void cop_shares_divide(cop_ledger_t *ledger);
 
+/* RET the amount that its Capacity asks for, before any cut; else 0 */
+extern double cop_share_written_amount(const cop_ledger_t *ledger,
+				       const cop_share_t *share, int resource);
+
 /*
  * RET the resources by which a job of that size is held against the guarantee.
  *	With none, the guarantee gives the job nothing.
