@@ -492,6 +492,77 @@ START_TEST(selector_may_lack_what_the_model_has_free)
 }
 END_TEST
 
+/* Puts first on node 0, as the leader of a component of b on node 1. */
+static fake_job_t *_pair(fake_ask_t first)
+{
+	fake_job_t *leader = fake_put(fake, &first, 0);
+
+	fake_join(fake, leader, PUT(fake, 1, .queue = "b", .cpus = 4));
+	return leader;
+}
+
+static void _assert_no_shield(fake_ask_t first)
+{
+	fake_job_t *leader;
+
+	scene_open(TIMES "QueueName=a Capacity=cpu=2\nQueueName=b\n"
+			 "QueueName=c Capacity=cpu=1\n"
+			 "QueueName=lab OwnNodes=n0\n",
+		   2, 4);
+	if (!strcmp(first.queue, "lab"))
+		fake->nodes[0].owner = "lab";
+	fake->nodes[1].features = 1;
+	fake_sync(fake);
+	leader = _pair(first);
+	_assert_served(SUBMIT(fake, .queue = "a", .cpus = 2, .features = 1),
+		       leader, "guarantee");
+}
+
+START_TEST(one_borrowing_component_exposes_its_job)
+{
+	_assert_no_shield((fake_ask_t){ .queue = "b", .reserved = true });
+	_assert_no_shield((fake_ask_t){ .queue = "b", .qos = "exempt" });
+	_assert_no_shield((fake_ask_t){ .queue = "lab" });
+	_assert_no_shield((fake_ask_t){ .queue = "c" });
+}
+END_TEST
+
+START_TEST(one_protected_component_protects_its_job)
+{
+	scene_open(TIMES "QueueName=a Capacity=100%\nQueueName=b\n"
+			 "QueueName=c DisablePreemption=YES\n",
+		   2, 4);
+	_pair((fake_ask_t){ .queue = "c" });
+	_assert_blocked(_claimant(), COP_OBSTACLE_PROTECTED);
+}
+END_TEST
+
+START_TEST(order_of_lines_changes_no_right)
+{
+	static const char *const confs[] = {
+		TIMES "QueueName=a Capacity=license/x=1\n"
+		      "QueueName=b Capacity=gres/gpu=1\n",
+		TIMES "QueueName=b Capacity=gres/gpu=1\n"
+		      "QueueName=a Capacity=license/x=1\n",
+	};
+
+	for (size_t i = 0; i < COP_COUNT(confs); i++) {
+		fake_job_t *victim;
+
+		scene_open(confs[i], 1, 4);
+		fake->licenses = 1;
+		scene_gpus(0, 1, 1, NULL);
+		victim = PUT(fake, 0, .queue = "b", .gpus = 1, .licenses = 1);
+		_assert_served(
+			SUBMIT(fake, .queue = "a", .gpus = 1, .licenses = 1),
+			victim, "guarantee");
+		SUBMIT(fake, .queue = "b", .gpus = 1, .licenses = 1);
+		fake_tick(fake, 100);
+		ck_assert_uint_eq(fake->evictions.count, 1);
+	}
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -523,6 +594,9 @@ extern Suite *unit_suite(void)
 		typed_guarantee_holds_against_a_percent,
 		untyped_requests_do_not_take_turns,
 		borrower_gives_up_a_license,
+		one_borrowing_component_exposes_its_job,
+		one_protected_component_protects_its_job,
+		order_of_lines_changes_no_right,
 		selector_may_lack_what_the_model_has_free,
 	};
 

@@ -1,4 +1,6 @@
 /* rights.c - who may be preempted for whom, and at what cost */
+#include <strings.h>
+
 #include "src/common/reclaim/case.h"
 #include "src/common/share/share.h"
 #include "src/common/util/alloc.h"
@@ -8,24 +10,57 @@ static const cop_seat_t *_seat(const cop_job_t *job)
 	return job->bids->seat;
 }
 
+/* RET what keeps a component from being a victim, and its whole job with it */
 static cop_obstacle_t _bar_part(const cop_case_t *suit, const cop_job_t *job)
 {
 	const cop_queue_t *queue = _seat(job)->queue;
-	const cop_layout_t *layout = job->layout;
 
-	if (job->state != COP_RUNNING || job->reserved)
+	if (job->state != COP_RUNNING)
 		return COP_OBSTACLE_EXEMPT;
-	if (queue->conf->disable_preemption || job->pinned || !queue->parent ||
-	    (layout->on[COP_OWN] && !layout->on[COP_SHARED] &&
-	     !layout->on[COP_FOREIGN]))
+	if (queue->conf->disable_preemption || job->pinned || !queue->parent)
 		return COP_OBSTACLE_PROTECTED;
 	if (cop_queue_is_express(suit->ledger, queue) &&
 	    queue->conf->priority > suit->bid->seat->queue->conf->priority)
 		return COP_OBSTACLE_EXPRESS;
-	if (suit->ledger->now - job->since < queue->conf->exempt_time ||
-	    suit->site->exempt(suit->site->arg, job))
+	if (suit->ledger->now - job->since < queue->conf->exempt_time)
 		return COP_OBSTACLE_EXEMPT;
 	return COP_OBSTACLE_NONE;
+}
+
+/*
+ * RET why a running component gives no grounds to preempt its job. That does
+ * not shield the other components, or one CPU there would keep any number of
+ * borrowed nodes.
+ */
+static cop_obstacle_t _shelter(const cop_case_t *suit, const cop_job_t *job)
+{
+	const cop_layout_t *layout = job->layout;
+
+	if (job->reserved)
+		return COP_OBSTACLE_EXEMPT;
+	if (layout->on[COP_OWN] && !layout->on[COP_SHARED] &&
+	    !layout->on[COP_FOREIGN])
+		return COP_OBSTACLE_PROTECTED;
+	return suit->site->exempt(suit->site->arg, job) ? COP_OBSTACLE_EXEMPT :
+							  COP_OBSTACLE_NONE;
+}
+
+/* For a job of one component, cop_rights_bar() has asked already. */
+static bool _is_exposed(const cop_case_t *suit, const cop_job_t *part)
+{
+	return !part->next_part || (part->layout && !_shelter(suit, part));
+}
+
+static bool _is_on_nodes_of(const cop_ledger_t *ledger, const cop_job_t *job,
+			    const cop_queue_t *owner)
+{
+	const cop_layout_t *layout = job->layout;
+
+	for (uint32_t i = 0; i < layout->count; i++)
+		if (layout->slots[i].ground == COP_FOREIGN &&
+		    ledger->nodes[layout->slots[i].node].owner == owner)
+			return true;
+	return false;
 }
 
 /* Being a guest on one node is no reason to lose another that is shared. */
@@ -33,13 +68,17 @@ static bool _is_guest(const cop_case_t *suit, const cop_candidate_t *candidate)
 {
 	const cop_queue_t *owner = suit->bid->seat->queue->owner;
 
-	if (!owner || _seat(candidate->job)->queue->owner == owner)
+	if (!owner || !candidate->piece_count)
 		return false;
 	for (uint32_t i = 0; i < candidate->piece_count; i++)
 		if (suit->ledger->nodes[candidate->pieces[i].spot->node]
 			    .owner != owner)
 			return false;
-	return candidate->piece_count;
+	COP_EACH_PART (part, candidate->job)
+		if (_is_exposed(suit, part) &&
+		    _is_on_nodes_of(suit->ledger, part, owner))
+			return true;
+	return false;
 }
 
 static double _floor(const cop_case_t *suit, const cop_share_t *share,
@@ -66,6 +105,24 @@ static bool _above_floor(const cop_case_t *suit, const cop_share_t *share,
 }
 
 /*
+ * RET whether a GRES or licence outranks all of others. The rank is that of the
+ * names, which puts a GRES before its types and those before licences, and does
+ * not depend on the order of the lines that mention them.
+ */
+static bool _outranks(const cop_ledger_t *ledger, int resource,
+		      cop_mask_t others)
+{
+	char *const *names = ledger->policy->resources.names;
+
+	if (others & COP_BIT(resource))
+		return false;
+	COP_EACH_BIT (other, others)
+		if (strcasecmp(names[other], names[resource]) > 0)
+			return false;
+	return true;
+}
+
+/*
  * RET the resources in which a queue must be above its share to lose a job
  *
  * They are those that the job is judged by, so that one within a guarantee of
@@ -83,7 +140,7 @@ static cop_mask_t _decisive(const cop_case_t *suit, const cop_share_t *share,
 	cop_mask_t rarer = suit->judged & lacked & held->has & ~common;
 
 	COP_EACH_BIT (r, rarer)
-		if (judged >> r)
+		if (!_outranks(ledger, r, judged & ~common))
 			rarer &= ~COP_BIT(r);
 	return judged | rarer;
 }
@@ -111,24 +168,21 @@ static bool _borrows(const cop_case_t *suit, const cop_job_t *job,
 	return true;
 }
 
-/* Components in other pools go with those in this one. */
-static bool _all_borrow(const cop_case_t *suit,
-			const cop_candidate_t *candidate, bool balancing)
+/* One component that borrows in the claimant's pool takes the others along. */
+static bool _any_borrows(const cop_case_t *suit,
+			 const cop_candidate_t *candidate, bool balancing)
 {
-	bool any = false;
-
 	COP_EACH_PART (part, candidate->job) {
 		const cop_share_t *share = _seat(part)->share;
 
-		if (share->pool != suit->bid->seat->share->pool)
-			continue;
-		if ((!balancing &&
-		     cop_queue_within(share->queue, suit->fits->queue)) ||
-		    !_borrows(suit, part, candidate->lacked, balancing))
-			return false;
-		any = true;
+		if (share->pool == suit->bid->seat->share->pool &&
+		    (balancing ||
+		     !cop_queue_within(share->queue, suit->fits->queue)) &&
+		    _is_exposed(suit, part) &&
+		    _borrows(suit, part, candidate->lacked, balancing))
+			return true;
 	}
-	return any;
+	return false;
 }
 
 static bool _all_lower(const cop_case_t *suit, const cop_job_t *job)
@@ -209,14 +263,18 @@ extern bool cop_rights_cover(const cop_case_t *suit, const cop_layout_t *layout)
 extern cop_obstacle_t cop_rights_bar(const cop_case_t *suit,
 				     const cop_job_t *job)
 {
-	cop_obstacle_t worst = COP_OBSTACLE_NONE;
+	cop_obstacle_t worst = COP_OBSTACLE_NONE,
+		       least = COP_OBSTACLE_PROTECTED;
 
 	COP_EACH_PART (part, job) {
 		cop_obstacle_t bar = _bar_part(suit, part);
+		cop_obstacle_t shelter =
+			part->layout ? _shelter(suit, part) : bar;
 
 		worst = COP_MAX(worst, bar);
+		least = COP_MIN(least, shelter);
 	}
-	return worst;
+	return COP_MAX(worst, least);
 }
 
 extern const char *cop_rights_grounds(const cop_case_t *suit,
@@ -229,19 +287,20 @@ extern const char *cop_rights_grounds(const cop_case_t *suit,
 	if (suit->own_only)
 		return NULL;
 	if ((rights & COP_RIGHT_GUARANTEE) &&
-	    _all_borrow(suit, candidate, false))
+	    _any_borrows(suit, candidate, false))
 		return "guarantee";
 	if ((rights & COP_RIGHT_SOFT) && _over_soft(candidate->job))
 		return "soft-limit";
-	if ((rights & COP_RIGHT_BALANCE) && _all_borrow(suit, candidate, true))
+	if ((rights & COP_RIGHT_BALANCE) && _any_borrows(suit, candidate, true))
 		return "balance";
 	if (!(rights & COP_RIGHT_EXPRESS) || !_all_lower(suit, candidate->job))
 		return NULL;
 	COP_EACH_PART (part, candidate->job)
-		if (suit->depth != COP_TO_NOTHING &&
-		    !_borrows(suit, part, candidate->lacked, false))
-			return NULL;
-	return "express";
+		if (suit->depth == COP_TO_NOTHING ||
+		    (_is_exposed(suit, part) &&
+		     _borrows(suit, part, candidate->lacked, false)))
+			return "express";
+	return NULL;
 }
 
 extern double cop_eviction_measure(const cop_ledger_t *ledger,
