@@ -90,6 +90,19 @@ static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
 	_read_partitions(job_ptr, job);
 }
 
+/* RET when Slurm will end a running job. A victim gets no OverTimeLimit. */
+static time_t _end(const job_record_t *job_ptr)
+{
+	uint16_t minutes = job_ptr->part_ptr->over_time_limit;
+
+	if (job_ptr->preempt_time)
+		return job_ptr->end_time;
+	if (minutes == NO_VAL16)
+		minutes = slurm_conf.over_time_limit;
+	return job_ptr->end_time +
+	       (minutes == INFINITE16 ? YEAR_SECONDS : (time_t) minutes * 60);
+}
+
 extern uint32_t host_task_count(const job_record_t *job_ptr)
 {
 	const job_array_struct_t *array = job_ptr->array_recs;
@@ -105,7 +118,7 @@ extern void host_read_readiness(const job_record_t *job_ptr, cop_job_t *job)
 	}
 	job->ready = 0;
 	job->since = job_ptr->start_time + job_ptr->tot_sus_time;
-	job->end = job_ptr->end_time;
+	job->end = _end(job_ptr);
 	if (job_ptr->preempt_time && IS_JOB_RUNNING(job_ptr))
 		cop_job_set_leaving(host.ledger, job, true);
 }
