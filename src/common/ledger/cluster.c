@@ -96,7 +96,8 @@ static void _note_kind(cop_partition_t *partition, const cop_node_t *node)
 {
 	COP_EACH (const cop_node_t, kind, &partition->kinds)
 		if (kind->capacity == node->capacity &&
-		    kind->cpu_unit == node->cpu_unit)
+		    kind->cpu_unit == node->cpu_unit &&
+		    kind->socket_cpus == node->socket_cpus)
 			return;
 	cop_vec_add(&partition->kinds, node);
 }
@@ -223,10 +224,12 @@ extern void cop_node_set(cop_ledger_t *ledger, uint32_t index,
 		_grow_nodes(ledger, index + 1);
 	node = &ledger->nodes[index];
 	if (_replace_size(ledger, &node->capacity, &desc->capacity) ||
-	    node->owner != desc->owner || node->cpu_unit != desc->cpu_unit)
+	    node->owner != desc->owner || node->cpu_unit != desc->cpu_unit ||
+	    node->socket_cpus != desc->socket_cpus)
 		ledger->rewired = true;
 	_replace_size(ledger, &node->reserved, &desc->reserved);
 	node->cpu_unit = desc->cpu_unit;
+	node->socket_cpus = desc->socket_cpus;
 	node->usable = desc->usable;
 	node->owner = desc->owner;
 }

@@ -7,14 +7,15 @@
 typedef struct {
 	cop_size_t capacity; /* with node=1; nothing where there is no node */
 	cop_size_t reserved; /* by reservations that have begun */
-	uint32_t cpu_unit; /* CPUs are handed out in multiples of this */
+	uint32_t cpu_unit; /* the CPUs of a core, which no two jobs share */
+	uint32_t socket_cpus;
 	bool usable;
 	cop_queue_t *owner;
 } cop_node_desc_t;
 
 struct cop_node {
 	const cop_size_t *capacity, *reserved;
-	uint32_t cpu_unit;
+	uint32_t cpu_unit, socket_cpus;
 	bool usable;
 	cop_queue_t *owner;
 	cop_vec_t pools;

@@ -5,11 +5,6 @@
 
 #include "src/common/util/alloc.h"
 
-static double _round_up(double amount, uint32_t unit)
-{
-	return unit > 1 ? ceil(amount / unit) * unit : amount;
-}
-
 static bool _can_host(const cop_request_t *request, const cop_node_t *kind)
 {
 	COP_EACH_BIT (r, request->per_node.has)
@@ -41,16 +36,34 @@ static void _size_on(const cop_request_t *request, const cop_node_t *kind,
 		cop_size_set(
 			size, r,
 			fmax(size->of[r], nodes * request->per_node.of[r]));
-	cpus = nodes * _round_up(request->per_node.of[COP_CPU], kind->cpu_unit);
-	cpus = fmax(cpus, _round_up(size->of[COP_CPU], kind->cpu_unit));
+	cpus = nodes * cop_request_round_cpus(request, kind,
+					      request->per_node.of[COP_CPU]);
+	cpus = fmax(cpus,
+		    cop_request_round_cpus(request, kind, size->of[COP_CPU]));
 	cop_size_set(size, COP_CPU, cpus);
 	COP_EACH_BIT (r, request->whole & capacity->has)
 		cop_size_set(size, r, nodes * capacity->of[r]);
-	if (request->mem_per_cpu > 0)
-		cop_size_set(size, COP_MEM,
-			     request->mem_per_cpu * size->of[COP_CPU]);
+	cop_request_fit_memory(request, size);
 	cop_size_set(size, COP_NODE, nodes);
 	cop_size_set(size, COP_JOBS, 1);
+}
+
+extern double cop_request_round_cpus(const cop_request_t *request,
+				     const cop_node_t *node, double cpus)
+{
+	uint32_t unit = request->grain == COP_BY_SOCKET ? node->socket_cpus :
+							  node->cpu_unit;
+
+	return unit > 1 ? ceil(cpus / unit) * unit : cpus;
+}
+
+extern void cop_request_fit_memory(const cop_request_t *request,
+				   cop_size_t *size)
+{
+	if (request->mem_per_cpu > 0 &&
+	    (request->grain != COP_BY_THREAD || request->exclusive))
+		cop_size_set(size, COP_MEM,
+			     request->mem_per_cpu * size->of[COP_CPU]);
 }
 
 extern void cop_request_size(const cop_request_t *request,

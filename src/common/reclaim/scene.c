@@ -172,31 +172,42 @@ static cop_room_bounds_t _bounds(const cop_case_t *suit)
 	return bounds;
 }
 
+/* RET the amount of a dimension, in whole cores or sockets if it is of CPUs */
+static double _round(const cop_case_t *suit, const cop_spot_t *spot, int d,
+		     double amount)
+{
+	const cop_node_t *node = &suit->ledger->nodes[spot->node];
+
+	if (suit->room->resource[d] != COP_CPU)
+		return amount;
+	return fmin(cop_request_round_cpus(suit->room->request, node, amount),
+		    node->capacity->of[COP_CPU]);
+}
+
 static uint32_t _read_slot(void *arg, uint32_t n, cop_size_t *size)
 {
 	spread_t *spread = arg;
-	const cop_room_t *room = spread->suit->room;
+	const cop_case_t *suit = spread->suit;
+	const cop_room_t *room = suit->room;
 	const cop_spot_t *spot = spread->spots.items[n];
-	const cop_size_t *capacity =
-		spread->suit->ledger->nodes[spot->node].capacity;
+	const cop_size_t *capacity = suit->ledger->nodes[spot->node].capacity;
 
 	for (int d = 0; d < room->dimensions; d++) {
+		double least = _round(suit, spot, d, spot->least[d]);
 		double more =
-			fmin(spread->spare[d], spot->free[d] - spot->least[d]);
+			fmin(spread->spare[d], floor(spot->free[d]) - least);
 
 		if (room->resource[d] == COP_CPU &&
 		    room->request->mem_per_cpu > 0 &&
 		    n + 1 < spread->spots.count)
-			more = fmin(more, spot->offer[d] - spot->least[d]);
-		more = fmax(more, 0);
+			more = fmin(more, spot->offer[d] - least);
+		more = _round(suit, spot, d, fmax(more, 0));
 		spread->spare[d] -= more;
-		cop_size_set(size, room->resource[d], spot->least[d] + more);
+		cop_size_set(size, room->resource[d], least + more);
 	}
 	COP_EACH_BIT (r, room->request->whole)
 		cop_size_set(size, r, capacity->of[r]);
-	if (room->request->mem_per_cpu > 0)
-		cop_size_set(size, COP_MEM,
-			     room->request->mem_per_cpu * size->of[COP_CPU]);
+	cop_request_fit_memory(room->request, size);
 	return spot->node;
 }
 
@@ -215,7 +226,8 @@ static cop_layout_t *_lay_out(const cop_case_t *suit, const cop_trial_t *trial)
 		spread.spare[d] =
 			r == COP_CPU ? trial->cpus : room->request->total.of[r];
 		COP_EACH (const cop_spot_t, spot, &spread.spots)
-			spread.spare[d] -= spot->least[d];
+			spread.spare[d] -=
+				_round(suit, spot, d, spot->least[d]);
 	}
 	layout = cop_layout_create(suit->ledger, suit->bid->seat->queue,
 				   spread.spots.count, _read_slot, &spread,

@@ -31,21 +31,13 @@ static int _add_allocated(void *x, void *arg)
 
 /* A job that names no type is charged the types of the devices that it gets. */
 static void _add_types(const reader_t *reader, const gres_state_t *gres,
-		       double count)
+		       const gres_node_state_t *node, double count)
 {
 	const gres_job_state_t *job = gres->gres_data;
-	list_t *node_gres = node_record_table_ptr[reader->index]->gres_list;
-	const gres_state_t *found =
-		node_gres ? list_find_first(node_gres, gres_find_id,
-					    (void *) &gres->plugin_id) :
-			    NULL;
-	const gres_node_state_t *node = found ? found->gres_data : NULL;
 	bitstr_t *devices = job->gres_bit_select ?
 				    job->gres_bit_select[reader->index] :
 				    NULL;
 
-	if (!node)
-		return;
 	if (!devices || !node->topo_cnt || gres_id_shared(gres->config_flags)) {
 		for (int i = 0; i < node->type_cnt; i++)
 			host_add_gres_type(reader->size, gres,
@@ -67,24 +59,40 @@ static int _add_selected(void *x, void *arg)
 	const gres_state_t *gres = x;
 	const gres_job_state_t *state = gres->gres_data;
 	const reader_t *reader = arg;
+	const gres_node_state_t *node = host_node_gres(reader->index, gres);
 	double count = state->gres_per_node;
 
+	if (!node || node->no_consume)
+		return 0;
 	if (state->gres_cnt_node_select &&
 	    (uint32_t) reader->index < state->total_node_cnt)
 		count = state->gres_cnt_node_select[reader->index];
 	host_add_gres(reader->size, gres, state->type_name, count);
 	if (!state->type_name)
-		_add_types(reader, gres, count);
+		_add_types(reader, gres, node, count);
 	return 0;
 }
 
-static void _read_resources(reader_t *reader, const job_resources_t *resources)
+/* No two jobs share a core, however few of its threads Slurm lists for one. */
+static double _cpus_taken(const reader_t *reader, job_resources_t *resources)
+{
+	const node_record_t *node_ptr = node_record_table_ptr[reader->index];
+	int cpus = 0;
+
+	if (node_ptr && resources->core_bitmap) {
+		cpus = count_job_resources_node(resources, reader->n);
+		cpus = MIN(cpus * node_ptr->tpc, node_ptr->cpus_efctv);
+	}
+	return MAX(cpus, resources->cpus[reader->n]);
+}
+
+static void _read_resources(reader_t *reader, job_resources_t *resources)
 {
 	const job_record_t *job_ptr = reader->job_ptr;
 	list_t *gres =
 		reader->bid ? job_ptr->gres_list_req : job_ptr->gres_list_alloc;
 
-	cop_size_set(reader->size, COP_CPU, resources->cpus[reader->n]);
+	cop_size_set(reader->size, COP_CPU, _cpus_taken(reader, resources));
 	if (resources->memory_allocated)
 		cop_size_set(reader->size, COP_MEM,
 			     resources->memory_allocated[reader->n]);

@@ -7,6 +7,7 @@
 static struct {
 	cop_map_t by_id; /* int: the resource, or -1 if it is not counted */
 	cop_mask_t apart; /* GRES that a job gets only by asking */
+	cop_mask_t unconsumed; /* GRES that is no_consume on some node */
 } gres_index;
 
 /* As last read */
@@ -73,8 +74,12 @@ static int _add_node_gres(void *x, void *arg)
 	const gres_node_state_t *state = gres->gres_data;
 	int resource = _find_gres(gres, NULL);
 
-	if (state->no_consume || resource < 0)
+	if (resource < 0)
 		return 0;
+	if (state->no_consume) {
+		gres_index.unconsumed |= COP_BIT(resource);
+		return 0;
+	}
 	if ((gres->config_flags & GRES_CONF_EXPLICIT) ||
 	    gres_id_shared(gres->config_flags))
 		gres_index.apart |= host.ledger->kin[resource];
@@ -108,13 +113,6 @@ static int _add_reservation(void *x, void *arg)
 	return 0;
 }
 
-static uint32_t _cpu_unit(const node_record_t *node_ptr)
-{
-	if (slurm_conf.select_type_param & CR_SOCKET)
-		return node_ptr->cores * node_ptr->tpc;
-	return (slurm_conf.select_type_param & CR_CORE) ? node_ptr->tpc : 1;
-}
-
 /* Not avail_node_bitmap, which the scheduler narrows during a pass. */
 static bool _is_usable(const node_record_t *node_ptr)
 {
@@ -139,7 +137,8 @@ static void _describe_node(node_record_t *node_ptr, uint32_t reserved,
 		desc->reserved = desc->capacity;
 	else
 		cop_size_set(&desc->reserved, COP_CPU, reserved);
-	desc->cpu_unit = _cpu_unit(node_ptr);
+	desc->cpu_unit = node_ptr->tpc;
+	desc->socket_cpus = node_ptr->cores * node_ptr->tpc;
 	desc->usable = _is_usable(node_ptr);
 	desc->owner = host_mask_owner(node_ptr->index);
 }
@@ -262,7 +261,7 @@ extern void host_cluster_free(void)
 {
 	host_masks_free();
 	cop_map_free(&gres_index.by_id, free);
-	gres_index.apart = 0;
+	gres_index.apart = gres_index.unconsumed = 0;
 	memset(&seen, 0, sizeof(seen));
 }
 
@@ -278,6 +277,25 @@ extern void host_add_gres_type(cop_size_t *size, const gres_state_t *gres,
 {
 	if (type)
 		_add(size, _find_gres(gres, type), count);
+}
+
+extern bool host_gres_is_consumed(const gres_state_t *gres)
+{
+	int resource = _find_gres(gres, NULL);
+
+	return resource < 0 || !(gres_index.unconsumed & COP_BIT(resource));
+}
+
+extern const gres_node_state_t *host_node_gres(int node,
+					       const gres_state_t *gres)
+{
+	list_t *list = node_record_table_ptr[node]->gres_list;
+	const gres_state_t *found =
+		list ? list_find_first(list, gres_find_id,
+				       (void *) &gres->plugin_id) :
+		       NULL;
+
+	return found ? found->gres_data : NULL;
 }
 
 extern cop_mask_t host_exclusive_resources(void)
@@ -300,10 +318,12 @@ extern void host_add_licenses(cop_size_t *size, char *list)
 	FREE_NULL_LIST(licenses);
 }
 
-extern bool host_counts_memory(const part_record_t *part_ptr)
+extern uint16_t host_select_type(const part_record_t *part_ptr)
 {
-	uint16_t type = part_ptr->cr_type ? part_ptr->cr_type :
-					    slurm_conf.select_type_param;
+	uint16_t type = slurm_conf.select_type_param;
 
-	return type & CR_MEMORY;
+	/* Slurm ignores a partition's own type on a cluster with CR_CPU. */
+	if (!part_ptr->cr_type || !(type & (CR_CORE | CR_SOCKET)))
+		return type;
+	return (type & ~(CR_CORE | CR_SOCKET | CR_MEMORY)) | part_ptr->cr_type;
 }

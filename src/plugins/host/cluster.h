@@ -29,13 +29,20 @@ extern void host_add_gres(cop_size_t *size, const gres_state_t *gres,
 extern void host_add_gres_type(cop_size_t *size, const gres_state_t *gres,
 			       const char *type, double count);
 
+/* RET false if some node has that GRES as no_consume */
+extern bool host_gres_is_consumed(const gres_state_t *gres);
+
+/* RET what the node has of a job's GRES, or NULL */
+extern const gres_node_state_t *host_node_gres(int node,
+					       const gres_state_t *gres);
+
 /* RET the resources that --exclusive takes all of */
 extern cop_mask_t host_exclusive_resources(void);
 
 /* Adds those of a list such as "a:2,b" that the policy names. */
 extern void host_add_licenses(cop_size_t *size, char *list);
 
-/* RET whether memory is allocated in the partition */
-extern bool host_counts_memory(const part_record_t *part_ptr);
+/* RET the SelectTypeParameters that hold in the partition */
+extern uint16_t host_select_type(const part_record_t *part_ptr);
 
 #endif

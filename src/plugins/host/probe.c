@@ -9,6 +9,7 @@
 #include "src/plugins/host/probe.h"
 
 #include "src/plugins/host/accounting.h"
+#include "src/plugins/host/cluster.h"
 #include "src/plugins/host/company.h"
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/place.h"
@@ -157,6 +158,23 @@ static void _choose_license(const job_record_t *job_ptr, cop_size_t *size)
 		cop_size_set(size, r, 0);
 }
 
+/* A no_consume GRES is no amount to make room for, but a node must have it. */
+static int _require_unconsumed(void *x, void *nodes)
+{
+	const gres_state_t *gres = x;
+	const gres_job_state_t *wanted = gres->gres_data;
+
+	if (host_gres_is_consumed(gres))
+		return 0;
+	for (int i = 0; next_node_bitmap(nodes, &i); i++) {
+		const gres_node_state_t *has = host_node_gres(i, gres);
+
+		if (!has || has->gres_cnt_avail < MAX(wanted->gres_per_node, 1))
+			bit_clear(nodes, i);
+	}
+	return 0;
+}
+
 static void _describe(const cop_selection_t *selection, const cop_bid_t *bid,
 		      cop_wish_t *wish)
 {
@@ -169,6 +187,9 @@ static void _describe(const cop_selection_t *selection, const cop_bid_t *bid,
 	_choose_license(job_ptr, &wish->request.total);
 	compat_mask_hierarchies(selection->job_ptr, selection->nodes);
 	host_mask_fixed(bid, job_ptr->part_ptr, selection->nodes);
+	if (job_ptr->gres_list_req)
+		list_for_each_ro(job_ptr->gres_list_req, _require_unconsumed,
+				 selection->nodes);
 	if (_switches_bind(job_ptr)) {
 		wish->max_groups = job_ptr->req_switch;
 		_group_by_switch(wish, job_ptr->part_ptr, selection->nodes);

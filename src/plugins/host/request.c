@@ -89,8 +89,10 @@ static int _add_gres(void *x, void *arg)
 	each = MAX(MAX(each, state->gres_per_socket), 1);
 	total = MAX(MAX(state->total_gres, state->gres_per_job),
 		    each * request->min_nodes);
-	host_add_gres(&request->per_node, gres, state->type_name, each);
-	host_add_gres(&request->total, gres, state->type_name, total);
+	if (host_gres_is_consumed(gres)) {
+		host_add_gres(&request->per_node, gres, state->type_name, each);
+		host_add_gres(&request->total, gres, state->type_name, total);
+	}
 	if (gpu && !cpus && sum->counts->cpus_per_task == NO_VAL16)
 		cpus = _gpu_default(sum->part_ptr, JOB_DEF_CPU_PER_GPU);
 	if (gpu && !memory)
@@ -132,6 +134,15 @@ static void _set_cpus(const job_desc_msg_t *desc, const counts_t *counts,
 	cop_size_set(&request->per_node, COP_CPU, per_node);
 	cop_size_set(&request->total, COP_CPU,
 		     MAX(total, per_node * request->min_nodes));
+}
+
+static cop_grain_t _grain(const part_record_t *part_ptr)
+{
+	uint16_t type = host_select_type(part_ptr);
+
+	if (type & CR_SOCKET)
+		return COP_BY_SOCKET;
+	return type & CR_CORE ? COP_BY_CORE : COP_BY_THREAD;
 }
 
 static void _set_memory(const job_desc_msg_t *desc,
@@ -178,7 +189,8 @@ extern void host_request(const job_desc_msg_t *desc,
 		list_for_each_ro(gres, _add_gres, &sum);
 	FREE_NULL_LIST(gres);
 	_set_cpus(desc, &counts, sum.cpus, request);
-	if (host_counts_memory(part_ptr))
+	request->grain = _grain(part_ptr);
+	if (host_select_type(part_ptr) & CR_MEMORY)
 		_set_memory(desc, part_ptr, sum.memory, request);
 	host_add_licenses(&request->total, desc->licenses_tot ?
 						   desc->licenses_tot :
