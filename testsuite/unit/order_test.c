@@ -119,6 +119,24 @@ START_TEST(single_queue_keeps_the_schedulers_order)
 }
 END_TEST
 
+START_TEST(queue_with_the_whole_pool_keeps_the_schedulers_order)
+{
+	fake_job_t *large, *small;
+
+	scene_open("ReclaimAfter=5\nQueueName=a Users=* Capacity=100%\n"
+		   "QueueName=guest Capacity=0%\n",
+		   1, 8);
+	fake->strict = true;
+	PUT(fake, 0, .cpus = 4);
+	large = SUBMIT(fake, .cpus = 8, .priority = 9);
+	small = SUBMIT(fake, .cpus = 1);
+	fake_tick(fake, 20);
+	ck_assert(!fake_runs(small));
+	ck_assert_int_eq(_rank(large), _rank(small));
+	ck_assert_int_gt(_rank(small), _rank(SUBMIT(fake, .queue = "guest")));
+}
+END_TEST
+
 START_TEST(large_job_starts_despite_small_ones)
 {
 	fake_job_t *large;
@@ -197,6 +215,7 @@ extern Suite *unit_suite(void)
 		newcomers_get_a_step_without_a_whole_survey,
 		array_loses_its_step_without_a_survey,
 		single_queue_keeps_the_schedulers_order,
+		queue_with_the_whole_pool_keeps_the_schedulers_order,
 		large_job_starts_despite_small_ones,
 		own_nodes_lift_only_jobs_that_can_use_them,
 		job_at_its_own_ceiling_leaves_the_guarantee_to_siblings,

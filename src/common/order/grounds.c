@@ -7,6 +7,22 @@
 #include "src/common/order/order.h"
 #include "src/common/share/share.h"
 
+/*
+ * RET whether the queue is guaranteed the whole pool and has lent none of it.
+ *	A claim would then only take the job past those ahead in its own queue.
+ */
+static bool _has_lent_nothing(const cop_ledger_t *ledger,
+			      const cop_share_t *leaf, const cop_size_t *size)
+{
+	const cop_share_t *root = cop_queue_share(ledger->root, leaf->pool);
+
+	/* Jobs of other pools may hold licences. */
+	return cop_order_has_whole_pool(leaf, size) &&
+	       !(size->has & ledger->licenses) &&
+	       !cop_above(cop_meter_held(&root->meter, COP_CPU),
+			  cop_meter_held(&leaf->meter, COP_CPU));
+}
+
 static unsigned _queue_rights(const cop_ledger_t *ledger, const cop_bid_t *bid)
 {
 	const cop_seat_t *seat = bid->seat;
@@ -20,10 +36,12 @@ static unsigned _queue_rights(const cop_ledger_t *ledger, const cop_bid_t *bid)
 		rights |= COP_RIGHT_OWN_NODES;
 		pooled = bid->size;
 	}
-	if (cop_order_fit(seat->share, pooled))
-		rights |= COP_RIGHT_GUARANTEE;
 	if (cop_queue_is_express(ledger, seat->queue))
 		rights |= COP_RIGHT_EXPRESS;
+	if (_has_lent_nothing(ledger, seat->share, pooled))
+		return rights;
+	if (cop_order_fit(seat->share, pooled))
+		rights |= COP_RIGHT_GUARANTEE;
 	if (ledger->policy->balance &&
 	    cop_order_fits_target(seat->share, pooled))
 		rights |= COP_RIGHT_BALANCE;
@@ -54,6 +72,19 @@ extern const cop_share_t *cop_order_fit(const cop_share_t *leaf,
 		if (cop_share_guarantees(up, size, false) >= 1)
 			return up;
 	return NULL;
+}
+
+extern bool cop_order_has_whole_pool(const cop_share_t *leaf,
+				     const cop_size_t *size)
+{
+	cop_mask_t judged = cop_share_judged(leaf, size);
+
+	COP_EACH_BIT (r, judged)
+		if (leaf->stakes[r].guaranteed <= 0 ||
+		    cop_above(leaf->pool->total.of[r],
+			      leaf->stakes[r].guaranteed))
+			return false;
+	return judged && leaf->parent;
 }
 
 extern bool cop_order_fits_target(const cop_share_t *leaf,

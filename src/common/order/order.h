@@ -75,6 +75,10 @@ extern unsigned cop_order_rights(const cop_ledger_t *ledger,
 extern const cop_share_t *cop_order_fit(const cop_share_t *leaf,
 					const cop_size_t *size);
 
+/* RET whether the queue is guaranteed all that the pool has for such a job */
+extern bool cop_order_has_whole_pool(const cop_share_t *leaf,
+				     const cop_size_t *size);
+
 extern bool cop_order_fits_target(const cop_share_t *leaf,
 				  const cop_size_t *size);
 

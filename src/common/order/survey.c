@@ -125,6 +125,9 @@ static void _plan_guarantees(const entry_t *entry)
 	cop_share_t *leaf = entry->bid->seat->share;
 	double left = entry->tasks;
 
+	/* None of its jobs will borrow, so its small ones get no head start. */
+	if (cop_order_has_whole_pool(leaf, entry->size))
+		_lift(entry, COP_STEP_OWN_GUARANTEE, entry->tasks);
 	for (cop_share_t *up = leaf;
 	     up->parent && left > 0 && cop_share_under_ceiling(up, entry->size);
 	     up = up->parent) {
@@ -190,8 +193,11 @@ static void _plan_share(entry_t *entry)
 /* A job may become ready between a survey and the pass that uses it. */
 static void _guess_step(cop_bid_t *bid)
 {
-	if (bid->step == COP_STEP_REST && bid->seat->share->parent &&
-	    cop_share_guarantees(bid->seat->share, bid->size, true) >= 1)
+	const cop_share_t *leaf = bid->seat->share;
+
+	if (bid->step == COP_STEP_REST && leaf->parent &&
+	    (cop_share_guarantees(leaf, bid->size, true) >= 1 ||
+	     cop_order_has_whole_pool(leaf, bid->size)))
 		bid->step = COP_STEP_OWN_GUARANTEE;
 }
 
