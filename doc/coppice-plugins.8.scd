@@ -75,8 +75,13 @@ Under *preempt/coppice*:
 *PreemptExemptTime*, *PreemptParameters=min_exempt_priority*
 	Exempt jobs as they do in Slurm.
 
-*PreemptParameters=send_user_signal*
-	Sends a victim the signal of its *--signal*, as in Slurm.
+*PreemptParameters=send_user_signal*, *MaxBatchRequeue*
+	Do not apply to Coppice's victims, which always get the signal of their
+	*--signal*, and always come back.
+
+*PrivateData*
+	With *jobs*, *usage*, *users* or *accounts*, a victim is not told of its
+	claimant.
 
 # CHECKS AT START
 
@@ -167,7 +172,7 @@ them, and *sacct -o AdminComment* does once the job has ended.
 	Its last preemption: the job and queue that it made room for; the
 	grounds, *guarantee*, *own-nodes*, *express*, *balance* or *soft-limit*;
 	the local time, as 2027-01-31T08:00:00; and how long all its preempted runs
-	lasted.
+	lasted. Under *PrivateData* the job is 0 and the queue is *-*.
 
 If a queue is removed, its waiting jobs are given another. Its running jobs keep
 the old name, and are not preempted. A job that was accepted and that no queue
@@ -188,6 +193,28 @@ end
 ```
 
 The three middle lines are repeated for each file.
+
+_coppice_claims_ has the preemptions in progress, as one JSON object. Times are
+seconds since 1970. A file that cannot be read is logged and passed over; the
+victims that Slurm has saved then still go.
+
+*format*
+	1
+
+*victims*
+	Each has *job*, with its *submitted* and *restarts* to tell the run;
+	*stage*, which is *chosen*, *warned* or *gone*, and *since* when; *grace*;
+	whether it is *signalled*; its *claimant*; the *word* for its
+	AdminComment; and until it is warned, its line for the *log*. One that
+	is gone stays for a minute, until Slurm has saved that.
+
+*claims*
+	Each has *job*, *submitted*, *partition*, when it was *made* and should be
+	*free_by*, its count of *victims*, the *awaited* jobs, and the amounts
+	held on its *nodes*.
+
+*rounds*
+	For each pool, when its present round ends.
 
 # LOG
 

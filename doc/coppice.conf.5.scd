@@ -79,6 +79,10 @@ One or more stand on a line of their own.
 *GraceTime*=_DURATION_
 	From a victim's warning to its end. Default 30.
 
+*MaxGraceTime*=_DURATION_|*UNLIMITED*
+	A victim with *--signal* has the signal's lead time as its grace, up to
+	this long, and never less than *GraceTime*. Default *GraceTime*.
+
 *StarveAfter*=_DURATION_|*UNLIMITED*
 	How long a job waits before it moves up. Default 1-00:00:00.
 
@@ -208,9 +212,11 @@ key lets in only jobs that match. Any other job goes by the first *QueueName* or
 *PreemptMode*=*REQUEUE*|*CANCEL*
 	What becomes of its victims. Default *REQUEUE*.
 
-*GraceTime*, *PreemptExemptTime*=_DURATION_
-	From warning to end, by default the global one; and how long a job runs
-	before it may be preempted, by default 0.
+*GraceTime*, *MaxGraceTime*=_DURATION_
+	As the global keys, which are their defaults.
+
+*PreemptExemptTime*=_DURATION_
+	How long a job runs before it may be preempted. Default 0.
 
 # POOLS
 

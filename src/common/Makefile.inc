@@ -49,12 +49,15 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/choice.c \
 	src/common/reclaim/choice.h \
 	src/common/reclaim/exact.c \
+	src/common/reclaim/figures.c \
 	src/common/reclaim/hold.c \
 	src/common/reclaim/hold.h \
 	src/common/reclaim/moves.c \
 	src/common/reclaim/moves.h \
 	src/common/reclaim/reclaim.c \
 	src/common/reclaim/reclaim.h \
+	src/common/reclaim/restore.c \
+	src/common/reclaim/restore.h \
 	src/common/reclaim/rights.c \
 	src/common/reclaim/room.c \
 	src/common/reclaim/room.h \

@@ -27,6 +27,10 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/hooks.h \
 	src/plugins/host/host.c \
 	src/plugins/host/host.h \
+	src/plugins/host/journal.c \
+	src/plugins/host/journal.h \
+	src/plugins/host/lock.c \
+	src/plugins/host/lock.h \
 	src/plugins/host/mailbox.c \
 	src/plugins/host/mask.c \
 	src/plugins/host/mask.h \
@@ -45,11 +49,17 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/request.h \
 	src/plugins/host/select.c \
 	src/plugins/host/select.h \
+	src/plugins/host/state.c \
+	src/plugins/host/state.h \
 	src/plugins/host/submit.c \
 	src/plugins/host/submit.h \
 	src/plugins/host/sync.c \
 	src/plugins/host/sync.h \
-	src/plugins/host/thread.c
+	src/plugins/host/thread.c \
+	src/plugins/host/victim.c \
+	src/plugins/host/victim.h \
+	src/plugins/host/warning.c \
+	src/plugins/host/warning.h
 src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) $(JSON_CFLAGS)
 src_plugins_host_libcoppice_host_la_LDFLAGS = $(HOST_LDFLAGS)
 src_plugins_host_libcoppice_host_la_LIBADD = $(REPORT_LA) \

@@ -3,6 +3,8 @@
 #
 # start POLICY [OPTION...]   cluster_start, with no waits that POLICY leaves out
 # occupy USER [OPTION...]    submit, and return once it runs, with all its tasks
+# occupy_with SCRIPT [OPTION...]   bob's job on a whole node, in the scratch
+#                            folder; SCRIPT runs "touch ready" once it is set up
 # has_started JOB..., wait_for_start JOB...
 # grab srun|salloc [OPTION...]   take room at once, or fail
 # wait_for_age JOB SECONDS
@@ -51,6 +53,18 @@ wait_for_start() {
 occupy() {
 	local job
 	job=$(submit "$@") && wait_for_start "$job" && echo "$job"
+}
+
+occupy_with() {
+	as_user bob sbatch --parsable --output=output --open-mode=append \
+		--exclusive --chdir="$CLUSTER_SCRATCH" "${@:2}" <<<"#!/bin/bash
+$1" && wait_for test -e "$CLUSTER_SCRATCH/ready"
+}
+
+# For start's --conf: a requeued job may start again within seconds.
+quick_requeue() {
+	echo "AuthInfo=socket=$SANDBOX_DIR/munge/socket,cred_expire=5"
+	echo SchedulerParameters=batch_sched_delay=0,sched_interval=1
 }
 
 # These start on Slurm's priority alone, so theirs is made the highest.

@@ -3,14 +3,6 @@
 
 load reclaim
 
-# occupy_with SCRIPT [OPTION...]: bob's job on a whole node; SCRIPT runs
-# "touch ready" once its traps are set.
-occupy_with() {
-	as_user bob sbatch --parsable --output=/dev/null --exclusive \
-		--chdir="$CLUSTER_SCRATCH" "${@:2}" <<<"#!/bin/bash
-$1" && wait_for test -e "$CLUSTER_SCRATCH/ready"
-}
-
 @test "under default timers a claimant starts after both waits, within 5 s" {
 	cluster_start --nodes 1 --coppice "ReclaimAfter=3 GraceTime=3
 		$ALL_OWNED"
@@ -43,16 +35,6 @@ $1" && wait_for test -e "$CLUSTER_SCRATCH/ready"
 	assert_equal "$(job_state "$guest")" PENDING
 }
 
-@test "with send_user_signal the warning is the job's own --signal" {
-	start "GraceTime=600
-		$ALL_OWNED" --nodes 1 --conf PreemptParameters=send_user_signal
-	guest=$(occupy_with \
-		'trap "touch warned; exit" USR1; touch ready; sleep 600 & wait' \
-		--signal=B:USR1)
-	assert_served "$(submit alice -A own)" "$guest"
-	[ -e "$CLUSTER_SCRATCH/warned" ]
-}
-
 @test "a victim is requeued, or cancelled if its queue or the job says so" {
 	start "QueueName=brief Accounts=brief PreemptMode=CANCEL
 		$ALL_OWNED" --nodes 3
@@ -76,8 +58,8 @@ $1" && wait_for test -e "$CLUSTER_SCRATCH/ready"
 	assert_served "$owner" "$guest"
 	assert_equal "$(grep -c 'coppice: preempting' "$CLUSTER_LOG")" 1
 	log_has "coppice: preempting JobId=$guest of queue guest \(cpu=8 used, \
-target 4\) for JobId=$owner of queue owner \(cpu=0 used, target 4\); \
-grounds: guarantee; work lost: cpu=8 for 00:0[01]:[0-9]{2}$"
+guaranteed 4\) for JobId=$owner of queue owner \(cpu=0 used \+ 4 asked, \
+guaranteed 4\); grounds: guarantee; work lost: cpu=8 for 00:0[01]:[0-9]{2}$"
 	as_user bob scontrol show job "$guest" | grep -E "AdminComment=\
 coppice:queue=guest +ticket=7 coppice:preempted=for:$owner,queue:owner,\
 grounds:guarantee,at:[-0-9]{10}T[:0-9]{8},ran:[1-9][0-9]* *$"

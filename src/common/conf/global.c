@@ -12,7 +12,7 @@ typedef struct {
 	cop_mode_t mode;
 	int64_t express_priority;
 	int64_t reclaim_after;
-	int64_t grace_time;
+	int64_t grace_time, max_grace_time;
 	int64_t starve_after;
 	int64_t round_interval;
 	double round_limit;
@@ -81,6 +81,7 @@ static const cop_key_spec_t keys[] = {
 	{ "ExpressPriority", _parse_express, AT(express_priority) },
 	{ "ReclaimAfter", cop_field_duration, AT(reclaim_after) },
 	{ "GraceTime", cop_field_duration, AT(grace_time) },
+	{ "MaxGraceTime", cop_field_duration_or_unlimited, AT(max_grace_time) },
 	{ "StarveAfter", cop_field_duration_or_unlimited, AT(starve_after) },
 	{ "RoundLimit", _parse_part, AT(round_limit) },
 	{ "RoundInterval", cop_field_duration, AT(round_interval) },
@@ -104,9 +105,11 @@ extern void cop_global_start(cop_reader_t *reader)
 	cop_vec_add(&reader->drafts[COP_LINE_GLOBAL], draft);
 }
 
-extern int64_t cop_global_grace_time(const cop_reader_t *reader)
+extern void cop_global_set_graces(const cop_reader_t *reader,
+				  cop_queue_conf_t *root)
 {
-	return _draft(reader)->grace_time;
+	root->grace_time = _draft(reader)->grace_time;
+	root->max_grace_time = _draft(reader)->max_grace_time;
 }
 
 static void _check(cop_reader_t *reader)

@@ -225,6 +225,8 @@ static const cop_key_spec_t keys[COP_Q_KEYS] = {
 		{ "PreemptMode", _parse_preempt_mode, AT(conf.cancel) },
 	[COP_Q_GRACE_TIME] =
 		{ "GraceTime", cop_field_duration, AT(conf.grace_time) },
+	[COP_Q_MAX_GRACE_TIME] =
+		{ "MaxGraceTime", cop_field_duration_or_unlimited, AT(conf.max_grace_time) },
 	[COP_Q_EXEMPT_TIME] =
 		{ "PreemptExemptTime", cop_field_duration, AT(conf.exempt_time) },
 	[COP_Q_BORROW_MAX_TIME] =

@@ -186,7 +186,8 @@ extern const cop_line_spec_t cop_global_spec, cop_queue_spec, cop_match_spec,
 
 /* Starts the one draft that all lines of global keys fill. */
 extern void cop_global_start(cop_reader_t *reader);
-extern int64_t cop_global_grace_time(const cop_reader_t *reader);
+extern void cop_global_set_graces(const cop_reader_t *reader,
+				  cop_queue_conf_t *root);
 
 /* pool.c */
 

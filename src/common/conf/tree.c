@@ -28,7 +28,7 @@ extern void cop_queues_add_implicit(cop_reader_t *reader)
 	reader->root->conf.capacities[COP_MAX_CAPACITY] = whole;
 	reader->root->conf.backfill_depth = COP_UNLIMITED;
 	reader->root->conf.borrow_max_time = COP_UNLIMITED;
-	reader->root->conf.grace_time = cop_global_grace_time(reader);
+	cop_global_set_graces(reader, &reader->root->conf);
 	if (reader->drafts[COP_LINE_QUEUE].count)
 		return;
 	only = _add_implicit(reader, "default");
@@ -165,6 +165,7 @@ static void _inherit(cop_queue_conf_t *queue, const cop_queue_conf_t *parent)
 	INHERIT(COP_Q_DISABLE_PREEMPTION, disable_preemption);
 	INHERIT(COP_Q_PREEMPT_MODE, cancel);
 	INHERIT(COP_Q_GRACE_TIME, grace_time);
+	INHERIT(COP_Q_MAX_GRACE_TIME, max_grace_time);
 	INHERIT(COP_Q_EXEMPT_TIME, exempt_time);
 #undef INHERIT
 }

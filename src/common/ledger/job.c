@@ -243,6 +243,21 @@ extern void cop_job_set_seat(cop_ledger_t *ledger, cop_job_t *job,
 	ledger->changed = true;
 }
 
+/* No component of a heterogeneous job ends before the grace of all is over. */
+extern int64_t cop_job_grace(const cop_job_t *job)
+{
+	int64_t grace = 0;
+
+	COP_EACH_PART (part, job) {
+		const cop_queue_conf_t *conf = part->bids->seat->queue->conf;
+		int64_t asked =
+			COP_MIN(part->signal_lead, conf->max_grace_time);
+
+		grace = COP_MAX(grace, COP_MAX(asked, conf->grace_time));
+	}
+	return grace;
+}
+
 extern cop_bid_t *cop_job_bid(const cop_job_t *job, const char *partition)
 {
 	for (size_t i = 0; i < job->bid_count; i++)

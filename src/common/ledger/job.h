@@ -51,6 +51,8 @@ struct cop_job {
 	uint32_t ready; /* the tasks that nothing but Coppice or room stops */
 	uint32_t priority;
 	uint32_t earlier_run; /* seconds, in runs that were preempted */
+	uint32_t
+		signal_lead; /* seconds before its end that it wants a signal */
 	time_t since; /* when it started, or else became ready */
 	time_t end; /* by its time limit */
 
@@ -113,6 +115,9 @@ extern void cop_job_join(cop_job_t *leader, cop_job_t *part);
 /* Lets a waiting job run in another queue than the one where it waits. */
 extern void cop_job_set_seat(cop_ledger_t *ledger, cop_job_t *job,
 			     cop_bid_t *bid, cop_seat_t *seat);
+
+/* RET the seconds from its warning to its end, were it preempted */
+extern int64_t cop_job_grace(const cop_job_t *job);
 
 /* RET its bid for the partition of that name, or NULL */
 extern cop_bid_t *cop_job_bid(const cop_job_t *job, const char *partition);

@@ -156,6 +156,7 @@ struct cop_queue_conf {
 	bool disable_preemption;
 	bool cancel; /* PreemptMode=CANCEL */
 	int64_t grace_time;
+	int64_t max_grace_time; /* 0 if none; never lowers grace_time */
 	int64_t exempt_time; /* 0 if none */
 };
 

@@ -29,17 +29,6 @@ static bool _confirm(void *arg)
 	return cop_case_confirm(arg);
 }
 
-/* No component is preempted before the grace of all is over. */
-static int64_t _grace(const cop_job_t *job)
-{
-	int64_t grace = 0;
-
-	COP_EACH_PART (part, job)
-		grace = COP_MAX(grace,
-				part->bids->seat->queue->conf->grace_time);
-	return grace;
-}
-
 /* RET when the last component ends; one that is past its limit may run on */
 static time_t _end(const cop_case_t *suit, const cop_job_t *job)
 {
@@ -47,8 +36,8 @@ static time_t _end(const cop_case_t *suit, const cop_job_t *job)
 
 	COP_EACH_PART (part, job) {
 		if (part->leaving)
-			end = COP_MAX(end,
-				      COP_MIN(part->end, now + _grace(job)));
+			end = COP_MAX(end, COP_MIN(part->end,
+						   now + cop_job_grace(job)));
 		else if (part->state != COP_RUNNING ||
 			 part->end < now - COP_HOLD_UNUSED)
 			return COP_UNLIMITED;
@@ -83,7 +72,7 @@ static void _note_ends(cop_case_t *suit)
 {
 	EACH_CANDIDATE (each, suit->room)
 		each->late = _end(suit, each->job) - suit->ledger->now -
-			     _grace(each->job);
+			     cop_job_grace(each->job);
 }
 
 /* Where the selector has refused, what is free may lie in the wrong place. */
@@ -135,11 +124,12 @@ static void _add_evictions(cop_case_t *suit, const cop_vec_t *victims,
 		eviction->seat = suit->bid->seat;
 		eviction->grounds = cop_rights_grounds(suit, victim);
 		cop_eviction_measure(suit->ledger, eviction);
+		cop_eviction_justify(suit, victim, eviction);
 		cop_vec_add(&finding->evictions, eviction);
 		cop_vec_add(&finding->awaited, victim->job);
 		finding->free_by =
 			COP_MAX(finding->free_by,
-				suit->ledger->now + _grace(victim->job));
+				suit->ledger->now + cop_job_grace(victim->job));
 		_mark(victim, 1);
 	}
 	COP_EACH (cop_candidate_t, victim, victims)

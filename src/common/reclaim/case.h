@@ -82,6 +82,11 @@ extern cop_obstacle_t cop_rights_bar(const cop_case_t *suit,
 extern const char *cop_rights_grounds(const cop_case_t *suit,
 				      const cop_candidate_t *candidate);
 
+/* figures.c: fills in the figures for its grounds, before the victim goes */
+extern void cop_eviction_justify(const cop_case_t *suit,
+				 const cop_candidate_t *victim,
+				 cop_eviction_t *eviction);
+
 /* rights.c: sets the cost of each open candidate */
 extern void cop_rights_price(const cop_case_t *suit);
 

@@ -52,6 +52,9 @@ typedef struct {
 	int resource; /* the one that the victim has most of */
 	int64_t ran; /* seconds, earlier preempted runs included */
 	double loss; /* that, times its share of the pool */
+
+	/* What justifies the grounds: "cpu=8 used, guaranteed 4" */
+	char victim_figures[384], claimant_figures[384];
 } cop_eviction_t;
 
 /* What reclaim needs of the scheduler. Each gets arg first. */

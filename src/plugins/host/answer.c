@@ -57,6 +57,7 @@ static void _write_state(uid_t uid, json_object *document)
 	cop_json_bool(document, "preemption", host.reclaiming);
 	_write_policy(uid, cop_json_object(document, "policy"));
 	_write_time_spent(cop_json_object(document, "plugin_seconds"));
+	cop_json_number(document, "longest_lock_hold", host.longest_hold);
 	if (host.ledger)
 		return;
 	cop_json_text(document, "mode", "Off");

@@ -7,6 +7,7 @@
  *	coppice:preempted=for:ID,queue:NAME,grounds:WORD,at:TIME,ran:SECONDS
  *
  * The second tells of the last preemption; ran adds up all preempted runs.
+ * Where PrivateData hides the claimant, it has for:0,queue:-.
  */
 #ifndef COP_HOST_COMMENT_H
 #define COP_HOST_COMMENT_H

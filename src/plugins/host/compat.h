@@ -127,6 +127,16 @@ static inline int compat_requeue_delay(void)
 	return cred_expiration();
 }
 
+/* Slurm holds a job whose requeue it has expedited, unless an epilog fails. */
+static inline void compat_end_expediting(job_record_t *job_ptr)
+{
+#if COP_SLURM_SINCE(25, 11)
+	job_state_unset_flag(job_ptr, JOB_EXPEDITING);
+#else
+	(void) job_ptr;
+#endif
+}
+
 /* RET whether the partition's topology is a tree of switches */
 static inline bool compat_has_tree(const part_record_t *part_ptr)
 {

@@ -1,24 +1,32 @@
-/* evict.c - carry out the core's preemptions through Slurm */
+/* evict.c - have the core hear the claims, and take on the victims it chooses
+ */
 #include "src/plugins/host/evict.h"
 
 #include "src/common/conf/format.h"
 #include "src/common/reclaim/reclaim.h"
 #include "src/plugins/host/comment.h"
+#include "src/plugins/host/lock.h"
 #include "src/plugins/host/probe.h"
 #include "src/plugins/host/reason.h"
 #include "src/plugins/host/sync.h"
+#include "src/plugins/host/victim.h"
 
-/* No new search for victims starts once the locks have been held this long. */
-#define TURN_SECONDS 0.1
+/* Under these a victim's owner may not see the claimant, or whose queue it has.
+ */
+#define HIDES_CLAIMANT                                                         \
+	(PRIVATE_DATA_JOBS | PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS |         \
+	 PRIVATE_DATA_ACCOUNTS)
 
 /* After a restart, no job starts for up to this long while nodes report. */
 #define WARMING_SECONDS 15
 
 static struct {
-	host_ids_t warned;
 	bitstr_t *stuck;
 	uint32_t exempt_priority; /* min_exempt_priority; 0 until it is read */
-	double deadline, warming_ends;
+	double warming_ends;
+	unsigned asked; /* in this turn, whether there is time for a claim more
+			 */
+	bool cut_short;
 } evictions;
 
 static void _read_parameters(void)
@@ -41,7 +49,7 @@ static bool _exempt(void *arg, const cop_job_t *job)
 	job_record_t *job_ptr = find_job_record(job->id);
 
 	(void) arg;
-	return !job_ptr || !IS_JOB_RUNNING(job_ptr) ||
+	return !job_ptr || !IS_JOB_RUNNING(job_ptr) || job_ptr->preempt_time ||
 	       job_ptr->priority > evictions.exempt_priority ||
 	       (host.own_preempt &&
 		job_ptr->part_ptr->preempt_mode == PREEMPT_MODE_OFF) ||
@@ -54,101 +62,85 @@ static bool _cleaning(void *arg, uint32_t node)
 	return bit_test(cg_node_bitmap, node);
 }
 
+/* However long the survey took, one claim is heard. */
 static bool _out_of_time(void *arg)
 {
 	(void) arg;
-	return host_clock() > evictions.deadline;
+	evictions.cut_short = evictions.asked++ && host_lock_is_spent();
+	return evictions.cut_short;
 }
 
-/* RET a new string: "queue a (cpu=12 used, target 8)" */
-static char *_standing(const cop_share_t *share, int r)
+/* RET a new string, for xfree(). It takes the formats of Slurm's log. */
+static char *_format(const char *format, ...)
 {
-	return cop_format(
-		"queue %s (%s=%s used, target %s)", share->queue->name,
-		host.policy->resources.names[r],
-		cop_format_amount(r, share->meter.of[r][COP_USED]).text,
-		cop_format_amount(r, share->stakes[r].target).text);
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = vxstrfmt(format, args);
+	va_end(args);
+	return text;
 }
 
-static void _log(const cop_eviction_t *eviction, job_record_t *victim,
-		 job_record_t *claimant)
+/* RET a new string, for xfree() */
+static char *_log_line(const cop_eviction_t *eviction)
 {
+	const cop_job_t *victim = eviction->victim;
 	int r = eviction->resource;
-	char *from = _standing(eviction->victim->bids->seat->share, r);
-	char *to = _standing(eviction->seat->share, r);
+	char *from = _format("%pJ", find_job_record(victim->id));
+	char *to = _format("%pJ", find_job_record(eviction->claimant->id));
+	char *line = xstrdup_printf(
+		"coppice: %s %s of queue %s (%s) for %s of queue %s (%s); grounds: %s; work lost: %s=%s for %s",
+		host.reclaiming ? "preempting" : "would preempt", from,
+		victim->bids->seat->queue->name, eviction->victim_figures, to,
+		eviction->seat->queue->name, eviction->claimant_figures,
+		eviction->grounds, host.policy->resources.names[r],
+		cop_format_amount(r, victim->layout->total->of[r]).text,
+		cop_format_duration(eviction->ran).text);
 
-	info("coppice: %s %pJ of %s for %pJ of %s; grounds: %s; work lost: %s=%s for %s",
-	     host.reclaiming ? "preempting" : "would preempt", victim, from,
-	     claimant, to, eviction->grounds, host.policy->resources.names[r],
-	     cop_format_amount(r, eviction->victim->layout->total->of[r]).text,
-	     cop_format_duration(eviction->ran).text);
-	free(from);
-	free(to);
+	xfree(from);
+	xfree(to);
+	return line;
 }
 
-static void _tell_owner(const cop_eviction_t *eviction)
+/* RET a new string, for xfree(): the word for the victim's AdminComment */
+static char *_word(const cop_eviction_t *eviction)
 {
-	host_preemption_t note = { .claimant = eviction->claimant->id,
-				   .ran = eviction->ran };
+	host_preemption_t note = { .queue = "-", .ran = eviction->ran };
+	char *word = NULL;
 	struct tm local;
 
-	snprintf(note.queue, sizeof(note.queue), "%s",
-		 eviction->seat->queue->name);
+	if (!(slurm_conf.private_data & HIDES_CLAIMANT)) {
+		note.claimant = eviction->claimant->id;
+		snprintf(note.queue, sizeof(note.queue), "%s",
+			 eviction->seat->queue->name);
+	}
 	snprintf(note.grounds, sizeof(note.grounds), "%s", eviction->grounds);
 	strftime(note.at, sizeof(note.at), "%FT%T",
 		 localtime_r(&host.ledger->now, &local));
-	COP_EACH_PART (part, eviction->victim) {
-		job_record_t *job_ptr = find_job_record(part->id);
-
-		if (job_ptr)
-			host_comment_set_preemption(&job_ptr->admin_comment,
-						    &note);
-	}
-}
-
-/* The first call warns, or with no grace ends the job; a later one ends it. */
-static void _preempt(job_record_t *victim, job_record_t *claimant)
-{
-	slurm_job_preempt(victim, claimant, slurm_job_preempt_mode(victim),
-			  true);
-	cop_host_changed(victim);
-	last_job_update = time(NULL);
-	schedule_job_save();
+	host_comment_set_preemption(&word, &note);
+	return word;
 }
 
 static void _evict(void *arg, const cop_eviction_t *eviction)
 {
-	job_record_t *victim = find_job_record(eviction->victim->id);
-	job_record_t *claimant = find_job_record(eviction->claimant->id);
+	host_victim_t chosen = {
+		.grace = MIN(cop_job_grace(eviction->victim), YEAR_SECONDS),
+		.claimant = eviction->claimant->id,
+		.word = _word(eviction),
+		.log_line = _log_line(eviction),
+	};
+	job_record_t *job_ptr = find_job_record(eviction->victim->id);
 
 	(void) arg;
-	_log(eviction, victim, claimant);
-	if (!host.reclaiming)
-		return;
-	_tell_owner(eviction);
-	_preempt(victim, claimant);
-}
-
-static void _end_graces(void)
-{
-	host_ids_t *warned = &evictions.warned;
-	size_t kept = 0;
-
-	for (size_t i = 0; i < warned->count; i++) {
-		job_record_t *victim = find_job_record(warned->ids[i]);
-		host_preemption_t note = { 0 };
-
-		if (!victim || !IS_JOB_RUNNING(victim) ||
-		    !victim->preempt_time ||
-		    (victim->het_job_id && !victim->het_job_list))
-			continue;
-		host_comment_preemption(victim->admin_comment, &note);
-		if (victim->end_time <= time(NULL))
-			_preempt(victim, find_job_record(note.claimant));
-		else
-			warned->ids[kept++] = victim->job_id;
-	}
-	warned->count = kept;
+	if (job_ptr->het_job_id && find_job_record(job_ptr->het_job_id))
+		job_ptr = find_job_record(job_ptr->het_job_id);
+	if (host.reclaiming)
+		host_victim_choose(job_ptr, &chosen);
+	else
+		info("%s", chosen.log_line);
+	xfree(chosen.word);
+	xfree(chosen.log_line);
 }
 
 /* The reasons of those that have no claim yet wait for the next refresh. */
@@ -174,7 +166,9 @@ static bool _awaits_nodes(void)
 	for (int i = 0; (node_ptr = next_node(&i)); i++)
 		if ((IS_NODE_UNKNOWN(node_ptr) ||
 		     IS_NODE_NO_RESPOND(node_ptr)) &&
-		    !IS_NODE_DOWN(node_ptr) && !IS_NODE_POWERED_DOWN(node_ptr))
+		    !IS_NODE_DOWN(node_ptr) &&
+		    !IS_NODE_POWERED_DOWN(node_ptr) &&
+		    !IS_NODE_POWERING_UP(node_ptr))
 			return true;
 	return false;
 }
@@ -187,7 +181,7 @@ static bool _is_time_to_hear(void)
 	return host.ledger->claims.count || host_order_renew();
 }
 
-extern void host_reclaim(void)
+extern bool host_reclaim(void)
 {
 	cop_site_t site = { host_probe_describe,
 			    host_probe_confirm,
@@ -203,11 +197,11 @@ extern void host_reclaim(void)
 
 	if (!evictions.exempt_priority)
 		_read_parameters();
-	_end_graces();
 	if (!_is_time_to_hear())
-		return;
+		return false;
 	started = host_clock();
-	evictions.deadline = host.warming ? INFINITY : started + TURN_SECONDS;
+	evictions.asked = 0;
+	evictions.cut_short = false;
 	host_settle();
 	room_is_free = cop_reclaim(host.ledger, &site);
 	host_settle();
@@ -217,12 +211,7 @@ extern void host_reclaim(void)
 		schedule(false);
 	host.warming = false;
 	host_spend(HOST_TIME_RECLAIM, started);
-}
-
-extern void host_evict_watch(uint32_t id)
-{
-	if (host.own_preempt)
-		host_ids_add(&evictions.warned, id);
+	return evictions.cut_short;
 }
 
 extern void host_evict_note_cleaning(const job_record_t *job_ptr)
@@ -238,30 +227,29 @@ extern void host_evict_note_cleaning(const job_record_t *job_ptr)
 
 extern void host_evict_free(void)
 {
-	free(evictions.warned.ids);
 	FREE_NULL_BITMAP(evictions.stuck);
 	memset(&evictions, 0, sizeof(evictions));
 }
 
-static const cop_queue_conf_t *_conf(const job_record_t *job_ptr)
+static const cop_job_t *_find(const job_record_t *job_ptr)
 {
-	const cop_job_t *job =
-		host.ledger ? cop_job_find(host.ledger, job_ptr->job_id) : NULL;
-
-	return job ? job->bids->seat->queue->conf : NULL;
+	return host.ledger ? cop_job_find(host.ledger, job_ptr->job_id) : NULL;
 }
 
+/* To requeue a job of scrontab ends this run, and keeps its schedule. */
 extern uint16_t cop_host_preempt_mode(const job_record_t *job_ptr)
 {
-	const cop_queue_conf_t *conf = _conf(job_ptr);
+	const cop_job_t *job = _find(job_ptr);
 
-	return conf && conf->cancel ? PREEMPT_MODE_CANCEL :
-				      PREEMPT_MODE_REQUEUE;
+	if (job && job->bids->seat->queue->conf->cancel &&
+	    !(job_ptr->bit_flags & CRON_JOB))
+		return PREEMPT_MODE_CANCEL;
+	return PREEMPT_MODE_REQUEUE;
 }
 
 extern uint32_t cop_host_grace_time(const job_record_t *job_ptr)
 {
-	const cop_queue_conf_t *conf = _conf(job_ptr);
+	const cop_job_t *job = _find(job_ptr);
 
-	return conf ? MIN(conf->grace_time, YEAR_SECONDS) : 0;
+	return job ? MIN(cop_job_grace(job), YEAR_SECONDS) : 0;
 }

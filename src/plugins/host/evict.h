@@ -1,14 +1,15 @@
-/* evict.h - carry out the core's preemptions through Slurm */
+/* evict.h - have the core hear the claims, and take on the victims it chooses
+ */
 #ifndef COP_HOST_EVICT_H
 #define COP_HOST_EVICT_H
 
 #include "src/plugins/host/host.h"
 
-/* Ends the jobs whose grace is over, and serves the claims that are due. */
-extern void host_reclaim(void);
-
-/* The job has been warned, and must be ended when its grace is over. */
-extern void host_evict_watch(uint32_t id);
+/*
+ * Ends the holds that are over, and serves the claims that are due until the
+ * hold of the locks is spent. RET whether claims are left
+ */
+extern bool host_reclaim(void);
 
 /* Call it with NULL, then with each record: finds nodes stuck completing. */
 extern void host_evict_note_cleaning(const job_record_t *job_ptr);

@@ -135,8 +135,8 @@ static char *_claimant(const search_t *search, const host_preemption_t *last,
 {
 	job_record_t *job_ptr = find_job_record(last->claimant);
 
-	if (job_ptr ? !_may_see(search, job_ptr) :
-		      search->hidden & PRIVATE_DATA_JOBS)
+	if (!last->claimant || (job_ptr ? !_may_see(search, job_ptr) :
+					  search->hidden & PRIVATE_DATA_JOBS))
 		return cop_strdup("another job");
 	cop_json_number(to, "for", last->claimant);
 	cop_json_text(to, "queue", last->queue);

@@ -4,9 +4,11 @@
 #include <dlfcn.h>
 
 #include "src/plugins/host/cluster.h"
+#include "src/plugins/host/journal.h"
 #include "src/plugins/host/reason.h"
 #include "src/plugins/host/select.h"
 #include "src/plugins/host/sync.h"
+#include "src/plugins/host/victim.h"
 
 host_t host;
 
@@ -61,6 +63,7 @@ static void _attach(cop_selector_t *stock)
 
 static void _stop(void)
 {
+	host_victims_free();
 	host_sync_free();
 	host_cluster_free();
 	cop_router_destroy(host.router);
@@ -114,14 +117,8 @@ extern int cop_host_check_setup(void)
 	return rc;
 }
 
-extern void cop_host_start(void)
+static void _build_ledger(void)
 {
-	_stop();
-	host.own_preempt = !xstrcmp(slurm_conf.preempt_type, "preempt/coppice");
-	host.path = get_extra_conf_path("coppice.conf");
-	host_reasons_forget();
-	if (!(host.policy = host_policy_load()))
-		return;
 	host_cluster_name_resources(&host.policy->resources);
 	host.ledger = cop_ledger_create(host.policy, time(NULL));
 	host.router = cop_router_create(host.ledger);
@@ -129,8 +126,22 @@ extern void cop_host_start(void)
 	host.reclaiming =
 		host.own_preempt && host.policy->mode == COP_MODE_RECLAIM;
 	host_refresh();
-	host.warming = host.reclaiming && host_sync_resume_claims();
 	_log_start();
+}
+
+extern void cop_host_start(void)
+{
+	double started = host_clock();
+
+	_stop();
+	host.own_preempt = !xstrcmp(slurm_conf.preempt_type, "preempt/coppice");
+	host.path = get_extra_conf_path("coppice.conf");
+	host_reasons_forget();
+	host_journal_restore_victims();
+	if ((host.policy = host_policy_load()))
+		_build_ledger();
+	host.warming = host_journal_restore_claims();
+	host.longest_hold = host_clock() - started;
 }
 
 extern void host_ids_add(host_ids_t *list, uint32_t id)
@@ -159,5 +170,8 @@ extern double host_clock(void)
 
 extern void host_spend(host_time_t on, double started)
 {
-	host.seconds[on] += host_clock() - started;
+	double spent = host_clock() - started;
+
+	host.seconds[on] += spent;
+	host.longest_hold = MAX(host.longest_hold, spent);
 }

@@ -35,6 +35,7 @@ typedef struct {
 
 	cop_selector_t *stock_select;
 	double seconds[HOST_TIMES];
+	double longest_hold; /* of the job lock, in seconds */
 } host_t;
 
 extern host_t host;
@@ -52,7 +53,8 @@ extern double host_seconds(clockid_t clock);
 /* RET seconds on a clock that never steps */
 extern double host_clock(void);
 
-/* Adds the time from started, a host_clock(), to now. */
+/* Adds the time from started, a host_clock(), to now: all under the job lock.
+ */
 extern void host_spend(host_time_t on, double started);
 
 /* policy.c: RET the policy in force, or NULL if that is none */
@@ -61,8 +63,8 @@ extern cop_policy_t *host_policy_load(void);
 /* thread.c: no lock needed. Makes the thread take a turn at once. */
 extern void host_wake(void);
 
-/* mailbox.c: no lock. Answers a question, if one is due, under those locks. */
-extern void host_mailbox_serve(slurmctld_lock_t locks);
+/* mailbox.c: no lock. Answers a question, if one is due. */
+extern void host_mailbox_serve(void);
 
 /* order.c: once a second. Adds to the time that surveys may take. */
 extern void host_order_earn(void);

@@ -10,6 +10,8 @@
 
 #include <pthread.h>
 
+#include "src/plugins/host/lock.h"
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static cop_mailbox_t box = { .free_answer = xfree_ptr };
 
@@ -80,23 +82,19 @@ extern char *cop_host_ask(uint32_t argc, char **argv, uint32_t uid)
 }
 
 /* The wait for the locks is not the answer's cost: others were using them. */
-extern void host_mailbox_serve(slurmctld_lock_t locks)
+extern void host_mailbox_serve(void)
 {
-	host_answer_t answer = { 0 };
+	host_answer_t answer;
 	cop_letter_t letter;
 	int64_t since, locked;
 	char *text;
 
-	if (!_peek(&letter))
+	if (!_peek(&letter) || !host_lock())
 		return;
-	lock_slurmctld(locks);
 	since = _now();
-	if (!slurmctld_config.shutdown_time)
-		answer = host_answer_begin(&letter);
+	answer = host_answer_begin(&letter);
 	locked = _now() - since;
-	unlock_slurmctld(locks);
-	if (!answer.document)
-		return;
+	host_unlock();
 	text = host_answer_finish(&answer);
 	slurm_mutex_lock(&mutex);
 	cop_mailbox_answer(&box, letter.ticket, text, since, locked, _now());

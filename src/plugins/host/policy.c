@@ -1,18 +1,13 @@
 /* policy.c - coppice.conf, and the copy that stands in when it fails */
 #include "src/plugins/host/host.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "src/common/conf/conf.h"
+#include "src/plugins/host/state.h"
 
 /* An empty copy says that the last good state was to have no file. */
-static char *_copy_path(const char *suffix)
-{
-	return xstrdup_printf("%s/coppice_policy%s",
-			      slurm_conf.state_save_location, suffix);
-}
+#define COPY "coppice_policy"
 
 static bool _is_absent(const char *path)
 {
@@ -21,36 +16,17 @@ static bool _is_absent(const char *path)
 	return lstat(path, &status) && errno == ENOENT;
 }
 
-static int _write(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-	bool failed;
-
-	if (!file)
-		return -1;
-	failed = fputs(text, file) < 0 || fflush(file) || fsync(fd);
-	return fclose(file) || failed ? -1 : 0;
-}
-
 static void _save(const char *text)
 {
-	char *path = _copy_path(""), *fresh = _copy_path(".new");
-
-	/* A crash may have left a file there, and a FIFO would block open(). */
-	unlink(fresh);
-	if (_write(fresh, text) || rename(fresh, path)) {
-		error("coppice: cannot keep a copy of the policy in %s: %m",
-		      path);
-		unlink(fresh);
-	}
-	xfree(path);
-	xfree(fresh);
+	if (host_state_save(COPY, text) < 0)
+		error("coppice: cannot keep a copy of the policy in %s/" COPY
+		      ": %m",
+		      slurm_conf.state_save_location);
 }
 
 static cop_policy_t *_fall_back(void)
 {
-	char *path = _copy_path("");
+	char *path = host_state_path(COPY);
 	cop_vec_t errors = { 0 };
 	cop_policy_t *policy = NULL;
 	struct stat status;
@@ -95,7 +71,7 @@ extern cop_policy_t *host_policy_load(void)
 extern const char *cop_host_burst_buffer_type(void)
 {
 	char *path = get_extra_conf_path("coppice.conf"),
-	     *copy = _copy_path("");
+	     *copy = host_state_path(COPY);
 	cop_vec_t errors = { 0 };
 	cop_policy_t *policy = cop_conf_load(path, &errors, NULL);
 	const char *type;

@@ -71,18 +71,19 @@ static void _audit(void)
 extern void host_refresh(void)
 {
 	double cpu = host_seconds(CLOCK_THREAD_CPUTIME_ID);
+	bool first = !host.ledger->survey;
 
 	last.started = host_clock();
 	host_settle_submitted();
-	if ((slurm_conf.debug_flags & DEBUG_FLAG_BURST_BUF) &&
-	    host.ledger->survey)
+	if ((slurm_conf.debug_flags & DEBUG_FLAG_BURST_BUF) && !first)
 		_audit();
 	host_cluster_read();
 	host_sync_all(host_cluster_was_rewired());
 	cop_order_review(host.ledger, _lets_in);
 	host_reasons_show_all();
 	host_spend(HOST_TIME_REFRESH, last.started);
-	last.cost = host_seconds(CLOCK_THREAD_CPUTIME_ID) - cpu;
+	/* Slurm loads its reservations after the first, so another is due. */
+	last.cost = first ? 0 : host_seconds(CLOCK_THREAD_CPUTIME_ID) - cpu;
 }
 
 extern bool host_refresh_within(double part)

@@ -2,7 +2,6 @@
 #include "src/plugins/host/sync.h"
 
 #include "src/common/order/order.h"
-#include "src/common/reclaim/reclaim.h"
 #include "src/common/share/share.h"
 #include "src/plugins/host/allocation.h"
 #include "src/plugins/host/applicant.h"
@@ -10,6 +9,7 @@
 #include "src/plugins/host/comment.h"
 #include "src/plugins/host/evict.h"
 #include "src/plugins/host/readiness.h"
+#include "src/plugins/host/victim.h"
 
 #define FINISHED (-1)
 
@@ -110,8 +110,7 @@ static void _read_history(const job_record_t *job_ptr, cop_job_t *job)
 	host_preemption_t last;
 
 	job->can_requeue = job_ptr->batch_flag && job_ptr->details->requeue;
-	if (job->leaving)
-		host_evict_watch(job->id);
+	job->signal_lead = job_ptr->warn_signal ? job_ptr->warn_time : 0;
 	if (!host_comment_preemption(job_ptr->admin_comment, &last))
 		return;
 	job->preempted = true;
@@ -245,23 +244,9 @@ static void _remove_unseen(const cop_vec_t *jobs)
 	}
 }
 
-static int _resume_claim(void *x, void *any)
-{
-	host_preemption_t last;
-	cop_job_t *claimant;
-
-	if (host_comment_preemption(((job_record_t *) x)->admin_comment,
-				    &last) &&
-	    (claimant = cop_job_find(host.ledger, last.claimant)) &&
-	    claimant->state == COP_WAITING) {
-		cop_reclaim_resume(host.ledger, claimant);
-		*(bool *) any = true;
-	}
-	return 0;
-}
-
 extern void cop_host_changed(job_record_t *job_ptr)
 {
+	host_victim_changed(job_ptr);
 	if (host.ledger)
 		host_ids_add(&notes.changed, job_ptr->job_id);
 }
@@ -328,14 +313,6 @@ extern void host_sync_all(bool resized)
 	list_for_each_ro(job_list, _sync_record, &resized);
 	_remove_unseen(&host.ledger->running);
 	_remove_unseen(&host.ledger->waiting);
-}
-
-extern bool host_sync_resume_claims(void)
-{
-	bool any = false;
-
-	list_for_each_ro(job_list, _resume_claim, &any);
-	return any;
 }
 
 extern bool host_sync_outran(const cop_job_t *job)

@@ -37,9 +37,6 @@ extern cop_job_t *host_sync_find(job_record_t *job_ptr);
 /* Reads every record; with resized, sizes each waiting job anew. */
 extern void host_sync_all(bool resized);
 
-/* After a restart. RET whether a waiting job has had others preempted */
-extern bool host_sync_resume_claims(void);
-
 /* RET true, once, when an array has started the tasks that earned its step */
 extern bool host_sync_outran(const cop_job_t *job);
 

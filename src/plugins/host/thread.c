@@ -11,8 +11,14 @@
 
 #include "src/plugins/host/cluster.h"
 #include "src/plugins/host/evict.h"
+#include "src/plugins/host/journal.h"
+#include "src/plugins/host/lock.h"
+#include "src/plugins/host/victim.h"
 
 #define REFRESH_PART 0.001 /* of the time */
+
+/* Each second, for claims. Slurm has the locks for as long between two. */
+#define MAX_HOLDS 4
 
 static struct {
 	pthread_mutex_t mutex;
@@ -21,36 +27,56 @@ static struct {
 	bool running, woken;
 } thread = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, 0, 0 };
 
-static void _tick(void)
+/* RET as host_lock(). step returns whether it has work left. */
+static bool _finish(bool (*step)(void))
 {
-	if (host.warming)
-		host_refresh();
-	else if (!host_refresh_within(REFRESH_PART))
+	bool locked = host_lock_renew();
+
+	while (locked && step())
+		locked = host_lock_renew();
+	return locked;
+}
+
+/* No warning goes out before the choice is on disk. RET as host_lock() */
+static bool _warn_victims(void)
+{
+	return host_lock_renew() && host_journal_save() &&
+	       _finish(host_victims_warn) && host_journal_save();
+}
+
+static void _refresh(void)
+{
+	if (!host_refresh_within(REFRESH_PART))
 		host_cluster_watch();
 	host_order_earn();
 	cop_host_end_pass();
-	host_reclaim();
+}
+
+/* Victims are seen to their end even if coppice.conf has gone meanwhile. */
+static void _tick(void)
+{
+	bool claims_left = true;
+
+	if (!_finish(host_victims_end_graces) || !_warn_victims() ||
+	    !host.ledger || !host_lock_renew())
+		return;
+	_refresh();
+	for (int holds = 0; claims_left && holds < MAX_HOLDS; holds++) {
+		if (!host_lock_renew())
+			return;
+		claims_left = host_reclaim();
+		if (!_warn_victims())
+			return;
+	}
 }
 
 static void _take_turn(bool due)
 {
-	slurmctld_lock_t locks = { .conf = READ_LOCK,
-				   .job = WRITE_LOCK,
-				   .node = WRITE_LOCK,
-				   .part = READ_LOCK,
-				   .fed = READ_LOCK };
-
-	host_mailbox_serve(locks);
-	if (!due)
+	host_mailbox_serve();
+	if (!due || !host_lock())
 		return;
-	lock_slurmctld(locks);
-	/*
-	 * From then on the state may be saved for the last time, and Slurm may
-	 * hold the mutex of the burst buffer interface while it waits for us.
-	 */
-	if (!slurmctld_config.shutdown_time && host.ledger)
-		_tick();
-	unlock_slurmctld(locks);
+	_tick();
+	host_unlock();
 }
 
 /* Job times are whole seconds, so a turn is due just after each begins. */

@@ -1,0 +1,68 @@
+/* lock.c - how Coppice's own thread takes slurmctld's locks, and for how long
+ */
+#include "src/plugins/host/lock.h"
+
+#include <unistd.h>
+
+/* The work that has begun by then may take four times as long again. */
+#define SLICE_SECONDS 0.04
+
+static const slurmctld_lock_t locks = { .conf = READ_LOCK,
+					.job = WRITE_LOCK,
+					.node = WRITE_LOCK,
+					.part = READ_LOCK,
+					.fed = READ_LOCK };
+
+static bool held;
+static double taken_at;
+
+/*
+ * slurmctld starts the thread that saves its state once federation, MCS and the
+ * step manager are set up. When it stops, the state may be saved for the last
+ * time, and it holds the burst buffer's mutex while it waits for our thread.
+ */
+static bool _controller_runs(void)
+{
+	return slurmctld_config.thread_id_save &&
+	       !slurmctld_config.shutdown_time;
+}
+
+extern bool host_lock(void)
+{
+	if (!_controller_runs())
+		return false;
+	lock_slurmctld(locks);
+	held = true;
+	taken_at = host_clock();
+	if (!_controller_runs())
+		host_unlock();
+	return held;
+}
+
+extern void host_unlock(void)
+{
+	if (!held)
+		return;
+	host.longest_hold = MAX(host.longest_hold, host_lock_held_for());
+	held = false;
+	unlock_slurmctld(locks);
+}
+
+extern double host_lock_held_for(void)
+{
+	return host_clock() - taken_at;
+}
+
+extern bool host_lock_is_spent(void)
+{
+	return host_lock_held_for() > SLICE_SECONDS;
+}
+
+extern bool host_lock_renew(void)
+{
+	if (!host_lock_is_spent())
+		return true;
+	host_unlock();
+	usleep(SLICE_SECONDS * USEC_IN_SEC);
+	return host_lock();
+}

@@ -1,0 +1,29 @@
+/* lock.h - how Coppice's own thread takes slurmctld's locks, and for how long
+ */
+#ifndef COP_HOST_LOCK_H
+#define COP_HOST_LOCK_H
+
+#include "src/plugins/host/host.h"
+
+/*
+ * Takes the locks that Slurm's schedulers hold.
+ * RET false, with none taken, while slurmctld is starting or stopping
+ */
+extern bool host_lock(void);
+
+/* Does nothing unless the locks are held. */
+extern void host_unlock(void);
+
+/* RET the seconds for which the locks have been held */
+extern double host_lock_held_for(void);
+
+/* RET whether they have been held for so long that no new work may begin */
+extern bool host_lock_is_spent(void);
+
+/*
+ * If the hold is spent, lets others have the locks and takes them again.
+ * RET as host_lock()
+ */
+extern bool host_lock_renew(void);
+
+#endif

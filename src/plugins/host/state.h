@@ -1,0 +1,14 @@
+/* state.h - Coppice's files in StateSaveLocation */
+#ifndef COP_HOST_STATE_H
+#define COP_HOST_STATE_H
+
+#include "src/plugins/host/host.h"
+
+/* RET a new string, for xfree() */
+extern char *host_state_path(const char *name);
+
+/* Replaces the file in one step, and waits for the disk. RET 0, or -1 and errno
+ */
+extern int host_state_save(const char *name, const char *text);
+
+#endif

@@ -1,0 +1,54 @@
+/* victim.h - a victim's life, from the choice to the end of its run */
+#ifndef COP_HOST_VICTIM_H
+#define COP_HOST_VICTIM_H
+
+#include "src/plugins/host/host.h"
+
+typedef enum {
+	HOST_VICTIM_CHOSEN, /* it is warned once the journal has it */
+	HOST_VICTIM_WARNED,
+	HOST_VICTIM_GONE, /* Slurm may not have saved that yet */
+} host_victim_stage_t;
+
+/* One run of a job, or of all components of a heterogeneous one */
+typedef struct {
+	uint32_t id;
+	time_t submitted; /* with restarts, this tells one run from the next */
+	uint16_t restarts;
+
+	host_victim_stage_t stage;
+	bool signalled; /* its warning has a signal, on which it may exit */
+	uint32_t grace;
+	time_t since; /* when it came to this stage */
+	uint32_t claimant;
+	char *word; /* for its AdminComment; may be NULL */
+	char *log_line; /* NULL once it is warned */
+} host_victim_t;
+
+/* Marks the job as preempted. Copies grace, claimant and the texts of chosen.
+ */
+extern void host_victim_choose(job_record_t *job_ptr,
+			       const host_victim_t *chosen);
+
+/* Each works until the hold of the locks is spent. RET whether work is left */
+extern bool host_victims_warn(void);
+extern bool host_victims_end_graces(void);
+
+/* For any hook that tells of a change: mends what Slurm does as a run ends. */
+extern void host_victim_changed(job_record_t *job_ptr);
+
+/* RET all host_victim_t, borrowed */
+extern const cop_vec_t *host_victims(void);
+
+/* RET a number that changes whenever they do */
+extern uint32_t host_victims_version(void);
+
+/* After a restart, for each victim of the journal */
+extern void host_victim_restore(const host_victim_t *saved);
+
+/* After that: takes on the victims that only Slurm's records tell of. */
+extern void host_victims_adopt(void);
+
+extern void host_victims_free(void);
+
+#endif
