@@ -9,6 +9,7 @@
 #include "src/common/util/text.h"
 
 #define MAX_SHOWN 200 /* bytes of a host list */
+#define MAX_UNKNOWN 1000 /* names of one list that are looked for */
 
 static const char *_or_empty(const char *text)
 {
@@ -113,17 +114,20 @@ extern char *cop_site_unknown_nodes(const cop_site_t *site, const char *hosts)
 {
 	hostlist_t *all = slurm_hostlist_create(hosts), *unknown;
 	char shown[MAX_SHOWN] = "", *host;
+	bool more = false;
 
 	if (!all)
 		return cop_strdup(hosts);
 	unknown = slurm_hostlist_create(NULL);
-	while ((host = slurm_hostlist_shift(all))) {
-		if (!cop_map_get_name(&site->nodes, host))
+	while (!more && (host = slurm_hostlist_shift(all))) {
+		if (!cop_map_get_name(&site->nodes, host) &&
+		    !(more = slurm_hostlist_count(unknown) >= MAX_UNKNOWN))
 			slurm_hostlist_push_host(unknown, host);
 		free(host);
 	}
 	slurm_hostlist_ranged_string(unknown, sizeof(shown), shown);
 	slurm_hostlist_destroy(unknown);
 	slurm_hostlist_destroy(all);
-	return *shown ? cop_strdup(shown) : NULL;
+	return *shown ? cop_format("%s%s", shown, more ? " and more" : "") :
+			NULL;
 }
