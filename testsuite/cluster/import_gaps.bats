@@ -75,3 +75,10 @@ lines_of() {
 	assert_equal "$(grep -oP '\S+(?=: the limit on each user)' <<<"$stderr")" \
 		root.p.all
 }
+
+@test "behind an imported route, a job without a time gets its destination's" {
+	quick_cluster --nodes 1 --coppice "$(sed s/^Mode=Report/Mode=Limit/ \
+		"$TOP/testsuite/import/pbs-route-with-max-walltime.conf")"
+	job=$(submit alice --hold)
+	assert_equal "$(queue_of "$job") $(job_field "$job" TimeLimit)" 'quick 1:00:00'
+}
