@@ -2,7 +2,6 @@
 #include "src/coppice/check/advice.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,13 +18,26 @@ typedef struct {
 extern void cop_advice_add(cop_vec_t *warnings, cop_origin_t origin,
 			   const char *format, ...)
 {
-	char message[1024];
+	char *message;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(message, sizeof(message), format, args);
+	message = cop_vformat(format, args);
 	va_end(args);
 	cop_vec_add(warnings, cop_origin_message(origin, message));
+	free(message);
+}
+
+extern void cop_advice_unknown(cop_vec_t *warnings, cop_origin_t origin,
+			       const char *noun, const cop_guess_t *guess)
+{
+	if (guess->best)
+		cop_advice_add(warnings, origin,
+			       "unknown %s %s; did you mean %s?", noun,
+			       guess->word, guess->best);
+	else
+		cop_advice_add(warnings, origin, "unknown %s %s", noun,
+			       guess->word);
 }
 
 static bool _has_list(const cop_names_t *lists)

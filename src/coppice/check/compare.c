@@ -1,21 +1,12 @@
 /* compare.c - warnings for what a policy names and the cluster lacks */
-#include "src/coppice/check/advice.h"
+#include "src/coppice/check/inquiry.h"
 
-#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "src/common/util/text.h"
-#include "src/coppice/check/site.h"
-
-#define PATIENCE 2 /* seconds that slurmctld has to answer */
-#define MAX_ANSWER (256 << 20)
 
 typedef struct {
 	const cop_policy_t *policy;
@@ -52,9 +43,7 @@ static void _check_name(comparison_t *with, cop_origin_t origin, cop_key_t key,
 		COP_EACH (cop_site_partition_t, partition,
 			  &with->site.partitions)
 			cop_guess_try(&guess, partition->name);
-	cop_advice_add(&with->warnings, origin, "unknown %s %s%s%s%s",
-		       kinds[key], name, guess.best ? "; did you mean " : "",
-		       guess.best ? guess.best : "", guess.best ? "?" : "");
+	cop_advice_unknown(&with->warnings, origin, kinds[key], &guess);
 }
 
 static void _check_lists(comparison_t *with, cop_origin_t origin,
@@ -147,58 +136,18 @@ static void _check_limit(comparison_t *with, const cop_limit_t *limit)
 	_check_resources(with, limit->origin, limit->max.named);
 }
 
-static bool _overlap(const int *a, const int *b)
-{
-	while (*a >= 0 && *b >= 0) {
-		if (a[1] < b[0])
-			a += 2;
-		else if (b[1] < a[0])
-			b += 2;
-		else
-			return true;
-	}
-	return false;
-}
-
-/* Each partition is reported once, with the first that it overlaps. */
-static void _check_overlaps(comparison_t *with, const cop_map_t *pool_of)
-{
-	COP_EACH (cop_site_partition_t, b, &with->site.partitions) {
-		const void *pool = cop_map_get_name(pool_of, b->name);
-
-		COP_EACH (cop_site_partition_t, a, &with->site.partitions) {
-			if (a == b)
-				break;
-			if ((pool &&
-			     pool == cop_map_get_name(pool_of, a->name)) ||
-			    !_overlap(a->ranges, b->ranges))
-				continue;
-			cop_advice_add(
-				&with->warnings, (cop_origin_t){ 0 },
-				"partitions %s and %s overlap but are not in one pool, so a guarantee in one cannot be reclaimed from the other; join them with PoolName=NAME Partitions=%s,%s",
-				a->name, b->name, a->name, b->name);
-			break;
-		}
-	}
-}
-
 static void _check_pools(comparison_t *with)
 {
-	cop_map_t pool_of = { 0 };
-
 	COP_EACH (cop_pool_conf_t, pool, &with->policy->pools) {
 		if (!pool->partitions.count)
 			_check_name(with, pool->origin, COP_PARTITION,
 				    pool->name);
-		COP_EACH (char, partition, &pool->partitions) {
+		COP_EACH (char, partition, &pool->partitions)
 			_check_name(with, pool->origin, COP_PARTITION,
 				    partition);
-			cop_map_set_name(&pool_of, partition, pool);
-		}
 		_check_resources(with, pool->origin, pool->share_by);
 	}
-	_check_overlaps(with, &pool_of);
-	cop_map_free(&pool_of, NULL);
+	cop_advice_on_overlaps(with->policy, &with->site, &with->warnings);
 }
 
 static void _check_settings(comparison_t *with)
@@ -243,51 +192,14 @@ static void _compare(comparison_t *with)
 		_check_limit(with, limit);
 }
 
-/* The child process: writes a warning a line to fd. RET its exit status */
-static int _ask(const cop_policy_t *policy, int fd)
+extern int cop_inquire_site(const cop_policy_t *policy, cop_vec_t *warnings)
 {
-	comparison_t with = { .policy = policy };
-	int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	comparison_t with = { .policy = policy, .warnings = *warnings };
 
-	if (null < 0 || dup2(null, STDERR_FILENO) < 0)
-		return EXIT_FAILURE;
-	signal(SIGALRM, SIG_DFL);
-	alarm(PATIENCE);
 	if (cop_site_load(&with.site) < 0)
-		return EXIT_FAILURE;
-	alarm(0);
+		return -1;
+	cop_inquiry_answered();
 	_compare(&with);
-	COP_EACH (char, warning, &with.warnings)
-		dprintf(fd, "%s\n", warning);
-	return EXIT_SUCCESS;
-}
-
-static void _take_answer(int fd, cop_vec_t *warnings)
-{
-	size_t size;
-	char *answer = cop_text_read(fd, MAX_ANSWER, &size);
-
-	for (char *rest = answer; rest && *rest;)
-		cop_vec_add(warnings, cop_strdup(strsep(&rest, "\n")));
-	free(answer);
-}
-
-extern bool cop_advice_on_cluster(const cop_policy_t *policy,
-				  cop_vec_t *warnings)
-{
-	int ends[2], status;
-	pid_t child;
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return false;
-	fflush(NULL);
-	child = fork();
-	if (!child) {
-		close(ends[0]);
-		_exit(_ask(policy, ends[1]));
-	}
-	close(ends[1]);
-	_take_answer(ends[0], warnings);
-	close(ends[0]);
-	return child > 0 && waitpid(child, &status, 0) == child && !status;
+	*warnings = with.warnings;
+	return 0;
 }

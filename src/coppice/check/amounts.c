@@ -1,0 +1,240 @@
+/*
+ * amounts.c - Capacity amounts that the cluster cannot cover
+ *
+ * The pools are divided as slurmctld would divide them with every node up.
+ */
+#include "src/coppice/check/inquiry.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "slurm/slurm.h"
+
+#include "src/common/conf/format.h"
+#include "src/common/share/share.h"
+#include "src/common/util/text.h"
+
+/* Takes name. The ledger knows only the resources that the policy names. */
+static void _add(const cop_ledger_t *ledger, cop_size_t *size, char *name,
+		 double count)
+{
+	int r = cop_resources_find(&ledger->policy->resources, name);
+
+	if (r >= 0)
+		cop_size_set(size, r, size->of[r] + count);
+	free(name);
+}
+
+/* RET what 4 or 2K comes to */
+static double _gres_count(const char *text)
+{
+	static const char suffixes[] = "KMGTP";
+	char *end;
+	double count = strtod(text, &end);
+	const char *suffix = *end ? strchr(suffixes, *end) : NULL;
+
+	return suffix ? ldexp(count, 10 * (int) (suffix - suffixes + 1)) :
+			count;
+}
+
+/* One of a node's GRES reads NAME[:TYPE][:no_consume][:COUNT]. */
+static void _add_gres(const cop_ledger_t *ledger, cop_size_t *size, char *rest)
+{
+	const char *name = strsep(&rest, ":"), *type = NULL;
+	double count = 1;
+
+	while (rest) {
+		const char *field = strsep(&rest, ":");
+
+		if (!strcmp(field, "no_consume"))
+			return;
+		if (!rest && cop_text_is_of(field, COP_DIGITS "KMGTP"))
+			count = _gres_count(field);
+		else
+			type = field;
+	}
+	_add(ledger, size, cop_format("gres/%s", name), count);
+	if (type)
+		_add(ledger, size, cop_format("gres/%s:%s", name, type), count);
+}
+
+/* In gpu:4(S:0,2),nic:1 only one comma ends an item. */
+static void _add_gres_list(const cop_ledger_t *ledger, cop_size_t *size,
+			   char *list)
+{
+	while (list && *list) {
+		bool has_sockets = list[strcspn(list, ",(")] == '(';
+
+		_add_gres(ledger, size, strsep(&list, ",("));
+		if (has_sockets) {
+			strsep(&list, ")");
+			strsep(&list, ",");
+		}
+	}
+}
+
+/* An array by node index has an entry without a name where there is no node. */
+static void _set_node(cop_ledger_t *ledger, uint32_t index,
+		      const node_info_t *node, cop_queue_t *owner)
+{
+	cop_node_desc_t desc = { .cpu_unit = 1, .owner = owner };
+
+	desc.usable = node->name &&
+		      (node->node_state & NODE_STATE_BASE) != NODE_STATE_FUTURE;
+	cop_size_set(&desc.capacity, COP_NODE, 1);
+	cop_size_set(&desc.capacity, COP_CPU, node->cpus_efctv);
+	cop_size_set(&desc.capacity, COP_MEM,
+		     (double) node->real_memory -
+			     (double) node->mem_spec_limit);
+	_add_gres_list(ledger, &desc.capacity, node->gres);
+	cop_node_set(ledger, index, &desc);
+}
+
+static void _set_nodes(cop_ledger_t *ledger, const node_info_msg_t *all)
+{
+	cop_queue_t **owners = cop_alloc(all->record_count, sizeof(void *));
+
+	COP_EACH (cop_queue_t, owner, &ledger->owners) {
+		hostlist_t *own = slurm_hostlist_create(owner->conf->own_nodes);
+
+		for (uint32_t i = 0; own && i < all->record_count; i++)
+			if (all->node_array[i].name &&
+			    slurm_hostlist_find(own, all->node_array[i].name) >=
+				    0)
+				owners[i] = owner;
+	}
+	for (uint32_t i = 0; i < all->record_count; i++)
+		_set_node(ledger, i, &all->node_array[i], owners[i]);
+	free(owners);
+}
+
+/* A node may have been added between the two answers of slurmctld. */
+static void _set_partition(cop_ledger_t *ledger,
+			   const partition_info_t *partition)
+{
+	uint32_t *nodes = cop_alloc(ledger->node_count, sizeof(*nodes));
+	uint32_t count = 0;
+
+	for (const int *range = partition->node_inx; range && *range >= 0;
+	     range += 2)
+		for (int i = range[0];
+		     i <= range[1] && i < (int) ledger->node_count; i++)
+			nodes[count++] = i;
+	cop_partition_set_nodes(ledger,
+				cop_partition_get(ledger, partition->name),
+				nodes, count);
+	free(nodes);
+}
+
+static int _load(cop_ledger_t *ledger)
+{
+	node_info_msg_t *nodes;
+	partition_info_msg_t *partitions;
+	license_info_msg_t *licenses;
+
+	slurm_init(NULL);
+	if (slurm_load_node(0, &nodes, SHOW_ALL | SHOW_FUTURE) ||
+	    slurm_load_partitions(0, &partitions, SHOW_ALL) ||
+	    slurm_load_licenses(0, &licenses, SHOW_ALL))
+		return -1;
+	cop_inquiry_answered();
+	_set_nodes(ledger, nodes);
+	for (uint32_t i = 0; i < partitions->record_count; i++)
+		if (partitions->partition_array[i].name)
+			_set_partition(ledger, &partitions->partition_array[i]);
+	for (uint32_t i = 0; i < licenses->num_lic; i++)
+		_add(ledger, &ledger->license_total,
+		     cop_format("license/%s", licenses->lic_array[i].name),
+		     licenses->lic_array[i].total);
+	return 0;
+}
+
+/* RET a new string, "a 48 + b 32", of the children's amounts */
+static char *_terms(const cop_ledger_t *ledger, const cop_share_t *parent,
+		    int resource)
+{
+	const char *joint = "";
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		abort();
+	COP_EACH (const cop_queue_t, child, &parent->queue->children) {
+		double amount = cop_share_written_amount(
+			ledger, cop_queue_share(child, parent->pool), resource);
+
+		if (amount <= 0)
+			continue;
+		fprintf(out, "%s%s %s", joint, child->name,
+			cop_format_amount(resource, amount).text);
+		joint = " + ";
+	}
+	fclose(out);
+	return text;
+}
+
+static void _check_sum(const cop_ledger_t *ledger, const cop_share_t *parent,
+		       int resource, cop_vec_t *warnings)
+{
+	double there = parent->stakes[resource].guaranteed, sum = 0;
+	cop_origin_t origin = { 0 };
+	char *terms, *whole;
+
+	COP_EACH (const cop_queue_t, child, &parent->queue->children) {
+		sum += cop_share_written_amount(
+			ledger, cop_queue_share(child, parent->pool), resource);
+		if (!origin.file && cop_above(sum, there))
+			origin = child->conf->origin;
+	}
+	if (!origin.file)
+		return;
+	terms = _terms(ledger, parent, resource);
+	whole = parent->parent ? cop_format("queue %s is guaranteed",
+					    parent->queue->name) :
+				 cop_strdup("the pool shares out");
+	cop_advice_add(
+		warnings, origin,
+		"in pool %s, the Capacity amounts of %s add up to %s (%s), but %s only %s, so they are cut",
+		parent->pool->name, ledger->policy->resources.names[resource],
+		cop_format_amount(resource, sum).text, terms, whole,
+		cop_format_amount(resource, there).text);
+	free(terms);
+	free(whole);
+}
+
+static bool _has_amounts(const cop_policy_t *policy)
+{
+	COP_EACH (const cop_queue_conf_t, queue, &policy->queues) {
+		if (queue->capacities[COP_CAPACITY].amounts.named)
+			return true;
+		COP_EACH (const cop_share_conf_t, share, &queue->shares)
+			if (share->capacities[COP_CAPACITY].amounts.named)
+				return true;
+	}
+	return false;
+}
+
+extern int cop_inquire_amounts(const cop_policy_t *policy, cop_vec_t *warnings)
+{
+	cop_ledger_t *ledger;
+
+	if (!_has_amounts(policy))
+		return 0;
+	ledger = cop_ledger_create(policy, 0);
+	if (_load(ledger) < 0)
+		return -1;
+	cop_cluster_measure(ledger);
+	cop_shares_divide(ledger);
+	COP_EACH (const cop_pool_t, pool, &ledger->pools) {
+		/* A pool with no nodes still has the cluster's licences. */
+		if (pool->total.of[COP_NODE] <= 0)
+			continue;
+		COP_EACH (const cop_queue_t, queue, &ledger->declared)
+			COP_EACH_BIT (r, pool->resources)
+				_check_sum(ledger, cop_queue_share(queue, pool),
+					   r, warnings);
+	}
+	return 0;
+}
