@@ -108,10 +108,20 @@ Prints the status in Prometheus's text form. Each metric has a HELP line.
 
 Reports every mistake in the file as _FILE_:_LINE_: _message_, and warns of what
 is allowed but unlikely to be meant. Where slurmctld answers, it also compares
-the file with the cluster, unless *--offline* is given.
+the file with the cluster, unless *--offline* is given. It then warns of:
+
+- users, groups, partitions, nodes, features and resources that do not exist;
+- accounts, QOS and WCKeys that slurmdbd lacks for this cluster. Only operators
+  can have WCKeys checked, or accounts under *PrivateData*;
+- *Capacity* amounts that add up to more than their pool or parent has with
+  every node up;
+- partitions that overlap but are not in one pool, with the line that joins them;
+- settings that _slurm.conf_ lacks;
+- jobs that stay suspended because *PreemptMode* no longer has GANG, with the
+  command that resumes them.
 
 *-f*, *--file* _FILE_
-	By default, _coppice.conf_ beside _slurm.conf_.
+	By default, _coppice.conf_ beside _slurm.conf_. Any other may be a pipe.
 
 # PLAN
 
@@ -166,7 +176,8 @@ leaves out. It adds each queue's *jobs* and *history*, and at the top *limits*,
 
 *why* prints *jobs*, each with *job*, *id*, *user*, *state* and, where they
 apply, *reason*, *queue*, *chosen_by*, *claim*, *preempted* and *partitions*. A
-partition has *size*, *standing*, *remedy* and *stopped_by*, which in
+partition has *size*, its queue's *guaranteed*, *used*, *guest_used* and
+*own_used*, *standing*, *remedy* and *stopped_by*, which in
 *Mode=Report* is *would_stop*.
 
 *check* prints *file*, *ok*, *compared_with_cluster*, and the lists *errors* and

@@ -35,6 +35,7 @@ on_terminal() {
 	scontrol update PartitionName=main 'Nodes=n[1-3]'
 	wait_for says '4 of 4 in use' coppice status
 	says 'USED includes 12 more on nodes' coppice status
+	assert_equal "$(metric pool_used) $(metric pool_used_outside)" '16 12'
 }
 
 @test "a job on a drained node does not make the rest of the pool look busy" {
@@ -62,9 +63,9 @@ QueueName=guests.all Users=* Capacity=100%'
 	says 'guests 2 4 2 0 4 guests.all 2 4 2 0 4' coppice status
 	says "chem also uses 4 of 12 on its own nodes. guests.all also uses 8 on other queues' own nodes." \
 		coppice status
-	assert_equal "$(for name in used borrowed; do
+	assert_equal "$(for name in used borrowed guest_used; do
 		metric "queue_$name" guests
-	done | xargs)" '4 2'
+	done | xargs)" '4 2 8'
 	says 'Also uses: cpu=8' coppice why "$guest"
 	says 'Also uses: cpu=4' coppice why "$owner"
 	scontrol update 'NodeName=n[2-4]' State=DRAIN Reason=test
