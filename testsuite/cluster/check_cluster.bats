@@ -57,6 +57,17 @@ QueueName=b Users=bob Capacity=gres/gpu=7')" \
 	done
 }
 
+@test "a node's GRES are counted with their sockets and suffixes" {
+	cluster_start --conf GresTypes=gpu,bandwidth \
+		--conf 'NodeName=n1 Sockets=3 CoresPerSocket=1 RealMemory=100 Gres=gpu:2,bandwidth:2K' \
+		--gres "Name=gpu File=$SANDBOX_DIR/dev/gpu0 Cores=0
+Name=gpu File=$SANDBOX_DIR/dev/gpu1 Cores=2
+Name=bandwidth Count=2K Flags=CountOnly"
+	assert_contains "$(sinfo -ho %G)" '(S:0,2)'
+	assert_equal "$(warnings 'QueueName=a Users=* Capacity=gres/gpu=3,gres/bandwidth=2049' |
+		grep -oP 'only \K\d+' | xargs)" '2 2048'
+}
+
 @test "amounts are held against a parent, a Share's pool and what OwnNodes leave" {
 	cluster_start --nodes 4 --conf 'PartitionName=main Nodes=n[1-3] Default=YES
 PartitionName=side Nodes=n4'
