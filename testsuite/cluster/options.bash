@@ -2,7 +2,7 @@
 # What the tests of Slurm's less common options share, beside reclaim.bash.
 #
 # charged QUEUE RESOURCE   what the queue uses of the first pool
-# pool_size RESOURCE       the total of the first pool
+# pool_size RESOURCE       the total of the pool "main"
 # allocated_cpus           as sinfo counts them
 
 load reclaim
@@ -14,7 +14,8 @@ charged() {
 
 pool_size() {
 	coppice status --json |
-		jq --arg resource "$1" '.pools[0].total[$resource]'
+		jq --arg resource "$1" \
+			'.pools[] | select(.name == "main") | .total[$resource]'
 }
 
 allocated_cpus() {

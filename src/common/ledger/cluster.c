@@ -196,6 +196,56 @@ static void _subtract_job(const cop_ledger_t *ledger, const cop_job_t *job,
 						     layout->total->of[r]);
 }
 
+static bool _caps_cpus(const cop_pool_t *pool)
+{
+	COP_EACH (const cop_partition_t, partition, &pool->partitions)
+		if (partition->max_cpus)
+			return true;
+	return false;
+}
+
+/* Adds, by node, the CPUs that _subtract_job() has taken out of the pool. */
+static void _add_foreign_cpus(const cop_ledger_t *ledger,
+			      const cop_pool_t *pool, double *cpus)
+{
+	COP_EACH (const cop_job_t, job, &ledger->running) {
+		if (!job->reserved && job->bids->seat->share->pool == pool)
+			continue;
+		for (uint32_t i = 0; i < job->layout->count; i++) {
+			const cop_slot_t *slot = &job->layout->slots[i];
+
+			if (cpus[slot->node] > 0 &&
+			    !ledger->nodes[slot->node].reserved->has)
+				cpus[slot->node] += slot->size->of[COP_CPU];
+		}
+	}
+}
+
+/* Takes out of a pool the free CPUs that none of its partitions may use. */
+static void _subtract_capped(const cop_ledger_t *ledger, const cop_pool_t *pool,
+			     cop_size_t *total)
+{
+	double *counted = cop_alloc(ledger->node_count, sizeof(*counted));
+	double barred = 0;
+
+	COP_EACH (const cop_partition_t, partition, &pool->partitions)
+		for (uint32_t i = 0; i < partition->node_count; i++)
+			counted[partition->nodes[i]] +=
+				partition->max_cpus ? partition->max_cpus :
+						      UINT32_MAX;
+	_add_foreign_cpus(ledger, pool, counted);
+	for (uint32_t i = 0; i < ledger->node_count; i++) {
+		const cop_node_t *node = &ledger->nodes[i];
+		double cpus = node->capacity->of[COP_CPU] -
+			      node->reserved->of[COP_CPU];
+
+		if (counted[i] > 0 && node->usable && !node->owner)
+			barred += COP_MAX(cpus - counted[i], 0);
+	}
+	cop_size_set(total, COP_CPU, total->of[COP_CPU] - barred);
+	free(counted);
+}
+
 static void _free_partition(void *value)
 {
 	cop_partition_t *partition = value;
@@ -315,8 +365,11 @@ extern void cop_cluster_measure(cop_ledger_t *ledger)
 	COP_EACH (const cop_job_t, job, &ledger->running)
 		if (job->reserved || ledger->pools.count > 1)
 			_subtract_job(ledger, job, totals);
-	COP_EACH (cop_pool_t, pool, &ledger->pools)
+	COP_EACH (cop_pool_t, pool, &ledger->pools) {
+		if (_caps_cpus(pool))
+			_subtract_capped(ledger, pool, &totals[pool->index]);
 		cop_pool_set_total(ledger, pool, &totals[pool->index]);
+	}
 	free(totals);
 }
 

@@ -26,6 +26,8 @@ struct cop_partition {
 	cop_pool_t *pool;
 	uint32_t *nodes;
 	uint32_t node_count;
+	uint32_t max_cpus; /* of each node, for all its jobs together; 0 is all
+			    */
 	cop_vec_t kinds; /* cop_node_t: one of each capacity */
 	cop_size_t usable; /* the sum of its usable nodes, and all licences */
 };

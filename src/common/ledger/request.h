@@ -16,6 +16,9 @@ typedef struct {
 	cop_size_t per_node; /* at least this much on each node */
 	uint32_t min_nodes, max_nodes;
 	uint32_t cpus_per_task;
+	uint32_t
+		jobs_per_cpu; /* above 1 if it may share its CPUs with others */
+	uint32_t segment; /* 0, or so many nodes at a time lie in one group */
 	cop_grain_t grain;
 	double mem_per_cpu;
 	cop_mask_t whole; /* it is given all that a node has of these */

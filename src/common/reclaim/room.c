@@ -25,6 +25,7 @@ typedef struct {
 /* Kept up to date as candidates go, so that most tests are O(1). */
 struct cop_room_sums {
 	uint32_t usable, required_missing;
+	uint32_t segments; /* whole ones, of the usable nodes of each group */
 	double offered[COP_MAX_RESOURCES];
 	double largest[COP_MAX_RESOURCES]; /* offer that there has been */
 	uint32_t *spots_by_offer[COP_MAX_RESOURCES]; /* or NULL */
@@ -71,6 +72,16 @@ static bool _is_spread(const cop_room_t *room, int d)
 	return room->most[d] > room->request->per_node.of[room->resource[d]];
 }
 
+static void _count_in_group(cop_room_t *room, double *nodes, int sign)
+{
+	uint32_t before = *nodes;
+
+	*nodes += sign;
+	if (room->segment)
+		room->sums->segments += (uint32_t) *nodes / room->segment -
+					before / room->segment;
+}
+
 static void _count(cop_room_t *room, const cop_spot_t *spot, int sign)
 {
 	struct cop_room_sums *sums = room->sums;
@@ -91,7 +102,8 @@ static void _count(cop_room_t *room, const cop_spot_t *spot, int sign)
 			group[d * room->groups] += sign * spot->offer[d];
 	}
 	if (group)
-		group[room->dimensions * room->groups] += sign;
+		_count_in_group(room, &group[room->dimensions * room->groups],
+				sign);
 }
 
 static void _appraise(cop_room_t *room, cop_spot_t *spot)
@@ -229,9 +241,11 @@ extern cop_room_t *cop_room_create(const cop_request_t *request,
 				sizeof(double));
 	sums->pieces = cop_alloc(bounds->pieces, sizeof(*sums->pieces));
 	sums->next_piece = sums->pieces;
-	if (bounds->max_groups && bounds->max_groups < bounds->groups) {
+	if (bounds->max_groups &&
+	    (bounds->max_groups < bounds->groups || request->segment)) {
 		room->groups = bounds->groups;
-		room->max_groups = bounds->max_groups;
+		room->max_groups = COP_MIN(bounds->max_groups, bounds->groups);
+		room->segment = request->segment;
 		sums->by_group =
 			cop_alloc((size_t) room->groups,
 				  (room->dimensions + 1) * sizeof(double));
@@ -280,6 +294,14 @@ extern cop_spot_t *cop_room_add_spot(cop_room_t *room, uint32_t node,
 			spot->least[d] = fmax(spot->least[d], capacity->of[r]);
 	}
 	return spot;
+}
+
+extern void cop_room_share_cpus(const cop_room_t *room, cop_spot_t *spot)
+{
+	uint32_t jobs = room->request->jobs_per_cpu;
+
+	if (room->sums->cpu >= 0 && jobs > 1)
+		spot->free[room->sums->cpu] *= jobs;
 }
 
 extern cop_candidate_t *cop_room_add_candidate(cop_room_t *room, cop_job_t *job)
@@ -388,6 +410,9 @@ extern bool cop_room_nodes_fit(cop_room_t *room)
 	const struct cop_room_sums *sums = room->sums;
 
 	if (sums->usable < room->request->min_nodes || sums->required_missing)
+		return false;
+	if (room->segment &&
+	    sums->segments * room->segment < room->request->min_nodes)
 		return false;
 	for (int d = 0; d < room->dimensions; d++)
 		if (_is_spread(room, d) && sums->offered[d] < _total(room, d))

@@ -68,6 +68,7 @@ typedef struct {
 	uint32_t need_count;
 
 	uint32_t groups, max_groups; /* switches; 0 where they do not bind */
+	uint32_t segment; /* the request's, where groups bind */
 	uint64_t work; /* grows with the time spent */
 
 	struct cop_room_sums *sums;
@@ -101,6 +102,9 @@ extern void cop_room_destroy(cop_room_t *room);
 
 extern cop_spot_t *cop_room_add_spot(cop_room_t *room, uint32_t node,
 				     const cop_size_t *capacity);
+
+/* Counts each CPU of an empty spot once for each job that may share it. */
+extern void cop_room_share_cpus(const cop_room_t *room, cop_spot_t *spot);
 
 extern cop_candidate_t *cop_room_add_candidate(cop_room_t *room,
 					       cop_job_t *job);

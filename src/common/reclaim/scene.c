@@ -97,7 +97,9 @@ static void _add_spots(cop_case_t *suit, cop_spot_t **by_node)
 		by_node[i] = cop_room_add_spot(suit->room, i, node->capacity);
 		by_node[i]->group = suit->room->groups ? reach->group : 0;
 		by_node[i]->required = reach->required;
-		if (!in_scope)
+		if (in_scope)
+			cop_room_share_cpus(suit->room, by_node[i]);
+		else
 			cop_room_occupy(suit->room, by_node[i], node->capacity,
 					NULL);
 	}

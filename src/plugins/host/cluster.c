@@ -160,6 +160,23 @@ static void _read_nodes(void)
 	free(reserved);
 }
 
+/* RET what MaxCPUsPerNode and MaxCPUsPerSocket allow of a node, or 0 for all */
+static uint32_t _max_cpus(const part_record_t *part_ptr)
+{
+	uint64_t cpus = part_ptr->max_cpus_per_node, sockets = 0;
+	const node_record_t *node_ptr;
+
+	if (part_ptr->max_cpus_per_socket != INFINITE &&
+	    part_ptr->node_bitmap) {
+		for (int i = 0;
+		     (node_ptr = next_node_bitmap(part_ptr->node_bitmap, &i));
+		     i++)
+			sockets = MAX(sockets, node_ptr->tot_sockets);
+		cpus = MIN(cpus, sockets * part_ptr->max_cpus_per_socket);
+	}
+	return cpus == INFINITE ? 0 : cpus;
+}
+
 static void _read_partition(void *value, void *arg)
 {
 	cop_partition_t *partition = value;
@@ -171,6 +188,7 @@ static void _read_partition(void *value, void *arg)
 	     i++)
 		nodes[count++] = i;
 	cop_partition_set_nodes(host.ledger, partition, nodes, count);
+	partition->max_cpus = part_ptr ? _max_cpus(part_ptr) : 0;
 }
 
 static int _meet_partition(void *x, void *arg)

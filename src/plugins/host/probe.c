@@ -21,6 +21,7 @@ typedef struct {
 	cop_map_t gone_ids;
 	cop_vec_t sharing; /* sharing_t, of the gone */
 	bitstr_t *allowed, *picked;
+	bitstr_t *stuck; /* nodes that a job has been completing on for long */
 	uint32_t cpus;
 } probe_t;
 
@@ -65,6 +66,7 @@ static void _restore(job_record_t *job_ptr, const saved_t *saved)
 	job_ptr->state_desc = saved->record.state_desc;
 	job_ptr->state_reason = saved->record.state_reason;
 	job_ptr->part_ptr = saved->record.part_ptr;
+	job_ptr->qos_ptr = saved->record.qos_ptr;
 	job_ptr->bit_flags = saved->record.bit_flags;
 	job_ptr->start_time = saved->record.start_time;
 	job_ptr->total_cpus = saved->record.total_cpus;
@@ -75,6 +77,31 @@ static void _restore(job_record_t *job_ptr, const saved_t *saved)
 	details->whole_node = saved->details.whole_node;
 	details->share_res = saved->details.share_res;
 	details->pn_min_memory = saved->details.pn_min_memory;
+}
+
+/*
+ * Points the job at each QOS that it lists, until test passes. An iterator
+ * leaves the list unlocked meanwhile. RET whether it passed
+ */
+static bool _under_any_qos(job_record_t *job_ptr,
+			   bool (*test)(job_record_t *, void *), void *arg)
+{
+	list_itr_t *iterator;
+	bool passed = false;
+
+	if (!job_ptr->qos_list)
+		return test(job_ptr, arg);
+	iterator = list_iterator_create(job_ptr->qos_list);
+	while (!passed && (job_ptr->qos_ptr = list_next(iterator)))
+		passed = test(job_ptr, arg);
+	list_iterator_destroy(iterator);
+	return passed;
+}
+
+static bool _within_limits(job_record_t *job_ptr, void *arg)
+{
+	(void) arg;
+	return job_limits_check(&job_ptr, false) == WAIT_NO_REASON;
 }
 
 static bool _switches_bind(const job_record_t *job_ptr)
@@ -240,13 +267,13 @@ static void _set_sharing(const probe_t *new, bool as_asked)
  * though they will be free. The last kind it gives back only where a candidate
  * does not share.
  */
-static bool _run(job_record_t *job_ptr, probe_t *new, bitstr_t *stuck)
+static bool _run(job_record_t *job_ptr, probe_t *new)
 {
 	bitstr_t *completing = cg_node_bitmap, *sharable = share_node_bitmap;
 	job_node_select_t request = { .job_ptr = job_ptr };
 	int rc;
 
-	cg_node_bitmap = stuck;
+	cg_node_bitmap = new->stuck;
 	share_node_bitmap = bit_copy(new->allowed);
 	_set_sharing(new, false);
 	probe = new;
@@ -257,6 +284,16 @@ static bool _run(job_record_t *job_ptr, probe_t *new, bitstr_t *stuck)
 	share_node_bitmap = sharable;
 	cg_node_bitmap = completing;
 	return rc == SLURM_SUCCESS && new->picked;
+}
+
+static bool _would_start(job_record_t *job_ptr, void *arg)
+{
+	probe_t *new = arg;
+
+	FREE_NULL_BITMAP(new->picked);
+	return _within_limits(job_ptr, NULL) && _run(job_ptr, new) &&
+	       host_accounting_allows(job_ptr, new->trial->bid, new->cpus,
+				      bit_set_count(new->picked));
 }
 
 extern bool host_probe_describe(void *arg, const cop_job_t *job,
@@ -271,7 +308,7 @@ extern bool host_probe_describe(void *arg, const cop_job_t *job,
 	if (!job_ptr)
 		return false;
 	ready = job_ptr->priority && job_independent(job_ptr) &&
-		job_limits_check(&job_ptr, false) == WAIT_NO_REASON &&
+		_under_any_qos(job_ptr, _within_limits, NULL) &&
 		host_reach(job_ptr, &selection, &resv_exc);
 	if (ready) {
 		bit_and_not(selection.nodes, arg);
@@ -284,7 +321,7 @@ extern bool host_probe_describe(void *arg, const cop_job_t *job,
 
 extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
 {
-	probe_t new = { .trial = trial };
+	probe_t new = { .trial = trial, .stuck = arg };
 	saved_t saved;
 	job_record_t *job_ptr = _point(trial->job, trial->bid, &saved);
 	bool placed;
@@ -296,10 +333,7 @@ extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
 		if (trial->nodes[i])
 			bit_set(new.allowed, i);
 	_list_gone(&new);
-	placed = job_limits_check(&job_ptr, false) == WAIT_NO_REASON &&
-		 _run(job_ptr, &new, arg) &&
-		 host_accounting_allows(job_ptr, trial->bid, new.cpus,
-					bit_set_count(new.picked));
+	placed = _under_any_qos(job_ptr, _would_start, &new);
 	for (int i = 0; placed && i < node_record_count; i++)
 		trial->nodes[i] = bit_test(new.picked, i);
 	trial->cpus = new.cpus;

@@ -25,10 +25,10 @@ static bool _is_stopped(const job_record_t *job_ptr)
 	case WAIT_RESERVATION:
 		return true;
 	default:
-		/* With several partitions, the reason is of the last only. */
+		/* With several partitions or QOS, it is of the last only. */
 		return job_state_reason_check(
 			job_ptr->state_reason,
-			JSR_QOS_ASSOC | JSR_MISC |
+			JSR_MISC | (job_ptr->qos_list ? 0 : JSR_QOS_ASSOC) |
 				(job_ptr->part_ptr_list ? 0 : JSR_PART));
 	}
 }

@@ -172,6 +172,45 @@ static void _set_memory(const job_desc_msg_t *desc,
 	cop_size_set(&request->total, COP_MEM, total);
 }
 
+static bool _specialises_cores(const job_desc_msg_t *desc)
+{
+	return desc->core_spec != NO_VAL16 &&
+	       (slurm_conf.conf_flags & CONF_FLAG_ASRU);
+}
+
+/*
+ * Such a job may be given the system's cores too, which no capacity counts. So
+ * its CPUs say only how many of its whole nodes it needs at the least.
+ */
+static void _count_cpus_as_nodes(const part_record_t *part_ptr,
+				 cop_request_t *request)
+{
+	double nodes = ceil(request->total.of[COP_CPU] /
+			    MAX(part_ptr->max_cpu_cnt, 1));
+
+	request->min_nodes =
+		MIN(MAX(nodes, request->min_nodes), request->max_nodes);
+	request->cpus_per_task = 0;
+	cop_size_set(&request->per_node, COP_CPU, 1);
+	cop_size_set(&request->total, COP_CPU, request->min_nodes);
+}
+
+/* OverSubscribe=FORCE shares even the CPUs of a job that takes whole nodes. */
+static void _set_sharing(const job_desc_msg_t *desc,
+			 const part_record_t *part_ptr, cop_request_t *request)
+{
+	uint16_t jobs = part_ptr->max_share & ~SHARED_FORCE;
+	bool whole = desc->shared == JOB_SHARED_NONE || !jobs ||
+		     _specialises_cores(desc);
+
+	if ((part_ptr->max_share & SHARED_FORCE) ||
+	    (desc->shared == JOB_SHARED_OK && !whole))
+		request->jobs_per_cpu = jobs;
+	request->exclusive = whole && request->jobs_per_cpu <= 1;
+	if (whole)
+		request->whole |= host_exclusive_resources();
+}
+
 extern void host_request(const job_desc_msg_t *desc,
 			 const part_record_t *part_ptr, cop_request_t *request)
 {
@@ -195,10 +234,9 @@ extern void host_request(const job_desc_msg_t *desc,
 	host_add_licenses(&request->total, desc->licenses_tot ?
 						   desc->licenses_tot :
 						   desc->licenses);
-	request->exclusive =
-		desc->shared == JOB_SHARED_NONE || !part_ptr->max_share;
-	if (request->exclusive)
-		request->whole |= host_exclusive_resources();
+	_set_sharing(desc, part_ptr, request);
+	if (_specialises_cores(desc))
+		_count_cpus_as_nodes(part_ptr, request);
 }
 
 extern void host_option(const job_desc_msg_t *desc,
@@ -235,6 +273,7 @@ static void _copy_counts(job_desc_msg_t *desc, const job_details_t *details)
 	desc->ntasks_per_node = _given(details->ntasks_per_node, 0, NO_VAL16);
 	desc->ntasks_per_tres = _given(details->ntasks_per_tres, 0, NO_VAL16);
 	desc->overcommit = details->overcommit;
+	desc->core_spec = details->core_spec;
 	if (details->mc_ptr) {
 		desc->sockets_per_node = details->mc_ptr->sockets_per_node;
 		desc->ntasks_per_socket =
@@ -243,6 +282,8 @@ static void _copy_counts(job_desc_msg_t *desc, const job_details_t *details)
 	}
 	if (details->whole_node & WHOLE_NODE_REQUIRED)
 		desc->shared = JOB_SHARED_NONE;
+	else if (details->share_res == 1)
+		desc->shared = JOB_SHARED_OK;
 }
 
 extern void host_desc_of_record(job_desc_msg_t *desc,
@@ -291,7 +332,7 @@ extern bool host_desc_apply(job_desc_msg_t *desc, const job_desc_msg_t *changes)
 		    APPLY(num_tasks, NO_VAL) + APPLY(pn_min_cpus, NO_VAL16) +
 		    APPLY(cpus_per_task, NO_VAL16) +
 		    APPLY(ntasks_per_node, NO_VAL16) + APPLY(shared, NO_VAL16) +
-		    APPLY(pn_min_memory, NO_VAL64);
+		    APPLY(pn_min_memory, NO_VAL64) + APPLY(core_spec, NO_VAL16);
 
 	return _apply_names(desc, changes) || count;
 }
