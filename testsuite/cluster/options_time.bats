@@ -9,6 +9,19 @@ in_minutes() {
 	date -d "+$1 minutes" +%FT%T
 }
 
+@test "--time-min does not get a long job past BorrowMaxTime or MaxTime" {
+	start 'QueueName=guest Users=* BorrowMaxTime=01:00:00 MaxTime=600' \
+		--conf "$BACKFILL"
+	refute submit bob --time=601 --time-min=10
+	long=$(submit bob --time=120 --time-min=10 --array=1-2)
+	wait_for_reason "$long" 'QueueMaxCapacity*'
+	for _ in 1 2 3; do
+		as_user bob scontrol update "JobId=$long" "Nice=$((++nice))"
+		holds_for 1 prints 0 count_started
+	done
+	occupy bob --time=60 --time-min=10
+}
+
 @test "--time-min does not let a job run into dedicated time" {
 	start "WindowName=upkeep Start=$(in_minutes 60) End=$(in_minutes 90) Dedicated=YES
 		QueueName=guest Users=*" --conf "$BACKFILL"

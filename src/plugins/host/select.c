@@ -24,6 +24,26 @@ static int _is_protected(void *x, void *arg)
 	return 0;
 }
 
+/*
+ * While backfill tries a job, it lowers the record's time limit to --time-min,
+ * or to a minute under a NoReserve QOS. Once the job runs it may get all of it.
+ */
+static bool _hides_time_limit(const job_record_t *job_ptr)
+{
+	return (job_ptr->bit_flags & BACKFILL_TEST) &&
+	       (job_ptr->time_limit == job_ptr->time_min ||
+		job_ptr->time_limit == 1);
+}
+
+/* Leaves the reading of a record to a later call, and the job to the next
+ * cycle. */
+static int _put_off(job_record_t *job_ptr)
+{
+	cop_host_changed(job_ptr);
+	last_job_update = time(NULL);
+	return ESLURM_NODES_BUSY;
+}
+
 static int _dispatch(const cop_selection_t *selection, cop_job_t *job,
 		     cop_bid_t *bid)
 {
@@ -97,6 +117,8 @@ extern int host_select(const cop_selection_t *selection)
 	    (selection->mode == SELECT_MODE_TEST_ONLY &&
 	     !host_is_submitting(job_ptr)))
 		return host.stock_select(selection);
+	if (_hides_time_limit(job_ptr) && host_sync_must_read(job_ptr))
+		return _put_off(job_ptr);
 	if (!(job = host_gate_find(job_ptr, &bid)) || !bid)
 		return host.stock_select(selection);
 	/* Slurm offers jobs that borrow a reservation's time without asking. */

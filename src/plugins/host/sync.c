@@ -244,6 +244,14 @@ static void _remove_unseen(const cop_vec_t *jobs)
 	}
 }
 
+static bool _is_listed(const host_ids_t *list, uint32_t id)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->ids[i] == id)
+			return true;
+	return false;
+}
+
 extern void cop_host_changed(job_record_t *job_ptr)
 {
 	host_victim_changed(job_ptr);
@@ -278,6 +286,15 @@ extern void host_settle_submitted(void)
 extern bool host_sync_is_behind(void)
 {
 	return notes.changed.count || notes.rerouted.count || notes.fresh.count;
+}
+
+extern bool host_sync_must_read(const job_record_t *job_ptr)
+{
+	const cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	return !job || job->state != _state(job_ptr) ||
+	       _is_listed(&notes.changed, job->id) ||
+	       _is_listed(&notes.rerouted, job->id);
 }
 
 extern void host_sync_doubt(const cop_job_t *job)

@@ -34,6 +34,9 @@ extern void host_sync_new(job_record_t *job_ptr, cop_queue_t *queue,
 /* After host_settle(). RET the job, or NULL if it is finished */
 extern cop_job_t *host_sync_find(job_record_t *job_ptr);
 
+/* RET whether settling, or host_sync_find(), would read the whole record */
+extern bool host_sync_must_read(const job_record_t *job_ptr);
+
 /* Reads every record; with resized, sizes each waiting job anew. */
 extern void host_sync_all(bool resized);
 
