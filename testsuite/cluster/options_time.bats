@@ -37,3 +37,13 @@ in_minutes() {
 	assert_served "$owner" "$guest"
 	assert_equal "$(job_field "$owner" TimeLimit)" 2:00:00
 }
+
+@test "nobody is preempted for a job whose --deadline passes during the grace" {
+	start "GraceTime=600
+		$ALL_OWNED" --nodes 1
+	guest=$(occupy bob -c4)
+	late=$(submit alice -A own --time=30 "--deadline=$(in_minutes 35)")
+	assert_harmless "$late"
+	submit alice -A own --time=30 --time-min=10 "--deadline=$(in_minutes 35)"
+	wait_for_victims "$guest"
+}

@@ -54,6 +54,8 @@ struct cop_job {
 	uint32_t
 		signal_lead; /* seconds before its end that it wants a signal */
 	time_t since; /* when it started, or else became ready */
+	time_t start_by; /* 0, or it is cancelled if it has not started by then
+			  */
 	time_t end; /* by its time limit */
 
 	struct cop_verdict *snag; /* gate/: why its real size was refused */

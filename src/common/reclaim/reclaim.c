@@ -109,13 +109,16 @@ static void _set_leaving(const motion_t *motion, const cop_job_t *victim,
 		cop_job_set_leaving(motion->ledger, part, leaving);
 }
 
-/* Its window may close while the victims, of any component, have grace. */
+/* Its window may close, or its deadline pass, while any victim has grace. */
 static bool _starts_in_time(const motion_t *motion, const cop_bid_t *bid,
 			    time_t free_by)
 {
 	time_t start = COP_MAX(motion->free_by, free_by) + START_DELAY;
 	cop_verdict_t verdict;
 
+	COP_EACH_PART (part, motion->job)
+		if (part->start_by && start > part->start_by)
+			return false;
 	COP_EACH (const cop_claim_t, claim, &motion->claims)
 		if (!cop_gate_time(motion->ledger, claim->bid, start, &verdict))
 			return false;

@@ -74,6 +74,20 @@ static void _read_partitions(const job_record_t *job_ptr, cop_job_t *job)
 	}
 }
 
+/* RET the last start that Slurm allows a job with --deadline, or 0 */
+static time_t _start_by(const job_record_t *job_ptr)
+{
+	uint32_t minutes = job_ptr->time_min;
+
+	if (!job_ptr->deadline || job_ptr->deadline == NO_VAL)
+		return 0;
+	if (!minutes || minutes == NO_VAL)
+		minutes = job_ptr->time_limit;
+	if (minutes == NO_VAL || minutes == INFINITE)
+		return job_ptr->deadline;
+	return MAX(job_ptr->deadline - (time_t) minutes * 60, 1);
+}
+
 static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
 {
 	const job_details_t *details = job_ptr->details;
@@ -81,6 +95,7 @@ static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
 
 	cop_job_set_tasks(host.ledger, job, host_task_count(job_ptr));
 	job->resting = _is_resting(job_ptr);
+	job->start_by = _start_by(job_ptr);
 	job->since = MAX(details->submit_time, details->begin_time);
 	ready = _ready_tasks(job_ptr, job);
 	if (job->ready != ready || job->priority != job_ptr->priority)
