@@ -12,6 +12,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/applicant.h \
 	src/plugins/host/backfill.c \
 	src/plugins/host/backfill.h \
+	src/plugins/host/blocks.c \
+	src/plugins/host/blocks.h \
 	src/plugins/host/cluster.c \
 	src/plugins/host/cluster.h \
 	src/plugins/host/comment.c \

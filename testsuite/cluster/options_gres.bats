@@ -62,3 +62,13 @@ start_remote_licenses() {
 	assert_equal "$(charged guest license/sim@db)" 3
 	assert_served "$(submit alice -A own -L sim@db:4)" "$holder"
 }
+
+@test "remote licences in use outside the cluster are not counted on" {
+	start_remote_licenses 'QueueName=owner Accounts=own Capacity=license/sim@db=4
+		QueueName=guest Users=*'
+	holder=$(occupy bob -L sim@db:2 -w n1)
+	sacctmgr -i modify resource name=sim server=db set lastconsumed=4
+	wait_for has_license LastDeficit=2
+	assert_harmless "$(submit alice -A own -L sim@db:3)"
+	assert_served "$(submit alice -A own -L sim@db:2 -w n2)" "$holder"
+}

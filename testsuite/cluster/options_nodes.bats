@@ -89,6 +89,21 @@ served_by() {
 	assert_equal "$(count_victims)" "$1"
 }
 
+@test "blocks: victims make whole segments, though others are cheaper" {
+	crowd_blocks 4
+	served_by 6 -N6 --segment=3
+}
+
+@test "blocks: victims lie in one block of the job's size" {
+	crowd_blocks 4,8
+	served_by 7 -N7
+}
+
+@test "blocks: a job larger than any block takes as few as it can" {
+	crowd_blocks 4
+	served_by 8 -N8
+}
+
 @test "blocks: a claimant with --exclusive=topo gets a block to itself" {
 	start_blocks "$ALL_OWNED" 2 4
 	occupy bob -w n1 --no-requeue

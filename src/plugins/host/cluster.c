@@ -209,6 +209,21 @@ static int _add_license(void *x, void *arg)
 	return 0;
 }
 
+/* A deficit is of remote licences that are ours, but in use elsewhere. */
+static int _subtract_deficit(void *x, void *arg)
+{
+	const licenses_t *license = x;
+	char *name;
+
+	if (!license->last_deficit)
+		return 0;
+	name = cop_format("license/%s", license->name);
+	_add(arg, cop_resources_find(&host.policy->resources, name),
+	     -(double) license->last_deficit);
+	free(name);
+	return 0;
+}
+
 static void _read_licenses(void)
 {
 	cop_ledger_t *ledger = host.ledger;
@@ -219,6 +234,8 @@ static void _read_licenses(void)
 			get_total_license_cnt(
 				strchr(host.policy->resources.names[r], '/') +
 				1));
+	if (ledger->licenses)
+		compat_walk_licenses(_subtract_deficit, &ledger->license_total);
 }
 
 extern void host_cluster_name_resources(cop_resources_t *resources)

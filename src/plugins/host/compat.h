@@ -72,6 +72,21 @@ static inline list_t *compat_parse_licenses(char *text)
 #endif
 }
 
+/* Calls visit with each licenses_t of the cluster. */
+static inline void compat_walk_licenses(ListForF visit, void *arg)
+{
+#if COP_SLURM_SINCE(25, 5)
+	list_t *licenses = cluster_license_copy();
+
+	if (licenses)
+		list_for_each_ro(licenses, visit, arg);
+	FREE_NULL_LIST(licenses);
+#else
+	if (cluster_license_list)
+		list_for_each_ro(cluster_license_list, visit, arg);
+#endif
+}
+
 /* A job that asked for "a|b" holds only one of them. */
 static inline char *compat_held_licenses(const job_record_t *job_ptr)
 {
@@ -159,6 +174,36 @@ static inline bool compat_has_tree(const part_record_t *part_ptr)
 	(void) part_ptr;
 	return topology_get_plugin_id() == TOPOLOGY_PLUGIN_TREE;
 #endif
+}
+
+/* RET for xfree(), a line for each block of the partition; or NULL if none */
+static inline char *compat_print_blocks(const part_record_t *part_ptr)
+{
+	dynamic_plugin_data_t *info = NULL;
+	char *text = NULL;
+
+#if COP_SLURM_SINCE(25, 5)
+	topology_g_get(TOPO_DATA_TOPOLOGY_PTR, part_ptr->topology_name, &info);
+#else
+	(void) part_ptr;
+	if (topology_get_plugin_id() == TOPOLOGY_PLUGIN_BLOCK)
+		topology_g_get(TOPO_DATA_TOPOLOGY_PTR, &info);
+#endif
+	if (!info)
+		return NULL;
+#if COP_SLURM_SINCE(25, 11)
+	if (info->plugin_id == TOPOLOGY_PLUGIN_BLOCK)
+		topology_g_topoinfo_print(info, NULL, NULL, &text);
+	topology_g_topoinfo_free(info);
+#elif COP_SLURM_SINCE(25, 5)
+	if (info->plugin_id == TOPOLOGY_PLUGIN_BLOCK)
+		topology_g_topology_print(info, NULL, NULL, &text);
+	topology_g_topology_free(info);
+#else
+	topology_g_topology_print(info, NULL, &text);
+	topology_g_topology_free(info);
+#endif
+	return text;
 }
 
 /* Adds to nodes all that share a leaf with them in the partition's tree. */

@@ -9,6 +9,7 @@
 #include "src/plugins/host/probe.h"
 
 #include "src/plugins/host/accounting.h"
+#include "src/plugins/host/blocks.h"
 #include "src/plugins/host/cluster.h"
 #include "src/plugins/host/company.h"
 #include "src/plugins/host/mask.h"
@@ -223,6 +224,8 @@ static void _describe(const cop_selection_t *selection, const cop_bid_t *bid,
 	} else {
 		_group_by_feature(wish, selection, bid);
 	}
+	if (!wish->groups)
+		host_blocks_describe(selection, wish);
 	for (int i = 0; next_node_bitmap(selection->nodes, &i); i++)
 		wish->nodes[i].eligible = true;
 	host_company_describe(selection, wish);
