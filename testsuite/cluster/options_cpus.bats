@@ -31,6 +31,13 @@ start_specialised() {
 	refute scontrol update "JobId=$job" CoreSpec=1
 }
 
+@test "a claimant with --core-spec=0 gets the system's cores too" {
+	start_specialised "$ALL_OWNED"
+	occupy bob -w n1 --no-requeue
+	guest=$(occupy bob -w n2)
+	assert_served "$(submit alice -A own --core-spec=0 -c4)" "$guest"
+}
+
 @test "options on threads and tasks are charged what Slurm allocates" {
 	start "$ALL_OWNED" --conf \
 		'NodeName=n[1-4] Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=1000'

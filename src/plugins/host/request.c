@@ -228,6 +228,8 @@ extern void host_request(const job_desc_msg_t *desc,
 		list_for_each_ro(gres, _add_gres, &sum);
 	FREE_NULL_LIST(gres);
 	_set_cpus(desc, &counts, sum.cpus, request);
+	if (_specialises_cores(desc))
+		_count_cpus_as_nodes(part_ptr, request);
 	request->grain = _grain(part_ptr);
 	if (host_select_type(part_ptr) & CR_MEMORY)
 		_set_memory(desc, part_ptr, sum.memory, request);
@@ -235,8 +237,6 @@ extern void host_request(const job_desc_msg_t *desc,
 						   desc->licenses_tot :
 						   desc->licenses);
 	_set_sharing(desc, part_ptr, request);
-	if (_specialises_cores(desc))
-		_count_cpus_as_nodes(part_ptr, request);
 }
 
 extern void host_option(const job_desc_msg_t *desc,
