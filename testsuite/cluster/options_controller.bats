@@ -60,6 +60,19 @@ limit_and_reclaim() {
 	state_is "$guest" PENDING
 }
 
+@test "a dynamic node that replaces another joins the pool and its queue" {
+	start "QueueName=lab Accounts=lab Nodes=d2
+		$ALL_OWNED" --nodes 1 --emulate \
+		--plugins queues --conf MaxNodeCount=8
+	scontrol create NodeName=d1 CPUs=8 RealMemory=100 State=CLOUD
+	wait_for prints 12 pool_size cpu
+	scontrol delete NodeName=d1
+	scontrol create NodeName=d2 CPUs=6 RealMemory=100 State=CLOUD
+	wait_for prints 10 pool_size cpu
+	submit carol -A lab
+	refute submit bob -w d2
+}
+
 @test "power saving: a guest on a node that is still booting is a victim" {
 	start "$ALL_OWNED" --nodes 1 --emulate
 	guest=$(submit bob -c4)

@@ -14,6 +14,7 @@ static struct {
 static struct {
 	int nodes, available, partitions;
 	bool rewired;
+	cop_vec_t names; /* char, by node; "" where there is none */
 } seen;
 
 static int _find_gres(const gres_state_t *gres, const char *type)
@@ -143,6 +144,29 @@ static void _describe_node(node_record_t *node_ptr, uint32_t reserved,
 	desc->owner = host_mask_owner(node_ptr->index);
 }
 
+/*
+ * A new dynamic node takes the index of one that was deleted, and no count or
+ * time of Slurm's shows that. RET whether any index has another node now
+ */
+static bool _read_names(void)
+{
+	bool changed = false;
+
+	for (int i = 0; i < node_record_count; i++) {
+		const node_record_t *node_ptr = node_record_table_ptr[i];
+		const char *name = node_ptr ? node_ptr->name : "";
+
+		if ((size_t) i == seen.names.count)
+			cop_vec_add(&seen.names, cop_strdup(""));
+		if (!xstrcmp(seen.names.items[i], name))
+			continue;
+		free(seen.names.items[i]);
+		seen.names.items[i] = cop_strdup(name);
+		changed = true;
+	}
+	return changed;
+}
+
 static void _read_nodes(void)
 {
 	uint32_t *reserved = cop_alloc(node_record_count, sizeof(*reserved));
@@ -257,6 +281,8 @@ extern void host_cluster_read(void)
 {
 	uint32_t *nodes = cop_realloc(NULL, node_record_count, sizeof(*nodes));
 
+	if (_read_names())
+		host_masks_free();
 	host_masks_read();
 	_read_nodes();
 	list_for_each_ro(part_list, _meet_partition, NULL);
@@ -297,6 +323,7 @@ extern void host_cluster_free(void)
 	host_masks_free();
 	cop_map_free(&gres_index.by_id, free);
 	gres_index.apart = gres_index.unconsumed = 0;
+	cop_vec_free(&seen.names, free);
 	memset(&seen, 0, sizeof(seen));
 }
 
