@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Builds and installs this checkout. Needs common.sh and cache.sh.
 #
-# A variant, "plain", "sanitize" or "races", is built in build/VARIANT and
-# installed in the cache, since other users may have no way into the checkout.
+# A variant, "plain", "sanitize", "races" or "developer", is built in
+# build/VARIANT and installed in the cache, since other users may have no way
+# into the checkout.
 
 # variant_prefix VARIANT
 variant_prefix() {

@@ -19,7 +19,7 @@
 	NEEDS_SANDBOX=(munge=bin:munged iproute2=bin:ip util-linux=bin:unshare
 		mount=bin:mount hostname=bin:hostname procps=bin:ps
 		jq=bin:jq)
-	NEEDS_TEST=(bats=bin:bats binutils=bin:readelf
+	NEEDS_TEST=(bats=bin:bats python3=bin:python3 binutils=bin:readelf
 		mariadb-server-core=bin:mariadbd bsdutils=bin:script
 		mariadb-client-core=bin:my_print_defaults
 		groff-base=bin:groff git=bin:git rpm=bin:rpmbuild
@@ -29,7 +29,7 @@
 		python3=bin:python3 libslurm-dev=h:slurm/slurm.h
 		slurm-wlm-basic-plugins=deb:slurm-wlm-basic-plugins)
 	NEEDS_LINT=(clang-format=bin:clang-format clang-tidy=bin:clang-tidy
-		shellcheck=bin:shellcheck git=bin:git)
+		shellcheck=bin:shellcheck mypy=bin:mypy git=bin:git)
 }
 
 _is_met() {
