@@ -1,0 +1,135 @@
+"""The stream on stock Slurm and on Coppice, whose transcripts must agree.
+
+Both schedulers are off while an epoch's calls are made, and a call that may end
+a job is over only when the job has left its nodes. So each call meets the same
+state, however slow the machine is. Then the schedulers run until no job can start.
+"""
+
+import re
+from itertools import zip_longest
+from typing import Iterator, NamedTuple
+
+import calls
+import player
+from calls import Call, Effect
+
+POLICY = """
+QueueName=all Users=*
+Limit=Running User=* Max=jobs=1000,cpu=1000,gres/gpu=1000,license/sim=1000
+Limit=Submitted Account=* Max=jobs=100000
+"""
+
+# What "scontrol show job" says of the clock and of processes; and the word that
+# Coppice is documented to keep in AdminComment
+UNSTEADY_FIELDS = re.compile(
+    r" (RunTime|SubmitTime|EligibleTime|AccrueTime|StartTime|EndTime|Deadline"
+    r"|SuspendTime|SecsPreSuspend|LastSchedEval|ResizeTime|PreemptEligibleTime"
+    r"|PreemptTime|AllocNode:Sid|SchedNodeList)=\S*"
+    r"|coppice:\S+| AdminComment="
+)
+
+# What "scontrol show assoc_mgr" adds up over time
+ACCRUED_USAGE = re.compile(
+    r"(UsageRaw/Norm/Efctv|UsageRaw|SharesRaw/Norm/Level/Factor|GrpWall|GrpTRESMins"
+    r"|Lft|DefAssoc)=\S*"
+)
+
+
+class Entry(NamedTuple):
+    """A line of a transcript. Only the facts are compared."""
+
+    call: int
+    subject: str
+    facts: str
+    remarks: str = ""
+
+
+def _running_minutes(match: re.Match[str]) -> str:
+    """They count down while a job runs, so all that is steady is whether any are left."""
+    return re.sub(r"\([1-9]\d*\)", "(some)", match[0])
+
+
+def _accounting() -> Iterator[tuple[str, str]]:
+    text = player.output("scontrol", "--oneliner", "show", "assoc_mgr")
+    text = re.sub(r"RunMins\w*=\S*", _running_minutes, ACCRUED_USAGE.sub("", text))
+    for line in text.splitlines():
+        yield "scontrol show assoc_mgr", line
+
+
+def _jobs_in_full() -> Iterator[tuple[str, str]]:
+    """An srun's place was the topology plugin's choice, so ended jobs are left out."""
+    text = player.output("scontrol", "--all", "--oneliner", "show", "job")
+    for line in sorted(text.splitlines()):
+        if re.search(r"JobState=(PENDING|RUNNING|SUSPENDED|SPECIAL|REQUEUE)", line):
+            yield "scontrol show job", " ".join(UNSTEADY_FIELDS.sub("", line).split())
+
+
+def _job_states() -> Iterator[tuple[str, str]]:
+    fields = "JobArrayID Name State exit_code RestartCnt PriorityLong"
+    lines = []
+    for row in player.squeue(fields, "--array", "--states=all"):
+        held = row.pop("PriorityLong") == "0" and row["State"] == "PENDING"
+        lines.append(" ".join(row.values()) + (" held" if held else ""))
+    for line in sorted(lines):
+        yield "the jobs' states", line
+
+
+def _settle(call: Call) -> None:
+    def no_job_is_leaving() -> bool:
+        return not player.job_ids("--states=COMPLETING,CONFIGURING,SIGNALING")
+
+    if call.effect & (Effect.ENDS | Effect.RERUNS) or call.downs:
+        player.wait_for("the jobs have left their nodes", no_job_is_leaving)
+    if "State=RESUME" in call.words:
+        player.wait_for("the nodes answer", player.nodes_answer)
+        player.wait_for("the jobs have left their nodes", no_job_is_leaving)
+
+
+def transcribe(seed: int, number: int) -> Iterator[Entry]:
+    epoch = player.Epoch(seed, number)
+    residents, stream = calls.epoch(seed, number)
+    at = number * calls.EPOCH_CALLS
+    for at, call in enumerate(residents + stream, at):
+        if call is stream[0]:
+            epoch.wait_for_residents()
+            epoch.reconfigure(player.SCHEDULERS_OFF)
+        result = epoch.play(call)
+        yield Entry(at, str(result), f"exit {result.status} {result.job}", result.error)
+        epoch.check_controller()
+        _settle(call)
+    for subject, facts in [*_job_states(), *_jobs_in_full(), *_accounting()]:
+        yield Entry(at, f"after the calls, {subject}", facts)
+    epoch.close(epoch.play)
+    epoch.drain()
+    for subject, facts in [*_job_states(), *_accounting()]:
+        yield Entry(at, f"in the end, {subject}", facts)
+    epoch.check_controller()
+
+
+def count(transcript: list[Entry]) -> dict[str, int]:
+    ends = [
+        entry.facts for entry in transcript if entry.subject.startswith("in the end")
+    ]
+    return {
+        "accepted": sum(entry.facts.startswith("exit 0") for entry in transcript),
+        "ran": sum(" COMPLETED " in facts or " FAILED " in facts for facts in ends),
+    }
+
+
+def _describe(entry: Entry, other: Entry) -> str:
+    words, others = entry.facts.split(), other.facts.split()
+    if len(words) > 20:
+        words = words[:3] + ["..."] + [word for word in words if word not in others]
+    return " ".join(words + [entry.remarks.strip()])
+
+
+def first_difference(stock: list[Entry], coppice: list[Entry]) -> str:
+    """Returns a message, or nothing if the transcripts agree."""
+    for ours, theirs in zip_longest(coppice, stock, fillvalue=Entry(0, "", "nothing")):
+        if ours[:3] != theirs[:3]:
+            return (
+                f"call {theirs.call or ours.call}: {theirs.subject or ours.subject}\n"
+                f"  stock:   {_describe(theirs, ours)}\n"
+                f"  Coppice: {_describe(ours, theirs)}"
+            )
+    return ""
