@@ -5,6 +5,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/admit/admit.h \
 	src/common/admit/router.c \
 	src/common/admit/rules.c \
+	src/common/gate/estimate.c \
+	src/common/gate/estimate.h \
 	src/common/gate/gate.c \
 	src/common/gate/gate.h \
 	src/common/gate/reason.c \
@@ -38,6 +40,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/order/order.h \
 	src/common/order/review.c \
 	src/common/order/survey.c \
+	src/common/policy/hosts.c \
+	src/common/policy/hosts.h \
 	src/common/policy/policy.c \
 	src/common/policy/policy.h \
 	src/common/policy/resource.c \
@@ -116,6 +120,10 @@ testsuite_unit_admit_test_LDADD = $(SCENE_LIBS)
 check_PROGRAMS += testsuite/unit/container_test
 testsuite_unit_container_test_SOURCES = testsuite/unit/container_test.c
 testsuite_unit_container_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/hosts_test
+testsuite_unit_hosts_test_SOURCES = testsuite/unit/hosts_test.c
+testsuite_unit_hosts_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
 
 check_PROGRAMS += testsuite/unit/gate_test
 testsuite_unit_gate_test_SOURCES = testsuite/unit/gate_test.c

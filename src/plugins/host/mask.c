@@ -1,9 +1,14 @@
 /* mask.c - the nodes that a job may use, and those that it should try first */
 #include "src/plugins/host/mask.h"
 
+#include "src/common/policy/hosts.h"
+
+/* To make a name and look it up costs about as much as to compare so many. */
+#define CHARACTERS_PER_LOOK_UP 100
+
 static struct {
-	time_t read_at; /* last_part_update then */
-	int nodes_then;
+	uint64_t nodes_then; /* their digest */
+	bool quiet; /* names that are no nodes have been logged before */
 	size_t count;
 	bitstr_t **fences, **owns; /* by the index of a declared queue */
 	bitstr_t *fenced, *owned; /* NULL where no queue has the key */
@@ -13,14 +18,65 @@ static struct {
 	uint32_t held_version;
 } masks;
 
-static bitstr_t *_resolve(char *list, bitstr_t **all)
+/* RET how many of the term's names are nodes, which it adds */
+static size_t _add_by_look_up(const char *term, bitstr_t *nodes)
 {
-	bitstr_t *nodes = NULL;
+	char *text = xstrndup(term, cop_hosts_term_length(term)), *name;
+	hostlist_t *names = hostlist_create(text);
+	size_t found = 0;
 
-	/* It logs each name that it does not know. */
-	node_name2bitmap(list, true, &nodes, NULL);
-	if (!nodes)
-		nodes = bit_alloc(node_record_count);
+	while (names && (name = hostlist_shift(names))) {
+		const node_record_t *node_ptr = find_node_record2(name);
+
+		if (node_ptr)
+			bit_set(nodes, node_ptr->index);
+		found += node_ptr != NULL;
+		free(name);
+	}
+	FREE_NULL_HOSTLIST(names);
+	xfree(text);
+	return found;
+}
+
+/* The same, at a cost that does not grow with the number of names */
+static size_t _add_by_matching(const char *term, bitstr_t *nodes)
+{
+	const node_record_t *node_ptr;
+	size_t found = 0;
+
+	for (int i = 0; (node_ptr = next_node(&i)); i++) {
+		if (!cop_hosts_term_has(term, node_ptr->name) &&
+		    !(node_ptr->node_hostname &&
+		      cop_hosts_term_has(term, node_ptr->node_hostname)))
+			continue;
+		bit_set(nodes, i);
+		found++;
+	}
+	return found;
+}
+
+static bitstr_t *_resolve(const cop_queue_conf_t *conf, const char *list,
+			  bitstr_t **all)
+{
+	bitstr_t *nodes = bit_alloc(node_record_count);
+	size_t size = node_record_count, named = 0, found = 0;
+
+	for (const char *term = list; *term; term += *term == ',') {
+		size_t length = cop_hosts_term_length(term);
+		size_t count = cop_hosts_term_count(term);
+
+		if (count <= size &&
+		    count * CHARACTERS_PER_LOOK_UP <= size * length)
+			found += _add_by_look_up(term, nodes);
+		else
+			found += _add_by_matching(term, nodes);
+		named += count;
+		term += length;
+	}
+	if (found < named && !masks.quiet)
+		warning("coppice: only %zu of the %zu names in %s of queue %s are nodes; \"coppice check\" shows the others",
+			found, named,
+			list == conf->nodes ? "Nodes" : "OwnNodes", conf->name);
 	if (!*all)
 		*all = bit_alloc(node_record_count);
 	bit_or(*all, nodes);
@@ -34,7 +90,7 @@ static void _read_queue(cop_queue_t *queue)
 
 	if (conf->nodes) {
 		nodes = masks.fences[conf->index] =
-			_resolve(conf->nodes, &masks.fenced);
+			_resolve(conf, conf->nodes, &masks.fenced);
 		for (const cop_queue_conf_t *up = conf->parent; up;
 		     up = up->parent)
 			if (masks.fences[up->index])
@@ -43,12 +99,26 @@ static void _read_queue(cop_queue_t *queue)
 	if (!conf->own_nodes)
 		return;
 	nodes = masks.owns[conf->index] =
-		_resolve(conf->own_nodes, &masks.owned);
+		_resolve(conf, conf->own_nodes, &masks.owned);
 	for (int i = 0; next_node_bitmap(nodes, &i); i++) {
 		if (masks.owners[i])
 			bit_clear(masks.owns[masks.owners[i]->conf->index], i);
 		masks.owners[i] = queue;
 	}
+}
+
+/* RET a number that changes when a node is created or deleted */
+static uint64_t _digest_nodes(void)
+{
+	const node_record_t *node_ptr;
+	uint64_t digest = 0;
+
+	for (int i = 0; (node_ptr = next_node(&i)); i++) {
+		digest = (digest ^ (i + 1U)) * 0x9e3779b97f4a7c15;
+		for (const char *at = node_ptr->name; *at; at++)
+			digest = (digest ^ (uint8_t) *at) * 0x9e3779b97f4a7c15;
+	}
+	return digest;
 }
 
 static bitstr_t *_own(const cop_queue_t *queue)
@@ -173,12 +243,14 @@ static void _add_part(const cop_selection_t *selection, bitstr_t *part,
 
 extern void host_masks_read(void)
 {
-	if (masks.owners && masks.read_at == last_part_update &&
-	    masks.nodes_then == active_node_record_count)
+	uint64_t nodes_now = _digest_nodes();
+	bool again = masks.owners;
+
+	if (again && masks.nodes_then == nodes_now)
 		return;
 	host_masks_free();
-	masks.read_at = last_part_update;
-	masks.nodes_then = active_node_record_count;
+	masks.nodes_then = nodes_now;
+	masks.quiet = again;
 	masks.count = host.ledger->declared.count;
 	masks.fences = cop_alloc(masks.count, sizeof(bitstr_t *));
 	masks.owns = cop_alloc(masks.count, sizeof(bitstr_t *));

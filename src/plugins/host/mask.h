@@ -4,7 +4,7 @@
 
 #include "src/plugins/host/host.h"
 
-/* Resolves Nodes and OwnNodes, again if nodes or partitions have changed. */
+/* Resolves Nodes and OwnNodes, again if nodes have come or gone. */
 extern void host_masks_read(void);
 extern void host_masks_free(void);
 
