@@ -10,8 +10,12 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/answer.h \
 	src/plugins/host/applicant.c \
 	src/plugins/host/applicant.h \
+	src/plugins/host/association.c \
+	src/plugins/host/association.h \
 	src/plugins/host/backfill.c \
 	src/plugins/host/backfill.h \
+	src/plugins/host/blank.c \
+	src/plugins/host/blank.h \
 	src/plugins/host/blocks.c \
 	src/plugins/host/blocks.h \
 	src/plugins/host/cluster.c \
@@ -24,6 +28,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/evict.c \
 	src/plugins/host/evict.h \
 	src/plugins/host/explain.c \
+	src/plugins/host/forecast.c \
+	src/plugins/host/forecast.h \
 	src/plugins/host/gate.c \
 	src/plugins/host/gate.h \
 	src/plugins/host/hooks.h \
@@ -36,6 +42,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/mailbox.c \
 	src/plugins/host/mask.c \
 	src/plugins/host/mask.h \
+	src/plugins/host/names.c \
+	src/plugins/host/names.h \
 	src/plugins/host/order.c \
 	src/plugins/host/place.c \
 	src/plugins/host/place.h \
@@ -61,7 +69,9 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/victim.c \
 	src/plugins/host/victim.h \
 	src/plugins/host/warning.c \
-	src/plugins/host/warning.h
+	src/plugins/host/warning.h \
+	src/plugins/host/would.c \
+	src/plugins/host/would.h
 src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) $(JSON_CFLAGS)
 src_plugins_host_libcoppice_host_la_LDFLAGS = $(HOST_LDFLAGS)
 src_plugins_host_libcoppice_host_la_LIBADD = $(REPORT_LA) \

@@ -86,11 +86,11 @@ extern int bb_p_job_validate(job_desc_msg_t *job_desc, uid_t submit_uid,
 
 extern int bb_p_job_validate2(job_record_t *job_ptr, char **err_msg)
 {
-	int rc = SITE(SLURM_SUCCESS, bb_p_job_validate2, job_ptr, err_msg);
+	int rc = cop_host_submitted(job_ptr, err_msg);
 
-	if (rc == SLURM_SUCCESS)
-		cop_host_submitted(job_ptr);
-	return rc;
+	return rc != SLURM_SUCCESS ? rc :
+				     SITE(SLURM_SUCCESS, bb_p_job_validate2,
+					  job_ptr, err_msg);
 }
 
 extern int bb_p_job_test_stage_in(job_record_t *job_ptr, bool test_only)

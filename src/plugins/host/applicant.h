@@ -2,13 +2,14 @@
 #ifndef COP_HOST_APPLICANT_H
 #define COP_HOST_APPLICANT_H
 
-#include "src/plugins/host/host.h"
+#include "src/plugins/host/names.h"
 
 /* Must not move once it is made. */
 typedef struct {
 	cop_applicant_t core;
 	job_desc_msg_t desc;
-	cop_vec_t strings;
+	char *named; /* what core.named points at */
+	bool nameless; /* numbers stand in for names that the policy needs */
 } host_applicant_t;
 
 /*
@@ -17,6 +18,10 @@ typedef struct {
  */
 extern bool host_applicant_of_desc(host_applicant_t *applicant,
 				   const job_desc_msg_t *desc);
+
+/* The same for a new job, whose time limit Slurm's own limits may yet set */
+extern bool host_applicant_of_submission(host_applicant_t *applicant,
+					 const job_desc_msg_t *desc);
 
 /* The same for a job that has been accepted */
 extern bool host_applicant_of_record(host_applicant_t *applicant,
@@ -30,11 +35,5 @@ extern void host_applicant_free(host_applicant_t *applicant);
  */
 extern bool host_applicant_rule(const job_record_t *job_ptr,
 				const cop_queue_t *queue, cop_ruling_t *ruling);
-
-/* RET a name that lasts until the next call; the number if there is none */
-extern const char *host_user_name(uid_t uid);
-extern const char *host_group_name(gid_t gid);
-
-extern void host_names_forget(void);
 
 #endif

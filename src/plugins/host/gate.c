@@ -10,6 +10,7 @@
 
 #include "src/common/order/order.h"
 #include "src/plugins/host/mask.h"
+#include "src/plugins/host/names.h"
 #include "src/plugins/host/place.h"
 #include "src/plugins/host/probe.h"
 #include "src/plugins/host/reason.h"
@@ -168,7 +169,8 @@ static bool _judge(job_record_t *job_ptr, cop_job_t *job, cop_bid_t *bid,
 	double started;
 	bool passes;
 
-	if (!bid || host.warming || !cop_gate(host.ledger, &attempt, &verdict))
+	if (!bid || host.warming || !host_names_known(job_ptr) ||
+	    !cop_gate(host.ledger, &attempt, &verdict))
 		return _veto(job_ptr, WAIT_PRIORITY);
 	if (test_only)
 		return true;

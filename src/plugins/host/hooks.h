@@ -51,16 +51,19 @@ extern void cop_host_pause(void);
 /* No lock, and never waits. RET the reply to "show bbstat", for xfree() */
 extern char *cop_host_ask(uint32_t argc, char **argv, uint32_t uid);
 
-/* Under read locks. Fills in a queue's defaults; may leave a note. */
-extern void cop_host_prepare(job_desc_msg_t *job_desc, char **note);
+/*
+ * Under read locks. Fills in a queue's defaults; may leave a note.
+ * RET EAGAIN if the name service has yet to say who submits the job
+ */
+extern int cop_host_prepare(job_desc_msg_t *job_desc, char **note);
 
 /* RET a Slurm error code, with the reason in refusal */
 extern int cop_host_admit(job_desc_msg_t *job_desc, char **refusal);
 extern int cop_host_update(job_desc_msg_t *changes, job_record_t *job_ptr,
 			   char **refusal);
 
-/* The job that was admitted last now has a record. */
-extern void cop_host_submitted(job_record_t *job_ptr);
+/* The job that was admitted last now has a record. RET as above */
+extern int cop_host_submitted(job_record_t *job_ptr, char **refusal);
 
 /* The record is changing; it is read when it is next needed. */
 extern void cop_host_changed(job_record_t *job_ptr);

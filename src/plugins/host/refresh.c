@@ -6,6 +6,7 @@
 #include "src/plugins/host/allocation.h"
 #include "src/plugins/host/applicant.h"
 #include "src/plugins/host/cluster.h"
+#include "src/plugins/host/names.h"
 #include "src/plugins/host/reason.h"
 #include "src/plugins/host/sync.h"
 
@@ -74,6 +75,8 @@ extern void host_refresh(void)
 	bool first = !host.ledger->survey;
 
 	last.started = host_clock();
+	if (first)
+		host_names_start();
 	host_settle_submitted();
 	if ((slurm_conf.debug_flags & DEBUG_FLAG_BURST_BUF) && !first)
 		_audit();
@@ -88,7 +91,8 @@ extern void host_refresh(void)
 
 extern bool host_refresh_within(double part)
 {
-	if (host_clock() - last.started < MIN(last.cost / part, MAX_GAP))
+	if (host_clock() - last.started < MIN(last.cost / part, MAX_GAP) &&
+	    !host_names_are_due())
 		return false;
 	host_refresh();
 	return true;

@@ -4,6 +4,7 @@
 #include "src/common/gate/reason.h"
 #include "src/plugins/host/allocation.h"
 #include "src/plugins/host/backfill.h"
+#include "src/plugins/host/forecast.h"
 #include "src/plugins/host/gate.h"
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/place.h"
@@ -65,7 +66,11 @@ static int _dispatch(const cop_selection_t *selection, cop_job_t *job,
 	if (job_ptr->details->req_node_bitmap &&
 	    !bit_super_set(job_ptr->details->req_node_bitmap, selection->nodes))
 		return ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE;
-	return host.stock_select(selection);
+	rc = host.stock_select(selection);
+	if (rc == SLURM_SUCCESS && selection->mode == SELECT_MODE_WILL_RUN &&
+	    host_in_request())
+		host_forecast_start(job_ptr, job);
+	return rc;
 }
 
 extern int host_select_now(const cop_selection_t *selection, cop_job_t *job,
@@ -139,7 +144,7 @@ extern bool host_may_resume(job_record_t *job_ptr)
 	cop_verdict_t verdict;
 	char *text;
 
-	if (!host.enforcing)
+	if (!host.ledger)
 		return true;
 	host_settle_submitted();
 	attempt.job = host_sync_find(job_ptr);
@@ -154,9 +159,12 @@ extern bool host_may_resume(job_record_t *job_ptr)
 	if (!verdict.cause)
 		return true;
 	text = cop_verdict_text(host.ledger, &verdict);
-	info("coppice: %pJ stays suspended: %s", job_ptr, text);
+	if (host.enforcing)
+		info("coppice: %pJ stays suspended: %s", job_ptr, text);
+	else
+		info("coppice: would keep %pJ suspended: %s", job_ptr, text);
 	free(text);
-	return false;
+	return !host.enforcing;
 }
 
 extern bool host_may_merge(job_record_t *from, job_record_t *to)

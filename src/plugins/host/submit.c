@@ -3,19 +3,38 @@
 
 #include "src/common/gate/reason.h"
 #include "src/plugins/host/applicant.h"
+#include "src/plugins/host/blank.h"
 #include "src/plugins/host/comment.h"
+#include "src/plugins/host/forecast.h"
+#include "src/plugins/host/names.h"
 #include "src/plugins/host/request.h"
 #include "src/plugins/host/sync.h"
+#include "src/plugins/host/would.h"
+
+#define MAX_COMPONENTS 128 /* of a heterogeneous job, in Slurm */
+
+/* Tools try again only after Slurm's own code for a submit limit. */
+static const int refusal_codes[] = {
+	[COP_REFUSED_ACCESS] = ESLURM_ACCESS_DENIED,
+	[COP_REFUSED_SIZE] = ESLURM_INVALID_TRES,
+	[COP_REFUSED_TIME] = ESLURM_INVALID_TIME_LIMIT,
+	[COP_REFUSED_STATE] = ESLURM_PARTITION_NOT_AVAIL,
+	[COP_REFUSED_FULL] = ESLURM_ACCOUNTING_POLICY,
+};
 
 /* Requests are prepared side by side; read locks keep all else out. */
 static pthread_mutex_t prepare_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static __thread bool in_request;
 
+/* By component of this thread's request, before Slurm filled in its defaults */
+static __thread bool gave_no_time[MAX_COMPONENTS];
+
 /* From cop_host_admit() to cop_host_submitted(), under one hold of the lock */
 static struct {
 	host_applicant_t applicant;
 	cop_queue_t *queue; /* NULL when there is no applicant */
+	cop_ruling_t ruling;
 	bool immediate;
 	uint32_t id;
 
@@ -26,8 +45,6 @@ static struct {
 
 static void _apply_defaults(job_desc_msg_t *desc, const cop_ruling_t *ruling)
 {
-	if (!host.enforcing)
-		return;
 	if (ruling->partition)
 		desc->partition = xstrdup(ruling->partition);
 	if (ruling->time_limit)
@@ -36,53 +53,43 @@ static void _apply_defaults(job_desc_msg_t *desc, const cop_ruling_t *ruling)
 					   ROUNDUP(ruling->time_limit, 60);
 }
 
-static void _add_note(char **note, const char *text)
+static bool *_gave_no_time(const job_desc_msg_t *desc)
 {
-	if (note)
-		xstrfmtcat(*note, "%s%s", *note ? "\n" : "", text);
+	uint32_t offset = desc->het_job_offset;
+
+	return &gave_no_time[offset < MAX_COMPONENTS ? offset : 0];
 }
 
-/* As in PBS such a job is accepted, since the limit may be raised. */
-static void _warn_if_too_large(const cop_applicant_t *applicant,
-			       cop_queue_t *queue, char **note)
+static void _add_note(char **note, const char *text)
 {
-	cop_verdict_t verdict = { 0 };
-	char *rule, *text;
-
-	for (size_t i = 0; i < applicant->option_count; i++) {
-		const cop_option_t *option = &applicant->options[i];
-
-		if (!option->barred &&
-		    cop_gate_ever(cop_seat_get(host.ledger, queue,
-					       option->partition,
-					       applicant->names),
-				  &option->size, &verdict))
-			return;
-	}
-	rule = cop_verdict_text(host.ledger, &verdict);
-	text = cop_format(
-		"coppice: this job is too large ever to start, and will wait: it needs %s=%.0f, and %s",
-		host.policy->resources.names[verdict.resource], verdict.need,
-		rule);
-	_add_note(note, text);
-	free(text);
-	free(rule);
+	if (note && text)
+		xstrfmtcat(*note, "%scoppice: %s", *note ? "\n" : "", text);
 }
 
 /* Takes text. RET the error for Slurm, which under Mode=Report is none */
-static int _refuse(const job_desc_msg_t *desc, char *text, char **refusal)
+static int _refuse(uid_t uid, cop_refusal_t kind, char *text, char **refusal)
 {
-	char *line = cop_format("coppice: %s", text);
-
 	if (host.enforcing)
-		_add_note(refusal, line);
+		_add_note(refusal, text);
 	for (char *at = text; (at = strchr(at, '\n')); at++)
 		*at = ';';
 	info("coppice: %s a job of uid %u: %s",
-	     host.enforcing ? "refused" : "would refuse", desc->user_id, text);
-	free(line);
+	     host.enforcing ? "refused" : "would refuse", uid, text);
 	free(text);
-	return host.enforcing ? ESLURM_ACCOUNTING_POLICY : SLURM_SUCCESS;
+	return host.enforcing ? refusal_codes[kind] : SLURM_SUCCESS;
+}
+
+/* RET the error after which sbatch, salloc and srun try again by themselves */
+static int _put_off(const job_desc_msg_t *desc, char **refusal)
+{
+	char *text = cop_format(
+		"the name service has not answered yet for uid %u and gid %u",
+		desc->user_id, desc->group_id);
+
+	_add_note(refusal, text);
+	verbose("coppice: put off a job: %s", text);
+	free(text);
+	return EAGAIN;
 }
 
 static void _forget_entering(void)
@@ -107,34 +114,109 @@ static void _count_component(const cop_applicant_t *applicant,
 	cop_size_add(&entering.whole_size, &option->size, 1);
 }
 
-static int _admit(job_desc_msg_t *desc, cop_applicant_t *applicant,
-		  char **refusal)
+/* Under Mode=Report a job that would be refused gets the queue nearest to it.
+ */
+static int _choose_queue(const job_desc_msg_t *desc, cop_applicant_t *applicant,
+			 char **refusal)
 {
-	bool component = desc->het_job_offset != NO_VAL;
 	char *prepared = host_comment_queue(desc->admin_comment), *text = NULL;
-	cop_ruling_t ruling = { 0 };
+	cop_ruling_t *ruling = &entering.ruling;
+	int rc = SLURM_SUCCESS;
+
+	applicant->prefer = prepared;
+	applicant->earlier_queue = entering.whole_queue;
+	applicant->earlier_size = &entering.whole_size;
+	if (cop_router_choose(host.router, applicant, ruling, &text)) {
+		rc = _refuse(desc->user_id, ruling->refusal, text, refusal);
+		applicant->accepted = true;
+		text = NULL;
+		cop_router_choose(host.router, applicant, ruling, &text);
+		*ruling = (cop_ruling_t){ .queue = ruling->queue };
+		free(text);
+	}
+	free(prepared);
+	return rc;
+}
+
+/* Under Mode=Report the job stays in the partition that Slurm has given it. */
+static void _keep_partition(const job_desc_msg_t *desc)
+{
+	cop_applicant_t *applicant = &entering.applicant.core;
+	const part_record_t *part_ptr = find_part_record(desc->partition);
+	cop_option_t *option = applicant->options;
+
+	if (part_ptr && applicant->try_partition &&
+	    strcmp(option->partition->name, part_ptr->name) != 0)
+		host_option(&entering.applicant.desc, part_ptr, option);
+}
+
+static int _admit(job_desc_msg_t *desc, char **refusal)
+{
+	cop_applicant_t *applicant = &entering.applicant.core;
+	bool component = desc->het_job_offset != NO_VAL;
+	const cop_ruling_t *ruling = &entering.ruling;
 	int rc = SLURM_SUCCESS;
 
 	if (!component || !desc->het_job_offset)
 		xfree(entering.whole_queue);
-	applicant->prefer = prepared;
-	applicant->earlier_queue = entering.whole_queue;
-	applicant->earlier_size = &entering.whole_size;
-	if (cop_router_choose(host.router, applicant, &ruling, &text)) {
-		rc = _refuse(desc, text, refusal);
-		applicant->accepted = true;
-		text = NULL;
-		cop_router_choose(host.router, applicant, &ruling, &text);
-		free(text);
-	}
-	free(prepared);
-	entering.queue = ruling.queue ? ruling.queue : host.ledger->root;
-	_apply_defaults(desc, &ruling);
+	entering.ruling = (cop_ruling_t){ 0 };
+	if (!entering.applicant.nameless)
+		rc = _choose_queue(desc, applicant, refusal);
+	else if (host.enforcing)
+		rc = _put_off(desc, refusal);
+	entering.queue = ruling->queue ? ruling->queue : host.ledger->root;
+	if (host.enforcing)
+		_apply_defaults(desc, ruling);
+	else
+		_keep_partition(desc);
 	host_comment_set_queue(&desc->admin_comment,
-			       ruling.queue ? ruling.queue->name : NULL);
+			       ruling->queue ? ruling->queue->name : NULL);
 	if (component && rc == SLURM_SUCCESS)
 		_count_component(applicant, entering.queue);
 	return rc;
+}
+
+/* Takes Slurm's defaults out of a copy, where a queue's would come first. */
+static void _undo_defaults(job_desc_msg_t *desc)
+{
+	if (!(desc->bitflags & JOB_MEM_SET))
+		desc->pn_min_memory = NO_VAL64;
+	if (host.enforcing)
+		return;
+	if (desc->bitflags & JOB_PART_ASSIGNED)
+		desc->partition = NULL;
+	if (*_gave_no_time(desc))
+		desc->time_limit = NO_VAL;
+}
+
+/* The gate would stop the job, and Slurm would blame a burst buffer. */
+static int _check_immediate(cop_job_t *job, char **refusal)
+{
+	char *rule = host_forecast_rule(job);
+
+	if (!rule)
+		return SLURM_SUCCESS;
+	_add_note(refusal, rule);
+	free(rule);
+	return ESLURM_CAN_NOT_START_IMMEDIATELY;
+}
+
+/* A refusal waits for the job as Slurm has filled it in. */
+static void _prepare(job_desc_msg_t *desc, cop_applicant_t *applicant,
+		     char **note)
+{
+	cop_ruling_t ruling;
+	char *text = NULL;
+
+	if (!cop_router_choose(host.router, applicant, &ruling, &text)) {
+		text = host_forecast_note(desc, applicant, ruling.queue);
+		_add_note(note, text);
+		_apply_defaults(desc, &ruling);
+		if (ruling.partition || ruling.time_limit)
+			host_comment_set_queue(&desc->admin_comment,
+					       ruling.queue->name);
+	}
+	free(text);
 }
 
 /* Of a job that has started, only the time limit and the QOS can grow. */
@@ -154,8 +236,7 @@ static char *_check_running(const cop_job_t *job, const job_record_t *job_ptr,
 	for (const cop_queue_conf_t *up = queue->conf; up; up = up->parent)
 		if (up->max_time != COP_UNLIMITED &&
 		    bid.time_limit > up->max_time)
-			return cop_admit_size(host.ledger, queue, bid.size,
-					      bid.time_limit);
+			return cop_admit_time(queue, bid.time_limit);
 	if (bid.time_limit != COP_NO_TIME_LIMIT)
 		bid.time_limit -=
 			MIN(host.ledger->now - job->since, bid.time_limit);
@@ -166,7 +247,7 @@ static char *_check_running(const cop_job_t *job, const job_record_t *job_ptr,
 }
 
 static char *_check_waiting(const cop_job_t *job, job_record_t *job_ptr,
-			    const job_desc_msg_t *changes)
+			    const job_desc_msg_t *changes, cop_refusal_t *kind)
 {
 	const cop_queue_t *queue = job->bids->home->queue;
 	host_applicant_t applicant;
@@ -175,45 +256,52 @@ static char *_check_waiting(const cop_job_t *job, job_record_t *job_ptr,
 	char *text = NULL;
 
 	host_desc_of_record(&desc, job_ptr);
+	desc.id = job_ptr->id;
 	if (!host_desc_apply(&desc, changes) ||
 	    !host_applicant_of_desc(&applicant, &desc))
 		return NULL;
 	applicant.core.self = job;
 	applicant.core.prefer = queue->name;
 	applicant.core.tasks = job->tasks;
-	applicant.core.time = COP_TIME_GIVEN;
-	if (!cop_router_choose(host.router, &applicant.core, &ruling, &text))
+	/* Under Mode=Report a job lacks the time that its queue would give. */
+	if (host.enforcing)
+		applicant.core.time = COP_TIME_GIVEN;
+	if (cop_router_choose(host.router, &applicant.core, &ruling, &text)) {
+		*kind = ruling.refusal;
+	} else {
 		host_sync_reroute(job_ptr);
+		if (!host.enforcing)
+			host_would_bar(job_ptr, ruling.queue, &applicant.core);
+	}
 	host_applicant_free(&applicant);
 	return text;
 }
 
-extern void cop_host_prepare(job_desc_msg_t *job_desc, char **note)
+extern int cop_host_prepare(job_desc_msg_t *job_desc, char **note)
 {
 	host_applicant_t applicant;
-	cop_ruling_t ruling;
-	char *refusal = NULL;
 	double started;
+	bool named;
 
+	host_drop_blank_nodelist(job_desc);
+	if (!host.ledger)
+		return SLURM_SUCCESS;
+	*_gave_no_time(job_desc) = job_desc->time_limit == NO_VAL;
+	named = host_names_await(job_desc);
 	if (!host.enforcing)
-		return;
+		return SLURM_SUCCESS;
+	if (!named)
+		return _put_off(job_desc, note);
+	host_drop_blank_names(job_desc);
 	slurm_mutex_lock(&prepare_mutex);
 	started = host_clock();
-	if (host_applicant_of_desc(&applicant, job_desc)) {
-		/* A refusal waits for the job as Slurm has filled it in. */
-		if (!cop_router_choose(host.router, &applicant.core, &ruling,
-				       &refusal)) {
-			_warn_if_too_large(&applicant.core, ruling.queue, note);
-			_apply_defaults(job_desc, &ruling);
-			if (ruling.partition || ruling.time_limit)
-				host_comment_set_queue(&job_desc->admin_comment,
-						       ruling.queue->name);
-		}
-		free(refusal);
+	if (host_applicant_of_submission(&applicant, job_desc)) {
+		_prepare(job_desc, &applicant.core, note);
 		host_applicant_free(&applicant);
 	}
 	host_spend(HOST_TIME_SUBMIT, started);
 	slurm_mutex_unlock(&prepare_mutex);
+	return SLURM_SUCCESS;
 }
 
 extern int cop_host_admit(job_desc_msg_t *job_desc, char **refusal)
@@ -229,42 +317,67 @@ extern int cop_host_admit(job_desc_msg_t *job_desc, char **refusal)
 	if (!host.ledger)
 		return SLURM_SUCCESS;
 	host_settle_submitted();
-	if (!(desc.bitflags & JOB_MEM_SET))
-		desc.pn_min_memory = NO_VAL64;
-	if (host_applicant_of_desc(&entering.applicant, &desc))
-		rc = _admit(job_desc, &entering.applicant.core, refusal);
+	_undo_defaults(&desc);
+	if (host_applicant_of_submission(&entering.applicant, &desc))
+		rc = _admit(job_desc, refusal);
 	if (rc != SLURM_SUCCESS)
 		_forget_entering();
 	host_spend(HOST_TIME_SUBMIT, started);
 	return rc;
 }
 
-extern void cop_host_submitted(job_record_t *job_ptr)
+extern int cop_host_submitted(job_record_t *job_ptr, char **refusal)
 {
+	const cop_applicant_t *applicant = &entering.applicant.core;
+	int rc = SLURM_SUCCESS;
+	cop_job_t *job;
+
 	/* Slurm also calls this for a task that it has split off an array. */
 	if (!host.ledger || !entering.queue || job_ptr->array_job_id)
-		return;
+		return SLURM_SUCCESS;
 	entering.id = job_ptr->job_id;
-	host_sync_new(job_ptr, entering.queue, &entering.applicant.core);
+	host_sync_new(job_ptr, entering.queue, applicant);
+	job = cop_job_find(host.ledger, job_ptr->job_id);
+	if (host.enforcing && entering.immediate) {
+		rc = _check_immediate(job, refusal);
+	} else if (!host.enforcing && entering.ruling.queue) {
+		host_would_fill(job_ptr, &entering.ruling);
+		host_would_bar(job_ptr, entering.queue, applicant);
+		host_would_lack_nodes(job_ptr, job);
+	}
 	_forget_entering();
+	return rc;
 }
 
 extern int cop_host_update(job_desc_msg_t *changes, job_record_t *job_ptr,
 			   char **refusal)
 {
+	cop_refusal_t kind = COP_REFUSED_TIME;
 	const cop_job_t *job;
-	char *text;
+	char *rule, *text;
 
 	if (!host.ledger)
 		return SLURM_SUCCESS;
 	host_settle_submitted();
 	if (!(job = host_sync_find(job_ptr)))
 		return SLURM_SUCCESS;
-	text = job->layout ? _check_running(job, job_ptr, changes) :
-			     _check_waiting(job, job_ptr, changes);
-	if (!text || !host.enforcing)
+	if (!job->layout && host.enforcing && !host_names_known(job_ptr)) {
+		job_desc_msg_t desc;
+
+		host_desc_of_record(&desc, job_ptr);
+		if (host_desc_apply(&desc, changes))
+			return _put_off(&desc, refusal);
+	}
+	rule = job->layout ? _check_running(job, job_ptr, changes) :
+			     _check_waiting(job, job_ptr, changes, &kind);
+	if (!rule || !host.enforcing)
 		cop_host_changed(job_ptr);
-	return text ? _refuse(changes, text, refusal) : SLURM_SUCCESS;
+	if (!rule)
+		return SLURM_SUCCESS;
+	text = cop_format("job %u cannot be changed so: %s", job_ptr->job_id,
+			  rule);
+	free(rule);
+	return _refuse(job_ptr->user_id, kind, text, refusal);
 }
 
 extern bool host_in_request(void)

@@ -8,8 +8,10 @@
 #include "src/plugins/host/cluster.h"
 #include "src/plugins/host/comment.h"
 #include "src/plugins/host/evict.h"
+#include "src/plugins/host/names.h"
 #include "src/plugins/host/readiness.h"
 #include "src/plugins/host/victim.h"
+#include "src/plugins/host/would.h"
 
 #define FINISHED (-1)
 
@@ -99,6 +101,8 @@ static void _note_start(const job_record_t *job_ptr, const cop_layout_t *layout)
 
 	if (!source || source->state != COP_WAITING)
 		return;
+	if (!host.enforcing)
+		host_would_start(job_ptr, source, layout);
 	cop_claim_fulfil(host.ledger, source, layout);
 	bid = cop_job_bid(source, job_ptr->part_ptr->name);
 	if (source->id != job_ptr->job_id && bid && cop_order_task_started(bid))
@@ -160,7 +164,10 @@ static cop_job_t *_read(job_record_t *job_ptr, bool reroute)
 
 	if (!host_applicant_of_record(&applicant, job_ptr))
 		return NULL;
-	if (!queue || (reroute && IS_JOB_PENDING(job_ptr)))
+	if (applicant.nameless)
+		queue = queue ? queue : host.ledger->root;
+	else if (!queue ||
+		 (reroute && (IS_JOB_PENDING(job_ptr) || !queue->parent)))
 		queue = _route(job_ptr, &applicant.core, queue);
 	else
 		cop_admit_keep(queue, &applicant.core);
@@ -209,6 +216,8 @@ static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth)
 	if (job_ptr->het_job_id && !fresh->next_part)
 		_join_leader(job_ptr, fresh);
 	host_read_readiness(job_ptr, fresh);
+	if (!fresh->layout && !host_names_known(job_ptr))
+		fresh->ready = 0;
 	return fresh;
 }
 
@@ -223,10 +232,22 @@ static void _settle_one(uint32_t id, depth_t depth)
 		_sync(array, find_job_record(array), GLANCE);
 }
 
+/* A job that had no name may have had no queue for that reason. */
+static void _reread_renamed(job_record_t *job_ptr)
+{
+	const cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	if (job)
+		_sync(job->id, job_ptr,
+		      job->bids->home->queue->parent ? REREAD : REROUTE);
+}
+
 static int _sync_record(void *x, void *resized)
 {
 	job_record_t *job_ptr = x;
 
+	if (host_names_changed(job_ptr))
+		_reread_renamed(job_ptr);
 	_sync(job_ptr->job_id, job_ptr,
 	      *(bool *) resized && IS_JOB_PENDING(job_ptr) ? REREAD : GLANCE);
 	host_evict_note_cleaning(job_ptr);
@@ -326,6 +347,7 @@ extern cop_job_t *host_sync_find(job_record_t *job_ptr)
 extern void host_sync_all(bool resized)
 {
 	notes.walk++;
+	host_names_publish();
 	host_evict_note_cleaning(NULL);
 	list_for_each_ro(job_list, _sync_record, &resized);
 	_remove_unseen(&host.ledger->running);
@@ -346,6 +368,5 @@ extern void host_sync_free(void)
 	free(notes.rerouted.ids);
 	free(notes.fresh.ids);
 	memset(&notes, 0, sizeof(notes));
-	host_names_forget();
 	host_evict_free();
 }

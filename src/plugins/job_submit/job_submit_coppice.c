@@ -14,8 +14,7 @@ extern int job_submit(job_desc_msg_t *job_desc, uint32_t submit_uid,
 		      char **err_msg)
 {
 	(void) submit_uid;
-	cop_host_prepare(job_desc, err_msg);
-	return SLURM_SUCCESS;
+	return cop_host_prepare(job_desc, err_msg);
 }
 
 extern int job_modify(job_desc_msg_t *job_desc, job_record_t *job_ptr,

@@ -136,7 +136,7 @@ static bool _grant_required(cop_chooser_t *chooser)
 		if (((size_t) node >= chooser->fabric->node_count) ||
 		    !_grant_node(chooser, node, INT32_MAX))
 			return false;
-	return !required || chooser->grant.count;
+	return true;
 }
 
 static bool _has_enough(const cop_chooser_t *chooser)
