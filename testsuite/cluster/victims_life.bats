@@ -71,8 +71,8 @@ runs() {
 		$ALL_OWNED PreemptMode=CANCEL" --nodes 1 --conf "$(quick_requeue)
 		ScronParameters=enable"
 	as_user bob scrontab - <<-END
-		#SCRON --exclusive --output=/dev/null --chdir=$CLUSTER_SCRATCH
-		* * * * * $SLURM_PREFIX/bin/srun sh -c 'touch ready; sleep 600'; sleep 600
+		#SCRON --exclusive --output=output --chdir=$CLUSTER_SCRATCH
+		* * * * * SLURM_CONF=$SLURM_CONF $SLURM_PREFIX/bin/srun /bin/sh -c ': >ready; /bin/sleep 600'; /bin/sleep 600
 	END
 	cron=$(squeue -ho %i)
 	wait_for -t 90 test -e "$CLUSTER_SCRATCH/ready"
