@@ -28,6 +28,21 @@ qos_shows() {
 	scontrol show assoc_mgr flags=qos "qos=$1" | grep -q -- "$2"
 }
 
+@test "a job runs only under those of its QOS that its queue takes" {
+	start_with_qos 'QueueName=paid QOS=high Capacity=100%
+		QueueName=free Users=*'
+	limit_qos high GrpJobs=1 GrpJobs=1
+	occupy alice --qos=high
+	listed=$(submit alice --qos=high,low)
+	moved=$(submit alice --hold --qos=low)
+	run ! as_user alice scontrol update "JobId=$moved" QOS=high,low \
+		Comment=queue=paid
+	assert_contains "$output" 'queue paid takes it only with QOS=high'
+	occupy bob
+	assert_harmless "$listed"
+	assert_equal "$(charged paid cpu)" 1
+}
+
 @test "a claimant is served under whichever of its QOS lets it run" {
 	start_with_qos "$ALL_OWNED"
 	limit_qos high MaxTRESPerJob=cpu=1 MaxTRESPJ=cpu=1

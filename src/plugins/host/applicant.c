@@ -1,6 +1,7 @@
 /* applicant.c - who a job is, and where it may go, for choosing its queue */
 #include "src/plugins/host/applicant.h"
 
+#include "src/common/util/text.h"
 #include "src/plugins/host/association.h"
 #include "src/plugins/host/names.h"
 #include "src/plugins/host/request.h"
@@ -100,6 +101,50 @@ static void _add_options(host_applicant_t *applicant,
 	core->arg = applicant;
 }
 
+static bool _takes_under_qos(const job_desc_msg_t *desc, char *qos,
+			     const cop_queue_t *queue)
+{
+	job_desc_msg_t single = *desc;
+	host_applicant_t applicant;
+	cop_ruling_t ruling;
+	char *refusal = NULL;
+	bool takes;
+
+	single.qos = qos;
+	if (!host_applicant_of_desc(&applicant, &single))
+		return false;
+	applicant.core.prefer = queue->name;
+	applicant.core.accepted = true;
+	takes = !cop_router_choose(host.router, &applicant.core, &ruling,
+				   &refusal) &&
+		ruling.queue == queue;
+	free(refusal);
+	host_applicant_free(&applicant);
+	return takes;
+}
+
+/*
+ * Adds each name in list, which it cuts up, once.
+ * RET false if there are more names than QOS, so that Slurm will refuse the job
+ */
+static bool _split_qos(char *list, cop_vec_t *names)
+{
+	cop_map_t seen = { 0 };
+	char *rest = NULL;
+
+	cop_text_lower(list);
+	for (char *name = strtok_r(list, ",", &rest);
+	     name && names->count <= g_qos_count;
+	     name = strtok_r(NULL, ",", &rest)) {
+		if (cop_map_get_name(&seen, name))
+			continue;
+		cop_map_set_name(&seen, name, name);
+		cop_vec_add(names, name);
+	}
+	cop_map_free(&seen, NULL);
+	return names->count <= g_qos_count;
+}
+
 extern bool host_applicant_of_desc(host_applicant_t *applicant,
 				   const job_desc_msg_t *desc)
 {
@@ -173,4 +218,29 @@ extern bool host_applicant_rule(const job_record_t *job_ptr,
 	free(refusal);
 	host_applicant_free(&applicant);
 	return found;
+}
+
+extern char *host_applicant_narrow_qos(const job_desc_msg_t *desc,
+				       const cop_queue_t *queue)
+{
+	char *list, *kept = NULL;
+	cop_vec_t names = { 0 };
+	bool narrowed = false;
+
+	if (!xstrchr(desc->qos, ','))
+		return NULL;
+	list = xstrdup(desc->qos);
+	if (!_split_qos(list, &names))
+		cop_vec_truncate(&names, 0);
+	COP_EACH (char, name, &names) {
+		if (_takes_under_qos(desc, name, queue))
+			xstrfmtcat(kept, "%s%s", kept ? "," : "", name);
+		else
+			narrowed = true;
+	}
+	if (!narrowed)
+		xfree(kept);
+	cop_vec_free(&names, NULL);
+	xfree(list);
+	return kept;
 }

@@ -36,4 +36,13 @@ extern void host_applicant_free(host_applicant_t *applicant);
 extern bool host_applicant_rule(const job_record_t *job_ptr,
 				const cop_queue_t *queue, cop_ruling_t *ruling);
 
+/*
+ * A job enters a queue if any QOS that it lists matches, and Slurm would then
+ * start it under any other.
+ * RET for xfree(), a list of only those QOS under which queue takes the job; or
+ *	NULL if it takes the job under each of them
+ */
+extern char *host_applicant_narrow_qos(const job_desc_msg_t *desc,
+				       const cop_queue_t *queue);
+
 #endif

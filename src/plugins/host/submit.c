@@ -202,6 +202,23 @@ static int _check_immediate(cop_job_t *job, char **refusal)
 }
 
 /* A refusal waits for the job as Slurm has filled it in. */
+/* RET whether the job has lost a QOS under which its queue does not take it */
+static bool _narrow_qos(job_desc_msg_t *desc, const cop_queue_t *queue,
+			char **note)
+{
+	char *kept = host_applicant_narrow_qos(desc, queue), *text;
+
+	if (!kept)
+		return false;
+	text = cop_format("queue %s takes this job only with QOS=%s",
+			  queue->name, kept);
+	_add_note(note, text);
+	free(text);
+	xfree(desc->qos);
+	desc->qos = kept;
+	return true;
+}
+
 static void _prepare(job_desc_msg_t *desc, cop_applicant_t *applicant,
 		     char **note)
 {
@@ -212,7 +229,8 @@ static void _prepare(job_desc_msg_t *desc, cop_applicant_t *applicant,
 		text = host_forecast_note(desc, applicant, ruling.queue);
 		_add_note(note, text);
 		_apply_defaults(desc, &ruling);
-		if (ruling.partition || ruling.time_limit)
+		if (_narrow_qos(desc, ruling.queue, note) || ruling.partition ||
+		    ruling.time_limit)
 			host_comment_set_queue(&desc->admin_comment,
 					       ruling.queue->name);
 	}
@@ -246,6 +264,18 @@ static char *_check_running(const cop_job_t *job, const job_record_t *job_ptr,
 	return cop_verdict_text(host.ledger, &verdict);
 }
 
+/* RET NULL if the queue takes the job under each QOS that it lists */
+static char *_check_qos(const job_desc_msg_t *desc, const cop_queue_t *queue)
+{
+	char *kept = host_applicant_narrow_qos(desc, queue), *text = NULL;
+
+	if (kept)
+		text = cop_format("queue %s takes it only with QOS=%s",
+				  queue->name, kept);
+	xfree(kept);
+	return text;
+}
+
 static char *_check_waiting(const cop_job_t *job, job_record_t *job_ptr,
 			    const job_desc_msg_t *changes, cop_refusal_t *kind)
 {
@@ -268,6 +298,9 @@ static char *_check_waiting(const cop_job_t *job, job_record_t *job_ptr,
 		applicant.core.time = COP_TIME_GIVEN;
 	if (cop_router_choose(host.router, &applicant.core, &ruling, &text)) {
 		*kind = ruling.refusal;
+	} else if ((changes->qos || ruling.queue != queue) &&
+		   (text = _check_qos(&desc, ruling.queue))) {
+		*kind = COP_REFUSED_ACCESS;
 	} else {
 		host_sync_reroute(job_ptr);
 		if (!host.enforcing)
