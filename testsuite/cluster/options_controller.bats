@@ -81,3 +81,39 @@ limit_and_reclaim() {
 	wait_for_state "$owner" CONFIGURING
 	assert_victims "$guest"
 }
+
+@test "scontrol top changes which job is next, and passes no limit" {
+	start "$ALL_OWNED
+		Limit=Running User=alice Max=jobs=1" --nodes 2 \
+		--conf PriorityType=priority/basic \
+		--conf SchedulerParameters=batch_sched_delay=0,enable_user_top
+	running=$(occupy alice -A own)
+	first=$(submit alice -A own)
+	last=$(submit alice -A own)
+	as_user alice scontrol top "$last"
+	wait_for_reason "$last" 'QueueUserLimit*'
+	end_job "$running"
+	wait_for_start "$last"
+	wait_for_reason "$first" 'QueueUserLimit*'
+}
+
+@test "a victim cannot escape by changing its running job" {
+	start "GraceTime=5
+		$ALL_OWNED" --nodes 1
+	guest=$(occupy bob -c4 --time=60)
+	owner=$(submit alice -A own)
+	wait_for_victims "$guest"
+	for change in TimeLimit=59 Account=own Comment=queue=owner Requeue=0; do
+		as_user bob scontrol update "JobId=$guest" "$change" || true
+	done
+	assert_served "$owner" "$guest"
+}
+
+@test "scontrol requeue gives back what the job was charged" {
+	start "$LIMITED" --nodes 2
+	job=$(occupy bob -N2 --exclusive)
+	waiting=$(submit bob)
+	as_user bob scontrol requeue "$job"
+	wait_for_start "$waiting"
+	assert_equal "$(charged guest cpu)" 1
+}

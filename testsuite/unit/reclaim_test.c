@@ -1,4 +1,5 @@
 /* reclaim_test.c - an example of each rule of reclaim */
+#include "src/common/reclaim/room.h"
 #include "testsuite/unit/scene.h"
 
 #define TIMES "ReclaimAfter=10 GraceTime=5 RoundLimit=100%\n"
@@ -199,6 +200,66 @@ START_TEST(nobody_goes_for_a_window_that_is_closing)
 	_claimant();
 	fake_tick(fake, 70);
 	ck_assert_uint_eq(fake->evictions.count, 0);
+}
+END_TEST
+
+START_TEST(nobody_goes_for_a_job_that_misses_its_deadline)
+{
+	cop_job_t *claimant;
+
+	scene_open(TIMES "QueueName=a Capacity=50%\nQueueName=b GraceTime=60\n",
+		   2, 4);
+	_fill((fake_ask_t){ 0 });
+	claimant = fake_record(fake, _claimant());
+	claimant->start_by = fake->ledger->now + 60;
+	fake_tick(fake, SERVED);
+	ck_assert_uint_eq(fake->evictions.count, 0);
+	claimant->start_by += 60;
+	fake_tick(fake, SERVED);
+	ck_assert_uint_eq(fake->evictions.count, 1);
+}
+END_TEST
+
+/* Three groups of three nodes, a job on each, for two segments of two */
+START_TEST(room_counts_only_whole_segments)
+{
+	cop_request_t request = { .min_nodes = 4,
+				  .max_nodes = 4,
+				  .segment = 2 };
+	cop_room_bounds_t bounds = { 9, 9, 9, .groups = 3, .max_groups = 2 };
+	cop_size_t cpu = { 0 };
+	cop_room_t *room;
+
+	cop_size_set(&cpu, COP_CPU, 1);
+	request.per_node = cpu;
+	cop_size_add(&request.total, &cpu, 4);
+	room = cop_room_create(&request, &bounds);
+	for (uint32_t i = 0; i < 9; i++) {
+		cop_spot_t *spot = cop_room_add_spot(room, i, &cpu);
+
+		spot->group = i / 3;
+		cop_room_occupy(room, spot, &cpu,
+				cop_room_add_candidate(room, NULL));
+	}
+	cop_room_open(room);
+	for (uint32_t i = 0; i < 4; i++)
+		cop_room_set_gone(room, &room->candidates[i], true);
+	ck_assert(!cop_room_fits(room));
+	cop_room_set_gone(room, &room->candidates[4], true);
+	cop_room_set_gone(room, &room->candidates[0], false);
+	ck_assert(cop_room_fits(room));
+	cop_room_set_gone(room, &room->candidates[1], false);
+	ck_assert(!cop_room_fits(room));
+	cop_room_destroy(room);
+}
+END_TEST
+
+START_TEST(guarantee_is_of_the_cpus_that_a_partition_may_use)
+{
+	scene_open(TWO, 2, 4);
+	cop_partition_get(fake->ledger, "main")->max_cpus = 3;
+	fake_sync(fake);
+	assert_near(scene_stake("a", "cpu")->guaranteed, 3);
 }
 END_TEST
 
@@ -576,6 +637,9 @@ extern Suite *unit_suite(void)
 		reload_in_the_middle_kills_nobody_more,
 		hold_ends_when_it_is_not_used,
 		nobody_goes_for_a_window_that_is_closing,
+		nobody_goes_for_a_job_that_misses_its_deadline,
+		room_counts_only_whole_segments,
+		guarantee_is_of_the_cpus_that_a_partition_may_use,
 		nobody_goes_while_another_partition_has_room,
 		rounds_serve_an_array_task_by_task,
 		heterogeneous_victim_goes_whole,
