@@ -312,15 +312,18 @@ def residents(rng: Random) -> list[Call]:
     """Jobs that fit all at once, under each policy, and leave a little room."""
     requests = [
         ("carol", "-w n1 -c2"),
-        ("carol", "-w n2 -c1 --array=0-1"),
-        ("dave", "-w n3 -c2 : -w n4 -c2 --gres=shard:1"),
+        ("dave", "-w n3 -c2 : -t600 -w n4 -c2 --gres=shard:1"),
         ("carol", "-w n[3-4] -N2 -c2 --gres=gpu:1 -L sim"),
         ("erin", "-w n5 -c2"),
+        # Last, since a task takes a job id whenever it starts
+        ("carol", "-w n2 -c1 --array=0-1"),
     ]
     calls = []
     for user, request in requests:
         extra = rng.choice(["--requeue", "--no-requeue", "--signal=B:USR1@4", "-t100"])
-        words = _sbatch(rng) + ["--job-name=resident", extra] + request.split()
+        # Backfill, unlike the main scheduler, gives a job with no limit a year.
+        words = _sbatch(rng) + ["--job-name=resident", "--time=600", extra]
+        words += request.split()
         calls.append(Call(user, words + _script(rng, FOR_EVER), submits=True))
     return calls
 

@@ -24,7 +24,7 @@ Limit=Submitted Account=* Max=jobs=100000
 UNSTEADY_FIELDS = re.compile(
     r" (RunTime|SubmitTime|EligibleTime|AccrueTime|StartTime|EndTime|Deadline"
     r"|SuspendTime|SecsPreSuspend|LastSchedEval|ResizeTime|PreemptEligibleTime"
-    r"|PreemptTime|AllocNode:Sid|SchedNodeList)=\S*"
+    r"|PreemptTime|AllocNode:Sid|SchedNodeList|Scheduler)=\S*"
     r"|coppice:\S+| AdminComment="
 )
 

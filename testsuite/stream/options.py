@@ -10,7 +10,8 @@ the stream runs. These are left out on purpose:
 - --wait, --pty, --x11 and scancel --interactive, which wait for a person or a job;
 - --get-user-env and --export=NONE, which run the machine's login scripts;
 - srun --no-allocate, which never reaches the controller;
-- scontrol shutdown and takeover, and the node states that cut a node off.
+- scontrol shutdown and takeover, and the node states that cut a node off;
+- --cpus-per-task=65535, on which stock Slurm 24.11.5 fails an assertion.
 """
 
 import re
@@ -75,7 +76,7 @@ SIZE = table(
     """
 --nodes 1 2 1-3 2-4 3 1,3 ! 0 9 3-1 x 4294967295
 --ntasks 1 2 3 4 8 ! 0 -1 999
---cpus-per-task 1 2 3 4 ! 0 64 65535
+--cpus-per-task 1 2 3 4 ! 0 64 999
 --exclusive - - user mcs topo ! nobody
 --gres gpu:1 gpu:a100:2 gpu:t4 shard:1 shard:3 lustre:1 gpu:1,lustre:1 gpu:0 none ! gpu:9 fpga:1 gpu:x:1 gpu:1,shard:1
 --gpus 1 2 3 a100:1 ! 99 -1
@@ -95,7 +96,7 @@ ALLOCATION = table(
 --chdir /tmp
 --cluster-constraint ! x
 --clusters sandbox ! none
---comment hello 'a b' queue= checkpoint=00:30:00 %s%n ''
+--comment hello 'a b' queue=all checkpoint=00:30:00 %s%n ''
 --constraint small big big&fast small|big [small|big] big*1 [small*1&big*1] (small|big)&fast ! none big& [[big]]
 --contiguous -
 --core-spec 1 0 ! 99
@@ -239,7 +240,7 @@ AdminComment site '' coppice:queue=none coppice:preempted=for:x
 ArrayTaskThrottle 1 0 ! -1
 BurstBuffer ! capacity=1G
 ClusterFeatures ! x
-Comment hello queue= ''
+Comment hello queue=all ''
 Contiguous yes no ! x
 CoreSpec 1 0 ! 99
 CPUsPerTask 1 2 ! 0 99
