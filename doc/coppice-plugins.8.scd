@@ -135,11 +135,13 @@ QueueUserLimit: user alice may run jobs=1 (coppice.conf:7)
 
 *QueueLimit*
 	It would pass a limit on everyone together, or its queue does not take
-	it at the size that it would have.
+	it at the size that it would have, or the room that it would fit is
+	another queue's *OwnNodes* or *Nodes*.
 
 *QueueMaxCapacity*
 	It would take its queue above *MaxCapacity*, or is too long for
-	*BorrowMaxTime*.
+	*BorrowMaxTime*, or needs room that another queue is guaranteed and has
+	jobs waiting for.
 
 *QueueWindow*
 	Its queue's window is closed, or it would run past that or into

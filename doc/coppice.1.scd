@@ -59,7 +59,7 @@ NOTE
 
 Waiting jobs have the reason that *squeue* gives for a queue's rule; or
 *Resources* if they only lack room; or *NotReady* if they are held, dependent or
-just requeued. One that waits in several pools is counted in the first.
+just requeued, or need what is down or reserved. One that waits in several pools is counted in the first.
 
 *-q*, *--queue* _QUEUE_
 	Only that queue, with those above and below it.
@@ -178,7 +178,8 @@ leaves out. It adds each queue's *jobs* and *history*, and at the top *limits*,
 apply, *reason*, *queue*, *chosen_by*, *claim*, *preempted* and *partitions*. A
 partition has *size*, its queue's *guaranteed*, *used*, *guest_used* and
 *own_used*, *standing*, *remedy* and *stopped_by*, which in
-*Mode=Report* is *would_stop*.
+*Mode=Report* is *would_stop*; there *never* says that the job is too large even
+alone. A waiting job has *constraints*, the options that keep it off some nodes.
 
 *check* prints *file*, *ok*, *compared_with_cluster*, and the lists *errors* and
 *warnings*.

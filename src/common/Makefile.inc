@@ -39,7 +39,11 @@ src_common_libcommon_la_SOURCES = \
 	src/common/order/grounds.c \
 	src/common/order/order.h \
 	src/common/order/review.c \
+	src/common/order/rivals.c \
+	src/common/order/rivals.h \
 	src/common/order/survey.c \
+	src/common/order/wait.c \
+	src/common/order/wait.h \
 	src/common/policy/hosts.c \
 	src/common/policy/hosts.h \
 	src/common/policy/policy.c \
@@ -99,6 +103,10 @@ testsuite_unit_libscene_la_SOURCES = \
 	testsuite/unit/scene.h
 FAKE_LIBS = testsuite/unit/libfake.la src/common/libcommon.la
 SCENE_LIBS = testsuite/unit/libscene.la $(FAKE_LIBS) $(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/wait_test
+testsuite_unit_wait_test_SOURCES = testsuite/unit/wait_test.c
+testsuite_unit_wait_test_LDADD = $(SCENE_LIBS)
 
 check_PROGRAMS += testsuite/unit/cases_test
 testsuite_unit_cases_test_SOURCES = testsuite/unit/cases_test.c

@@ -50,6 +50,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/policy.c \
 	src/plugins/host/probe.c \
 	src/plugins/host/probe.h \
+	src/plugins/host/prospect.c \
+	src/plugins/host/prospect.h \
 	src/plugins/host/readiness.c \
 	src/plugins/host/readiness.h \
 	src/plugins/host/reason.c \

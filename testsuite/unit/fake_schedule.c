@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "src/common/gate/reason.h"
+#include "src/common/order/rivals.h"
 #include "testsuite/unit/fake.h"
 
 #define MAX_PARTS 8
@@ -117,6 +118,18 @@ static void _warn_victims(fake_t *fake)
 		COP_EACH_PART (part, fake->site.act ? victim : NULL)
 			fake_job(fake, part->id)->killed_at = fake->now + grace;
 	}
+}
+
+/* The fake cluster has no reservations to come. */
+static bool _lasts(void *arg, const cop_job_t *record, const cop_bid_t *bid,
+		   const cop_layout_t *layout, time_t start)
+{
+	(void) arg;
+	(void) record;
+	(void) bid;
+	(void) layout;
+	(void) start;
+	return true;
 }
 
 /* The core asks this before it hears each claim. */
@@ -325,8 +338,9 @@ static bool _lets_in(const cop_job_t *job, const cop_queue_t *queue)
 
 extern void fake_init_site(fake_t *fake)
 {
-	fake->site = (cop_site_t){ _describe, _confirm,	    _exempt, _cleaning,
-				   _evict,    _out_of_time, fake,    true };
+	fake->site = (cop_site_t){ _describe,	 _confirm, _exempt,
+				   _cleaning,	 _evict,   _lasts,
+				   _out_of_time, fake,	   true };
 }
 
 extern void fake_review(fake_t *fake)
@@ -337,6 +351,8 @@ extern void fake_review(fake_t *fake)
 	cop_ledger_set_time(fake->ledger, fake->now);
 	cop_cluster_measure(fake->ledger);
 	cop_order_review(fake->ledger, _lets_in);
+	cop_rivals_measure(fake->ledger);
+	cop_order_survey(fake->ledger);
 }
 
 extern void fake_reclaim(fake_t *fake)

@@ -65,13 +65,24 @@ static bool _refuse(const test_t *test, cop_cause_t cause,
 	return false;
 }
 
+/* A percent of the pool is less than it might be while nodes are down. */
+static double _bound_max(const test_t *test, const cop_bound_t *bound,
+			 int resource)
+{
+	if (!test->on_empty || !bound->pool)
+		return cop_bound_max(bound, resource);
+	return bound->limit->max.values[resource] *
+	       bound->pool->whole.of[resource];
+}
+
 static bool _check_bounds(const test_t *test, cop_mask_t resources)
 {
 	COP_EACH (const cop_bound_t, bound,
 		  &test->seat->bounds[COP_LIMIT_RUNNING]) {
 		COP_EACH_BIT (r, bound->resources & resources) {
 			if (_fits(test, &bound->tally->meter, r,
-				  test->size->of[r], cop_bound_max(bound, r)))
+				  test->size->of[r],
+				  _bound_max(test, bound, r)))
 				continue;
 			test->verdict->bound = bound;
 			return _refuse(test, COP_CAUSE_LIMIT, NULL);
@@ -123,7 +134,9 @@ static bool _check_ceilings(const test_t *test, const cop_size_t *pooled)
 	for (const cop_share_t *up = test->seat->share; up; up = up->parent)
 		COP_EACH_BIT (r, up->capped & pooled->has)
 			if (!_fits(test, &up->meter, r, pooled->of[r],
-				   up->stakes[r].ceiling))
+				   test->on_empty ?
+					   cop_share_top_ceiling(up, r) :
+					   up->stakes[r].ceiling))
 				return _refuse(test, COP_CAUSE_CEILING,
 					       up->queue);
 	return true;

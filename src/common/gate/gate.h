@@ -11,6 +11,12 @@ typedef enum {
 	COP_CAUSE_CLOSED, /* When */
 	COP_CAUSE_SPILL, /* it would run past its window */
 	COP_CAUSE_DEDICATED, /* it would run in another queue's time */
+
+	/* The gate lets a job with one of these three try: see order/wait.h. */
+	COP_CAUSE_RIVAL, /* it needs room that another guarantee keeps taking */
+	COP_CAUSE_OWN_NODES, /* the room that it fits is another's OwnNodes */
+	COP_CAUSE_NODES, /* or another's Nodes */
+
 	COP_CAUSE_LIMIT,
 	COP_CAUSE_JOB_SIZE, /* MaxPerJob, by what it would really be given */
 	COP_CAUSE_BORROW_TIME,
@@ -34,6 +40,7 @@ typedef struct cop_verdict {
 
 	/* With no cause: it passes only on nodes that its owner already has. */
 	bool tight;
+	bool never; /* the job is too large for the rule even alone */
 } cop_verdict_t;
 
 typedef struct {
@@ -76,7 +83,7 @@ extern void cop_gate_set_snag(cop_ledger_t *ledger, cop_job_t *job,
 extern bool cop_gate_time(const cop_ledger_t *ledger, const cop_bid_t *bid,
 			  time_t start, cop_verdict_t *verdict);
 
-/* RET false if a job of that size is too large even with nothing running */
+/* RET false if that size is too large even with all nodes up and idle */
 extern bool cop_gate_ever(const cop_seat_t *seat, const cop_size_t *size,
 			  cop_verdict_t *verdict);
 

@@ -9,6 +9,14 @@
 /* RET QueueUserLimit or the like; NULL where the cause is no queue's rule */
 extern const char *cop_verdict_word(const cop_verdict_t *verdict);
 
+/* RET whether the job would start if a claim made room for it */
+static inline bool cop_verdict_is_about_room(const cop_verdict_t *verdict)
+{
+	return !verdict->cause || verdict->cause == COP_CAUSE_OWN_NODES ||
+	       verdict->cause == COP_CAUSE_NODES ||
+	       (verdict->cause >= COP_CAUSE_CEILING && !verdict->never);
+}
+
 /* RET the line of the rule */
 extern cop_origin_t cop_verdict_origin(const cop_verdict_t *verdict);
 

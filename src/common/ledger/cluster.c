@@ -170,6 +170,19 @@ static void _add_nodes(cop_ledger_t *ledger, cop_size_t *totals)
 	}
 }
 
+static void _measure_whole_pools(cop_ledger_t *ledger)
+{
+	COP_EACH (cop_pool_t, pool, &ledger->pools)
+		pool->whole = ledger->license_total;
+	for (uint32_t i = 0; i < ledger->node_count; i++) {
+		const cop_node_t *node = &ledger->nodes[i];
+
+		if (!node->owner)
+			COP_EACH (cop_pool_t, pool, &node->pools)
+				cop_size_add(&pool->whole, node->capacity, 1);
+	}
+}
+
 /* Takes a job out of each pool that does not count it in its shares. */
 static void _subtract_job(const cop_ledger_t *ledger, const cop_job_t *job,
 			  cop_size_t *totals)
@@ -362,6 +375,7 @@ extern void cop_cluster_measure(cop_ledger_t *ledger)
 	for (size_t i = 0; i < ledger->pools.count; i++)
 		totals[i] = ledger->license_total;
 	_add_nodes(ledger, totals);
+	_measure_whole_pools(ledger);
 	COP_EACH (const cop_job_t, job, &ledger->running)
 		if (job->reserved || ledger->pools.count > 1)
 			_subtract_job(ledger, job, totals);

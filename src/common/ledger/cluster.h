@@ -38,6 +38,7 @@ struct cop_pool {
 	const cop_pool_conf_t *conf; /* NULL for a partition on its own */
 	cop_vec_t partitions;
 	cop_size_t total;
+	cop_size_t whole; /* that, with every node up and none reserved */
 
 	cop_mask_t declared; /* what ShareBy and amounts name for this pool */
 	cop_mask_t share_by; /* what percents and weights divide */

@@ -22,13 +22,24 @@ typedef struct {
 	bool whole_nodes : 1;
 	bool stuck : 1; /* the host's: the scheduler would not run it here */
 
+	/* The host's too */
+	bool unreachable : 1; /* it would not start even with no job running */
+	bool kept_off_own : 1; /* kept_off_by has them as OwnNodes, not Nodes */
+
 	/* order/ */
+	bool crowded_out : 1; /* other queues' guarantees leave too little */
 	bool starving : 1;
 	bool demands : 1; /* it is work that could run */
 	uint8_t step;
 	uint8_t rights; /* the grounds on which it may preempt */
 	int priority; /* its queue's, kept at hand for the sort */
 	uint32_t tasks; /* that earn the step */
+
+	/* reclaim/: seconds that its claim would take, if that is too long */
+	uint32_t claim_delay;
+
+	/* The host's: a queue whose nodes it would fit, and may not use */
+	const cop_queue_t *kept_off_by;
 } cop_bid_t;
 
 struct cop_job {
@@ -48,6 +59,7 @@ struct cop_job {
 	bool can_requeue : 1;
 	bool pinned : 1; /* its queue is gone, so its protection is unknown */
 	bool resting : 1; /* just requeued: it counts as demand, and waits */
+	bool throttled : 1; /* tasks wait for others of their array to end */
 	uint32_t ready; /* the tasks that nothing but Coppice or room stops */
 	uint32_t priority;
 	uint32_t earlier_run; /* seconds, in runs that were preempted */

@@ -36,6 +36,11 @@ typedef struct {
 	double guaranteed, max, target; /* share/ */
 	double ceiling; /* share/: max, but an amount is not cut to the pool */
 	double taken; /* reclaim/: in the pool's present round */
+
+	/* order/ */
+	double smallest_job; /* that waits and fits the guarantee */
+	double left; /* of the pool, beside what other queues keep taking */
+	const cop_queue_conf_t *rival; /* the one that takes most, or NULL */
 } cop_stake_t;
 
 /* reclaim/: what has happened to a leaf's jobs since the ledger was made */
@@ -62,7 +67,11 @@ struct cop_share {
 	size_t active_leaves;
 	const cop_job_t *oldest; /* scratch */
 
-	uint32_t starving_survey; /* order/ */
+	/* order/ */
+	uint32_t starving_survey;
+	uint32_t wanted_survey; /* the one that wanted belongs to */
+	cop_mask_t wanted; /* the stakes that have a smallest_job */
+
 	uint32_t round; /* reclaim/: the one that taken belongs to */
 	cop_history_t history;
 };

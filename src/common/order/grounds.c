@@ -48,6 +48,22 @@ static unsigned _queue_rights(const cop_ledger_t *ledger, const cop_bid_t *bid)
 	return rights;
 }
 
+static bool _is_stuck_everywhere(const cop_job_t *job)
+{
+	for (size_t i = 0; i < job->bid_count; i++)
+		if (!cop_bid_is_stuck(&job->bids[i]))
+			return false;
+	return true;
+}
+
+extern bool cop_order_is_stuck(const cop_job_t *job, const cop_bid_t *bid)
+{
+	COP_EACH_PART (part, job)
+		if (part != job && _is_stuck_everywhere(part))
+			return true;
+	return cop_bid_is_stuck(bid);
+}
+
 extern unsigned cop_order_rights(const cop_ledger_t *ledger,
 				 const cop_job_t *job, const cop_bid_t *bid)
 {

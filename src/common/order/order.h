@@ -33,6 +33,15 @@ static inline bool cop_order_is_stale(const cop_ledger_t *ledger)
 	return ledger->changed || ledger->surveyed != ledger->waiting.count;
 }
 
+/* RET whether the scheduler would not start the bid, however much were free */
+static inline bool cop_bid_is_stuck(const cop_bid_t *bid)
+{
+	return bid->stuck || bid->unreachable;
+}
+
+/* RET that, or whether another component of its job is stuck everywhere */
+extern bool cop_order_is_stuck(const cop_job_t *job, const cop_bid_t *bid);
+
 /* Sets demand, and each bid's step and rights, if anything has changed. */
 extern void cop_order_survey(cop_ledger_t *ledger);
 

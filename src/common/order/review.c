@@ -48,7 +48,7 @@ static bool _pull(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid,
 
 	there.seat = seat;
 	cop_meter_begin_survey(meter, ledger->survey);
-	if ((bid->step != COP_STEP_BLOCKED &&
+	if (((bid->step != COP_STEP_BLOCKED || bid->crowded_out) &&
 	     cop_share_guarantees(seat->share, bid->size, true) < 1) ||
 	    !cop_gate(ledger, &attempt, &verdict) ||
 	    !_takes(ledger, peer, bid) || !lets_in(job, peer))

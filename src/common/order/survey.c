@@ -6,6 +6,7 @@
  */
 #include "src/common/order/fetch.h"
 #include "src/common/order/order.h"
+#include "src/common/order/rivals.h"
 #include "src/common/share/share.h"
 #include "src/common/util/alloc.h"
 
@@ -164,7 +165,7 @@ static void _plan_starving(const entry_t *entry)
 	const cop_ledger_t *ledger = entry->ledger;
 	cop_bid_t *bid = entry->bid;
 
-	if (bid->step > COP_STEP_TARGET ||
+	if (bid->step > COP_STEP_TARGET || bid->crowded_out ||
 	    ledger->now - entry->job->since < ledger->policy->starve_after)
 		return;
 	_lift(entry, COP_STEP_TARGET, entry->tasks);
@@ -242,12 +243,32 @@ static bool _takes_room(const cop_job_t *job)
 	       (!job->plea || job->plea->obstacle <= COP_OBSTACLE_ROUND);
 }
 
+/* A job that a limit holds back takes the place of the next one that ends. */
+static bool _follows_own_jobs(const cop_verdict_t *verdict)
+{
+	return verdict->cause >= COP_CAUSE_LIMIT &&
+	       !cop_above(verdict->need, verdict->max);
+}
+
+/* Only a borrower gives way: a job that may preempt needs no idle nodes. */
+static bool _is_crowded_out(const entry_t *entry)
+{
+	const cop_job_t *job = entry->job;
+
+	return !job->reserved && !cop_job_claims(job) &&
+	       !(entry->bid->rights & ~COP_RIGHT_SOFT) &&
+	       !cop_queue_is_express(entry->ledger, entry->bid->seat->queue) &&
+	       cop_rivals_find(entry->ledger, job, entry->bid);
+}
+
 /* RET how many tasks could run here */
 static double _survey_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid)
 {
 	entry_t entry = { ledger, job, bid, 0, bid->size, _takes_room(job) };
 	cop_verdict_t verdict;
 	bool passes = cop_gate_bid(ledger, job, bid, &verdict);
+	bool wants_room = job->ready > cop_job_claims(job) &&
+			  !cop_order_is_stuck(job, bid) && !_too_large(bid);
 	double tasks = 0;
 
 	bid->step = COP_STEP_REST;
@@ -258,19 +279,22 @@ static double _survey_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid)
 	_begin(ledger, bid->seat);
 	if (cop_job_claims(job))
 		_count_claims(&entry);
-	if ((passes || _claim_could_help(&verdict)) && !bid->stuck &&
-	    job->ready > cop_job_claims(job) && !_too_large(bid)) {
+	if ((wants_room || job->throttled) && !job->reserved &&
+	    (passes || _follows_own_jobs(&verdict)))
+		cop_rivals_note(ledger, bid);
+	if (wants_room && (passes || _claim_could_help(&verdict))) {
 		entry.tasks = job->ready - cop_job_claims(job);
 		tasks = entry.tasks = _plan_limits(&entry);
 		if (!job->reserved && !job->resting)
 			bid->rights = cop_order_rights(ledger, job, bid);
 	}
 	bid->demands = tasks > 0 && !job->reserved;
+	bid->crowded_out = wants_room && _is_crowded_out(&entry);
 	if (bid->demands && !_follow_twin(job, bid))
 		_plan_share(&entry);
-	if (!passes)
+	if (!passes || bid->crowded_out)
 		bid->step = COP_STEP_BLOCKED;
-	else if (!job->ready || job->resting)
+	else if (!job->ready || job->resting || bid->unreachable)
 		_guess_step(bid);
 	return tasks;
 }

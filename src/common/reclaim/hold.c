@@ -57,7 +57,8 @@ static bool _still_wanted(cop_ledger_t *ledger, const cop_claim_t *claim)
 	COP_EACH_PART (part, claim->job)
 		if (!cop_job_claims(part) || part->ready < cop_job_claims(part))
 			return false;
-	return !claim->bid->stuck && cop_gate(ledger, &attempt, &verdict);
+	return !cop_bid_is_stuck(claim->bid) &&
+	       cop_gate(ledger, &attempt, &verdict);
 }
 
 /*

@@ -109,20 +109,34 @@ static void _set_leaving(const motion_t *motion, const cop_job_t *victim,
 		cop_job_set_leaving(motion->ledger, part, leaving);
 }
 
-/* Its window may close, or its deadline pass, while any victim has grace. */
-static bool _starts_in_time(const motion_t *motion, const cop_bid_t *bid,
-			    time_t free_by)
+static bool _may_start_at(const motion_t *motion, const cop_job_t *part,
+			  cop_bid_t *bid, const cop_layout_t *layout,
+			  time_t start)
 {
-	time_t start = COP_MAX(motion->free_by, free_by) + START_DELAY;
+	const cop_site_t *site = motion->site;
 	cop_verdict_t verdict;
 
-	COP_EACH_PART (part, motion->job)
-		if (part->start_by && start > part->start_by)
-			return false;
+	if ((!part->start_by || start <= part->start_by) &&
+	    site->lasts(site->arg, part, bid, layout, start))
+		return cop_gate_time(motion->ledger, bid, start, &verdict);
+	bid->claim_delay = start - motion->ledger->now;
+	return false;
+}
+
+/*
+ * Its window may close, its deadline pass or a reservation come too near while
+ * the victims, of any component, have grace.
+ */
+static bool _starts_in_time(const motion_t *motion, const cop_job_t *part,
+			    cop_bid_t *bid, const cop_finding_t *finding)
+{
+	time_t start = COP_MAX(motion->free_by, finding->free_by) + START_DELAY;
+
 	COP_EACH (const cop_claim_t, claim, &motion->claims)
-		if (!cop_gate_time(motion->ledger, claim->bid, start, &verdict))
+		if (!_may_start_at(motion, claim->job, claim->bid,
+				   claim->layout, start))
 			return false;
-	return cop_gate_time(motion->ledger, bid, start, &verdict);
+	return _may_start_at(motion, part, bid, finding->layout, start);
 }
 
 static bool _move_bid(motion_t *motion, cop_job_t *part, cop_bid_t *bid,
@@ -133,7 +147,7 @@ static bool _move_bid(motion_t *motion, cop_job_t *part, cop_bid_t *bid,
 	bool found = bid->rights &&
 		     cop_case_hear(motion->ledger, motion->site, part, bid,
 				   victims, &finding) &&
-		     _starts_in_time(motion, bid, finding.free_by);
+		     _starts_in_time(motion, part, bid, &finding);
 
 	if (found) {
 		motion->owed |= finding.owed;

@@ -75,6 +75,10 @@ typedef struct {
 	/* Preempts, or with act unset only tells. Changes no ledger. */
 	void (*evict)(void *arg, const cop_eviction_t *eviction);
 
+	/* RET whether reservations would let it start there at that time */
+	bool (*lasts)(void *arg, const cop_job_t *job, const cop_bid_t *bid,
+		      const cop_layout_t *layout, time_t start);
+
 	/* RET whether to leave the other claims to the next call */
 	bool (*out_of_time)(void *arg);
 

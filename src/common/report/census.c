@@ -4,6 +4,7 @@
 
 #include "src/common/gate/reason.h"
 #include "src/common/order/order.h"
+#include "src/common/order/wait.h"
 #include "src/common/report/rows.h"
 #include "src/common/report/why.h"
 #include "src/common/util/alloc.h"
@@ -33,7 +34,16 @@ const char *const cop_reasons[COP_REASONS] = {
 static bool _was_blocked(const cop_job_t *job)
 {
 	for (size_t i = 0; i < job->bid_count; i++)
-		if (job->bids[i].step != COP_STEP_BLOCKED)
+		if (job->bids[i].step != COP_STEP_BLOCKED &&
+		    !job->bids[i].kept_off_by)
+			return false;
+	return true;
+}
+
+static bool _is_stuck(const cop_job_t *job)
+{
+	for (size_t i = 0; i < job->bid_count; i++)
+		if (!cop_order_is_stuck(job, &job->bids[i]))
 			return false;
 	return true;
 }
@@ -42,18 +52,19 @@ static int _reason(cop_ledger_t *ledger, cop_job_t *job, bool preempts)
 {
 	cop_verdict_t verdict = { 0 };
 	const char *word;
+	cop_wait_t wait;
 
 	if (job->resting)
 		return NOT_READY;
 	if (_was_blocked(job))
-		cop_gate_job(ledger, job, &verdict);
+		verdict = *cop_wait_of_job(ledger, job, &wait);
 	if (preempts && cop_job_is_reclaiming(job, &verdict))
 		return RECLAIMING;
-	word = cop_verdict_word(&verdict);
+	word = cop_wait_word(&verdict);
 	for (int reason = 0; word && reason < RECLAIMING; reason++)
 		if (!strcmp(word, cop_reasons[reason]))
 			return reason;
-	return RESOURCES;
+	return _is_stuck(job) ? NOT_READY : RESOURCES;
 }
 
 /* A job that waits in several pools is counted in the first. */

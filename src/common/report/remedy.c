@@ -46,6 +46,17 @@ static char *_for_window(const cop_ledger_t *ledger,
 			  _moment(state.changes).text);
 }
 
+/* RET whether the job would fit the rule, were all nodes of its pool there */
+static bool _shrinks_with_pool(const cop_verdict_t *verdict)
+{
+	const cop_pool_t *pool = verdict->seat->share->pool;
+	int r = verdict->resource;
+
+	return !verdict->never && pool->total.of[r] < pool->whole.of[r] &&
+	       (verdict->cause == COP_CAUSE_CEILING ||
+		(verdict->bound && verdict->bound->pool));
+}
+
 static char *_for_amount(const cop_ledger_t *ledger,
 			 const cop_verdict_t *verdict)
 {
@@ -58,6 +69,9 @@ static char *_for_amount(const cop_ledger_t *ledger,
 			"wait until the jobs under that rule give up %s=%s",
 			name,
 			cop_format_amount(r, ceil(excess - COP_SLACK)).text);
+	if (_shrinks_with_pool(verdict))
+		return cop_strdup(
+			"ask for less, or wait for nodes to return: that bound shrinks with the pool");
 	if (verdict->max < 1)
 		return cop_strdup("an admin has to change that line");
 	return cop_format(
@@ -89,6 +103,15 @@ extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
 				verdict->queue->conf->borrow_max_time)
 				.text,
 			verdict->queue->name);
+	case COP_CAUSE_RIVAL:
+		return cop_format(
+			"ask for less, or wait until %s has no more jobs waiting; no nodes are kept for it until then",
+			verdict->queue->name);
+	case COP_CAUSE_OWN_NODES:
+		return cop_strdup(
+			"wait for other nodes, or use a partition and a queue whose jobs can be preempted");
+	case COP_CAUSE_NODES:
+		return cop_strdup("wait for other nodes");
 	case COP_CAUSE_LICENSE:
 		return cop_strdup("wait until that job has started");
 	default:
@@ -142,6 +165,9 @@ extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
 	if (!job->ready || bid->stuck)
 		return cop_strdup(
 			"no queue's rule stops it; Slurm's reason has to clear");
+	if (cop_order_is_stuck(job, bid))
+		return cop_strdup(
+			"no queue's rule stops it, and no preemption would help: what it needs is down or reserved, or its deadline is too near");
 	if (!preempts)
 		return cop_strdup(
 			"wait for other jobs to end; Coppice preempts none here");

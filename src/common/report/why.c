@@ -5,6 +5,7 @@
 
 #include "src/common/gate/reason.h"
 #include "src/common/order/order.h"
+#include "src/common/order/wait.h"
 #include "src/common/report/remedy.h"
 #include "src/common/share/share.h"
 #include "src/common/util/alloc.h"
@@ -20,7 +21,8 @@ static const char *_waiting_standing(const cop_job_t *job, const cop_bid_t *bid)
 {
 	if (cop_job_claims(job))
 		return "it has a claim in progress, and goes first";
-	if (bid->step == COP_STEP_BLOCKED || !job->ready || job->resting)
+	if (bid->step == COP_STEP_BLOCKED || !job->ready || job->resting ||
+	    cop_order_is_stuck(job, bid))
 		return NULL;
 	if (bid->step == COP_STEP_EXPRESS)
 		return "its queue is express, and goes before the others";
@@ -116,9 +118,10 @@ static void _write_share(const cop_ledger_t *ledger, const cop_share_t *share,
 static void _write_verdict(const cop_ledger_t *ledger,
 			   const cop_verdict_t *verdict, json_object *entry)
 {
-	cop_json_text(entry, "reason", cop_verdict_word(verdict));
-	cop_json_take(entry, "rule", cop_verdict_text(ledger, verdict));
+	cop_json_text(entry, "reason", cop_wait_word(verdict));
+	cop_json_take(entry, "rule", cop_wait_rule(ledger, verdict));
 	cop_json_line(entry, cop_verdict_origin(verdict));
+	cop_json_bool(entry, "never", verdict->never);
 	if (verdict->cause < COP_CAUSE_LIMIT)
 		return;
 	cop_json_text(entry, "resource",
@@ -143,7 +146,7 @@ static void _write_wait(const inquiry_t *inquiry, cop_bid_t *bid,
 	cop_job_t *job = inquiry->job;
 	cop_verdict_t verdict;
 
-	if (!cop_gate_bid(ledger, job, bid, &verdict)) {
+	if (cop_wait_of_bid(ledger, job, bid, &verdict)) {
 		bool binds = ledger->policy->mode != COP_MODE_REPORT;
 
 		_refresh(&verdict);
@@ -264,8 +267,7 @@ extern bool cop_job_is_owed(const cop_job_t *job)
 extern bool cop_job_is_reclaiming(const cop_job_t *job,
 				  const cop_verdict_t *verdict)
 {
-	return cop_job_is_owed(job) &&
-	       (!verdict->cause || verdict->cause >= COP_CAUSE_CEILING);
+	return cop_job_is_owed(job) && cop_verdict_is_about_room(verdict);
 }
 
 extern void cop_why_claim(const cop_ledger_t *ledger, const cop_job_t *job,

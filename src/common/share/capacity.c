@@ -192,6 +192,22 @@ extern double cop_share_guarantees(const cop_share_t *share,
 	return count;
 }
 
+extern double cop_share_top_ceiling(const cop_share_t *share, int resource)
+{
+	double top = share->pool->whole.of[resource], part = 1;
+
+	for (const cop_share_t *up = share; up->parent; up = up->parent) {
+		const cop_capacity_t *max =
+			cop_share_capacity(up, COP_MAX_CAPACITY, NULL);
+
+		if (max->kind == COP_CAPACITY_PERCENT)
+			part *= fmin(max->value, 1);
+		else if (max->amounts.named & COP_BIT(resource))
+			return part * max->amounts.values[resource];
+	}
+	return part * top;
+}
+
 extern bool cop_share_under_ceiling(const cop_share_t *share,
 				    const cop_size_t *size)
 {

@@ -31,6 +31,9 @@ extern double cop_share_guarantees(const cop_share_t *share,
 extern bool cop_share_under_ceiling(const cop_share_t *share,
 				    const cop_size_t *size);
 
+/* RET the ceiling that the queue would have, were its pool whole */
+extern double cop_share_top_ceiling(const cop_share_t *share, int resource);
+
 /* Sets every target from use and the last survey. RET whether one changed */
 extern bool cop_shares_aim(cop_ledger_t *ledger);
 

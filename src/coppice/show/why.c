@@ -10,6 +10,7 @@
 #include "src/coppice/show/print.h"
 
 #define QUEUE "  Queue:      "
+#define NODES "  Nodes:      "
 #define PARTITION "  Partition:  "
 #define SHARE "  Share:      "
 #define BESIDES "  Also uses:  "
@@ -124,10 +125,23 @@ static void _print_partition(json_object *partition, bool waits)
 	cop_say(REMEDY, "%s", cop_json_get_text(partition, "remedy"));
 }
 
+static void _print_constraints(json_object *job)
+{
+	char *list = NULL;
+
+	COP_JSON_EACH (constraint, cop_json_get(job, "constraints"))
+		cop_list_add(&list,
+			     cop_strdup(json_object_get_string(constraint)));
+	if (list)
+		cop_say(NODES, "only those that meet %s", list);
+	free(list);
+}
+
 static void _print_job(json_object *job)
 {
 	_print_title(job);
 	_print_queue(job);
+	_print_constraints(job);
 	COP_JSON_EACH (partition, cop_json_get(job, "partitions"))
 		_print_partition(partition, cop_json_get(partition, "remedy"));
 	cop_say(CLAIM, "%s",

@@ -97,13 +97,17 @@ extern int host_backfill_plan(const cop_selection_t *selection, cop_job_t *job,
 	/* Else backfill would keep nodes for a job that the gate refuses. */
 	if (host.warming || !cop_gate(host.ledger, &attempt, &verdict))
 		return ESLURM_NODES_BUSY;
+	/* Its components that fit now would be kept nodes for the others. */
+	if (bid->crowded_out && job->next_part)
+		return ESLURM_NODES_BUSY;
 	if ((rc = host_select_now(selection, job, bid)) != SLURM_SUCCESS)
 		return rc;
 	start = MAX(job_ptr->start_time,
 		    selection->will_run ? selection->will_run->start : 0);
 	if (start <= time(NULL))
 		return SLURM_SUCCESS;
-	if (!cop_gate_time(host.ledger, bid, start, &verdict) ||
+	if (bid->crowded_out ||
+	    !cop_gate_time(host.ledger, bid, start, &verdict) ||
 	    !_within_depth(job, bid->seat->queue)) {
 		job_ptr->start_time = before;
 		return ESLURM_NODES_BUSY;

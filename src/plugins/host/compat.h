@@ -87,6 +87,16 @@ static inline void compat_walk_licenses(ListForF visit, void *arg)
 #endif
 }
 
+/* RET a new list of the cluster's licences and their use, or NULL */
+static inline list_t *compat_copy_licenses(void)
+{
+#if COP_SLURM_SINCE(25, 5)
+	return cluster_license_copy();
+#else
+	return license_copy(cluster_license_list);
+#endif
+}
+
 /* A job that asked for "a|b" holds only one of them. */
 static inline char *compat_held_licenses(const job_record_t *job_ptr)
 {

@@ -7,6 +7,7 @@
 #include "src/plugins/host/comment.h"
 #include "src/plugins/host/lock.h"
 #include "src/plugins/host/probe.h"
+#include "src/plugins/host/prospect.h"
 #include "src/plugins/host/reason.h"
 #include "src/plugins/host/sync.h"
 #include "src/plugins/host/victim.h"
@@ -188,6 +189,7 @@ extern bool host_reclaim(void)
 			    _exempt,
 			    _cleaning,
 			    _evict,
+			    host_prospect_lasts,
 			    _out_of_time,
 			    evictions.stuck,
 			    host.reclaiming };

@@ -10,6 +10,7 @@
 #include "src/plugins/host/comment.h"
 
 #define MAX_RECORDS 8 /* explained; all are counted */
+#define MAX_CONSTRAINT 200 /* characters of each that are shown */
 
 typedef struct {
 	const cop_job_name_t *name;
@@ -182,6 +183,53 @@ static void _write_queue(const job_record_t *job_ptr, const cop_job_t *job,
 		cop_why_ruling(host.ledger, &ruling, entry);
 }
 
+static void _add_constraint(json_object *array, const char *option,
+			    const char *value)
+{
+	if (value && *value)
+		cop_json_take(
+			array, NULL,
+			cop_format("%s=%.*s%s", option, MAX_CONSTRAINT, value,
+				   strlen(value) > MAX_CONSTRAINT ? "..." :
+								    ""));
+}
+
+static int _add_gres_type(void *x, void *array)
+{
+	const gres_state_t *gres = x;
+	const gres_job_state_t *state = gres->gres_data;
+	char *typed;
+
+	if (!state->type_name)
+		return 0;
+	typed = cop_format("%s:%s", gres->gres_name, state->type_name);
+	_add_constraint(array, "--gres", typed);
+	free(typed);
+	return 0;
+}
+
+/* What keeps a waiting job off some nodes, and so narrows its claim too */
+static void _write_constraints(const job_record_t *job_ptr,
+			       const cop_job_t *job, json_object *entry)
+{
+	const job_details_t *details = job_ptr->details;
+	const cop_queue_t *fence = job->bids->seat->queue->fence;
+	json_object *array = cop_json_array(entry, "constraints");
+
+	_add_constraint(array, "--constraint", details->features);
+	_add_constraint(array, "--nodelist", details->req_nodes);
+	_add_constraint(array, "--exclude", details->exc_nodes);
+	if (job_ptr->gres_list_req)
+		list_for_each_ro(job_ptr->gres_list_req, _add_gres_type, array);
+	if (job_ptr->req_switch)
+		cop_json_take(array, NULL,
+			      cop_format("--switches=%u", job_ptr->req_switch));
+	if (details->contiguous)
+		cop_json_text(array, NULL, "--contiguous");
+	if (fence && host.enforcing && !job->reserved)
+		_add_constraint(array, "Nodes", fence->conf->nodes);
+}
+
 static void _write_record(const search_t *search, job_record_t *job_ptr,
 			  json_object *entry)
 {
@@ -197,6 +245,8 @@ static void _write_record(const search_t *search, job_record_t *job_ptr,
 	cop_json_text(entry, "state", job_state_string(job_ptr->job_state));
 	_write_reason(job_ptr, entry);
 	_write_queue(job_ptr, job, entry);
+	if (job && job->state == COP_WAITING)
+		_write_constraints(job_ptr, job, entry);
 	if (job)
 		cop_why_job(host.ledger, job, !(search->hidden & hides_shares),
 			    host.reclaiming, entry);

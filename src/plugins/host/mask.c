@@ -12,7 +12,7 @@ static struct {
 	size_t count;
 	bitstr_t **fences, **owns; /* by the index of a declared queue */
 	bitstr_t *fenced, *owned; /* NULL where no queue has the key */
-	cop_queue_t **owners; /* by node */
+	cop_queue_t **fencers, **owners; /* by node */
 
 	bitstr_t *held;
 	uint32_t held_version;
@@ -95,6 +95,8 @@ static void _read_queue(cop_queue_t *queue)
 		     up = up->parent)
 			if (masks.fences[up->index])
 				bit_and_not(masks.fences[up->index], nodes);
+		for (int i = 0; next_node_bitmap(nodes, &i); i++)
+			masks.fencers[i] = queue;
 	}
 	if (!conf->own_nodes)
 		return;
@@ -254,6 +256,7 @@ extern void host_masks_read(void)
 	masks.count = host.ledger->declared.count;
 	masks.fences = cop_alloc(masks.count, sizeof(bitstr_t *));
 	masks.owns = cop_alloc(masks.count, sizeof(bitstr_t *));
+	masks.fencers = cop_alloc(node_record_count, sizeof(cop_queue_t *));
 	masks.owners = cop_alloc(node_record_count, sizeof(cop_queue_t *));
 	COP_EACH (cop_queue_t, queue, &host.ledger->declared)
 		_read_queue(queue);
@@ -270,6 +273,7 @@ extern void host_masks_free(void)
 	FREE_NULL_BITMAP(masks.held);
 	free(masks.fences);
 	free(masks.owns);
+	free(masks.fencers);
 	free(masks.owners);
 	memset(&masks, 0, sizeof(masks));
 }
@@ -277,6 +281,11 @@ extern void host_masks_free(void)
 extern cop_queue_t *host_mask_owner(int node)
 {
 	return masks.owners[node];
+}
+
+extern cop_queue_t *host_mask_fencer(int node)
+{
+	return masks.fencers[node];
 }
 
 extern bool host_is_masked(const cop_bid_t *bid)

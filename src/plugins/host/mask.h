@@ -11,6 +11,9 @@ extern void host_masks_free(void);
 /* RET the queue whose OwnNodes has the node, or NULL */
 extern cop_queue_t *host_mask_owner(int node);
 
+/* RET the queue whose Nodes has the node, or NULL */
+extern cop_queue_t *host_mask_fencer(int node);
+
 /* RET whether any rule or hold keeps the bid off some node */
 extern bool host_is_masked(const cop_bid_t *bid);
 

@@ -31,17 +31,10 @@ typedef struct {
 	uint8_t share_res;
 } sharing_t;
 
-/* What trying a job in a partition changes in its record */
-typedef struct {
-	job_record_t record;
-	job_details_t details;
-} saved_t;
-
 static probe_t *probe;
 
-/* RET the job's record, pointed at the bid's partition; or NULL */
-static job_record_t *_point(const cop_job_t *job, const cop_bid_t *bid,
-			    saved_t *saved)
+extern job_record_t *host_probe_point(const cop_job_t *job,
+				      const cop_bid_t *bid, host_saved_t *saved)
 {
 	job_record_t *job_ptr = find_job_record(job->id);
 	part_record_t *part_ptr = find_part_record(bid->seat->partition->name);
@@ -59,7 +52,7 @@ static job_record_t *_point(const cop_job_t *job, const cop_bid_t *bid,
 	return job_ptr;
 }
 
-static void _restore(job_record_t *job_ptr, const saved_t *saved)
+extern void host_probe_restore(job_record_t *job_ptr, const host_saved_t *saved)
 {
 	job_details_t *details = job_ptr->details;
 
@@ -73,6 +66,12 @@ static void _restore(job_record_t *job_ptr, const saved_t *saved)
 	job_ptr->total_cpus = saved->record.total_cpus;
 	job_ptr->cpu_cnt = saved->record.cpu_cnt;
 	job_ptr->node_cnt_wag = saved->record.node_cnt_wag;
+	job_ptr->best_switch = saved->record.best_switch;
+	job_ptr->wait4switch_start = saved->record.wait4switch_start;
+	details->min_cpus = saved->details.min_cpus;
+	details->max_cpus = saved->details.max_cpus;
+	details->pn_min_cpus = saved->details.pn_min_cpus;
+	details->cpus_per_task = saved->details.cpus_per_task;
 	details->features_use = saved->details.features_use;
 	details->feature_list_use = saved->details.feature_list_use;
 	details->whole_node = saved->details.whole_node;
@@ -299,34 +298,40 @@ static bool _would_start(job_record_t *job_ptr, void *arg)
 				      bit_set_count(new->picked));
 }
 
+extern bool host_probe_within_limits(job_record_t *job_ptr)
+{
+	return _under_any_qos(job_ptr, _within_limits, NULL);
+}
+
 extern bool host_probe_describe(void *arg, const cop_job_t *job,
 				const cop_bid_t *bid, cop_wish_t *wish)
 {
 	cop_selection_t selection;
 	resv_exc_t resv_exc;
-	saved_t saved;
-	job_record_t *job_ptr = _point(job, bid, &saved);
+	host_saved_t saved;
+	job_record_t *job_ptr = host_probe_point(job, bid, &saved);
 	bool ready;
 
 	if (!job_ptr)
 		return false;
 	ready = job_ptr->priority && job_independent(job_ptr) &&
-		_under_any_qos(job_ptr, _within_limits, NULL) &&
+		host_probe_within_limits(job_ptr) &&
 		host_reach(job_ptr, &selection, &resv_exc);
 	if (ready) {
 		bit_and_not(selection.nodes, arg);
 		_describe(&selection, bid, wish);
 		host_reach_free(&selection);
 	}
-	_restore(job_ptr, &saved);
+	host_probe_restore(job_ptr, &saved);
 	return ready;
 }
 
 extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
 {
 	probe_t new = { .trial = trial, .stuck = arg };
-	saved_t saved;
-	job_record_t *job_ptr = _point(trial->job, trial->bid, &saved);
+	host_saved_t saved;
+	job_record_t *job_ptr =
+		host_probe_point(trial->job, trial->bid, &saved);
 	bool placed;
 
 	if (!job_ptr)
@@ -340,7 +345,7 @@ extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
 	for (int i = 0; placed && i < node_record_count; i++)
 		trial->nodes[i] = bit_test(new.picked, i);
 	trial->cpus = new.cpus;
-	_restore(job_ptr, &saved);
+	host_probe_restore(job_ptr, &saved);
 	cop_map_free(&new.gone_ids, NULL);
 	cop_vec_free(&new.sharing, free);
 	FREE_NULL_LIST(new.gone);

@@ -11,6 +11,23 @@ extern bool host_probe_describe(void *arg, const cop_job_t *job,
 				const cop_bid_t *bid, cop_wish_t *wish);
 extern bool host_probe_confirm(void *arg, cop_trial_t *trial);
 
+/* What trying a job in a partition changes in its record */
+typedef struct {
+	job_record_t record;
+	job_details_t details;
+} host_saved_t;
+
+/* RET the job's record, pointed at the bid's partition until restored; or NULL
+ */
+extern job_record_t *host_probe_point(const cop_job_t *job,
+				      const cop_bid_t *bid,
+				      host_saved_t *saved);
+extern void host_probe_restore(job_record_t *job_ptr,
+			       const host_saved_t *saved);
+
+/* RET whether its partition takes it under a QOS, which it then points at */
+extern bool host_probe_within_limits(job_record_t *job_ptr);
+
 extern bool host_is_probing(void);
 
 /* What the selector does while a probe is on */

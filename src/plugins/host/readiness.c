@@ -47,16 +47,14 @@ static uint32_t _throttle(const job_record_t *job_ptr, uint32_t tasks)
 	return MIN(tasks, counts->max_run_tasks - counts->tot_run_tasks);
 }
 
-static uint32_t _ready_tasks(const job_record_t *job_ptr, const cop_job_t *job)
+static bool _is_eligible(const job_record_t *job_ptr, const cop_job_t *job)
 {
 	const job_details_t *details = job_ptr->details;
 
-	if (!job_ptr->priority ||
-	    (details->dependency && *details->dependency) ||
-	    _is_stopped(job_ptr) ||
-	    (details->begin_time > host.ledger->now && !job->resting))
-		return 0;
-	return _throttle(job_ptr, job->tasks);
+	return job_ptr->priority &&
+	       !(details->dependency && *details->dependency) &&
+	       !_is_stopped(job_ptr) &&
+	       (details->begin_time <= host.ledger->now || job->resting);
 }
 
 /* Slurm calls the selector inside its walks of part_ptr_list, which lock it. */
@@ -92,12 +90,15 @@ static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
 {
 	const job_details_t *details = job_ptr->details;
 	uint32_t ready;
+	bool eligible;
 
 	cop_job_set_tasks(host.ledger, job, host_task_count(job_ptr));
 	job->resting = _is_resting(job_ptr);
 	job->start_by = _start_by(job_ptr);
 	job->since = MAX(details->submit_time, details->begin_time);
-	ready = _ready_tasks(job_ptr, job);
+	eligible = _is_eligible(job_ptr, job);
+	ready = eligible ? _throttle(job_ptr, job->tasks) : 0;
+	job->throttled = eligible && !ready;
 	if (job->ready != ready || job->priority != job_ptr->priority)
 		cop_job_touch(host.ledger, job);
 	job->ready = ready;

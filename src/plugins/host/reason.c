@@ -9,6 +9,7 @@
 
 #include "src/common/gate/reason.h"
 #include "src/common/order/order.h"
+#include "src/common/order/wait.h"
 
 #define OURS WAIT_BURST_BUFFER_RESOURCE
 
@@ -61,20 +62,32 @@ static void _show_plea(job_record_t *job_ptr, cop_job_t *job)
 	job->shown = digest;
 }
 
-static void _show_verdict(job_record_t *job_ptr, cop_job_t *job,
-			  const cop_verdict_t *verdict)
+/* A job that is only kept off some nodes has a planned start on the others. */
+static bool _may_have_plan(const cop_job_t *job)
 {
-	uint32_t digest = cop_verdict_digest(verdict);
-	const char *word = cop_verdict_word(verdict);
+	for (size_t i = 0; i < job->bid_count; i++)
+		if (job->bids[i].kept_off_by &&
+		    job->bids[i].step != COP_STEP_BLOCKED)
+			return true;
+	return false;
+}
+
+static void _show_wait(job_record_t *job_ptr, cop_job_t *job,
+		       const cop_wait_t *wait)
+{
+	const cop_verdict_t *verdict = &wait->in[0].verdict;
+	uint32_t digest = cop_wait_digest(wait);
+	const char *word = cop_wait_word(verdict);
 
 	if (!host.enforcing && job->shown != digest) {
-		char *text = cop_verdict_text(host.ledger, verdict);
+		char *text = cop_wait_text(host.ledger, wait);
 
 		info("coppice: would hold %pJ: %s: %s", job_ptr, word, text);
 		free(text);
 	} else if (host.enforcing && !_is_shown(job_ptr, job, digest)) {
-		_set(job_ptr, OURS, word,
-		     cop_verdict_text(host.ledger, verdict));
+		_set(job_ptr, OURS, word, cop_wait_text(host.ledger, wait));
+	}
+	if (host.enforcing && !_may_have_plan(job)) {
 		job_ptr->start_time = 0;
 		xfree(job_ptr->sched_nodes);
 	}
@@ -95,24 +108,25 @@ extern bool host_reason_show(job_record_t *job_ptr, cop_job_t *job,
 			     uint32_t otherwise)
 {
 	bool judged = job->ready && !job->resting, let_go;
-	cop_verdict_t verdict = { 0 };
+	cop_wait_t wait = { 0 };
+	const cop_verdict_t *verdict = &wait.in[0].verdict;
 
 	if (judged)
-		cop_gate_job(host.ledger, job, &verdict);
-	if (judged && (!verdict.cause || verdict.cause >= COP_CAUSE_CEILING) &&
+		cop_wait_of_job(host.ledger, job, &wait);
+	if (judged && cop_verdict_is_about_room(verdict) &&
 	    _is_reclaiming(job_ptr, job)) {
 		_show_plea(job_ptr, job);
 		return false;
 	}
-	if (cop_verdict_word(&verdict)) {
-		_show_verdict(job_ptr, job, &verdict);
+	if (cop_wait_word(verdict)) {
+		_show_wait(job_ptr, job, &wait);
 		return false;
 	}
 	let_go = job->shown && judged;
 	job->shown = 0;
 	if (_is_ours(job_ptr) || (job_ptr->state_reason == WAIT_NO_REASON &&
 				  otherwise != WAIT_NO_REASON))
-		_set(job_ptr, verdict.cause ? WAIT_LICENSES : otherwise, NULL,
+		_set(job_ptr, verdict->cause ? WAIT_LICENSES : otherwise, NULL,
 		     NULL);
 	return let_go;
 }
@@ -125,8 +139,9 @@ extern void host_reasons_show_all(void)
 		job_record_t *job_ptr;
 
 		/* Most jobs have nothing to show; their records stay cold. */
-		if (!job->id || (!job->shown && !job->plea &&
-				 job->bids->step != COP_STEP_BLOCKED))
+		if (!job->id ||
+		    (!job->shown && !job->plea && !job->bids->kept_off_by &&
+		     job->bids->step != COP_STEP_BLOCKED))
 			continue;
 		if ((job_ptr = find_job_record(job->id)))
 			any_let_go |=

@@ -9,10 +9,12 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include "src/common/order/rivals.h"
 #include "src/plugins/host/cluster.h"
 #include "src/plugins/host/evict.h"
 #include "src/plugins/host/journal.h"
 #include "src/plugins/host/lock.h"
+#include "src/plugins/host/prospect.h"
 #include "src/plugins/host/victim.h"
 
 #define REFRESH_PART 0.001 /* of the time */
@@ -48,6 +50,8 @@ static void _refresh(void)
 {
 	if (!host_refresh_within(REFRESH_PART))
 		host_cluster_watch();
+	if (host.own_preempt)
+		cop_rivals_measure(host.ledger);
 	host_order_earn();
 	cop_host_end_pass();
 }
@@ -61,6 +65,9 @@ static void _tick(void)
 	    !host.ledger || !host_lock_renew())
 		return;
 	_refresh();
+	if (!host_lock_renew())
+		return;
+	host_prospects_review();
 	for (int holds = 0; claims_left && holds < MAX_HOLDS; holds++) {
 		if (!host_lock_renew())
 			return;

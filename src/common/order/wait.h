@@ -1,0 +1,44 @@
+/* wait.h - what a job waits for, where that is not just room */
+#ifndef COP_WAIT_H
+#define COP_WAIT_H
+
+#include "src/common/gate/gate.h"
+
+#define COP_WAIT_PARTITIONS 4 /* that a reason names */
+
+/* The reason of a job that waits for a rule in each of its partitions */
+typedef struct {
+	size_t count; /* 0 if the job only lacks room somewhere */
+	size_t more; /* partitions that are left out */
+	struct {
+		const cop_partition_t *partition;
+		cop_verdict_t verdict;
+	} in[COP_WAIT_PARTITIONS];
+	bool one_rule; /* the same rule stops it in all of them */
+	bool never; /* it is too large for all of them */
+} cop_wait_t;
+
+/*
+ * The gate's verdict, or else what keeps the bid from room that it would fit.
+ * Leaves the ledger as it was.
+ * RET whether verdict has a cause
+ */
+extern bool cop_wait_of_bid(cop_ledger_t *ledger, cop_job_t *job,
+			    cop_bid_t *bid, cop_verdict_t *verdict);
+
+/* The same for all its bids. RET the verdict that gives the reason its word */
+extern const cop_verdict_t *cop_wait_of_job(cop_ledger_t *ledger,
+					    cop_job_t *job, cop_wait_t *wait);
+
+/* As cop_verdict_word() and cop_verdict_text(), for those verdicts */
+extern const char *cop_wait_word(const cop_verdict_t *verdict);
+extern char *cop_wait_rule(const cop_ledger_t *ledger,
+			   const cop_verdict_t *verdict);
+
+/* RET a new, printable string, for a wait that has a cause */
+extern char *cop_wait_text(const cop_ledger_t *ledger, const cop_wait_t *wait);
+
+/* RET a number that changes whenever the text would, and is never 0 */
+extern uint32_t cop_wait_digest(const cop_wait_t *wait);
+
+#endif

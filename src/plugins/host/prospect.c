@@ -1,0 +1,278 @@
+/*
+ * prospect.c - whether room is all that a waiting job lacks
+ *
+ * Slurm's reason cannot tell, since Coppice's own stands in its place. So each
+ * job is tried on its partitions as if no job ran there. That costs a
+ * selection, and so the jobs take turns within a budget of processor time.
+ */
+#include "src/plugins/host/prospect.h"
+
+#include "src/common/order/order.h"
+#include "src/plugins/host/mask.h"
+#include "src/plugins/host/place.h"
+#include "src/plugins/host/probe.h"
+#include "src/plugins/host/reason.h"
+#include "src/plugins/host/sync.h"
+
+/* Jobs that take turns. Times are seconds of processor time. */
+typedef struct {
+	bool claimants;
+	double income; /* each second */
+	double savings;
+	size_t next; /* a place among the waiting jobs */
+} rota_t;
+
+/* A rota saves its income for this many seconds at most. */
+#define MAX_SAVED 5
+
+static rota_t rotas[] = {
+	{ .claimants = true, .income = 0.005 },
+	{ .claimants = false, .income = 0.001 },
+};
+
+static int _clear_use(void *x, void *arg)
+{
+	(void) arg;
+	((licenses_t *) x)->used = 0;
+	return 0;
+}
+
+/* RET whether reservations and other clusters leave the job its licences */
+static bool _licenses_exist(job_record_t *job_ptr, time_t start)
+{
+	list_t *unused;
+	bool exist;
+
+	if (!job_ptr->license_list || !(unused = compat_copy_licenses()))
+		return true;
+	list_for_each(unused, _clear_use, NULL);
+	exist = license_job_test_with_list(job_ptr, start, true, unused,
+					   false) == SLURM_SUCCESS;
+	FREE_NULL_LIST(unused);
+	return exist;
+}
+
+/*
+ * Clears the nodes on which a run from that time would meet a reservation.
+ * RET false if the job could not start then on any
+ */
+static bool _narrow_to_start(job_record_t *job_ptr, time_t start,
+			     bitstr_t *nodes)
+{
+	bitstr_t *unreserved = NULL;
+	resv_exc_t resv_exc = { 0 };
+	bool overlap, possible;
+
+	possible = _licenses_exist(job_ptr, start) &&
+		   job_test_resv(job_ptr, &start, false, &unreserved, &resv_exc,
+				 &overlap, true) == SLURM_SUCCESS;
+	if (possible)
+		bit_and(nodes, unreserved);
+	FREE_NULL_BITMAP(unreserved);
+	reservation_delete_resv_exc_parts(&resv_exc);
+	return possible;
+}
+
+/* RET whether the job's --deadline would pass before its claim is served */
+static bool _claims_too_late(const cop_job_t *job, const cop_bid_t *bid)
+{
+	time_t now = host.ledger->now;
+	time_t since = job->plea ? job->plea->since : now;
+	time_t due = MAX(since + host.policy->reclaim_after, now);
+
+	return (bid->rights || bid->unreachable) && job->start_by &&
+	       due + bid->claim_delay > job->start_by;
+}
+
+/* RET the nodes that the selector picks among those, or NULL */
+static bitstr_t *_pick(const cop_selection_t *reach, bitstr_t *among,
+		       uint16_t mode)
+{
+	job_record_t *job_ptr = reach->job_ptr;
+	job_details_t *details = job_ptr->details;
+	uint64_t memory = details->pn_min_memory;
+	cop_selection_t selection = *reach;
+
+	selection.mode = mode;
+	selection.nodes = bit_copy(among);
+	if (mode == SELECT_MODE_RUN_NOW) {
+		bit_and(selection.nodes, share_node_bitmap);
+		bit_and_not(selection.nodes, cg_node_bitmap);
+		filter_by_node_owner(job_ptr, selection.nodes);
+	}
+	if ((uint32_t) bit_set_count(selection.nodes) < selection.min_nodes ||
+	    (details->req_node_bitmap &&
+	     !bit_super_set(details->req_node_bitmap, selection.nodes)) ||
+	    host.stock_select(&selection) != SLURM_SUCCESS)
+		FREE_NULL_BITMAP(selection.nodes);
+	free_job_resources(&job_ptr->job_resrcs);
+	details->pn_min_memory = memory;
+	return selection.nodes;
+}
+
+static bool _fits(const cop_selection_t *reach, bitstr_t *among, uint16_t mode)
+{
+	bitstr_t *picked = _pick(reach, among, mode);
+	bool fits = picked;
+
+	FREE_NULL_BITMAP(picked);
+	return fits;
+}
+
+/* Notes a queue whose nodes the job would fit, were they open to it. */
+static void _find_keeper(const cop_selection_t *reach, bitstr_t *open,
+			 uint16_t mode, cop_bid_t *bid)
+{
+	bitstr_t *picked = _pick(reach, reach->nodes, mode);
+	int node;
+
+	if (!picked)
+		return;
+	bit_and_not(picked, open);
+	if ((node = bit_ffs(picked)) >= 0) {
+		bid->kept_off_own = !host_mask_fencer(node);
+		bid->kept_off_by = bid->kept_off_own ? host_mask_owner(node) :
+						       host_mask_fencer(node);
+	}
+	FREE_NULL_BITMAP(picked);
+}
+
+static void _examine_nodes(const cop_selection_t *reach, cop_bid_t *bid)
+{
+	job_record_t *job_ptr = reach->job_ptr;
+	bitstr_t *open = bit_copy(reach->nodes);
+	bool shut_out;
+
+	if (host.enforcing)
+		host_mask_fixed(bid, job_ptr->part_ptr, open);
+	/* A queue that has Nodes has no business on any others. */
+	shut_out = !bid->seat->queue->fence && !bit_equal(open, reach->nodes);
+	if (bid->whole_nodes)
+		job_ptr->details->whole_node |= WHOLE_NODE_REQUIRED;
+	bid->unreachable = !_fits(reach, open, SELECT_MODE_TEST_ONLY);
+	if (shut_out && bid->unreachable)
+		_find_keeper(reach, open, SELECT_MODE_TEST_ONLY, bid);
+	else if (shut_out && !_fits(reach, open, SELECT_MODE_RUN_NOW))
+		_find_keeper(reach, open, SELECT_MODE_RUN_NOW, bid);
+	FREE_NULL_BITMAP(open);
+}
+
+static void _examine_bid(const cop_job_t *job, cop_bid_t *bid)
+{
+	cop_selection_t reach;
+	resv_exc_t resv_exc;
+	host_saved_t saved;
+	job_record_t *job_ptr = host_probe_point(job, bid, &saved);
+	bool too_late = _claims_too_late(job, bid);
+
+	if (!job_ptr)
+		return;
+	bid->unreachable = true;
+	bid->kept_off_by = NULL;
+	if (!too_late && host_probe_within_limits(job_ptr) &&
+	    host_reach(job_ptr, &reach, &resv_exc)) {
+		if (_narrow_to_start(job_ptr,
+				     host.ledger->now + bid->claim_delay,
+				     reach.nodes))
+			_examine_nodes(&reach, bid);
+		host_reach_free(&reach);
+	}
+	if (!bid->unreachable)
+		bid->claim_delay = 0;
+	host_probe_restore(job_ptr, &saved);
+}
+
+/* RET whether anything about the job has changed */
+static bool _examine(cop_job_t *job)
+{
+	bool changed = false;
+
+	for (size_t i = 0; i < job->bid_count; i++) {
+		cop_bid_t *bid = &job->bids[i], before = *bid;
+
+		_examine_bid(job, bid);
+		if (bid->unreachable != before.unreachable)
+			cop_job_touch(host.ledger, job);
+		changed |= bid->unreachable != before.unreachable ||
+			   bid->kept_off_by != before.kept_off_by;
+	}
+	return changed;
+}
+
+/* An unreachable job may have a claim as soon as that ends. */
+static bool _is_claimant(const cop_job_t *job)
+{
+	for (size_t i = 0; i < job->bid_count; i++)
+		if (job->bids[i].rights || job->bids[i].unreachable)
+			return true;
+	return cop_job_claims(job);
+}
+
+/* A job in a reservation has no claim, and no queue's nodes are shut to it. */
+static bool _is_on(const rota_t *rota, const cop_job_t *job)
+{
+	return job->id && job->ready && !job->resting && !job->reserved &&
+	       _is_claimant(job) == rota->claimants;
+}
+
+/* RET whether anything about a job has changed */
+static bool _take_turns(rota_t *rota)
+{
+	const cop_vec_t *line = &host.ledger->waiting;
+	double now = host_seconds(CLOCK_THREAD_CPUTIME_ID), spent_at;
+	bool changed = false;
+
+	rota->savings =
+		MIN(rota->savings + rota->income, MAX_SAVED * rota->income);
+	spent_at = now + rota->savings;
+	for (size_t left = line->count; left && now < spent_at; left--) {
+		cop_job_t *job;
+
+		rota->next %= line->count;
+		job = line->items[rota->next++];
+		if (!_is_on(rota, job))
+			continue;
+		changed |= _examine(job);
+		now = host_seconds(CLOCK_THREAD_CPUTIME_ID);
+	}
+	rota->savings = spent_at - host_seconds(CLOCK_THREAD_CPUTIME_ID);
+	return changed;
+}
+
+extern void host_prospects_review(void)
+{
+	double started = host_clock();
+	bool changed = false;
+
+	/* After a restart, nodes have yet to report. */
+	if (host.warming)
+		return;
+	host_settle_submitted();
+	for (size_t i = 0; i < COP_COUNT(rotas); i++)
+		changed |= _take_turns(&rotas[i]);
+	host_spend(HOST_TIME_GATE, started);
+	if (changed && host_order_renew())
+		host_reasons_show_all();
+}
+
+extern bool host_prospect_lasts(void *arg, const cop_job_t *job,
+				const cop_bid_t *bid,
+				const cop_layout_t *layout, time_t start)
+{
+	host_saved_t saved;
+	job_record_t *job_ptr = host_probe_point(job, bid, &saved);
+	bitstr_t *nodes;
+	bool lasts;
+
+	(void) arg;
+	if (!job_ptr)
+		return false;
+	nodes = bit_alloc(node_record_count);
+	for (uint32_t i = 0; i < layout->count; i++)
+		bit_set(nodes, layout->slots[i].node);
+	lasts = _narrow_to_start(job_ptr, start, nodes) &&
+		(uint32_t) bit_set_count(nodes) == layout->count;
+	FREE_NULL_BITMAP(nodes);
+	host_probe_restore(job_ptr, &saved);
+	return lasts;
+}
