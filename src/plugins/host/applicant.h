@@ -2,7 +2,7 @@
 #ifndef COP_HOST_APPLICANT_H
 #define COP_HOST_APPLICANT_H
 
-#include "src/plugins/host/names.h"
+#include "src/plugins/host/host.h"
 
 /* Must not move once it is made. */
 typedef struct {

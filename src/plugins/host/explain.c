@@ -8,6 +8,7 @@
 #include "src/common/report/why.h"
 #include "src/plugins/host/applicant.h"
 #include "src/plugins/host/comment.h"
+#include "src/plugins/host/names.h"
 
 #define MAX_RECORDS 8 /* explained; all are counted */
 #define MAX_CONSTRAINT 200 /* characters of each that are shown */
