@@ -31,7 +31,8 @@ every slurmd after changing these lines. A change of _coppice.conf_ needs only
 *job_submit/coppice*
 	Fills in a queue's defaults, and keeps *scontrol update* within the
 	queue's rules. It may share *JobSubmitPlugins* with others; put it last,
-	so that it sees what they change.
+	so that it sees what they change. It also mends an empty *--nodelist*,
+	which with the topology plugin alone runs only beside *-N*.
 
 *burst_buffer/coppice*
 	Admits each job to a queue, lets it try to start or says why not, and
@@ -232,7 +233,13 @@ These lines of slurmctld's log start with *coppice:* and need
 |  preempting
 :  A victim, its claimant, the grounds and the work lost
 |  would refuse, would hold
-:  Under *Mode=Report*
+:  Under *Mode=Report*: a submission, an update or a start
+|  would give, would send
+:  Under *Mode=Report*: a queue's default time or partition
+|  would bar, would keep
+:  Under *Mode=Report*: a partition or nodes that a job may not use, or a resume
+|  names in Nodes, names in OwnNodes
+:  How many of a list are nodes, once at each start, if not all are
 |  would preempt
 :  Under *Mode=Report* or *Limit*, or beside another *PreemptType*
 
