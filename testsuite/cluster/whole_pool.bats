@@ -25,3 +25,15 @@ QueueName=guest Users=bob Capacity=0%'
 	wait_to_start "$(submit alice --exclusive)"
 	wait_for_log "preempting JobId=$guest "
 }
+
+@test "an owner's job whose licences are reserved has Slurm's own reason" {
+	cluster_set Licenses=x:2
+	cluster_reconfigure
+	scontrol create reservation ReservationName=r StartTime=now Duration=60 \
+		Users=root Licenses=x:2 Flags=LICENSE_ONLY
+	job=$(submit alice -L x)
+	wait_for_reason "$job" Licenses
+	holds_for 3 reason_is "$job" Licenses
+	scontrol delete ReservationName=r
+	wait_to_start "$job"
+}
