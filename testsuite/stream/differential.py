@@ -28,10 +28,11 @@ UNSTEADY_FIELDS = re.compile(
     r"|coppice:\S+| AdminComment="
 )
 
-# What "scontrol show assoc_mgr" adds up over time
+# What "scontrol show assoc_mgr" adds up over time; and its counts of jobs that
+# accrue age, which differ from run to run on stock Slurm too.
 ACCRUED_USAGE = re.compile(
     r"(UsageRaw/Norm/Efctv|UsageRaw|SharesRaw/Norm/Level/Factor|GrpWall|GrpTRESMins"
-    r"|Lft|DefAssoc)=\S*"
+    r"|JobsAccrue\w*)=\S*"
 )
 
 
