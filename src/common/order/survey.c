@@ -254,9 +254,12 @@ static bool _follows_own_jobs(const cop_verdict_t *verdict)
 static bool _is_crowded_out(const entry_t *entry)
 {
 	const cop_job_t *job = entry->job;
+	unsigned rights = entry->bid->rights & ~COP_RIGHT_SOFT;
 
-	return !job->reserved && !cop_job_claims(job) &&
-	       !(entry->bid->rights & ~COP_RIGHT_SOFT) &&
+	/* Each component may fit a guarantee, though all together do not. */
+	if (job->next_part)
+		rights &= ~COP_RIGHT_GUARANTEE;
+	return !job->reserved && !cop_job_claims(job) && !rights &&
 	       !cop_queue_is_express(entry->ledger, entry->bid->seat->queue) &&
 	       cop_rivals_find(entry->ledger, job, entry->bid);
 }
@@ -290,6 +293,8 @@ static double _survey_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid)
 	}
 	bid->demands = tasks > 0 && !job->reserved;
 	bid->crowded_out = wants_room && _is_crowded_out(&entry);
+	if (bid->crowded_out)
+		bid->rights &= ~COP_RIGHT_GUARANTEE;
 	if (bid->demands && !_follow_twin(job, bid))
 		_plan_share(&entry);
 	if (!passes || bid->crowded_out)
