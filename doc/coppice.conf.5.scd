@@ -221,7 +221,7 @@ key lets in only jobs that match. Any other job goes by the first *QueueName* or
 # POOLS
 
 Shares are reckoned in each pool. A pool's size is its usable nodes, less what
-jobs of other pools and reservations hold. Jobs in a reservation count for
+jobs of other pools and reservations hold. Jobs on reserved nodes count for
 limits, not for shares. Each partition is a pool, unless a line joins it to
 others.
 

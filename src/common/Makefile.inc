@@ -17,6 +17,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/ledger/check.h \
 	src/common/ledger/claim.c \
 	src/common/ledger/claim.h \
+	src/common/ledger/closed.c \
+	src/common/ledger/closed.h \
 	src/common/ledger/cluster.c \
 	src/common/ledger/cluster.h \
 	src/common/ledger/job.c \
@@ -124,6 +126,10 @@ testsuite_unit_history_test_LDADD = $(SCENE_LIBS)
 check_PROGRAMS += testsuite/unit/admit_test
 testsuite_unit_admit_test_SOURCES = testsuite/unit/admit_test.c
 testsuite_unit_admit_test_LDADD = $(SCENE_LIBS)
+
+check_PROGRAMS += testsuite/unit/closed_test
+testsuite_unit_closed_test_SOURCES = testsuite/unit/closed_test.c
+testsuite_unit_closed_test_LDADD = $(SCENE_LIBS)
 
 check_PROGRAMS += testsuite/unit/container_test
 testsuite_unit_container_test_SOURCES = testsuite/unit/container_test.c

@@ -25,6 +25,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/company.c \
 	src/plugins/host/company.h \
 	src/plugins/host/compat.h \
+	src/plugins/host/devices.c \
+	src/plugins/host/devices.h \
 	src/plugins/host/evict.c \
 	src/plugins/host/evict.h \
 	src/plugins/host/explain.c \
@@ -59,6 +61,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/refresh.c \
 	src/plugins/host/request.c \
 	src/plugins/host/request.h \
+	src/plugins/host/reservation.c \
+	src/plugins/host/reservation.h \
 	src/plugins/host/select.c \
 	src/plugins/host/select.h \
 	src/plugins/host/state.c \

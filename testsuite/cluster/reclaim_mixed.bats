@@ -25,6 +25,16 @@ occupy_pair() {
 	assert_served "$(submit alice -A own --exclusive)" "$guest"
 }
 
+# sbatch gives every component the reservation, so FLEX lets one run outside.
+@test "a component in a reservation does not shield one that borrows" {
+	start "$ALL_OWNED" --nodes 2 --conf "$QUICK"
+	scontrol create reservation ReservationName=kept StartTime=now \
+		Duration=60 Nodes=n1 Users=bob Flags=FLEX
+	pair=$(occupy_pair --reservation=kept -t10 -w n1 : \
+		--reservation=kept -t10 -w n2 --exclusive)
+	assert_served "$(submit alice -A own --exclusive)" "$pair"
+}
+
 @test "a component in a partition with PreemptMode=OFF does not shield the others" {
 	start "$ALL_OWNED" --nodes 2 --conf "$QUICK
 		PartitionName=main Nodes=n2 Default=YES

@@ -58,6 +58,7 @@ typedef struct {
 	int licenses;
 	const char *type;
 	bool exclusive;
+	bool closes; /* its nodes, in the ledger; the selector ignores that */
 	unsigned features;
 	int switches; /* at most: 1 or 2 */
 	int required; /* 1 + a node that it must have */

@@ -303,8 +303,17 @@ extern cop_layout_t *fake_layout(const fake_t *fake, const fake_job_t *job,
 {
 	reading_t reading = { fake, slots };
 	cop_size_t extra = { 0 };
+	cop_layout_t *layout;
 
 	cop_size_set(&extra, fake->license, job->ask.licenses);
-	return cop_layout_create(fake->ledger, queue, job->ask.nodes,
-				 _read_slot, &reading, &extra);
+	layout = cop_layout_create(fake->ledger, queue, job->ask.nodes,
+				   _read_slot, &reading, &extra);
+	for (uint32_t i = 0; job->ask.reserved && i < layout->count; i++)
+		layout->slots[i].ground = COP_RESERVED;
+	cop_layout_recount(fake->ledger, layout);
+	if (job->ask.closes)
+		cop_layout_close(fake->ledger, layout,
+				 COP_BIT(COP_CPU) |
+					 COP_BIT(fake->resource[FAKE_GPU]));
+	return layout;
 }

@@ -148,6 +148,7 @@ static void _submit(int seed)
 	ask.licenses = ONE_IN(6);
 	ask.exclusive = ONE_IN(8);
 	ask.reserved = ONE_IN(20);
+	ask.closes = ONE_IN(4);
 	ask.tasks = ONE_IN(6) ? 3 : 1;
 	ask.time_limit = 3 + DRAW(40);
 	if ((job = fake_submit(fake, &ask)))

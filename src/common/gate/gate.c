@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/ledger/closed.h"
 #include "src/common/share/share.h"
 #include "src/common/util/alloc.h"
 
@@ -12,6 +13,7 @@ typedef struct {
 	const cop_size_t *size;
 	bool on_empty; /* as if nothing ran */
 	cop_verdict_t *verdict;
+	cop_mask_t charged; /* its shares have these of it already */
 } test_t;
 
 /* RET the nodes that the job adds to those that the meter has */
@@ -29,6 +31,18 @@ static double _fresh_nodes(const test_t *test, const cop_meter_t *meter,
 	return nodes;
 }
 
+/* RET what the job may have of closed nodes that the meter is charged for */
+static double _prepaid(const test_t *test, const cop_meter_t *meter,
+		       int resource)
+{
+	const cop_layout_t *layout = test->attempt->layout;
+
+	if (layout)
+		return cop_closed_prepaid(meter, layout, resource);
+	return test->attempt->bid->whole_nodes ? 0 :
+						 meter->of[resource][COP_IDLE];
+}
+
 /* RET true if it fits, else false with the numbers in the verdict */
 static bool _fits(const test_t *test, const cop_meter_t *meter, int resource,
 		  double need, double max)
@@ -44,6 +58,12 @@ static bool _fits(const test_t *test, const cop_meter_t *meter, int resource,
 		need = _fresh_nodes(test, meter, need);
 		verdict->tight = true;
 		if (!cop_above(used + need, max))
+			return true;
+	} else if (meter && !test->on_empty) {
+		need -= _prepaid(test, meter, resource);
+		verdict->tight = true;
+		if ((test->charged && !cop_above(need, 0)) ||
+		    !cop_above(used + need, max))
 			return true;
 	}
 	*verdict = (cop_verdict_t){
@@ -102,11 +122,10 @@ static bool _check_job_size(const test_t *test)
 {
 	for (const cop_queue_t *up = test->seat->queue; up; up = up->parent) {
 		const cop_amounts_t *max = &up->conf->max_per_job;
+		const cop_size_t *size = test->attempt->layout->total;
 
-		COP_EACH_BIT (r,
-			      up->automatic ? 0 : max->named & test->size->has)
-			if (!_fits(test, NULL, r, test->size->of[r],
-				   max->values[r]))
+		COP_EACH_BIT (r, up->automatic ? 0 : max->named & size->has)
+			if (!_fits(test, NULL, r, size->of[r], max->values[r]))
 				return _refuse(test, COP_CAUSE_JOB_SIZE, up);
 	}
 	return true;
@@ -121,7 +140,7 @@ static bool _check_borrow_time(const test_t *test, const cop_size_t *pooled)
 	if (allowed == COP_UNLIMITED ||
 	    (limit != COP_NO_TIME_LIMIT && limit <= allowed))
 		return true;
-	COP_EACH_BIT (r, cop_share_judged(share, pooled))
+	COP_EACH_BIT (r, cop_share_judged(share, pooled) & ~test->charged)
 		if (!_fits(test, &share->meter, r, pooled->of[r],
 			   share->stakes[r].guaranteed))
 			return _refuse(test, COP_CAUSE_BORROW_TIME,
@@ -132,7 +151,7 @@ static bool _check_borrow_time(const test_t *test, const cop_size_t *pooled)
 static bool _check_ceilings(const test_t *test, const cop_size_t *pooled)
 {
 	for (const cop_share_t *up = test->seat->share; up; up = up->parent)
-		COP_EACH_BIT (r, up->capped & pooled->has)
+		COP_EACH_BIT (r, up->capped & pooled->has & ~test->charged)
 			if (!_fits(test, &up->meter, r, pooled->of[r],
 				   test->on_empty ?
 					   cop_share_top_ceiling(up, r) :
@@ -154,7 +173,7 @@ static bool _check_licenses(const cop_ledger_t *ledger, const test_t *test)
 	return true;
 }
 
-/* RET the part of the job that is not on its queue's own nodes */
+/* RET the part of the job that is neither on own nor on reserved nodes */
 static const cop_size_t *_pooled(const test_t *test, cop_size_t *scratch)
 {
 	const cop_layout_t *layout = test->attempt->layout;
@@ -162,11 +181,27 @@ static const cop_size_t *_pooled(const test_t *test, cop_size_t *scratch)
 	if (!layout)
 		return cop_gate_beyond_own(test->seat, test->size, false,
 					   scratch);
-	if (!layout->on[COP_OWN])
+	layout = cop_layout_extent(layout);
+	if (!layout->on[COP_OWN] && !layout->on[COP_RESERVED])
 		return layout->total;
 	*scratch = *layout->total;
-	cop_size_add(scratch, layout->on[COP_OWN], -1);
+	if (layout->on[COP_OWN])
+		cop_size_add(scratch, layout->on[COP_OWN], -1);
+	if (layout->on[COP_RESERVED])
+		cop_size_add(scratch, layout->on[COP_RESERVED], -1);
 	return scratch;
+}
+
+static const cop_size_t *_size(const cop_attempt_t *attempt)
+{
+	return attempt->layout ? cop_layout_extent(attempt->layout)->total :
+				 attempt->bid->size;
+}
+
+static bool _is_reserved(const cop_attempt_t *attempt)
+{
+	return attempt->layout ? cop_layout_is_reserved(attempt->layout) :
+				 attempt->reserved;
 }
 
 static bool _check_part(const cop_ledger_t *ledger,
@@ -174,8 +209,7 @@ static bool _check_part(const cop_ledger_t *ledger,
 {
 	const cop_bid_t *bid = attempt->bid;
 	const cop_layout_t *layout = attempt->layout;
-	test_t test = { attempt, bid->seat, layout ? layout->total : bid->size,
-			false, verdict };
+	test_t test = { attempt, bid->seat, _size(attempt), false, verdict, 0 };
 	const cop_size_t *pooled;
 	cop_size_t scratch;
 
@@ -184,7 +218,7 @@ static bool _check_part(const cop_ledger_t *ledger,
 	if (!cop_gate_time(ledger, bid, ledger->now, verdict) ||
 	    !_check_limits(&test) || (layout && !_check_job_size(&test)))
 		return false;
-	if (attempt->reserved)
+	if (_is_reserved(attempt))
 		return true;
 	pooled = _pooled(&test, &scratch);
 	return _check_borrow_time(&test, pooled) &&
@@ -204,17 +238,28 @@ static void _charge_own_claims(cop_ledger_t *ledger, const cop_job_t *job,
 static void _charge_trial(const cop_attempt_t *attempt, int sign)
 {
 	const cop_seat_t *seat = attempt->bid->seat;
-	const cop_size_t *size =
-		attempt->layout ? attempt->layout->total : attempt->bid->size;
+	const cop_size_t *size = _size(attempt);
 	cop_size_t scratch;
 
 	COP_EACH (cop_tally_t, tally, &seat->tallies[COP_LIMIT_RUNNING])
 		cop_meter_add(&tally->meter, COP_CLAIMED, size, sign);
-	if (attempt->reserved)
+	if (_is_reserved(attempt))
 		return;
 	size = cop_gate_beyond_own(seat, size, false, &scratch);
 	for (cop_share_t *share = seat->share; share; share = share->parent)
 		cop_meter_add(&share->meter, COP_CLAIMED, size, sign);
+}
+
+/* A suspended job that closes its nodes is still charged for all of them. */
+static void _charge_resumed(const cop_attempt_t *attempt, int sign)
+{
+	const cop_layout_t *layout = attempt->layout;
+	const cop_seat_t *seat = attempt->bid->seat;
+
+	cop_layout_charge_limits(cop_layout_extent(layout), seat,
+				 COP_LIMIT_RUNNING, COP_CLAIMED, sign);
+	if (!layout->closed)
+		cop_layout_charge_shares(layout, seat, COP_CLAIMED, sign);
 }
 
 /* RET the next component that waits, or NULL once the ring is back at first */
@@ -309,14 +354,25 @@ extern bool cop_gate_further(const cop_ledger_t *ledger,
 	return _check_part(ledger, attempt, verdict);
 }
 
-extern bool cop_gate_limits(const cop_attempt_t *attempt,
+/* A suspended job has given its shares back nothing but its CPUs. */
+extern bool cop_gate_resume(const cop_attempt_t *attempts, size_t count,
 			    cop_verdict_t *verdict)
 {
-	test_t test = { attempt, attempt->bid->seat, attempt->layout->total,
-			false, verdict };
+	test_t test = { attempts, attempts->bid->seat, _size(attempts), false,
+			verdict,  ~COP_BIT(COP_CPU) };
+	cop_size_t scratch;
+	const cop_size_t *pooled = _pooled(&test, &scratch);
+	bool passes;
 
 	*verdict = (cop_verdict_t){ 0 };
-	return _check_limits(&test);
+	passes = _check_limits(&test) && _check_borrow_time(&test, pooled) &&
+		 _check_ceilings(&test, pooled);
+	if (!passes || count == 1)
+		return passes;
+	_charge_resumed(attempts, 1);
+	passes = cop_gate_resume(attempts + 1, count - 1, verdict);
+	_charge_resumed(attempts, -1);
+	return passes;
 }
 
 extern bool cop_gate_bid(cop_ledger_t *ledger, cop_job_t *job, cop_bid_t *bid,
@@ -360,7 +416,7 @@ extern void cop_gate_set_snag(cop_ledger_t *ledger, cop_job_t *job,
 extern bool cop_gate_ever(const cop_seat_t *seat, const cop_size_t *size,
 			  cop_verdict_t *verdict)
 {
-	test_t test = { NULL, seat, size, true, verdict };
+	test_t test = { NULL, seat, size, true, verdict, 0 };
 
 	return _check_limits(&test) &&
 	       (seat->queue->owner || _check_ceilings(&test, size));

@@ -47,7 +47,7 @@ typedef struct {
 	cop_job_t *job;
 	cop_bid_t *bid;
 	const cop_layout_t *layout; /* its real size; NULL to use the bid's */
-	bool reserved; /* it is being tried in a reservation */
+	bool reserved; /* it may get reserved nodes; a layout knows better */
 	bool past_ceilings; /* they are what a claim would make room under */
 } cop_attempt_t;
 
@@ -63,8 +63,11 @@ extern bool cop_gate_further(const cop_ledger_t *ledger,
 			     const cop_attempt_t *attempt,
 			     cop_verdict_t *verdict);
 
-/* Only the Running limits of it */
-extern bool cop_gate_limits(const cop_attempt_t *attempt,
+/*
+ * Judges the suspended components of one job together, each with the layout
+ * that it would have again. Windows are for starting a job, and do not apply.
+ */
+extern bool cop_gate_resume(const cop_attempt_t *attempts, size_t count,
 			    cop_verdict_t *verdict);
 
 /* cop_gate() for a bid as it stands, or what its last real size ran into */

@@ -1,5 +1,5 @@
 /* charge.c - what a job adds to limits and shares */
-#include "src/common/ledger/job.h"
+#include "src/common/ledger/closed.h"
 
 static bool _charged_before(const cop_job_t *job, const cop_bid_t *bid,
 			    cop_limit_kind_t kind, const cop_tally_t *tally)
@@ -49,6 +49,7 @@ extern void cop_job_charge_leaving(const cop_job_t *job, int sign)
 					 COP_LEAVING, sign);
 	if (!job->reserved)
 		cop_layout_charge_shares(job->layout, seat, COP_LEAVING, sign);
+	cop_closed_set_leaving(job, sign > 0);
 }
 
 extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
@@ -69,6 +70,7 @@ extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 	if (!job->reserved)
 		cop_layout_charge_shares(job->layout, seat, COP_USED, sign);
 	cop_meter_add(&ledger->license_use, COP_USED, job->layout->total, sign);
+	cop_closed_enter(ledger, job, sign);
 	if (job->leaving)
 		cop_job_charge_leaving(job, sign);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "src/common/ledger/claim.h"
+#include "src/common/ledger/closed.h"
 #include "src/common/util/alloc.h"
 
 #define KEPT_COLUMNS (COP_LEAVING + 1)
@@ -156,6 +157,9 @@ static void _add_started(audit_t *audit, const cop_job_t *job)
 	const cop_seat_t *seat = job->bids->seat;
 	const cop_layout_t *layout = job->layout;
 
+	for (uint32_t i = 0; i < layout->count; i++)
+		_entry(audit, &audit->ledger->nodes[layout->slots[i].node])
+			->users++;
 	_add_layout(audit, &audit->ledger->license_use, COP_USED, layout,
 		    ANY_GROUND);
 	if (!job->reserved)
@@ -178,7 +182,7 @@ static void _add_claims(audit_t *audit, const cop_job_t *job)
 	for (const cop_claim_t *claim = job->plea->claims; claim;
 	     claim = claim->next, count++) {
 		const cop_seat_t *seat = claim->bid->seat;
-		const cop_layout_t *layout = claim->layout;
+		const cop_layout_t *layout = cop_layout_extent(claim->layout);
 
 		_expect_of_job(audit,
 			       claim->job == job && claim->bid >= job->bids &&
@@ -250,11 +254,34 @@ static void _check_jobs(audit_t *audit)
 		"count of claims", "ledger");
 }
 
+static void _add_closed(void *audit, cop_meter_t *meter, cop_column_t column,
+			const cop_size_t *size, int sign)
+{
+	entry_t *entry = _entry(audit, meter);
+
+	COP_EACH_BIT (r, size->has)
+		entry->of[r][column] += sign * size->of[r];
+}
+
+static void _check_node(audit_t *audit, uint32_t index)
+{
+	const cop_node_t *node = &audit->ledger->nodes[index];
+	uint32_t closers = 0;
+
+	COP_EACH (const cop_job_t, job, &node->jobs)
+		closers += job->layout->closed != NULL;
+	_expect(audit,
+		node->jobs.count == _entry(audit, node)->users &&
+			node->closers == closers,
+		"list of jobs", "a node");
+	cop_closed_list(audit->ledger, index, _add_closed, audit);
+}
+
 static void _check_meter(audit_t *audit, const cop_meter_t *meter,
 			 const char *name)
 {
-	static const char *const columns[] = { "used", "guest", "claimed",
-					       "leaving" };
+	static const char *const columns[] = { "used",	 "guest", "claimed",
+					       "closed", "idle",  "leaving" };
 	const entry_t *entry = _entry(audit, meter);
 
 	for (int i = 0; i < meter->resources * KEPT_COLUMNS; i++) {
@@ -336,6 +363,8 @@ extern int cop_ledger_check(const cop_ledger_t *ledger, cop_error_t *err)
 	audit_t audit = { .ledger = ledger, .err = err };
 
 	_check_jobs(&audit);
+	for (uint32_t i = 0; i < ledger->node_count; i++)
+		_check_node(&audit, i);
 	cop_map_walk(&ledger->seats, _check_seat, &audit);
 	cop_map_walk(&ledger->tallies, _check_tally, &audit);
 	_expect(&audit,

@@ -51,7 +51,7 @@ extern cop_claim_t *cop_claim_add(cop_ledger_t *ledger, cop_job_t *job,
 extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
 			     int sign)
 {
-	const cop_layout_t *layout = claim->layout;
+	const cop_layout_t *layout = cop_layout_extent(claim->layout);
 	const cop_seat_t *seat = claim->bid->seat;
 
 	cop_layout_charge_limits(layout, seat, COP_LIMIT_RUNNING, COP_CLAIMED,

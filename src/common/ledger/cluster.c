@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/ledger/job.h"
+#include "src/common/ledger/closed.h"
 #include "src/common/util/alloc.h"
 
 /* RET whether it changed */
@@ -259,6 +259,23 @@ static void _subtract_capped(const cop_ledger_t *ledger, const cop_pool_t *pool,
 	free(counted);
 }
 
+/* What lies idle on a closed node is lost to the node's other pools. */
+static void _subtract_idle(const cop_ledger_t *ledger, uint32_t index,
+			   cop_size_t *totals)
+{
+	const cop_node_t *node = &ledger->nodes[index];
+	const cop_job_t *job;
+	cop_size_t idle;
+
+	if (!node->closers || node->pools.count < 2 || !node->usable ||
+	    node->owner || node->reserved->has)
+		return;
+	job = cop_closed_idle(ledger, index, &idle);
+	COP_EACH (const cop_pool_t, pool, &node->pools)
+		if (pool != job->bids->seat->share->pool)
+			cop_size_add(&totals[pool->index], &idle, -1);
+}
+
 static void _free_partition(void *value)
 {
 	cop_partition_t *partition = value;
@@ -379,6 +396,8 @@ extern void cop_cluster_measure(cop_ledger_t *ledger)
 	COP_EACH (const cop_job_t, job, &ledger->running)
 		if (job->reserved || ledger->pools.count > 1)
 			_subtract_job(ledger, job, totals);
+	for (uint32_t i = 0; ledger->closers && i < ledger->node_count; i++)
+		_subtract_idle(ledger, i, totals);
 	COP_EACH (cop_pool_t, pool, &ledger->pools) {
 		if (_caps_cpus(pool))
 			_subtract_capped(ledger, pool, &totals[pool->index]);
@@ -393,6 +412,7 @@ extern void cop_cluster_free(cop_ledger_t *ledger)
 		cop_size_drop(&ledger->sizes, ledger->nodes[i].capacity);
 		cop_size_drop(&ledger->sizes, ledger->nodes[i].reserved);
 		cop_vec_free(&ledger->nodes[i].pools, NULL);
+		cop_vec_free(&ledger->nodes[i].jobs, NULL);
 	}
 	free(ledger->nodes);
 	cop_map_free(&ledger->partitions, _free_partition);

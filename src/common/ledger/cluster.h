@@ -19,6 +19,8 @@ struct cop_node {
 	bool usable;
 	cop_queue_t *owner;
 	cop_vec_t pools;
+	cop_vec_t jobs; /* that run or are suspended here */
+	uint32_t closers; /* those of them that close the node */
 };
 
 struct cop_partition {

@@ -53,6 +53,7 @@ typedef struct {
 	size_t job_count;
 	cop_vec_t waiting; /* a job that left is there with id 0 */
 	cop_vec_t running; /* suspended ones too */
+	size_t closers; /* those of them that close their nodes */
 
 	cop_vec_t claims; /* in progress */
 	uint32_t claims_version; /* changes whenever that list does */

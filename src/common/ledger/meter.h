@@ -8,7 +8,9 @@ typedef enum {
 	COP_USED,
 	COP_GUEST, /* on nodes that another queue owns; not in COP_USED */
 	COP_CLAIMED, /* by claims in progress */
-	COP_LEAVING, /* the part of COP_USED that is being preempted */
+	COP_CLOSED, /* of nodes that they close, and not in COP_USED */
+	COP_IDLE, /* the part of those nodes that no job holds */
+	COP_LEAVING, /* the part of COP_USED and COP_CLOSED being preempted */
 
 	/* These last for one survey of the waiting jobs. */
 	COP_PLANNED, /* by those that the guarantee or limit has room for */
@@ -47,7 +49,7 @@ static inline double cop_meter_held(const cop_meter_t *meter, int resource)
 {
 	const double *of = meter->of[resource];
 
-	return of[COP_USED] + of[COP_GUEST] + of[COP_CLAIMED];
+	return of[COP_USED] + of[COP_CLOSED] + of[COP_GUEST] + of[COP_CLAIMED];
 }
 
 /* What a guarantee sees: claimants as running, and victims as gone. */
@@ -55,7 +57,8 @@ static inline double cop_meter_standing(const cop_meter_t *meter, int resource)
 {
 	const double *of = meter->of[resource];
 
-	return of[COP_USED] + of[COP_CLAIMED] - of[COP_LEAVING];
+	return of[COP_USED] + of[COP_CLOSED] + of[COP_CLAIMED] -
+	       of[COP_LEAVING];
 }
 
 #endif

@@ -12,6 +12,10 @@
 #include "src/common/share/share.h"
 #include "src/common/util/alloc.h"
 
+/* The scheduler looks for jobs past their time limits this often, in seconds.
+ */
+#define TIME_LIMIT_LAG 30
+
 static void _mark(const cop_candidate_t *candidate, int sign)
 {
 	COP_EACH_PART (part, candidate->job)
@@ -39,8 +43,10 @@ static time_t _end(const cop_case_t *suit, const cop_job_t *job)
 			end = COP_MAX(end, COP_MIN(part->end,
 						   now + cop_job_grace(job)));
 		else if (part->state != COP_RUNNING ||
-			 part->end < now - COP_HOLD_UNUSED)
+			 part->end < now - TIME_LIMIT_LAG)
 			return COP_UNLIMITED;
+		else if (part->end <= now)
+			end = COP_MAX(end, part->end + TIME_LIMIT_LAG);
 		else
 			end = COP_MAX(end, part->end);
 	}
@@ -92,6 +98,8 @@ static cop_mask_t _lacked(const cop_case_t *suit,
 			if (spot->free[d] < room->most[d] || suit->refused)
 				lacked |= COP_BIT(room->resource[d]);
 	}
+	if (lacked & suit->ledger->gres)
+		lacked |= suit->wish.rivals;
 	for (size_t i = 0; i < suit->needs.count; i++)
 		if (candidate->frees[i] > 0)
 			lacked |= COP_BIT(((cop_need_t *) suit->needs.items[i])

@@ -36,6 +36,8 @@ typedef struct {
 	bool outgrown; /* its real size has been more than its rights cover */
 	cop_depth_t depth;
 	cop_vec_t needs;
+	cop_vec_t blocked; /* kept sizes, of pieces that block more than they
+			      hold */
 	cop_room_t *room;
 
 	cop_layout_t *layout; /* where the selector last put it */

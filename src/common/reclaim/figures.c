@@ -48,7 +48,10 @@ static void _say_borrowing(const cop_case_t *suit,
 {
 	COP_EACH_PART (part, victim->job) {
 		const cop_share_t *share = part->bids->seat->share;
-		cop_mask_t held = part->layout ? part->layout->total->has : 0;
+		cop_mask_t held =
+			part->layout ?
+				cop_layout_extent(part->layout)->total->has :
+				0;
 		int r = _furthest_above(share, held & victim->lacked,
 					by_target);
 
@@ -70,7 +73,8 @@ static void _say_borrowing(const cop_case_t *suit,
 static void _say_fit(const cop_case_t *suit, const cop_share_t *share,
 		     bool by_target, cop_eviction_t *eviction)
 {
-	const cop_size_t *size = suit->layout->on[COP_SHARED];
+	const cop_size_t *size =
+		cop_layout_extent(suit->layout)->on[COP_SHARED];
 	bool above = share != suit->bid->seat->share;
 	double most = -1;
 

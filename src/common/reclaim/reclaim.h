@@ -33,6 +33,16 @@ typedef struct {
 	 */
 	bool (*clashes)(const cop_job_t *job, const cop_job_t *other,
 			uint32_t node);
+
+	cop_mask_t
+		closes; /* it would keep others from all of these on a node */
+
+	/*
+	 * Whoever holds some of rivals blocks more than that: a share of a GPU
+	 * blocks the GPU. blocks() adds that to size, other's own on the node.
+	 */
+	cop_mask_t rivals;
+	void (*blocks)(const cop_job_t *other, uint32_t node, cop_size_t *size);
 } cop_wish_t;
 
 /* A question to the scheduler's selector, and its answer */

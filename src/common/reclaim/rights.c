@@ -150,7 +150,7 @@ static bool _borrows(const cop_case_t *suit, const cop_job_t *job,
 		     cop_mask_t lacked, bool balancing)
 {
 	const cop_queue_t *claimant = suit->bid->seat->queue;
-	const cop_size_t *held = job->layout->on[COP_SHARED];
+	const cop_size_t *held = cop_layout_extent(job->layout)->on[COP_SHARED];
 	const cop_share_t *share = _seat(job)->share;
 	bool unshared;
 
@@ -197,7 +197,9 @@ static bool _all_lower(const cop_case_t *suit, const cop_job_t *job)
 static bool _over_soft(const cop_job_t *job)
 {
 	COP_EACH_PART (part, job)
-		if (cop_seat_over_soft(_seat(part), part->layout->total->has))
+		if (cop_seat_over_soft(
+			    _seat(part),
+			    cop_layout_extent(part->layout)->total->has))
 			return true;
 	return false;
 }
@@ -243,12 +245,13 @@ static bool _under_ceilings(const cop_share_t *leaf, const cop_size_t *size)
 extern bool cop_rights_cover(const cop_case_t *suit, const cop_layout_t *layout)
 {
 	const cop_seat_t *seat = suit->bid->seat;
-	const cop_size_t *shared = layout->on[COP_SHARED];
+	const cop_layout_t *extent = cop_layout_extent(layout);
+	const cop_size_t *shared = extent->on[COP_SHARED];
 	cop_attempt_t attempt = { suit->job, suit->bid, layout, false, true };
 	cop_verdict_t verdict;
 
 	if (!cop_gate_further(suit->ledger, &attempt, &verdict) ||
-	    !cop_order_within_soft(seat, layout->total))
+	    !cop_order_within_soft(seat, extent->total))
 		return false;
 	if (!shared)
 		return true;

@@ -48,7 +48,7 @@ static void _find_needs(cop_case_t *suit)
 static double _frees(const cop_job_t *job, const cop_need_t *need)
 {
 	const cop_share_t *share = job->bids->seat->share;
-	const cop_layout_t *layout = job->layout;
+	const cop_layout_t *layout = cop_layout_extent(job->layout);
 
 	if (!need->share)
 		return layout->total->of[need->resource];
@@ -105,8 +105,21 @@ static void _add_spots(cop_case_t *suit, cop_spot_t **by_node)
 	}
 }
 
+/* RET the slot's size with what the job blocks there. It lasts as the scene. */
+static const cop_size_t *_with_blocked(cop_case_t *suit, const cop_job_t *job,
+				       const cop_slot_t *slot)
+{
+	cop_size_t size = *slot->size;
+	const cop_size_t *kept;
+
+	suit->wish.blocks(job, slot->node, &size);
+	kept = cop_size_keep(&suit->ledger->sizes, &size);
+	cop_vec_add(&suit->blocked, kept);
+	return kept;
+}
+
 /* RET what the job takes from the claimant: all the node, if they clash */
-static const cop_size_t *_taken(const cop_case_t *suit, const cop_job_t *job,
+static const cop_size_t *_taken(cop_case_t *suit, const cop_job_t *job,
 				const cop_slot_t *slot)
 {
 	const cop_wish_t *wish = &suit->wish;
@@ -115,6 +128,8 @@ static const cop_size_t *_taken(const cop_case_t *suit, const cop_job_t *job,
 	    (wish->nodes[slot->node].guarded || !job->layout) &&
 	    wish->clashes(suit->job, job, slot->node))
 		return suit->ledger->nodes[slot->node].capacity;
+	if (slot->size->has & wish->rivals)
+		return _with_blocked(suit, job, slot);
 	return slot->size;
 }
 
@@ -234,6 +249,8 @@ static cop_layout_t *_lay_out(const cop_case_t *suit, const cop_trial_t *trial)
 	layout = cop_layout_create(suit->ledger, suit->bid->seat->queue,
 				   spread.spots.count, _read_slot, &spread,
 				   suit->bid->size);
+	if (suit->wish.closes)
+		cop_layout_close(suit->ledger, layout, suit->wish.closes);
 	cop_vec_free(&spread.spots, NULL);
 	return layout;
 }
@@ -301,6 +318,9 @@ extern void cop_case_clear_scene(cop_case_t *suit)
 	cop_room_destroy(suit->room);
 	suit->room = NULL;
 	cop_vec_free(&suit->needs, free);
+	COP_EACH (const cop_size_t, size, &suit->blocked)
+		cop_size_drop(&suit->ledger->sizes, size);
+	cop_vec_free(&suit->blocked, NULL);
 }
 
 extern bool cop_case_confirm(cop_case_t *suit)

@@ -2,17 +2,20 @@
 #include "src/plugins/host/allocation.h"
 
 #include "src/plugins/host/cluster.h"
+#include "src/plugins/host/company.h"
+#include "src/plugins/host/reservation.h"
 
 typedef struct {
 	job_record_t *job_ptr;
 	bitstr_t *nodes;
 	uint32_t count;
+	bitstr_t *blocks; /* with the nodes that --exclusive=topo closes */
 	const cop_bid_t *bid; /* NULL once the job has started */
 	bool suspended;
 
 	/* The node being read */
 	int index;
-	uint32_t n;
+	uint32_t n; /* among the job's own nodes */
 	cop_size_t *size;
 } reader_t;
 
@@ -116,8 +119,9 @@ static void _take_whole_node(const reader_t *reader)
 {
 	const cop_size_t *capacity = host.ledger->nodes[reader->index].capacity;
 
-	COP_EACH_BIT (r, reader->bid ? host_exclusive_resources() :
-				       COP_BIT(COP_CPU))
+	COP_EACH_BIT (r, reader->bid || reader->blocks ?
+				 host_exclusive_resources() :
+				 COP_BIT(COP_CPU))
 		cop_size_set(reader->size, r, capacity->of[r]);
 }
 
@@ -125,28 +129,58 @@ static uint32_t _read_slot(void *arg, uint32_t n, cop_size_t *size)
 {
 	reader_t *reader = arg;
 	const job_record_t *job_ptr = reader->job_ptr;
+	bitstr_t *nodes = reader->blocks ? reader->blocks : reader->nodes;
 
-	reader->index = bit_ffs_from_bit(reader->nodes, reader->index + 1);
-	reader->n = n;
+	(void) n;
+	reader->index = bit_ffs_from_bit(nodes, reader->index + 1);
 	reader->size = size;
-	if (job_ptr->job_resrcs)
-		_read_resources(reader, job_ptr->job_resrcs);
-	else
-		_read_estimate(reader);
-	if (job_ptr->details->whole_node & WHOLE_NODE_REQUIRED)
+	if (bit_test(reader->nodes, reader->index)) {
+		if (job_ptr->job_resrcs)
+			_read_resources(reader, job_ptr->job_resrcs);
+		else
+			_read_estimate(reader);
+		reader->n++;
+	}
+	if (reader->blocks ||
+	    (job_ptr->details->whole_node & WHOLE_NODE_REQUIRED))
 		_take_whole_node(reader);
 	if (reader->suspended)
 		cop_size_set(size, COP_CPU, 0);
 	return reader->index;
 }
 
+static void _mark_reserved(const job_record_t *job_ptr, cop_layout_t *layout)
+{
+	for (uint32_t i = 0; i < layout->count; i++)
+		if (host_is_reserved_on(job_ptr, layout->slots[i].node))
+			layout->slots[i].ground = COP_RESERVED;
+	cop_layout_recount(host.ledger, layout);
+}
+
+/* A suspended job keeps its nodes closed, but not the rest of its blocks. */
 static cop_layout_t *_read(reader_t *reader, const cop_queue_t *queue,
 			   const cop_size_t *licenses)
 {
+	job_record_t *job_ptr = reader->job_ptr;
+	cop_layout_t *layout;
+	uint32_t count = reader->nodes ? bit_set_count(reader->nodes) : 0;
+
 	reader->index = -1;
-	reader->count = reader->nodes ? bit_set_count(reader->nodes) : 0;
-	return cop_layout_create(host.ledger, queue, reader->count, _read_slot,
-				 reader, licenses);
+	reader->count = count;
+	if (count && !reader->suspended && host_closes_blocks(job_ptr)) {
+		reader->blocks = bit_copy(reader->nodes);
+		compat_fill_leaves(job_ptr->part_ptr, reader->blocks);
+		count = bit_set_count(reader->blocks);
+	}
+	layout = cop_layout_create(host.ledger, queue, count, _read_slot,
+				   reader, licenses);
+	FREE_NULL_BITMAP(reader->blocks);
+	if (job_ptr->resv_name)
+		_mark_reserved(job_ptr, layout);
+	if (host_closes_nodes(job_ptr))
+		cop_layout_close(host.ledger, layout,
+				 host_exclusive_resources());
+	return layout;
 }
 
 extern cop_layout_t *host_layout_of_record(job_record_t *job_ptr,
@@ -163,6 +197,20 @@ extern cop_layout_t *host_layout_of_record(job_record_t *job_ptr,
 		reader.nodes = resources->node_bitmap;
 	host_add_licenses(&licenses, compat_held_licenses(job_ptr));
 	return _read(&reader, queue, &licenses);
+}
+
+extern bool host_layout_is_stale(job_record_t *job_ptr,
+				 const cop_layout_t *layout)
+{
+	if (host_closes_nodes(job_ptr) != (layout->closed != NULL))
+		return true;
+	if (!job_ptr->resv_name)
+		return layout->on[COP_RESERVED];
+	for (uint32_t i = 0; i < layout->count; i++)
+		if (host_is_reserved_on(job_ptr, layout->slots[i].node) !=
+		    (layout->slots[i].ground == COP_RESERVED))
+			return true;
+	return false;
 }
 
 extern cop_layout_t *host_layout_of_selection(job_record_t *job_ptr,

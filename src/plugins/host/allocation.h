@@ -9,6 +9,10 @@ extern cop_layout_t *host_layout_of_record(job_record_t *job_ptr,
 					   const cop_queue_t *queue,
 					   bool suspended);
 
+/* RET whether what a started job closes or has reserved is no longer so */
+extern bool host_layout_is_stale(job_record_t *job_ptr,
+				 const cop_layout_t *layout);
+
 /*
  * After the selector has succeeded. Exact for a start now; for a later one,
  * or one that preempts, it errs low in memory and GRES.

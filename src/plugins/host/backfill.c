@@ -6,6 +6,7 @@
  */
 #include "src/plugins/host/backfill.h"
 
+#include "src/plugins/host/reservation.h"
 #include "src/plugins/host/select.h"
 
 typedef struct {
@@ -89,7 +90,8 @@ extern int host_backfill_plan(const cop_selection_t *selection, cop_job_t *job,
 			      cop_bid_t *bid)
 {
 	job_record_t *job_ptr = selection->job_ptr;
-	cop_attempt_t attempt = { job, bid, NULL, job_ptr->resv_name, false };
+	cop_attempt_t attempt = { job, bid, NULL,
+				  host_has_reserved_room(job_ptr), false };
 	time_t before = job_ptr->start_time, start;
 	cop_verdict_t verdict;
 	int rc;

@@ -3,10 +3,12 @@
 
 #include "src/common/share/share.h"
 #include "src/plugins/host/mask.h"
+#include "src/plugins/host/reservation.h"
 
 static struct {
 	cop_map_t by_id; /* int: the resource, or -1 if it is not counted */
 	cop_mask_t apart; /* GRES that a job gets only by asking */
+	cop_mask_t gpus, gpu_parts;
 	cop_mask_t unconsumed; /* GRES that is no_consume on some node */
 } gres_index;
 
@@ -84,6 +86,10 @@ static int _add_node_gres(void *x, void *arg)
 	if ((gres->config_flags & GRES_CONF_EXPLICIT) ||
 	    gres_id_shared(gres->config_flags))
 		gres_index.apart |= host.ledger->kin[resource];
+	if (gres_id_sharing(gres->plugin_id))
+		gres_index.gpus |= host.ledger->kin[resource];
+	if (gres_id_shared(gres->config_flags))
+		gres_index.gpu_parts |= host.ledger->kin[resource];
 	_add(arg, resource, state->gres_cnt_avail);
 	for (int i = 0; i < state->type_cnt; i++)
 		host_add_gres_type(arg, gres, state->type_name[i],
@@ -97,10 +103,8 @@ static int _add_reservation(void *x, void *arg)
 	const slurmctld_resv_t *resv = x;
 	const job_resources_t *cores = resv->core_resrcs;
 	uint32_t *reserved = arg;
-	time_t now = host.ledger->now;
 
-	if (!resv->node_bitmap || now < resv->start_time ||
-	    now >= resv->end_time || (resv->flags & RESERVE_FLAG_TIME_FLOAT))
+	if (!host_reserved_nodes(resv))
 		return 0;
 	if (!cores || !cores->cpus || !cores->node_bitmap) {
 		for (int i = 0; next_node_bitmap(resv->node_bitmap, &i); i++)
@@ -322,7 +326,7 @@ extern void host_cluster_free(void)
 {
 	host_masks_free();
 	cop_map_free(&gres_index.by_id, free);
-	gres_index.apart = gres_index.unconsumed = 0;
+	memset(&gres_index, 0, sizeof(gres_index));
 	cop_vec_free(&seen.names, free);
 	memset(&seen, 0, sizeof(seen));
 }
@@ -358,6 +362,16 @@ extern const gres_node_state_t *host_node_gres(int node,
 		       NULL;
 
 	return found ? found->gres_data : NULL;
+}
+
+extern cop_mask_t host_gpu_resources(void)
+{
+	return gres_index.gpus;
+}
+
+extern cop_mask_t host_gpu_parts(void)
+{
+	return gres_index.gpu_parts;
 }
 
 extern cop_mask_t host_exclusive_resources(void)

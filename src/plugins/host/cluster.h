@@ -36,6 +36,10 @@ extern bool host_gres_is_consumed(const gres_state_t *gres);
 extern const gres_node_state_t *host_node_gres(int node,
 					       const gres_state_t *gres);
 
+/* RET the resources of GPUs, and of the shards or MPS made from them */
+extern cop_mask_t host_gpu_resources(void);
+extern cop_mask_t host_gpu_parts(void);
+
 /* RET the resources that --exclusive takes all of */
 extern cop_mask_t host_exclusive_resources(void);
 

@@ -2,9 +2,12 @@
  * company.c - which jobs Slurm keeps off one another's nodes
  *
  * These are the rules of --exclusive=user and --exclusive=mcs. The selector
- * does not know them: Slurm takes such nodes out before it asks.
+ * does not know them: Slurm takes such nodes out before it asks. It does
+ * know --exclusive=topo, but applies it only under some topologies.
  */
 #include "src/plugins/host/company.h"
+
+#include "src/plugins/host/cluster.h"
 
 static bool _keeps_to_user(const job_record_t *job_ptr)
 {
@@ -40,14 +43,53 @@ static bool _clashes(const cop_job_t *job, const cop_job_t *other,
 		       _label(b, node));
 }
 
+static bool _clashes_on(const cop_job_t *job, uint32_t node)
+{
+	COP_EACH (const cop_job_t, other, &host.ledger->nodes[node].jobs)
+		if (other->state == COP_RUNNING && _clashes(job, other, node))
+			return true;
+	return false;
+}
+
+extern bool host_closes_nodes(job_record_t *job_ptr)
+{
+	return _keeps_to_user(job_ptr) || _keeps_to_label(job_ptr);
+}
+
+extern bool host_closes_blocks(const job_record_t *job_ptr)
+{
+	return IS_JOB_WHOLE_TOPO(job_ptr) && compat_has_exclusive_topo();
+}
+
+extern void host_company_mask(job_record_t *job_ptr, const cop_job_t *job,
+			      bitstr_t *nodes)
+{
+	bool choosy = host_closes_nodes(job_ptr);
+
+	if (!choosy && !host.ledger->closers)
+		return;
+	for (int i = 0; next_node_bitmap(nodes, &i); i++) {
+		const cop_node_t *node = &host.ledger->nodes[i];
+
+		if ((choosy || node->closers) && _clashes_on(job, i))
+			bit_clear(nodes, i);
+	}
+}
+
 extern void host_company_describe(const cop_selection_t *selection,
 				  cop_wish_t *wish)
 {
 	job_record_t *job_ptr = selection->job_ptr;
-	bool choosy = _keeps_to_user(job_ptr) || _keeps_to_label(job_ptr);
+	bool choosy = host_closes_nodes(job_ptr);
 	const node_record_t *node_ptr;
 
 	wish->clashes = _clashes;
+	if (host_closes_blocks(job_ptr)) {
+		wish->request.exclusive = true;
+		wish->request.whole |= host_exclusive_resources();
+	} else if (choosy) {
+		wish->closes = host_exclusive_resources();
+	}
 	for (int i = 0; (node_ptr = next_node_bitmap(selection->nodes, &i));
 	     i++)
 		wish->nodes[i].guarded = choosy || node_ptr->mcs_label ||

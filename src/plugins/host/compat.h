@@ -56,6 +56,7 @@
 #define CR_MEMORY SELECT_MEMORY
 #define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
 #define CR_SOCKET SELECT_SOCKET
+#define MULTIPLE_SHARING_GRES_PJ SELECT_MULTIPLE_SHARING_GRES_PJ
 #endif
 
 /* RET a new list of the licences in text that the cluster has, or NULL */
@@ -214,6 +215,19 @@ static inline char *compat_print_blocks(const part_record_t *part_ptr)
 	topology_g_topology_free(info);
 #endif
 	return text;
+}
+
+/* RET whether the selector keeps other jobs away for --exclusive=topo */
+static inline bool compat_has_exclusive_topo(void)
+{
+	int enforced = 0;
+
+#if COP_SLURM_SINCE(25, 5)
+	topology_g_get(TOPO_DATA_EXCLUSIVE_TOPO, NULL, &enforced);
+#else
+	topology_g_get(TOPO_DATA_EXCLUSIVE_TOPO, &enforced);
+#endif
+	return enforced;
 }
 
 /* Adds to nodes all that share a leaf with them in the partition's tree. */

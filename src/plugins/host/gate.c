@@ -9,11 +9,13 @@
 #include "src/plugins/host/gate.h"
 
 #include "src/common/order/order.h"
+#include "src/plugins/host/company.h"
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/names.h"
 #include "src/plugins/host/place.h"
 #include "src/plugins/host/probe.h"
 #include "src/plugins/host/reason.h"
+#include "src/plugins/host/reservation.h"
 #include "src/plugins/host/select.h"
 #include "src/plugins/host/submit.h"
 #include "src/plugins/host/sync.h"
@@ -126,6 +128,7 @@ static int _try(const cop_selection_t *reach, cop_job_t *job, cop_bid_t *bid)
 	selection.nodes = bit_copy(reach->nodes);
 	bit_and(selection.nodes, share_node_bitmap);
 	bit_and_not(selection.nodes, cg_node_bitmap);
+	host_company_mask(job_ptr, job, selection.nodes);
 	rc = host_select_now(&selection, job, bid);
 	FREE_NULL_BITMAP(selection.nodes);
 	free_job_resources(&job_ptr->job_resrcs);
@@ -164,7 +167,8 @@ static bool _try_out(job_record_t *job_ptr, cop_job_t *job, cop_bid_t *bid)
 static bool _judge(job_record_t *job_ptr, cop_job_t *job, cop_bid_t *bid,
 		   bool test_only)
 {
-	cop_attempt_t attempt = { job, bid, NULL, job_ptr->resv_name, false };
+	cop_attempt_t attempt = { job, bid, NULL,
+				  host_has_reserved_room(job_ptr), false };
 	cop_verdict_t verdict;
 	double started;
 	bool passes;

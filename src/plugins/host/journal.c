@@ -3,6 +3,8 @@
 
 #include "src/common/reclaim/restore.h"
 #include "src/common/report/json.h"
+#include "src/plugins/host/cluster.h"
+#include "src/plugins/host/company.h"
 #include "src/plugins/host/lock.h"
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/state.h"
@@ -199,7 +201,7 @@ static cop_layout_t *_read_layout(json_object *nodes, const cop_bid_t *bid)
 static void _read_claim(json_object *from, cop_vec_t *claims)
 {
 	uint32_t id = cop_json_get_number(from, "job");
-	const job_record_t *job_ptr = find_job_record(id);
+	job_record_t *job_ptr = find_job_record(id);
 	json_object *nodes = cop_json_get(from, "nodes");
 	json_object *awaited = cop_json_get(from, "awaited");
 	cop_claim_t claim = { .job = cop_job_find(host.ledger, id) };
@@ -212,6 +214,9 @@ static void _read_claim(json_object *from, cop_vec_t *claims)
 				      cop_json_get_text(from, "partition"))) ||
 	    !(claim.layout = _read_layout(nodes, claim.bid)))
 		return;
+	if (host_closes_nodes(job_ptr))
+		cop_layout_close(host.ledger, claim.layout,
+				 host_exclusive_resources());
 	claim.made = cop_json_get_number(from, "made");
 	claim.free_by = cop_json_get_number(from, "free_by");
 	claim.victims = cop_json_get_number(from, "victims");

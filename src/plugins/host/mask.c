@@ -2,6 +2,7 @@
 #include "src/plugins/host/mask.h"
 
 #include "src/common/policy/hosts.h"
+#include "src/plugins/host/reservation.h"
 
 /* To make a name and look it up costs about as much as to compare so many. */
 #define CHARACTERS_PER_LOOK_UP 100
@@ -353,8 +354,11 @@ extern void host_mask_tiers(const cop_selection_t *selection,
 			    cop_vec_t *tiers)
 {
 	const cop_queue_t *queue = bid->seat->queue;
+	bitstr_t *reserved = host_reserved_nodes(selection->job_ptr->resv_ptr);
 	cop_vec_t groups = { 0 };
 
+	if (reserved)
+		_add_part(selection, bit_copy(reserved), &groups, tiers);
 	host_mask_groups(selection, bid, &groups);
 	if (cop_job_claims(job))
 		_add_part(selection, _claimed(job), &groups, tiers);

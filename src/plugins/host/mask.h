@@ -26,7 +26,8 @@ extern void host_mask_holds(const cop_job_t *job, bitstr_t *nodes);
 
 /*
  * Adds to tiers the parts of the selection's nodes to try in turn, each a new
- * bitmap: a claim's nodes, own, shared, then others'; each by NodeGroups.
+ * bitmap: reserved nodes; then a claim's, own, shared and others' nodes, each
+ * by NodeGroups.
  */
 extern void host_mask_tiers(const cop_selection_t *selection,
 			    const cop_job_t *job, const cop_bid_t *bid,

@@ -10,6 +10,7 @@
 
 #include "src/common/order/order.h"
 #include "src/plugins/host/probe.h"
+#include "src/plugins/host/reservation.h"
 #include "src/plugins/host/sync.h"
 
 #define SURVEY_PART 0.01
@@ -25,7 +26,10 @@ static time_t asked, sorted;
 
 static bool _is_reserved(const job_queue_rec_t *rec)
 {
-	return rec->resv_ptr || rec->job_ptr->resv_id;
+	const slurmctld_resv_t *resv =
+		rec->resv_ptr ? rec->resv_ptr : rec->job_ptr->resv_ptr;
+
+	return host_reserved_nodes(resv) || (resv && !host_lets_roam(resv));
 }
 
 /* A task that Slurm has only just split off stands where its array does. */

@@ -1,8 +1,10 @@
 /* place.c - run Slurm's selector within a queue's rules */
 #include "src/plugins/host/place.h"
 
+#include "src/common/ledger/closed.h"
 #include "src/plugins/host/allocation.h"
 #include "src/plugins/host/mask.h"
+#include "src/plugins/host/reservation.h"
 
 #define MAX_REFITS 8
 
@@ -72,6 +74,30 @@ static bool _keep_to_own(fitting_t *fitting, const cop_layout_t *layout,
 	return bit_set_count(allowed) < before;
 }
 
+/* Leaves the closed nodes that are paid for, and as many others as fit. */
+static bool _keep_to_closed(fitting_t *fitting, const cop_layout_t *layout,
+			    const cop_verdict_t *verdict)
+{
+	const cop_layout_t *extent = cop_layout_extent(layout);
+	double room = verdict->max - verdict->used;
+	bitstr_t *allowed = fitting->allowed;
+	int before = bit_set_count(allowed);
+
+	for (int i = 0; next_node_bitmap(allowed, &i); i++)
+		if (!cop_closed_by(host.ledger, verdict->meter, i))
+			bit_clear(allowed, i);
+	for (uint32_t i = 0; i < extent->count; i++) {
+		const cop_slot_t *slot = &extent->slots[i];
+		double amount = slot->size->of[verdict->resource];
+
+		if (bit_test(allowed, slot->node) || cop_above(amount, room))
+			continue;
+		room -= amount;
+		bit_set(allowed, slot->node);
+	}
+	return bit_set_count(allowed) < before;
+}
+
 /* Whole nodes, or GPUs of any type, cost less on nodes that have less. */
 static bool _avoid_largest(fitting_t *fitting, const cop_layout_t *layout,
 			   int resource)
@@ -97,6 +123,9 @@ static bool _refit(fitting_t *fitting, const cop_layout_t *layout,
 		return false;
 	if ((fitting->shrunk = _shrink(fitting, layout, verdict)))
 		return true;
+	if (layout->closed && verdict->meter &&
+	    verdict->meter->of[verdict->resource][COP_IDLE] > 0)
+		return _keep_to_closed(fitting, layout, verdict);
 	if (verdict->resource != COP_NODE)
 		return _avoid_largest(fitting, layout, verdict->resource);
 	return verdict->meter && verdict->meter->counts_nodes &&
@@ -110,8 +139,8 @@ static bool _weigh(fitting_t *fitting, host_placing_t *placing, bool *again)
 	job_record_t *job_ptr = selection->job_ptr;
 	cop_layout_t *layout = host_layout_of_selection(job_ptr, placing->bid,
 							selection->nodes);
-	cop_attempt_t attempt = { placing->job, placing->bid, layout,
-				  job_ptr->resv_name, false };
+	cop_attempt_t attempt = { placing->job, placing->bid, layout, false,
+				  false };
 	bool passes = cop_gate(host.ledger, &attempt, &placing->verdict);
 
 	if (!passes) {
@@ -203,7 +232,7 @@ extern int host_place(const cop_selection_t *selection, host_placing_t *placing)
 	int rc = ESLURM_NODES_BUSY;
 
 	placing->verdict = (cop_verdict_t){ 0 };
-	if (selection->job_ptr->resv_name)
+	if (host_is_confined(selection->job_ptr))
 		cop_vec_add(&tiers, bit_copy(selection->nodes));
 	else
 		host_mask_tiers(selection, placing->job, placing->bid, &tiers);

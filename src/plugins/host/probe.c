@@ -12,6 +12,7 @@
 #include "src/plugins/host/blocks.h"
 #include "src/plugins/host/cluster.h"
 #include "src/plugins/host/company.h"
+#include "src/plugins/host/devices.h"
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/place.h"
 #include "src/plugins/host/request.h"
@@ -228,6 +229,7 @@ static void _describe(const cop_selection_t *selection, const cop_bid_t *bid,
 	for (int i = 0; next_node_bitmap(selection->nodes, &i); i++)
 		wish->nodes[i].eligible = true;
 	host_company_describe(selection, wish);
+	host_devices_describe(wish);
 	for (int i = 0; required && next_node_bitmap(required, &i); i++)
 		wish->nodes[i].required = true;
 }
@@ -342,6 +344,8 @@ extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
 			bit_set(new.allowed, i);
 	_list_gone(&new);
 	placed = _under_any_qos(job_ptr, _would_start, &new);
+	if (placed && host_closes_blocks(job_ptr))
+		compat_fill_leaves(job_ptr->part_ptr, new.picked);
 	for (int i = 0; placed && i < node_record_count; i++)
 		trial->nodes[i] = bit_test(new.picked, i);
 	trial->cpus = new.cpus;
@@ -375,6 +379,8 @@ extern int host_probe_select(const cop_selection_t *selection)
 	FREE_NULL_BITMAP(probe->picked);
 	bit_and(without.nodes, probe->allowed);
 	compat_mask_hierarchies(job_ptr, without.nodes);
+	if (!host_devices_suffice(job_ptr, &probe->gone_ids, without.nodes))
+		return ESLURM_NODES_BUSY;
 	without.req_nodes = without.min_nodes;
 	without.victims = NULL;
 	without.candidates = NULL;
@@ -386,7 +392,8 @@ extern int host_probe_select(const cop_selection_t *selection)
 	}
 	job_ptr->start_time = 0;
 	if (host_place(&without, &placing) != SLURM_SUCCESS ||
-	    job_ptr->start_time > when.start)
+	    job_ptr->start_time > when.start ||
+	    !host_devices_suffice(job_ptr, &probe->gone_ids, without.nodes))
 		return ESLURM_NODES_BUSY;
 	probe->picked = bit_copy(without.nodes);
 	probe->cpus = host.own_preempt ? job_ptr->total_cpus :

@@ -1,5 +1,6 @@
 /* readiness.c - the facts about a job that change without an event */
 #include "src/plugins/host/readiness.h"
+#include "src/plugins/host/reservation.h"
 
 /* Slurm holds a requeued job back for a while. */
 static bool _is_resting(const job_record_t *job_ptr)
@@ -89,6 +90,9 @@ static time_t _start_by(const job_record_t *job_ptr)
 static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
 {
 	const job_details_t *details = job_ptr->details;
+	/* A magnetic reservation is only being tried, and others follow. */
+	bool reserved = !(job_ptr->bit_flags & JOB_MAGNETIC) &&
+			host_has_reserved_room(job_ptr);
 	uint32_t ready;
 	bool eligible;
 
@@ -99,9 +103,11 @@ static void _read_waiting(const job_record_t *job_ptr, cop_job_t *job)
 	eligible = _is_eligible(job_ptr, job);
 	ready = eligible ? _throttle(job_ptr, job->tasks) : 0;
 	job->throttled = eligible && !ready;
-	if (job->ready != ready || job->priority != job_ptr->priority)
+	if (job->ready != ready || job->reserved != reserved ||
+	    job->priority != job_ptr->priority)
 		cop_job_touch(host.ledger, job);
 	job->ready = ready;
+	job->reserved = reserved;
 	job->priority = job_ptr->priority;
 	_read_partitions(job_ptr, job);
 }

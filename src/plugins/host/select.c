@@ -9,6 +9,7 @@
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/place.h"
 #include "src/plugins/host/probe.h"
+#include "src/plugins/host/reservation.h"
 #include "src/plugins/host/submit.h"
 #include "src/plugins/host/sync.h"
 
@@ -45,6 +46,28 @@ static int _put_off(job_record_t *job_ptr)
 	return ESLURM_NODES_BUSY;
 }
 
+/* RET the reserved nodes of the selection, which no mask takes; or NULL */
+static bitstr_t *_set_reserved_aside(const cop_selection_t *selection)
+{
+	bitstr_t *nodes = host_reserved_nodes(selection->job_ptr->resv_ptr);
+
+	if (host_is_confined(selection->job_ptr))
+		return bit_copy(selection->nodes);
+	if (!nodes)
+		return NULL;
+	nodes = bit_copy(nodes);
+	bit_and(nodes, selection->nodes);
+	return nodes;
+}
+
+/* Takes reserved. */
+static void _put_back(const cop_selection_t *selection, bitstr_t *reserved)
+{
+	if (reserved)
+		bit_or(selection->nodes, reserved);
+	FREE_NULL_BITMAP(reserved);
+}
+
 static int _dispatch(const cop_selection_t *selection, cop_job_t *job,
 		     cop_bid_t *bid)
 {
@@ -56,13 +79,17 @@ static int _dispatch(const cop_selection_t *selection, cop_job_t *job,
 	if (selection->mode == SELECT_MODE_RUN_NOW) {
 		rc = host_select_now(selection, job, bid);
 		/* That blocks the partition; next pass, the gate knows. */
-		if (rc != SLURM_SUCCESS && job->snag)
+		if (rc != SLURM_SUCCESS && job->snag && !job_ptr->resv_name)
 			host_gate_pass_again(job_ptr);
 		return rc;
 	}
 	/* An estimate, or whether a job that is being submitted can ever run */
-	if (!job_ptr->resv_name && host_is_masked(bid))
+	if (host_is_masked(bid)) {
+		bitstr_t *reserved = _set_reserved_aside(selection);
+
 		host_mask_fixed(bid, job_ptr->part_ptr, selection->nodes);
+		_put_back(selection, reserved);
+	}
 	if (job_ptr->details->req_node_bitmap &&
 	    !bit_super_set(job_ptr->details->req_node_bitmap, selection->nodes))
 		return ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE;
@@ -81,18 +108,19 @@ extern int host_select_now(const cop_selection_t *selection, cop_job_t *job,
 		job, bid, cop_gate_weighs(bid->seat), { 0 }
 	};
 	cop_selection_t masked = *selection;
-	bool snagged;
+	bool planned = host_backfill_binds(job_ptr), snagged;
+	bitstr_t *reserved;
 	int rc;
 
-	if (host_backfill_binds(job_ptr) && !job_ptr->resv_name)
-		host_backfill_mask(job, bid, selection->nodes);
-	else if (!placing.weigh && !host_is_masked(bid))
+	if (!planned && !placing.weigh && !host_is_masked(bid))
 		return host.stock_select(selection);
-	if (!job_ptr->resv_name) {
-		host_mask_fixed(bid, job_ptr->part_ptr, selection->nodes);
-		host_mask_holds(job, selection->nodes);
-		host_gate_mask_closed(job_ptr, selection->nodes);
-	}
+	reserved = _set_reserved_aside(selection);
+	if (planned)
+		host_backfill_mask(job, bid, selection->nodes);
+	host_mask_fixed(bid, job_ptr->part_ptr, selection->nodes);
+	host_mask_holds(job, selection->nodes);
+	host_gate_mask_closed(job_ptr, selection->nodes);
+	_put_back(selection, reserved);
 	/* Room was made for its least size; more would be taken back. */
 	if (cop_job_claims(job))
 		masked.req_nodes = masked.min_nodes;
@@ -115,9 +143,9 @@ extern int host_select(const cop_selection_t *selection)
 	cop_bid_t *bid;
 	int rc;
 
-	if (host_is_probing())
+	/* A reservation is placed as a job of id 0, within a probe too. */
+	if (host_is_probing() && job_ptr->job_id)
 		return host_probe_select(selection);
-	/* A reservation is placed as a job of id 0. */
 	if (!host.enforcing || !job_ptr->job_id || !job_ptr->details ||
 	    (selection->mode == SELECT_MODE_TEST_ONLY &&
 	     !host_is_submitting(job_ptr)))
@@ -137,28 +165,72 @@ extern int host_select(const cop_selection_t *selection)
 	return rc;
 }
 
+/* RET whether a suspended job has a node that is held for a claimant */
+static bool _is_on_held_node(const cop_job_t *job)
+{
+	const cop_layout_t *layout = job->layout;
+	bitstr_t *open = bit_alloc(node_record_count);
+	bool held = false;
+
+	bit_set_all(open);
+	host_mask_holds(job, open);
+	for (uint32_t i = 0; i < layout->count; i++)
+		held |= layout->slots[i].ground != COP_RESERVED &&
+			!bit_test(open, layout->slots[i].node);
+	FREE_NULL_BITMAP(open);
+	return held;
+}
+
+/*
+ * Slurm resumes a heterogeneous job one component at a time, and undoes
+ * nothing. So each is judged with all that are still suspended. RET a new
+ * string: why the job must stay suspended; or NULL
+ */
+static char *_resume_refusal(cop_job_t *job)
+{
+	cop_attempt_t *attempts = NULL;
+	size_t count = 0;
+	cop_verdict_t verdict;
+	char *text = NULL;
+
+	COP_EACH_PART (part, job)
+		if (part->state == COP_SUSPENDED && _is_on_held_node(part))
+			return cop_strdup(
+				"one of its nodes is held for a job that reclaims it");
+	COP_EACH_PART (part, job) {
+		job_record_t *part_ptr = find_job_record(part->id);
+
+		if (!part_ptr || part->state != COP_SUSPENDED)
+			continue;
+		attempts = cop_realloc(attempts, count + 1, sizeof(*attempts));
+		attempts[count++] = (cop_attempt_t){
+			.job = part,
+			.bid = part->bids,
+			.layout = host_layout_of_record(
+				part_ptr, part->bids->seat->queue, false),
+		};
+	}
+	if (count && !cop_gate_resume(attempts, count, &verdict))
+		text = cop_verdict_text(host.ledger, &verdict);
+	while (count)
+		cop_layout_destroy(host.ledger,
+				   (cop_layout_t *) attempts[--count].layout);
+	free(attempts);
+	return text;
+}
+
 extern bool host_may_resume(job_record_t *job_ptr)
 {
-	cop_attempt_t attempt = { 0 };
-	cop_layout_t *layout;
-	cop_verdict_t verdict;
+	cop_job_t *job;
 	char *text;
 
 	if (!host.ledger)
 		return true;
 	host_settle_submitted();
-	attempt.job = host_sync_find(job_ptr);
-	if (!attempt.job || attempt.job->state != COP_SUSPENDED)
+	job = host_sync_find(job_ptr);
+	if (!job || job->state != COP_SUSPENDED ||
+	    !(text = _resume_refusal(job)))
 		return true;
-	attempt.bid = attempt.job->bids;
-	attempt.layout = layout =
-		host_layout_of_record(job_ptr, attempt.bid->seat->queue, false);
-	/* Its queue's hours are for starting a job, not for going on. */
-	cop_gate_limits(&attempt, &verdict);
-	cop_layout_destroy(host.ledger, layout);
-	if (!verdict.cause)
-		return true;
-	text = cop_verdict_text(host.ledger, &verdict);
 	if (host.enforcing)
 		info("coppice: %pJ stays suspended: %s", job_ptr, text);
 	else

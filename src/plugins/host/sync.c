@@ -10,6 +10,7 @@
 #include "src/plugins/host/evict.h"
 #include "src/plugins/host/names.h"
 #include "src/plugins/host/readiness.h"
+#include "src/plugins/host/reservation.h"
 #include "src/plugins/host/victim.h"
 #include "src/plugins/host/would.h"
 
@@ -135,12 +136,14 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 		.option_count = applicant->option_count,
 		.tasks = tasks,
 		.started = job_ptr->restart_cnt || !IS_JOB_PENDING(job_ptr),
-		.reserved = job_ptr->resv_name,
+		.reserved = host_has_reserved_room(job_ptr),
 	};
 
 	if (desc.state != COP_WAITING) {
 		desc.layout = host_layout_of_record(
 			job_ptr, queue, desc.state == COP_SUSPENDED);
+		if (desc.layout->count)
+			desc.reserved = cop_layout_is_reserved(desc.layout);
 		desc.leaving = job_ptr->preempt_time && IS_JOB_RUNNING(job_ptr);
 		option = applicant->options[0];
 		option.barred = false;
@@ -205,7 +208,8 @@ static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth)
 
 	if (state == FINISHED)
 		fresh = NULL;
-	else if (!job || depth != GLANCE || job->state != state)
+	else if (!job || depth != GLANCE || job->state != state ||
+		 (job->layout && host_layout_is_stale(job_ptr, job->layout)))
 		fresh = _read(job_ptr, depth == REROUTE);
 	if (!fresh) {
 		if (job)

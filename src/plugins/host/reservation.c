@@ -1,0 +1,73 @@
+/* reservation.c - how far a job's reservation exempts it from queues' rules */
+#include "src/plugins/host/reservation.h"
+
+static bool _asks_to_close(const job_record_t *job_ptr)
+{
+	return job_ptr->details->whole_node &
+	       (WHOLE_NODE_USER | WHOLE_NODE_MCS | WHOLE_TOPO);
+}
+
+/* Before a start there are no cores to go by, and the job gets the doubt. */
+static bool _keeps_to_reserved_cores(const job_record_t *job_ptr, int node)
+{
+	job_resources_t *resources = job_ptr->job_resrcs;
+	bitstr_t *reserved = job_ptr->resv_ptr->core_bitmap, *cores;
+	int64_t first = cr_get_coremap_offset(node);
+	bool keeps = true;
+
+	if (!resources || !resources->core_bitmap)
+		return true;
+	cores = copy_job_resources_node(
+		resources,
+		bit_set_count_range(resources->node_bitmap, 0, node));
+	for (int64_t i = 0; cores && keeps && i < bit_size(cores); i++)
+		keeps = !bit_test(cores, i) ||
+			(first + i < bit_size(reserved) &&
+			 bit_test(reserved, first + i));
+	FREE_NULL_BITMAP(cores);
+	return keeps;
+}
+
+/* Just after a start, Slurm has yet to point jobs at their reservations. */
+extern bool host_is_confined(const job_record_t *job_ptr)
+{
+	return job_ptr->resv_name &&
+	       (!job_ptr->resv_ptr || !host_lets_roam(job_ptr->resv_ptr));
+}
+
+extern bitstr_t *host_reserved_nodes(const slurmctld_resv_t *resv)
+{
+	time_t now = host.ledger->now;
+
+	if (!resv || !resv->node_cnt || now < resv->start_time ||
+	    now >= resv->end_time || (resv->flags & RESERVE_FLAG_TIME_FLOAT))
+		return NULL;
+	return resv->node_bitmap;
+}
+
+extern bool host_has_reserved_room(const job_record_t *job_ptr)
+{
+	return host_is_confined(job_ptr) ||
+	       host_reserved_nodes(job_ptr->resv_ptr);
+}
+
+/*
+ * A confined job stays exempt where the reservation has since moved to other
+ * nodes, as one with REPLACE does at each start.
+ */
+extern bool host_is_reserved_on(const job_record_t *job_ptr, int node)
+{
+	const slurmctld_resv_t *resv = job_ptr->resv_ptr;
+	bitstr_t *nodes = host_reserved_nodes(resv);
+	bool in_part = nodes && resv->core_bitmap &&
+		       !(resv->ctld_flags & RESV_CTLD_FULL_NODE);
+
+	if (in_part && _asks_to_close(job_ptr))
+		return false;
+	if (host_is_confined(job_ptr))
+		return !nodes || bit_test(nodes, node) ||
+		       !(job_ptr->details->whole_node & WHOLE_TOPO);
+	if (!nodes || !bit_test(nodes, node))
+		return false;
+	return !in_part || _keeps_to_reserved_cores(job_ptr, node);
+}

@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# A reservation exempts a job from the queues' rules only where it reserves.
+
+load charges
+
+CAPPED='QueueName=guest Users=* MaxCapacity=cpu=4'
+LICENSE=(--reservation=kept -t10 -L x)
+
+reserve() {
+	scontrol create reservation ReservationName=kept StartTime=now \
+		Duration=60 Users=alice,bob "$@"
+}
+
+start_with_licenses() {
+	start "$@" --conf Licenses=x:4
+	reserve Licenses=x:4 Flags=ANY_NODES
+}
+
+@test "a reservation of licences lifts no ceiling" {
+	start_with_licenses "$CAPPED"
+	occupy bob "${LICENSE[@]}" --exclusive
+	wait_for_reason "$(submit bob "${LICENSE[@]}")" 'QueueMaxCapacity*'
+	assert_equal "$(used guest)" 4
+}
+
+@test "a reservation of licences opens no other queue's Nodes" {
+	start_with_licenses 'QueueName=lab Accounts=lab Nodes=n1
+		QueueName=guest Users=*' --nodes 2
+	assert_equal "$(job_nodes "$(occupy bob "${LICENSE[@]}" --exclusive)")" n2
+	assert_harmless "$(submit bob "${LICENSE[@]}")"
+}
+
+@test "a job in a reservation of licences is a victim, and a claimant" {
+	start_with_licenses "$ALL_OWNED" --nodes 1
+	guest=$(occupy bob "${LICENSE[@]}" --exclusive)
+	assert_served "$(submit alice -A own "${LICENSE[@]}")" "$guest"
+}
+
+@test "a magnetic reservation without nodes lifts no ceiling" {
+	start "$CAPPED" --conf Licenses=x:4
+	reserve Licenses=x:4 Flags=ANY_NODES,MAGNETIC
+	occupy bob -t10 -L x --exclusive
+	wait_for_reason "$(submit bob -t10 -L x)" 'QueueMaxCapacity*'
+}
+
+@test "FLEX: reserved nodes are free of charge, and the others are not" {
+	start "$CAPPED"
+	reserve Nodes=n4 Flags=FLEX
+	wait_for_reason "$(submit bob --reservation=kept -t10 -N3 --exclusive)" \
+		'QueueMaxCapacity*'
+	scancel -u bob
+	occupy bob -t10 --exclusive
+	job=$(occupy bob --reservation=kept -t10 --exclusive)
+	assert_equal "$(job_nodes "$job")" n4
+	assert_equal "$(used guest)" 4
+}
+
+@test "FLEX: a job is a victim only if it reaches beyond the reservation" {
+	start "$ALL_OWNED" --nodes 3
+	reserve Nodes=n[1-2] Flags=FLEX
+	occupy bob --reservation=kept -t10 -w n1 --exclusive
+	wide=$(occupy bob --reservation=kept -t10 -w n2,n3 --exclusive --no-requeue)
+	wait_for prints 4 used guest
+	controller_restart
+	assert_served "$(submit alice -A own)" "$wide"
+}
+
+@test "FLEX: a job is charged once its node leaves the reservation" {
+	start "$ALL_OWNED" --nodes 2
+	reserve Nodes=n1 Flags=FLEX
+	occupy bob --reservation=kept -t10 -w n1 --exclusive
+	assert_equal "$(used guest)" 0
+	scontrol update ReservationName=kept Nodes=n2
+	wait_for prints 4 used guest
+}
+
+@test "a reservation of cores exempts those cores, and not their node" {
+	start "$ALL_OWNED" --nodes 1
+	reserve Nodes=n1 CoreCnt=1
+	job=$(occupy bob --reservation=kept -t10)
+	assert_equal "$(used guest)" 0
+	end_job "$job"
+	job=$(occupy bob --reservation=kept -t10 --exclusive=user)
+	wait_for prints 4 used guest
+	end_job "$job"
+	scontrol update ReservationName=kept Flags=FLEX
+	occupy bob --reservation=kept -t10 -n3
+	wait_for prints 3 used guest
+}
