@@ -19,12 +19,13 @@ Limit=Running User=* Max=jobs=1000,cpu=1000,gres/gpu=1000,license/sim=1000
 Limit=Submitted Account=* Max=jobs=100000
 """
 
-# What "scontrol show job" says of the clock and of processes; and the word that
-# Coppice is documented to keep in AdminComment
+# What "scontrol show job" says of the clock and of processes; a partition's
+# JobDefaults, which Slurm's selector writes there whenever it first tries the job;
+# and the word that Coppice is documented to keep in AdminComment
 UNSTEADY_FIELDS = re.compile(
     r" (RunTime|SubmitTime|EligibleTime|AccrueTime|StartTime|EndTime|Deadline"
     r"|SuspendTime|SecsPreSuspend|LastSchedEval|ResizeTime|PreemptEligibleTime"
-    r"|PreemptTime|AllocNode:Sid|SchedNodeList|Scheduler)=\S*"
+    r"|PreemptTime|AllocNode:Sid|SchedNodeList|Scheduler|CpusPerTres|MemPerTres)=\S*"
     r"|coppice:\S+| AdminComment="
 )
 

@@ -11,6 +11,7 @@ the stream runs. These are left out on purpose:
 - --get-user-env and --export=NONE, which run the machine's login scripts;
 - srun --no-allocate, which never reaches the controller;
 - scontrol shutdown and takeover, and the node states that cut a node off;
+- an empty --nodelist, which Coppice accepts on purpose where stock Slurm does not;
 - --cpus-per-task=65535, on which stock Slurm 24.11.5 fails an assertion.
 """
 
@@ -83,7 +84,7 @@ SIZE = table(
 --licenses sim sim:2 cad:1 sim:1,cad:1 far@db:1 ! sim:99 none sim:-1 sim:0
 --mem 100 1G 3000 0 ! 1T x
 --partition main gpu short main,gpu short,gpu,main gpu,short ! none main,none , main,main
---nodelist n1 n3 n[2-3] n[1,5] ! n9 n[1- ''
+--nodelist n1 n3 n[2-3] n[1,5] ! n9 n[1- n0
 """
 )
 
