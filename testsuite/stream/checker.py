@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Iterator
 
 from calls import Effect
-from history import Act, History, Job, Run, family
+from history import Act, Crash, History, Job, Run, family
 
 PROTECTED_USER = "erin"
 OWN_NODES = {"bob": frozenset({"n1"})}
@@ -30,6 +30,9 @@ Limit=Running User=dave Max=jobs=2
 # A script that ends this close to the end of its run may have been killed
 # before Slurm heard of its exit.
 EXIT_SECONDS = 2
+
+# The longest that the controller takes to send a job that it started to its node
+LAUNCH_SECONDS = 10
 
 # Slurm holds a job for these faults of its request.
 SLURMS_HOLDS = ("BadConstraints", "ReservationDeleted", "Reservation_was_deleted")
@@ -76,6 +79,18 @@ def victims(history: History) -> dict[tuple[str, int], Job]:
     seen = [job for sample in history.samples for job in sample.jobs if job.warned]
     seen += [job for job in history.records if job.state == "PREEMPTED"]
     return {(job.id, job.start): job for job in seen if job.nodes}
+
+
+def is_phantom(job: Job, runs: list[Run], crashes: list[Crash]) -> bool:
+    """Whether a crash lost the launch or the end of a job that Slurm shows running"""
+    if not job.batch or job.warned or "+" in job.id:
+        return False
+    run = next((run for run in runs if run.started >= job.start), None)
+    if not run:
+        return any(0 <= crash.killed - job.start < LAUNCH_SECONDS for crash in crashes)
+    return bool(run.outcome) and any(
+        crash.saved - EXIT_SECONDS <= run.ended <= crash.killed for crash in crashes
+    )
 
 
 class Checker:

@@ -3,7 +3,7 @@
 import unittest
 
 from calls import Effect
-from checker import check
+from checker import check, is_phantom
 from history import Act, Crash, History, Job, Run, Sample
 
 N2 = frozenset({"n2"})
@@ -180,6 +180,17 @@ class Bounds(Case):
 
         self.breaks("by sacct, at 199, the ceiling of safe", second_from(199))
         self.keeps(second_from(200))
+
+
+class Phantoms(Case):
+    def test_only_a_launch_or_end_that_met_the_crash(self):
+        running = job("RUNNING")
+        self.assertTrue(is_phantom(running, [], crash(100, 101)))
+        self.assertTrue(is_phantom(running, [SUCCESS], crash(149, 152)))
+        self.assertFalse(is_phantom(running, [], crash(140, 141)))
+        self.assertFalse(is_phantom(running, [Run(100)], crash(100, 101)))
+        self.assertFalse(is_phantom(running, [SUCCESS], crash(145, 149)))
+        self.assertFalse(is_phantom(WARNED, [], crash(100, 101)))
 
 
 class Protected(Case):

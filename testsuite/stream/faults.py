@@ -200,6 +200,15 @@ class Trial:
 
         player.wait_for(f"job {claimant} preempts", is_served)
 
+    def _cancel_phantoms(self) -> None:
+        """Slurm takes many minutes to miss a script whose launch or end it lost."""
+        diary = _read_diary(player.DIARY)
+        for job in _squeue("--states=RUNNING"):
+            if checker.is_phantom(job, diary.get(job.id, []), self.history.crashes):
+                self.counts["phantoms"] += 1
+                words = ["scancel", job.id]
+                self._play(Call("root", words, Effect.ENDS, jobs=[job.id]))
+
     def play(self) -> None:
         first = self.call
         for self.call, call in enumerate(self.residents + self.stream, first):
@@ -211,6 +220,7 @@ class Trial:
             elif self.call % CALLS_PER_SAMPLE == 0:
                 self._strike(self._sample())
         self.epoch.close(self._play)
+        self._cancel_phantoms()
         self.epoch.drain(self._sample)
         self.epoch.check_controller()
         self.history.final = {job.id: job for job in _squeue("--states=all")}
