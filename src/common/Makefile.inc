@@ -21,6 +21,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/ledger/closed.h \
 	src/common/ledger/cluster.c \
 	src/common/ledger/cluster.h \
+	src/common/ledger/forfeit.c \
+	src/common/ledger/forfeit.h \
 	src/common/ledger/job.c \
 	src/common/ledger/job.h \
 	src/common/ledger/layout.c \

@@ -66,6 +66,9 @@ static char *_obstacle_text(const cop_plea_t *plea)
 	const char *blocker = plea->blocker ? plea->blocker->name : "others";
 
 	switch (plea->obstacle) {
+	case COP_OBSTACLE_FORFEIT:
+		return cop_strdup(
+			"waiting for the victims of a changed or cancelled job to leave");
 	case COP_OBSTACLE_ROUND:
 		return cop_strdup("waiting for the next round");
 	case COP_OBSTACLE_GUARANTEE:

@@ -5,6 +5,7 @@
 
 #include "src/common/ledger/claim.h"
 #include "src/common/ledger/closed.h"
+#include "src/common/ledger/forfeit.h"
 #include "src/common/util/alloc.h"
 
 #define KEPT_COLUMNS (COP_LEAVING + 1)
@@ -363,6 +364,8 @@ extern int cop_ledger_check(const cop_ledger_t *ledger, cop_error_t *err)
 	audit_t audit = { .ledger = ledger, .err = err };
 
 	_check_jobs(&audit);
+	COP_EACH (const cop_forfeit_t, forfeit, &ledger->forfeits)
+		_entry(&audit, forfeit->seat)->users++;
 	for (uint32_t i = 0; i < ledger->node_count; i++)
 		_check_node(&audit, i);
 	cop_map_walk(&ledger->seats, _check_seat, &audit);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/ledger/forfeit.h"
 #include "src/common/util/alloc.h"
 
 /* Both have their nodes in rising order. */
@@ -62,7 +63,7 @@ extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
 	cop_meter_add(&ledger->license_use, COP_CLAIMED, layout->total, sign);
 }
 
-extern void cop_claim_remove(cop_ledger_t *ledger, cop_claim_t *claim)
+extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim)
 {
 	cop_plea_t *plea = claim->job->plea;
 	cop_claim_t **link = &plea->claims;
@@ -73,11 +74,16 @@ extern void cop_claim_remove(cop_ledger_t *ledger, cop_claim_t *claim)
 	plea->claim_count--;
 	cop_vec_remove(&ledger->claims, claim);
 	cop_claim_charge(ledger, claim, -1);
+	ledger->claims_version++;
+	ledger->changed = true;
+}
+
+extern void cop_claim_remove(cop_ledger_t *ledger, cop_claim_t *claim)
+{
+	cop_claim_detach(ledger, claim);
 	cop_layout_destroy(ledger, claim->layout);
 	free(claim->awaited);
 	free(claim);
-	ledger->claims_version++;
-	ledger->changed = true;
 }
 
 extern void cop_claim_abandon(cop_ledger_t *ledger, cop_claim_t *claim)
@@ -92,7 +98,7 @@ extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job)
 
 	for (; claim; claim = next) {
 		next = claim->next;
-		cop_claim_abandon(ledger, claim);
+		cop_claim_forfeit(ledger, claim);
 	}
 }
 

@@ -7,6 +7,7 @@
 /* What stands in the way of a claim */
 typedef enum {
 	COP_OBSTACLE_NONE,
+	COP_OBSTACLE_FORFEIT, /* victims of a claim given up are still there */
 	COP_OBSTACLE_ROUND, /* this round has taken enough */
 	COP_OBSTACLE_GUARANTEE, /* jobs that the claim has no right to */
 	COP_OBSTACLE_EXEMPT, /* PreemptExemptTime, or a rule of the scheduler */
@@ -36,6 +37,7 @@ typedef struct cop_claim {
 typedef struct cop_plea {
 	time_t since; /* it has had grounds */
 	time_t next_try;
+	time_t victims_after; /* its wait began anew when it gave up a claim */
 	uint8_t rights; /* that it had at the last try */
 	cop_claim_t *claims;
 	uint32_t claim_count;
@@ -59,6 +61,9 @@ extern cop_claim_t *cop_claim_add(cop_ledger_t *ledger, cop_job_t *job,
 /* Adds it to limits and shares (sign 1), or takes it off. */
 extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
 			     int sign);
+
+/* Takes it out of the ledger, and frees nothing. */
+extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim);
 
 /* Leaves no trace in the history. */
 extern void cop_claim_remove(cop_ledger_t *ledger, cop_claim_t *claim);

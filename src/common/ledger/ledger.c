@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "src/common/ledger/job.h"
+#include "src/common/ledger/forfeit.h"
 #include "src/common/util/alloc.h"
 
 static void _classify_resources(cop_ledger_t *ledger)
@@ -70,6 +70,8 @@ extern void cop_ledger_destroy(cop_ledger_t *ledger)
 	if (!ledger)
 		return;
 	cop_jobs_free(ledger);
+	cop_forfeits_review(ledger);
+	cop_vec_free(&ledger->forfeits, NULL);
 	cop_seats_free(ledger);
 	cop_queues_free(ledger);
 	cop_cluster_free(ledger);

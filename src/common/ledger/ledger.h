@@ -57,6 +57,7 @@ typedef struct {
 
 	cop_vec_t claims; /* in progress */
 	uint32_t claims_version; /* changes whenever that list does */
+	cop_vec_t forfeits;
 
 	cop_map_t sizes, scopes, tallies, seats;
 	size_t over_soft; /* seats, at the last cop_ledger_tidy() */

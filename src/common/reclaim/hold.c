@@ -1,6 +1,7 @@
 /* hold.c - the life of a claim once its victims are chosen */
 #include "src/common/reclaim/hold.h"
 
+#include "src/common/ledger/forfeit.h"
 #include "src/common/util/alloc.h"
 
 typedef enum {
@@ -160,12 +161,14 @@ extern bool cop_holds_review(cop_ledger_t *ledger, const cop_site_t *site)
 
 		if (outlook == FREE && !claim->free_since)
 			claim->free_since = ledger->now;
-		if (outlook == LOST || !_still_wanted(ledger, claim) ||
-		    _expired(ledger, claim))
+		if (outlook != LOST && !_still_wanted(ledger, claim))
+			cop_claim_forfeit(ledger, claim);
+		else if (outlook == LOST || _expired(ledger, claim))
 			cop_claim_abandon(ledger, claim);
 		else
 			any_free |= outlook == FREE;
 	}
+	cop_forfeits_review(ledger);
 	return any_free;
 }
 

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/ledger/forfeit.h"
 #include "src/common/reclaim/hold.h"
 #include "src/common/util/alloc.h"
 
@@ -139,15 +140,50 @@ static bool _starts_in_time(const motion_t *motion, const cop_job_t *part,
 	return _may_start_at(motion, part, bid, finding->layout, start);
 }
 
+/* RET whether claims that were given up use some of the job's grounds */
+static bool _is_forfeited(const cop_ledger_t *ledger, const cop_job_t *part,
+			  const cop_bid_t *bid)
+{
+	const cop_share_t *share = bid->seat->share, *fits;
+	unsigned rights;
+	bool forfeited;
+
+	if (!ledger->forfeits.count)
+		return false;
+	rights = cop_order_rights(ledger, part, bid);
+	fits = cop_order_fit(share, bid->size);
+	cop_forfeits_charge(ledger, 1);
+	forfeited = rights != cop_order_rights(ledger, part, bid) ||
+		    fits != cop_order_fit(share, bid->size);
+	cop_forfeits_charge(ledger, -1);
+	return forfeited;
+}
+
+/* A job that may take no victims yet may still have room that costs none. */
+static bool _may_take_victims(const motion_t *motion, const cop_job_t *part,
+			      const cop_bid_t *bid)
+{
+	cop_plea_t *plea = motion->job->plea;
+
+	if (motion->ledger->now < plea->victims_after)
+		return false;
+	if (!_is_forfeited(motion->ledger, part, bid))
+		return true;
+	plea->obstacle = COP_OBSTACLE_FORFEIT;
+	return false;
+}
+
 static bool _move_bid(motion_t *motion, cop_job_t *part, cop_bid_t *bid,
 		      bool victims)
 {
 	cop_plea_t *plea = motion->job->plea;
 	cop_finding_t finding = { 0 };
-	bool found = bid->rights &&
-		     cop_case_hear(motion->ledger, motion->site, part, bid,
-				   victims, &finding) &&
-		     _starts_in_time(motion, part, bid, &finding);
+	bool found =
+		bid->rights &&
+		cop_case_hear(motion->ledger, motion->site, part, bid,
+			      victims && _may_take_victims(motion, part, bid),
+			      &finding) &&
+		_starts_in_time(motion, part, bid, &finding);
 
 	if (found) {
 		motion->owed |= finding.owed;
@@ -248,6 +284,8 @@ static void _put_off(const motion_t *motion)
 
 	plea->would_preempt = 0;
 	plea->next_try = motion->ledger->now + wait;
+	if (plea->victims_after > motion->ledger->now)
+		plea->next_try = COP_MIN(plea->next_try, plea->victims_after);
 }
 
 /* RET whether the job has a claim more */

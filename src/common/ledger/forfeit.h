@@ -1,0 +1,29 @@
+/*
+ * forfeit.h - claims that their job gave up after victims were chosen
+ *
+ * Such a claim holds no room. Until its victims have gone it still uses up the
+ * queue's right to more victims, or one small job that is changed after each
+ * warning could empty the cluster.
+ */
+#ifndef COP_FORFEIT_H
+#define COP_FORFEIT_H
+
+#include "src/common/ledger/claim.h"
+
+typedef struct {
+	cop_seat_t *seat;
+	cop_layout_t *layout;
+	uint32_t *awaited;
+	uint32_t awaited_count;
+} cop_forfeit_t;
+
+/* Ends a claim that its job has given up, by a change, a hold or its end. */
+extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim);
+
+/* Adds them all to their shares as claims (sign 1), or takes them off. */
+extern void cop_forfeits_charge(const cop_ledger_t *ledger, int sign);
+
+/* Forgets those whose victims have gone. */
+extern void cop_forfeits_review(cop_ledger_t *ledger);
+
+#endif
