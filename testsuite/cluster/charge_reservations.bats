@@ -87,3 +87,23 @@ start_with_licenses() {
 	occupy bob --reservation=kept -t10 -n3
 	wait_for prints 3 used guest
 }
+
+@test "a running job gains nothing by joining a reservation elsewhere" {
+	start "$ALL_OWNED" --nodes 3
+	guest=$(occupy bob -w n1 -t10 --exclusive)
+	reserve Nodes=n2
+	scontrol create reservation ReservationName=moving StartTime=now \
+		Duration=60 Users=bob NodeCnt=1 Flags=REPLACE
+	run -1 as_user bob scontrol update "JobId=$guest" ReservationName=moving
+	assert_contains "$output" Flags=REPLACE
+	as_user bob scontrol update "JobId=$guest" ReservationName=kept
+	controller_restart
+	assert_served "$(submit alice -A own -t10 --exclusive)" "$guest"
+}
+
+@test "a reserved core does not exempt the node's GPUs" {
+	start 'QueueName=guest Users=* MaxCapacity=gres/gpu=1' --nodes 1 --gpus 2
+	reserve Nodes=n1 CoreCnt=2
+	occupy bob --reservation=kept -t10 --gres=gpu:1
+	assert_harmless "$(submit bob --reservation=kept -t10 --gres=gpu:1)"
+}

@@ -160,3 +160,15 @@ Limit=Running User=* Max=cpu=4'
 	wait_for_reason "$(submit alice --gpus=2)" 'QueueUserLimit*'
 	wait_to_start "$(submit alice --gpus=1)"
 }
+
+@test "a job that may not join another queue's job is left running" {
+	quick_cluster --nodes 2 --coppice 'QueueName=a Accounts=a
+		QueueName=b Users=*' \
+		--conf SchedulerParameters=batch_sched_delay=0,permit_job_expansion
+	taker=$(submit alice -A a -w n1 -t10)
+	wait_to_start "$taker"
+	giver=$(submit alice -w n2 -t10 "--dependency=expand:$taker")
+	wait_to_start "$giver"
+	update_refused 'has another queue' alice "$giver" NumNodes=0
+	holds_for 2 has_started "$giver"
+}

@@ -41,6 +41,20 @@ start_remote_licenses() {
 	state_is "$small" RUNNING
 }
 
+@test "a GPU is reclaimed from the MPS job on it" {
+	start_mps "$ALL_OWNED"
+	mps=$(occupy bob --gres=mps:10 --no-requeue)
+	occupy bob
+	assert_served "$(submit alice -A own --gpus=1)" "$mps"
+}
+
+@test "MPS is reclaimed from the job that has the whole GPU" {
+	start_mps "$ALL_OWNED"
+	gpu=$(occupy bob --gpus=1 --no-requeue)
+	occupy bob
+	assert_served "$(submit alice -A own --gres=mps:10)" "$gpu"
+}
+
 @test "MIG instances are charged, limited and reclaimed by profile" {
 	start_mig 'QueueName=owner Accounts=own Capacity=gres/gpu:3g.20gb=1
 		QueueName=guest Users=*

@@ -104,6 +104,13 @@ served_by() {
 	served_by 8 -N8
 }
 
+@test "blocks: --exclusive=topo is charged the block, and is a victim" {
+	start_blocks "$HALVES" 2 4
+	occupy bob -w n1 --exclusive=topo --no-requeue
+	borrower=$(occupy bob -w n5 --exclusive=topo)
+	assert_served "$(submit alice -A own)" "$borrower"
+}
+
 @test "blocks: a claimant with --exclusive=topo gets a block to itself" {
 	start_blocks "$ALL_OWNED" 2 4
 	occupy bob -w n1 --no-requeue

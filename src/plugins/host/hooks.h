@@ -30,7 +30,6 @@ typedef struct {
 	cop_selector_t *select;
 	void (*changed)(job_record_t *job_ptr);
 	bool (*may_resume)(job_record_t *job_ptr);
-	bool (*may_merge)(job_record_t *from, job_record_t *to);
 } cop_select_hooks_t;
 
 extern const cop_select_hooks_t cop_host_select_hooks;

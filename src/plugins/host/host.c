@@ -91,7 +91,6 @@ const cop_select_hooks_t cop_host_select_hooks = {
 	.select = host_select,
 	.changed = cop_host_changed,
 	.may_resume = host_may_resume,
-	.may_merge = host_may_merge,
 };
 
 extern int cop_host_check_setup(void)

@@ -7,6 +7,11 @@ static bool _asks_to_close(const job_record_t *job_ptr)
 	       (WHOLE_NODE_USER | WHOLE_NODE_MCS | WHOLE_TOPO);
 }
 
+static bool _is_of_cores(const slurmctld_resv_t *resv)
+{
+	return resv->core_bitmap && !(resv->ctld_flags & RESV_CTLD_FULL_NODE);
+}
+
 /* Before a start there are no cores to go by, and the job gets the doubt. */
 static bool _keeps_to_reserved_cores(const job_record_t *job_ptr, int node)
 {
@@ -52,18 +57,33 @@ extern bool host_has_reserved_room(const job_record_t *job_ptr)
 }
 
 /*
- * A confined job stays exempt where the reservation has since moved to other
- * nodes, as one with REPLACE does at each start.
+ * Slurm lets a running job join any reservation that is open to its user,
+ * wherever and whenever that is. So the name alone exempts no started job.
  */
+static bool _runs_in_reservation(const job_record_t *job_ptr, int node)
+{
+	const slurmctld_resv_t *resv = job_ptr->resv_ptr;
+
+	if (host_reservation_moves(resv))
+		return true;
+	if (host.ledger->now < resv->start_time || !resv->node_bitmap ||
+	    !bit_test(resv->node_bitmap, node))
+		return false;
+	return !_is_of_cores(resv) || _keeps_to_reserved_cores(job_ptr, node);
+}
+
 extern bool host_is_reserved_on(const job_record_t *job_ptr, int node)
 {
 	const slurmctld_resv_t *resv = job_ptr->resv_ptr;
 	bitstr_t *nodes = host_reserved_nodes(resv);
-	bool in_part = nodes && resv->core_bitmap &&
-		       !(resv->ctld_flags & RESV_CTLD_FULL_NODE);
+	bool in_part = nodes && _is_of_cores(resv);
 
-	if (in_part && _asks_to_close(job_ptr))
+	/* Slurm gives a job in a reservation of cores any GRES of the node. */
+	if (in_part && (_asks_to_close(job_ptr) ||
+			(job_ptr->gres_list_req && !resv->gres_list_alloc)))
 		return false;
+	if (host_is_confined(job_ptr) && resv && !IS_JOB_PENDING(job_ptr))
+		return _runs_in_reservation(job_ptr, node);
 	if (host_is_confined(job_ptr))
 		return !nodes || bit_test(nodes, node) ||
 		       !(job_ptr->details->whole_node & WHOLE_TOPO);

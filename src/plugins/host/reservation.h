@@ -16,6 +16,12 @@ static inline bool host_lets_roam(const slurmctld_resv_t *resv)
 	return resv->flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES);
 }
 
+/* RET whether it takes other nodes in place of those that its jobs get */
+static inline bool host_reservation_moves(const slurmctld_resv_t *resv)
+{
+	return resv->flags & RESERVE_FLAG_REPLACE;
+}
+
 /* RET whether the job can run nowhere but in its reservation */
 extern bool host_is_confined(const job_record_t *job_ptr);
 

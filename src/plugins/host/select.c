@@ -238,19 +238,3 @@ extern bool host_may_resume(job_record_t *job_ptr)
 	free(text);
 	return !host.enforcing;
 }
-
-extern bool host_may_merge(job_record_t *from, job_record_t *to)
-{
-	const cop_job_t *giver, *taker;
-
-	if (!host.enforcing)
-		return true;
-	host_settle_submitted();
-	giver = host_sync_find(from);
-	taker = host_sync_find(to);
-	if (!giver || !taker || giver->bids->seat == taker->bids->seat)
-		return true;
-	info("coppice: %pJ cannot join %pJ, which has another queue, partition or owner",
-	     from, to);
-	return false;
-}

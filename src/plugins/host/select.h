@@ -13,7 +13,4 @@ extern int host_select_now(const cop_selection_t *selection, cop_job_t *job,
 /* RET whether a suspended job is within its limits again if it runs */
 extern bool host_may_resume(job_record_t *job_ptr);
 
-/* RET whether one job may hand its nodes to another */
-extern bool host_may_merge(job_record_t *from, job_record_t *to);
-
 #endif

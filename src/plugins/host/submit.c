@@ -8,6 +8,7 @@
 #include "src/plugins/host/forecast.h"
 #include "src/plugins/host/names.h"
 #include "src/plugins/host/request.h"
+#include "src/plugins/host/reservation.h"
 #include "src/plugins/host/sync.h"
 #include "src/plugins/host/would.h"
 
@@ -382,6 +383,45 @@ extern int cop_host_submitted(job_record_t *job_ptr, char **refusal)
 	return rc;
 }
 
+/* Slurm has ended the job on its nodes by the time that it asks the selector.
+ */
+static char *_check_merge(const cop_job_t *job, const job_record_t *job_ptr,
+			  const job_desc_msg_t *changes, cop_refusal_t *kind)
+{
+	const cop_job_t *taker =
+		cop_job_find(host.ledger, job_ptr->details->expanding_jobid);
+
+	if (changes->min_nodes || !taker ||
+	    taker->bids->seat == job->bids->seat)
+		return NULL;
+	*kind = COP_REFUSED_ACCESS;
+	return cop_format(
+		"it would join job %u, which has another queue, partition or owner",
+		taker->id);
+}
+
+/* The jobs of such a reservation are exempt wherever they run. */
+static char *_check_reservation(const job_record_t *job_ptr,
+				const job_desc_msg_t *changes,
+				cop_refusal_t *kind)
+{
+	char *list = xstrdup(changes->reservation), *rest = NULL, *text = NULL;
+
+	for (char *name = list ? strtok_r(list, ",", &rest) : NULL;
+	     name && !text; name = strtok_r(NULL, ",", &rest)) {
+		const slurmctld_resv_t *resv = find_resv_name(name);
+
+		if (!resv || resv == job_ptr->resv_ptr ||
+		    !host_reservation_moves(resv))
+			continue;
+		*kind = COP_REFUSED_ACCESS;
+		text = cop_strdup(
+			"a running job cannot join a reservation that has Flags=REPLACE");
+	}
+	xfree(list);
+	return text;
+}
+
 extern int cop_host_update(job_desc_msg_t *changes, job_record_t *job_ptr,
 			   char **refusal)
 {
@@ -403,6 +443,10 @@ extern int cop_host_update(job_desc_msg_t *changes, job_record_t *job_ptr,
 	}
 	rule = job->layout ? _check_running(job, job_ptr, changes) :
 			     _check_waiting(job, job_ptr, changes, &kind);
+	if (!rule && job->layout)
+		rule = _check_merge(job, job_ptr, changes, &kind);
+	if (!rule && job->layout)
+		rule = _check_reservation(job_ptr, changes, &kind);
 	if (!rule || !host.enforcing)
 		cop_host_changed(job_ptr);
 	if (!rule)

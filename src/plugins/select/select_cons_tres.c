@@ -139,8 +139,6 @@ COP_HOOK_SINCE_26_05 void select_p_job_mem_reduce(job_record_t *job_ptr)
 extern int select_p_job_expand(job_record_t *from_job_ptr,
 			       job_record_t *to_job_ptr)
 {
-	if (hooks && !hooks->may_merge(from_job_ptr, to_job_ptr))
-		return ESLURM_ACCOUNTING_POLICY;
 	return _changed(to_job_ptr,
 			STOCK(select_p_job_expand)(from_job_ptr, to_job_ptr));
 }
