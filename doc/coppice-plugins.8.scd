@@ -207,9 +207,9 @@ victims that Slurm has saved then still go.
 *victims*
 	Each has *job*, with its *submitted* and *restarts* to tell the run;
 	*stage*, which is *chosen*, *warned* or *gone*, and *since* when; *grace*;
-	whether it is *signalled*; its *claimant*; the *word* for its
-	AdminComment; and until it is warned, its line for the *log*. One that
-	is gone stays for a minute, until Slurm has saved that.
+	whether it is *signalled*; and *claimant*, *queue*, *grounds* and *ran*,
+	as in its AdminComment. One that is gone stays for a minute, until Slurm
+	has saved that.
 
 *claims*
 	Each has *job*, *submitted*, *partition*, when it was *made* and should be

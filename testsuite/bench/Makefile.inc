@@ -17,4 +17,4 @@ testsuite_bench_reclaim_measure_SOURCES = \
 testsuite_bench_reclaim_measure_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 testsuite_bench_reclaim_measure_LDADD = $(PLACEMENT_DRIVER_LIBS) -lm
 
-EXTRA_DIST += testsuite/bench/reclaim
+EXTRA_DIST += testsuite/bench/lock testsuite/bench/reclaim

@@ -125,3 +125,21 @@ crash() {
 	wait_for_state "$guest" COMPLETED 60
 	assert_equal "$(job_field "$guest" RestartCnt)" 0
 }
+
+@test "a job that gang scheduling once suspended is a victim like any other" {
+	start "$ALL_OWNED" --nodes 1 --conf '
+		PreemptType=preempt/partition_prio
+		PreemptMode=SUSPEND,GANG
+		PartitionName=main Nodes=ALL Default=YES OverSubscribe=FORCE:1
+		PartitionName=high Nodes=ALL PriorityTier=2 OverSubscribe=FORCE:1'
+	guest=$(occupy bob -n4)
+	urgent=$(occupy carol -p high -n4)
+	wait_for_state "$guest" SUSPENDED
+	end_job "$urgent"
+	wait_for_start "$guest"
+	cluster_set PreemptType=preempt/coppice PreemptMode=REQUEUE \
+		'PartitionName=main Nodes=ALL Default=YES'
+	controller_restart
+	wait_for_start "$(submit alice -A own --exclusive)"
+	log_has "coppice: preempting JobId=$guest "
+}

@@ -28,6 +28,13 @@ static bool _may_go(void *arg, const cop_candidate_t *candidate)
 	return cop_rights_grounds(arg, candidate);
 }
 
+static bool _overdue(void *arg)
+{
+	const cop_site_t *site = ((cop_case_t *) arg)->site;
+
+	return site->overdue && site->overdue(site->arg);
+}
+
 static bool _confirm(void *arg)
 {
 	return cop_case_confirm(arg);
@@ -218,7 +225,7 @@ static bool _examine(cop_case_t *suit)
 
 static bool _search(cop_case_t *suit, cop_vec_t *victims)
 {
-	cop_judge_t judge = { _mark, _may_go, _confirm, suit };
+	cop_judge_t judge = { _mark, _may_go, _confirm, _overdue, suit };
 
 	for (cop_depth_t depth = 0; depth <= _deepest(suit); depth++) {
 		suit->depth = depth;

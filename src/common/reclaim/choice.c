@@ -129,6 +129,7 @@ extern bool cop_choice_fits(cop_choice_t *choice)
 	if (!cop_room_fits(choice->room))
 		return false;
 	return !choice->wary || (choice->confirms < COP_MAX_CONFIRMS &&
+				 !choice->judge->overdue(choice->judge->arg) &&
 				 cop_choice_confirm(choice));
 }
 

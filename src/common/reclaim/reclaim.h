@@ -94,6 +94,9 @@ typedef struct {
 
 	void *arg;
 	bool act;
+
+	/* RET whether a search must stop asking the selector. May be NULL. */
+	bool (*overdue)(void *arg);
 } cop_site_t;
 
 /*

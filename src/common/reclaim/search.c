@@ -3,8 +3,9 @@
  *
  * The search runs on the model, and the selector confirms only its result.
  * Where the selector disagrees, the search starts again and asks it about each
- * set that would be the best so far. All bounds are counts, not times, so the
- * same cluster gives the same victims.
+ * set that would be the best so far. The bounds are counts, so that the same
+ * cluster gives the same victims. Only among thousands of jobs, where each
+ * answer is slow, does the judge's bound on time come first.
  */
 #include "src/common/reclaim/search.h"
 
@@ -22,6 +23,7 @@
 #define MAX_ZONES 6
 #define MAX_REFUSALS 128 /* in a row */
 #define MANY_JOBS 1000
+#define FIRST_TRIAL 64 /* candidates, where the selector has disagreed */
 
 /* The last two keep the loss from ever being above those plain rules'. */
 enum {
@@ -294,6 +296,24 @@ static void _resize(cop_choice_t *choice, const cop_vec_t *all, size_t count)
 		cop_choice_take(choice, all->items[choice->chosen.count]);
 }
 
+/*
+ * The selector is slow to take many jobs away, so few are tried first.
+ * RET whether the first *enough of all will do; fewer than *few do not
+ */
+static bool _widen(cop_choice_t *choice, const cop_vec_t *all, size_t *few,
+		   size_t *enough)
+{
+	for (size_t count = FIRST_TRIAL;; count *= 4) {
+		*enough = COP_MIN(count, all->count);
+		_resize(choice, all, *enough);
+		if (cop_choice_fits(choice))
+			return true;
+		if (*enough == all->count)
+			return false;
+		*few = *enough + 1;
+	}
+}
+
 /* Bisects the candidates, the best value first, for the fewest that do. */
 static void _bisect(search_t *search)
 {
@@ -304,11 +324,13 @@ static void _bisect(search_t *search)
 	for (int list = BY_NODE_USE; list <= BY_JOB_USE; list++)
 		for (size_t i = 0; i < search->lists[list].count; i++)
 			cop_choice_move(choice, &search->lists[list], i);
-	if (!cop_choice_fits(choice))
-		return;
 	COP_EACH (cop_candidate_t, candidate, &choice->chosen)
 		cop_vec_add(&all, candidate);
-	for (enough = all.count; few < enough;) {
+	if (!_widen(choice, &all, &few, &enough)) {
+		cop_vec_free(&all, NULL);
+		return;
+	}
+	while (few < enough) {
 		size_t middle = (few + enough) / 2;
 
 		_resize(choice, &all, middle);

@@ -17,6 +17,9 @@ typedef struct {
 	/* RET whether the job really fits the room as it is; sets picked. */
 	bool (*confirm)(void *arg);
 
+	/* RET whether the search must make do with the answers that it has */
+	bool (*overdue)(void *arg);
+
 	void *arg;
 } cop_judge_t;
 

@@ -2,21 +2,13 @@
  */
 #include "src/plugins/host/evict.h"
 
-#include "src/common/conf/format.h"
 #include "src/common/reclaim/reclaim.h"
-#include "src/plugins/host/comment.h"
 #include "src/plugins/host/lock.h"
 #include "src/plugins/host/probe.h"
 #include "src/plugins/host/prospect.h"
 #include "src/plugins/host/reason.h"
 #include "src/plugins/host/sync.h"
-#include "src/plugins/host/victim.h"
-
-/* Under these a victim's owner may not see the claimant, or whose queue it has.
- */
-#define HIDES_CLAIMANT                                                         \
-	(PRIVATE_DATA_JOBS | PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS |         \
-	 PRIVATE_DATA_ACCOUNTS)
+#include "src/plugins/host/warning.h"
 
 /* After a restart, no job starts for up to this long while nodes report. */
 #define WARMING_SECONDS 15
@@ -71,67 +63,34 @@ static bool _out_of_time(void *arg)
 	return evictions.cut_short;
 }
 
-/* RET a new string, for xfree(). It takes the formats of Slurm's log. */
-static char *_format(const char *format, ...)
+static bool _overdue(void *arg)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = vxstrfmt(format, args);
-	va_end(args);
-	return text;
+	(void) arg;
+	return host_lock_is_overdue();
 }
 
-/* RET a new string, for xfree() */
-static char *_log_line(const cop_eviction_t *eviction)
-{
-	const cop_job_t *victim = eviction->victim;
-	int r = eviction->resource;
-	char *from = _format("%pJ", find_job_record(victim->id));
-	char *to = _format("%pJ", find_job_record(eviction->claimant->id));
-	char *line = xstrdup_printf(
-		"coppice: %s %s of queue %s (%s) for %s of queue %s (%s); grounds: %s; work lost: %s=%s for %s",
-		host.reclaiming ? "preempting" : "would preempt", from,
-		victim->bids->seat->queue->name, eviction->victim_figures, to,
-		eviction->seat->queue->name, eviction->claimant_figures,
-		eviction->grounds, host.policy->resources.names[r],
-		cop_format_amount(r, victim->layout->total->of[r]).text,
-		cop_format_duration(eviction->ran).text);
-
-	xfree(from);
-	xfree(to);
-	return line;
-}
-
-/* RET a new string, for xfree(): the word for the victim's AdminComment */
-static char *_word(const cop_eviction_t *eviction)
-{
-	host_preemption_t note = { .queue = "-", .ran = eviction->ran };
-	char *word = NULL;
-	struct tm local;
-
-	if (!(slurm_conf.private_data & HIDES_CLAIMANT)) {
-		note.claimant = eviction->claimant->id;
-		snprintf(note.queue, sizeof(note.queue), "%s",
-			 eviction->seat->queue->name);
-	}
-	snprintf(note.grounds, sizeof(note.grounds), "%s", eviction->grounds);
-	strftime(note.at, sizeof(note.at), "%FT%T",
-		 localtime_r(&host.ledger->now, &local));
-	host_comment_set_preemption(&word, &note);
-	return word;
-}
-
+/* One claim may have thousands of victims, so their texts are written later. */
 static void _evict(void *arg, const cop_eviction_t *eviction)
 {
+	const cop_job_t *job = eviction->victim;
+	job_record_t *job_ptr = find_job_record(job->id);
 	host_victim_t chosen = {
-		.grace = MIN(cop_job_grace(eviction->victim), YEAR_SECONDS),
+		.grace = MIN(cop_job_grace(job), YEAR_SECONDS),
 		.claimant = eviction->claimant->id,
-		.word = _word(eviction),
-		.log_line = _log_line(eviction),
+		.claimant_queue = eviction->seat->queue->name,
+		.grounds = (char *) eviction->grounds,
+		.ran = eviction->ran,
+		.figures =
+			&(host_figures_t){
+				.queue = job->bids->seat->queue->name,
+				.of_victim = (char *) eviction->victim_figures,
+				.of_claimant =
+					(char *) eviction->claimant_figures,
+				.resource = eviction->resource,
+				.amount = job->layout->total
+						  ->of[eviction->resource],
+			},
 	};
-	job_record_t *job_ptr = find_job_record(eviction->victim->id);
 
 	(void) arg;
 	if (job_ptr->het_job_id && find_job_record(job_ptr->het_job_id))
@@ -139,9 +98,7 @@ static void _evict(void *arg, const cop_eviction_t *eviction)
 	if (host.reclaiming)
 		host_victim_choose(job_ptr, &chosen);
 	else
-		info("%s", chosen.log_line);
-	xfree(chosen.word);
-	xfree(chosen.log_line);
+		host_warning_log(job_ptr, &chosen, "would preempt");
 }
 
 /* The reasons of those that have no claim yet wait for the next refresh. */
@@ -192,7 +149,8 @@ extern bool host_reclaim(void)
 			    host_prospect_lasts,
 			    _out_of_time,
 			    evictions.stuck,
-			    host.reclaiming };
+			    host.reclaiming,
+			    _overdue };
 	size_t holds = host.ledger->claims.count;
 	bool room_is_free;
 	double started;

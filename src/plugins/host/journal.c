@@ -42,8 +42,9 @@ static void _write_victim(const host_victim_t *victim, json_object *to)
 	cop_json_number(to, "grace", victim->grace);
 	cop_json_bool(to, "signalled", victim->signalled);
 	cop_json_number(to, "claimant", victim->claimant);
-	cop_json_text(to, "word", victim->word);
-	cop_json_text(to, "log", victim->log_line);
+	cop_json_text(to, "queue", victim->claimant_queue);
+	cop_json_text(to, "grounds", victim->grounds);
+	cop_json_number(to, "ran", victim->ran);
 }
 
 static void _write_claim(const cop_claim_t *claim, json_object *to)
@@ -74,17 +75,23 @@ static void _write_claim(const cop_claim_t *claim, json_object *to)
 	}
 }
 
-static json_object *_write(void)
+static void _write_victims(json_object *document)
 {
-	json_object *document = json_object_new_object();
-	json_object *victims, *claims, *rounds;
+	json_object *victims = cop_json_array(document, "victims");
 
-	cop_json_number(document, "format", FORMAT);
-	victims = cop_json_array(document, "victims");
-	claims = cop_json_array(document, "claims");
-	rounds = cop_json_object(document, "rounds");
 	COP_EACH (const host_victim_t, victim, host_victims())
 		_write_victim(victim, cop_json_object(victims, NULL));
+}
+
+/* RET a new document, with all that needs the locks to be read */
+static json_object *_write_claims(void)
+{
+	json_object *document = json_object_new_object();
+	json_object *claims, *rounds;
+
+	cop_json_number(document, "format", FORMAT);
+	claims = cop_json_array(document, "claims");
+	rounds = cop_json_object(document, "rounds");
 	if (!host.reclaiming)
 		return document;
 	COP_EACH (const cop_claim_t, claim, &host.ledger->claims)
@@ -138,8 +145,9 @@ static void _restore_victim(json_object *from)
 		.grace = cop_json_get_number(from, "grace"),
 		.signalled = cop_json_get_bool(from, "signalled"),
 		.claimant = cop_json_get_number(from, "claimant"),
-		.word = (char *) cop_json_get_text(from, "word"),
-		.log_line = (char *) cop_json_get_text(from, "log"),
+		.claimant_queue = (char *) cop_json_get_text(from, "queue"),
+		.grounds = (char *) cop_json_get_text(from, "grounds"),
+		.ran = cop_json_get_number(from, "ran"),
 	};
 
 	for (size_t i = 0; i < COP_COUNT(stages); i++)
@@ -252,8 +260,9 @@ extern bool host_journal_save(void)
 
 	if (!_has_news())
 		return true;
-	document = _write();
+	document = _write_claims();
 	host_unlock();
+	_write_victims(document);
 	failing = host_state_save(FILE_NAME, cop_json_write(document)) < 0;
 	if (failing && !journal.failing)
 		error("coppice: cannot write %s in StateSaveLocation, so a crash would lose the claims in progress: %m",

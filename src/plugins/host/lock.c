@@ -4,8 +4,10 @@
 
 #include <unistd.h>
 
-/* The work that has begun by then may take four times as long again. */
 #define SLICE_SECONDS 0.04
+
+/* In processor time, so that a busy machine gets the same victims */
+#define OVERDUE_SECONDS 0.15
 
 static const slurmctld_lock_t locks = { .conf = READ_LOCK,
 					.job = WRITE_LOCK,
@@ -14,7 +16,7 @@ static const slurmctld_lock_t locks = { .conf = READ_LOCK,
 					.fed = READ_LOCK };
 
 static bool held;
-static double taken_at;
+static double taken_at, cpu_then;
 
 /*
  * slurmctld starts the thread that saves its state once federation, MCS and the
@@ -34,6 +36,7 @@ extern bool host_lock(void)
 	lock_slurmctld(locks);
 	held = true;
 	taken_at = host_clock();
+	cpu_then = host_seconds(CLOCK_THREAD_CPUTIME_ID);
 	if (!_controller_runs())
 		host_unlock();
 	return held;
@@ -43,19 +46,20 @@ extern void host_unlock(void)
 {
 	if (!held)
 		return;
-	host.longest_hold = MAX(host.longest_hold, host_lock_held_for());
+	host.longest_hold = MAX(host.longest_hold, host_clock() - taken_at);
 	held = false;
 	unlock_slurmctld(locks);
 }
 
-extern double host_lock_held_for(void)
-{
-	return host_clock() - taken_at;
-}
-
 extern bool host_lock_is_spent(void)
 {
-	return host_lock_held_for() > SLICE_SECONDS;
+	return host_clock() - taken_at > SLICE_SECONDS;
+}
+
+extern bool host_lock_is_overdue(void)
+{
+	return host_seconds(CLOCK_THREAD_CPUTIME_ID) - cpu_then >
+	       OVERDUE_SECONDS;
 }
 
 extern bool host_lock_renew(void)

@@ -14,11 +14,11 @@ extern bool host_lock(void);
 /* Does nothing unless the locks are held. */
 extern void host_unlock(void);
 
-/* RET the seconds for which the locks have been held */
-extern double host_lock_held_for(void);
-
 /* RET whether they have been held for so long that no new work may begin */
 extern bool host_lock_is_spent(void);
+
+/* RET whether even work that has begun must now be cut short */
+extern bool host_lock_is_overdue(void);
 
 /*
  * If the hold is spent, lets others have the locks and takes them again.

@@ -19,18 +19,21 @@
 
 typedef struct {
 	const cop_trial_t *trial;
-	list_t *gone; /* job_record_t */
 	cop_map_t gone_ids;
-	cop_vec_t sharing; /* sharing_t, of the gone */
+	cop_vec_t gone; /* gone_t */
 	bitstr_t *allowed, *picked;
 	bitstr_t *stuck; /* nodes that a job has been completing on for long */
 	uint32_t cpus;
 } probe_t;
 
+/* A job that is taken to be gone, and the fields that a probe changes in it */
 typedef struct {
-	job_details_t *details;
+	job_record_t *job_ptr;
+	time_t end_time;
+	uint32_t
+		time_min; /* the selector's end, under time_min_as_soft_limit */
 	uint8_t share_res;
-} sharing_t;
+} gone_t;
 
 static probe_t *probe;
 
@@ -46,6 +49,7 @@ extern job_record_t *host_probe_point(const cop_job_t *job,
 	saved->record = *job_ptr;
 	saved->details = *job_ptr->details;
 	job_ptr->state_desc = NULL;
+	job_ptr->tres_per_task = xstrdup(job_ptr->tres_per_task);
 	job_ptr->part_ptr = part_ptr;
 	job_ptr->bit_flags &= ~BACKFILL_SCHED;
 	job_ptr->details->features_use = job_ptr->details->features;
@@ -59,6 +63,8 @@ extern void host_probe_restore(job_record_t *job_ptr, const host_saved_t *saved)
 
 	xfree(job_ptr->state_desc);
 	job_ptr->state_desc = saved->record.state_desc;
+	xfree(job_ptr->tres_per_task);
+	job_ptr->tres_per_task = saved->record.tres_per_task;
 	job_ptr->state_reason = saved->record.state_reason;
 	job_ptr->part_ptr = saved->record.part_ptr;
 	job_ptr->qos_ptr = saved->record.qos_ptr;
@@ -237,33 +243,43 @@ static void _describe(const cop_selection_t *selection, const cop_bid_t *bid,
 static void _note_gone(probe_t *new, cop_job_t *part)
 {
 	job_record_t *job_ptr = find_job_record(part->id);
-	sharing_t *sharing;
+	gone_t *gone;
 
 	cop_map_set(&new->gone_ids, &part->id, sizeof(part->id), part);
 	if (!job_ptr)
 		return;
-	sharing = cop_alloc(1, sizeof(*sharing));
-	*sharing = (sharing_t){ job_ptr->details, job_ptr->details->share_res };
-	cop_vec_add(&new->sharing, sharing);
-}
-
-static void _list_gone(probe_t *new)
-{
-	new->gone = list_create(NULL);
-	COP_EACH (const cop_job_t, job, new->trial->gone) {
-		job_record_t *job_ptr = find_job_record(job->id);
-
-		if (job_ptr)
-			list_append(new->gone, job_ptr);
-		COP_EACH_PART (part, job)
-			_note_gone(new, part);
-	}
+	gone = cop_alloc(1, sizeof(*gone));
+	*gone = (gone_t){ job_ptr, job_ptr->end_time, job_ptr->time_min,
+			  job_ptr->details->share_res };
+	cop_vec_add(&new->gone, gone);
 }
 
 static void _set_sharing(const probe_t *new, bool as_asked)
 {
-	COP_EACH (const sharing_t, sharing, &new->sharing)
-		sharing->details->share_res = as_asked ? sharing->share_res : 0;
+	COP_EACH (const gone_t, gone, &new->gone)
+		gone->job_ptr->details->share_res =
+			as_asked ? gone->share_res : 0;
+}
+
+/*
+ * The selector leaves out the jobs that end before the start that it is asked
+ * about. Given them as candidates, it would search that list for every job.
+ */
+static int _place_without_gone(const cop_selection_t *selection,
+			       host_placing_t *placing)
+{
+	int rc;
+
+	COP_EACH (const gone_t, gone, &probe->gone) {
+		gone->job_ptr->end_time = host.ledger->now;
+		gone->job_ptr->time_min = 0;
+	}
+	rc = host_place(selection, placing);
+	COP_EACH (const gone_t, gone, &probe->gone) {
+		gone->job_ptr->end_time = gone->end_time;
+		gone->job_ptr->time_min = gone->time_min;
+	}
+	return rc;
 }
 
 /*
@@ -316,7 +332,7 @@ extern bool host_probe_describe(void *arg, const cop_job_t *job,
 
 	if (!job_ptr)
 		return false;
-	ready = job_ptr->priority && job_independent(job_ptr) &&
+	ready = job->ready && job_ptr->priority &&
 		host_probe_within_limits(job_ptr) &&
 		host_reach(job_ptr, &selection, &resv_exc);
 	if (ready) {
@@ -342,7 +358,9 @@ extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
 	for (int i = 0; i < node_record_count; i++)
 		if (trial->nodes[i])
 			bit_set(new.allowed, i);
-	_list_gone(&new);
+	COP_EACH (const cop_job_t, job, trial->gone)
+		COP_EACH_PART (part, job)
+			_note_gone(&new, part);
 	placed = _under_any_qos(job_ptr, _would_start, &new);
 	if (placed && host_closes_blocks(job_ptr))
 		compat_fill_leaves(job_ptr->part_ptr, new.picked);
@@ -351,8 +369,7 @@ extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
 	trial->cpus = new.cpus;
 	host_probe_restore(job_ptr, &saved);
 	cop_map_free(&new.gone_ids, NULL);
-	cop_vec_free(&new.sharing, free);
-	FREE_NULL_LIST(new.gone);
+	cop_vec_free(&new.gone, free);
 	FREE_NULL_BITMAP(new.allowed);
 	FREE_NULL_BITMAP(new.picked);
 	return placed;
@@ -387,11 +404,10 @@ extern int host_probe_select(const cop_selection_t *selection)
 	/* Another plugin may forbid the trial, and then the model must do. */
 	if (host.own_preempt) {
 		without.mode = SELECT_MODE_WILL_RUN;
-		without.candidates = probe->gone;
 		without.will_run = &when;
 	}
 	job_ptr->start_time = 0;
-	if (host_place(&without, &placing) != SLURM_SUCCESS ||
+	if (_place_without_gone(&without, &placing) != SLURM_SUCCESS ||
 	    job_ptr->start_time > when.start ||
 	    !host_devices_suffice(job_ptr, &probe->gone_ids, without.nodes))
 		return ESLURM_NODES_BUSY;

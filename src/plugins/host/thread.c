@@ -42,8 +42,8 @@ static bool _finish(bool (*step)(void))
 /* No warning goes out before the choice is on disk. RET as host_lock() */
 static bool _warn_victims(void)
 {
-	return host_lock_renew() && host_journal_save() &&
-	       _finish(host_victims_warn) && host_journal_save();
+	return host_journal_save() && _finish(host_victims_warn) &&
+	       host_journal_save();
 }
 
 static void _refresh(void)

@@ -28,6 +28,30 @@ static struct {
 	uint16_t launches;
 } ending;
 
+static host_figures_t *_copy_figures(const host_figures_t *figures)
+{
+	host_figures_t *copy;
+
+	if (!figures)
+		return NULL;
+	copy = xmalloc(sizeof(*copy));
+	*copy = *figures;
+	copy->queue = xstrdup(figures->queue);
+	copy->of_victim = xstrdup(figures->of_victim);
+	copy->of_claimant = xstrdup(figures->of_claimant);
+	return copy;
+}
+
+static void _free_figures(host_victim_t *victim)
+{
+	if (!victim->figures)
+		return;
+	xfree(victim->figures->queue);
+	xfree(victim->figures->of_victim);
+	xfree(victim->figures->of_claimant);
+	xfree(victim->figures);
+}
+
 static host_victim_t *_add(const job_record_t *job_ptr,
 			   const host_victim_t *model)
 {
@@ -37,8 +61,9 @@ static host_victim_t *_add(const job_record_t *job_ptr,
 	victim->id = job_ptr->job_id;
 	victim->submitted = job_ptr->details->submit_time;
 	victim->restarts = job_ptr->restart_cnt;
-	victim->word = xstrdup(model->word);
-	victim->log_line = xstrdup(model->log_line);
+	victim->claimant_queue = xstrdup(model->claimant_queue);
+	victim->grounds = xstrdup(model->grounds);
+	victim->figures = _copy_figures(model->figures);
 	cop_vec_add(&victims.all, victim);
 	victims.version++;
 	return victim;
@@ -48,8 +73,9 @@ static void _free(void *item)
 {
 	host_victim_t *victim = item;
 
-	xfree(victim->word);
-	xfree(victim->log_line);
+	xfree(victim->claimant_queue);
+	xfree(victim->grounds);
+	_free_figures(victim);
 	free(victim);
 }
 
@@ -77,8 +103,6 @@ static void _mark(job_record_t *job_ptr, const host_victim_t *victim,
 		  time_t end, bool signalled)
 {
 	cop_vec_t components = { 0 };
-	host_preemption_t note;
-	bool noted = host_comment_preemption(victim->word, &note);
 
 	host_job_components(job_ptr, &components);
 	COP_EACH (job_record_t, component, &components) {
@@ -90,14 +114,9 @@ static void _mark(job_record_t *job_ptr, const host_victim_t *victim,
 		/* Were it cancelled, its crontab entry would be disabled. */
 		if (component->bit_flags & CRON_JOB)
 			component->details->requeue = 1;
-		if (noted)
-			host_comment_set_preemption(&component->admin_comment,
-						    &note);
-		cop_host_changed(component);
 	}
 	cop_vec_free(&components, NULL);
 	last_job_update = time(NULL);
-	schedule_job_save();
 }
 
 static time_t _grace_end(const host_victim_t *victim)
@@ -108,14 +127,13 @@ static time_t _grace_end(const host_victim_t *victim)
 /* The grace runs from the warning, however long the journal took. */
 static void _warn(host_victim_t *victim, job_record_t *job_ptr)
 {
-	host_preemption_t note = { 0 };
-
-	host_comment_preemption(victim->word, &note);
 	_set_stage(victim, HOST_VICTIM_WARNED);
 	victim->signalled &= host_warning_reaches(job_ptr, victim->grace);
 	_mark(job_ptr, victim, _grace_end(victim), victim->signalled);
-	info("%s", victim->log_line);
-	host_warning_write(job_ptr, note.claimant ? note.queue : NULL);
+	host_warning_note(job_ptr, victim);
+	schedule_job_save();
+	host_warning_log(job_ptr, victim, "preempting");
+	host_warning_write(job_ptr, victim);
 	if (victim->signalled)
 		host_warning_signal(job_ptr);
 }
@@ -198,7 +216,14 @@ static int _adopt(void *x, void *known)
 	job_record_t *job_ptr = x;
 	uint32_t id = job_ptr->job_id;
 	bool runs = IS_JOB_RUNNING(job_ptr) || IS_JOB_SUSPENDED(job_ptr);
+	host_preemption_t note;
 
+	/* Slurm leaves the time on a job that it once suspended for another. */
+	if (runs && job_ptr->preempt_time &&
+	    !(job_ptr->bit_flags & GRACE_PREEMPT) &&
+	    !cop_map_get(known, &id, sizeof(id)) &&
+	    !host_comment_preemption(job_ptr->admin_comment, &note))
+		job_ptr->preempt_time = 0;
 	if (!runs || !job_ptr->preempt_time)
 		job_ptr->bit_flags &= ~GRACE_PREEMPT;
 	if (!runs)
@@ -233,7 +258,7 @@ extern bool host_victims_warn(void)
 			_warn(victim, job_ptr);
 		else
 			_set_stage(victim, HOST_VICTIM_GONE);
-		xfree(victim->log_line);
+		_free_figures(victim);
 	}
 	return false;
 }
@@ -311,8 +336,8 @@ extern void host_victim_restore(const host_victim_t *saved)
 	if (!job_ptr)
 		return;
 	victim = _add(job_ptr, saved);
-	if (saved->stage != HOST_VICTIM_CHOSEN)
-		xfree(victim->log_line);
+	if (saved->stage != HOST_VICTIM_CHOSEN && !job_ptr->preempt_time)
+		host_warning_note(job_ptr, saved);
 	if (saved->stage == HOST_VICTIM_CHOSEN)
 		_set_stage(victim, HOST_VICTIM_CHOSEN);
 	end = _grace_end(victim);

@@ -10,6 +10,14 @@ typedef enum {
 	HOST_VICTIM_GONE, /* Slurm may not have saved that yet */
 } host_victim_stage_t;
 
+/* For the line in the log: what justifies the grounds, and what is lost */
+typedef struct {
+	char *queue; /* the victim's */
+	char *of_victim, *of_claimant;
+	int resource;
+	double amount;
+} host_figures_t;
+
 /* One run of a job, or of all components of a heterogeneous one */
 typedef struct {
 	uint32_t id;
@@ -21,12 +29,14 @@ typedef struct {
 	uint32_t grace;
 	time_t since; /* when it came to this stage */
 	uint32_t claimant;
-	char *word; /* for its AdminComment; may be NULL */
-	char *log_line; /* NULL once it is warned */
+	char *claimant_queue;
+	char *grounds; /* NULL or empty where only Slurm's record tells of it */
+	uint32_t ran; /* seconds, earlier preempted runs included */
+	host_figures_t
+		*figures; /* NULL once it is warned, or after a restart */
 } host_victim_t;
 
-/* Marks the job as preempted. Copies grace, claimant and the texts of chosen.
- */
+/* Marks the job as preempted. Copies chosen from its grace on. */
 extern void host_victim_choose(job_record_t *job_ptr,
 			       const host_victim_t *chosen);
 
@@ -37,7 +47,8 @@ extern bool host_victims_end_graces(void);
 /* For any hook that tells of a change: mends what Slurm does as a run ends. */
 extern void host_victim_changed(job_record_t *job_ptr);
 
-/* RET all host_victim_t, borrowed */
+/* RET all host_victim_t. Only Coppice's thread changes them: it needs no lock.
+ */
 extern const cop_vec_t *host_victims(void);
 
 /* RET a number that changes whenever they do */

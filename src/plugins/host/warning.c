@@ -1,9 +1,20 @@
-/* warning.c - the signal and the line that tell a job of its preemption */
+/* warning.c - how a job, its owner and the log are told of a preemption */
 #include "src/plugins/host/warning.h"
 
 #include <signal.h>
 
 #include "src/stepmgr/srun_comm.h"
+
+#include "src/common/conf/format.h"
+#include "src/plugins/host/comment.h"
+
+/* A queue may bear the name of a user or an account. */
+static bool _may_name_claimant(void)
+{
+	return !(slurm_conf.private_data &
+		 (PRIVATE_DATA_JOBS | PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS |
+		  PRIVATE_DATA_ACCOUNTS));
+}
 
 static int _add_component(void *job_ptr, void *components)
 {
@@ -103,8 +114,56 @@ extern void host_warning_signal(job_record_t *job_ptr)
 	cop_vec_free(&components, NULL);
 }
 
-extern void host_warning_write(job_record_t *job_ptr, const char *queue)
+extern void host_warning_note(job_record_t *job_ptr,
+			      const host_victim_t *victim)
 {
+	host_preemption_t note = { .queue = "-", .ran = victim->ran };
+	cop_vec_t components = { 0 };
+	struct tm local;
+
+	if (!victim->grounds || !*victim->grounds)
+		return;
+	if (_may_name_claimant()) {
+		note.claimant = victim->claimant;
+		snprintf(note.queue, sizeof(note.queue), "%s",
+			 victim->claimant_queue);
+	}
+	snprintf(note.grounds, sizeof(note.grounds), "%s", victim->grounds);
+	strftime(note.at, sizeof(note.at), "%FT%T",
+		 localtime_r(&victim->since, &local));
+	host_job_components(job_ptr, &components);
+	COP_EACH (job_record_t, component, &components) {
+		host_comment_set_preemption(&component->admin_comment, &note);
+		cop_host_changed(component);
+	}
+	cop_vec_free(&components, NULL);
+}
+
+extern void host_warning_log(job_record_t *job_ptr, const host_victim_t *victim,
+			     const char *verb)
+{
+	const host_figures_t *figures = victim->figures;
+	job_record_t *claimant = find_job_record(victim->claimant);
+
+	if (!figures || !claimant) {
+		info("coppice: %s %pJ for JobId=%u of queue %s; grounds: %s; chosen before a restart",
+		     verb, job_ptr, victim->claimant, victim->claimant_queue,
+		     victim->grounds);
+		return;
+	}
+	info("coppice: %s %pJ of queue %s (%s) for %pJ of queue %s (%s); grounds: %s; work lost: %s=%s for %s",
+	     verb, job_ptr, figures->queue, figures->of_victim, claimant,
+	     victim->claimant_queue, figures->of_claimant, victim->grounds,
+	     host.policy->resources.names[figures->resource],
+	     cop_format_amount(figures->resource, figures->amount).text,
+	     cop_format_duration(victim->ran).text);
+}
+
+extern void host_warning_write(job_record_t *job_ptr,
+			       const host_victim_t *victim)
+{
+	const char *queue =
+		_may_name_claimant() ? victim->claimant_queue : NULL;
 	char *line = NULL, clock[16];
 	struct tm local;
 

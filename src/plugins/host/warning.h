@@ -1,8 +1,8 @@
-/* warning.h - the signal and the line that tell a job of its preemption */
+/* warning.h - how a job, its owner and the log are told of a preemption */
 #ifndef COP_HOST_WARNING_H
 #define COP_HOST_WARNING_H
 
-#include "src/plugins/host/host.h"
+#include "src/plugins/host/victim.h"
 
 /*
  * Each of these takes the leader of a heterogeneous job, and acts on the whole.
@@ -17,7 +17,16 @@ extern bool host_warning_reaches(job_record_t *job_ptr, uint32_t grace);
 
 extern void host_warning_signal(job_record_t *job_ptr);
 
-/* queue is the claimant's, or NULL to leave it out. */
-extern void host_warning_write(job_record_t *job_ptr, const char *queue);
+/* Writes the line on the job's terminal, or in its output. */
+extern void host_warning_write(job_record_t *job_ptr,
+			       const host_victim_t *victim);
+
+/* Writes the word in the job's AdminComment. */
+extern void host_warning_note(job_record_t *job_ptr,
+			      const host_victim_t *victim);
+
+/* verb is "preempting" or "would preempt". */
+extern void host_warning_log(job_record_t *job_ptr, const host_victim_t *victim,
+			     const char *verb);
 
 #endif
