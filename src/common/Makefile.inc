@@ -145,6 +145,10 @@ check_PROGRAMS += testsuite/unit/gate_test
 testsuite_unit_gate_test_SOURCES = testsuite/unit/gate_test.c
 testsuite_unit_gate_test_LDADD = $(SCENE_LIBS)
 
+check_PROGRAMS += testsuite/unit/hold_test
+testsuite_unit_hold_test_SOURCES = testsuite/unit/hold_test.c
+testsuite_unit_hold_test_LDADD = $(SCENE_LIBS)
+
 check_PROGRAMS += testsuite/unit/ledger_test
 testsuite_unit_ledger_test_SOURCES = testsuite/unit/ledger_test.c
 testsuite_unit_ledger_test_LDADD = $(SCENE_LIBS)

@@ -120,6 +120,7 @@ typedef struct fake {
 
 	bool strict; /* a job that finds no room holds up those behind it */
 	bool frozen; /* no job starts */
+	bool hurried; /* a search may not ask again once the selector refuses */
 	char *refusal; /* of the last submission */
 	cop_ruling_t ruling;
 

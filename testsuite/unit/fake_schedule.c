@@ -336,11 +336,16 @@ static bool _lets_in(const cop_job_t *job, const cop_queue_t *queue)
 	return !cop_names_has(&queue->conf->deny[COP_USER], user);
 }
 
+static bool _overdue(void *arg)
+{
+	return ((fake_t *) arg)->hurried;
+}
+
 extern void fake_init_site(fake_t *fake)
 {
-	fake->site = (cop_site_t){ _describe,	 _confirm, _exempt,
-				   _cleaning,	 _evict,   _lasts,
-				   _out_of_time, fake,	   true };
+	fake->site = (cop_site_t){ _describe, _confirm, _exempt,      _cleaning,
+				   _evict,    _lasts,	_out_of_time, fake,
+				   true,      _overdue };
 }
 
 extern void fake_review(fake_t *fake)

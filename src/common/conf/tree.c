@@ -188,6 +188,15 @@ static void _publish_strays(cop_reader_t *reader)
 			cop_vec_add(&reader->policy->queues, &queue->conf);
 }
 
+static void _check_grace(cop_reader_t *reader, const cop_queue_draft_t *queue)
+{
+	if (cop_draft_has(&queue->draft, COP_BIT(COP_Q_MAX_GRACE_TIME)) &&
+	    queue->conf.max_grace_time < queue->conf.grace_time)
+		cop_reader_warn(
+			reader, queue->draft.origin,
+			"MaxGraceTime is below GraceTime, which every victim still gets");
+}
+
 extern void cop_queues_build(cop_reader_t *reader)
 {
 	COP_EACH (cop_queue_draft_t, queue, &reader->drafts[COP_LINE_QUEUE])
@@ -197,4 +206,6 @@ extern void cop_queues_build(cop_reader_t *reader)
 	cop_route_link(reader);
 	_publish(reader->policy, &reader->root->conf);
 	_publish_strays(reader);
+	COP_EACH (cop_queue_draft_t, queue, &reader->drafts[COP_LINE_QUEUE])
+		_check_grace(reader, queue);
 }

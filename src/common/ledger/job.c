@@ -307,6 +307,7 @@ extern void cop_jobs_free(cop_ledger_t *ledger)
 		while (ledger->buckets[i])
 			cop_job_remove(ledger, ledger->buckets[i]);
 	free(ledger->buckets);
+	ledger->bucket_count = 0;
 	cop_vec_free(&ledger->waiting, NULL);
 	cop_vec_free(&ledger->running, NULL);
 }

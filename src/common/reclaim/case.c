@@ -32,7 +32,7 @@ static bool _overdue(void *arg)
 {
 	const cop_site_t *site = ((cop_case_t *) arg)->site;
 
-	return site->overdue && site->overdue(site->arg);
+	return site->overdue(site->arg);
 }
 
 static bool _confirm(void *arg)

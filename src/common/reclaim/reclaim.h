@@ -95,7 +95,7 @@ typedef struct {
 	void *arg;
 	bool act;
 
-	/* RET whether a search must stop asking the selector. May be NULL. */
+	/* RET whether a search must stop asking the selector */
 	bool (*overdue)(void *arg);
 } cop_site_t;
 
