@@ -74,6 +74,16 @@ QueueName=slow'
 	refused 'queue entry has MaxTime' alice -t 3-0
 }
 
+@test "a job with only --time-min passes over a queue that is too short for it" {
+	quick_cluster --coppice 'QueueName=entry Users=* Route=quick,slow
+QueueName=quick MaxTime=60
+QueueName=slow MaxTime=2-00:00:00'
+	goes_to quick alice --time-min=60
+	goes_to slow alice --time-min=61
+	has_time 2-00:00:00 alice --time-min=61
+	refused 'queue slow has MaxTime' alice --time-min=3-0
+}
+
 @test "an empty --nodelist is no list" {
 	quick_cluster --tree 2
 	wait_to_start "$(submit alice --nodelist=)" "$(submit alice --nodelist= -N2)"

@@ -37,6 +37,7 @@ typedef struct {
 		COP_TIME_DEFAULT, /* it has its partition's default */
 		COP_TIME_OPEN, /* it has the longest that Slurm would give it */
 	} time;
+	uint32_t min_time; /* the least seconds that it accepts, or 0 */
 
 	/*
 	 * Optional. RET the seconds to which Slurm's own limits cut a job that

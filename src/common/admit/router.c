@@ -143,7 +143,8 @@ static void _fill_partition(trip_t *trip)
 
 /*
  * Like a partition, a queue with only MaxTime gives that to a job with none.
- * A route queue leaves it to the queue at the end of the way.
+ * A route queue leaves it to the queue at the end of the way. A job that needs
+ * more than MaxTime is given what it needs, so that the queue does not take it.
  */
 static void _fill_default_time(trip_t *trip)
 {
@@ -161,7 +162,7 @@ static void _fill_default_time(trip_t *trip)
 	}
 	if (applicant->time != COP_TIME_OPEN || conf->route.count)
 		return;
-	most = _max_time(trip);
+	most = COP_MAX(_max_time(trip), (int64_t) applicant->min_time);
 	if (most < applicant->options->time_limit)
 		_fill_time(trip, most);
 }

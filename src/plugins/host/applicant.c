@@ -172,6 +172,8 @@ extern bool host_applicant_of_submission(host_applicant_t *applicant,
 	if (!host_applicant_of_desc(applicant, desc))
 		return false;
 	core->longest_time = _longest_time;
+	if (desc->time_min != NO_VAL)
+		core->min_time = MIN(desc->time_min * 60ULL, COP_NO_TIME_LIMIT);
 	_cut_open_time(applicant, core->options, core->option_count);
 	return true;
 }
