@@ -107,3 +107,18 @@ start_with_licenses() {
 	occupy bob --reservation=kept -t10 --gres=gpu:1
 	assert_harmless "$(submit bob --reservation=kept -t10 --gres=gpu:1)"
 }
+
+@test "a job that lists two reservations is exempt only on their nodes" {
+	start_with_licenses "$CAPPED" --conf SchedulerParameters=bf_interval=1
+	scontrol create reservation ReservationName=node StartTime=now \
+		Duration=60 Users=bob Nodes=n4
+	both=(bob '--reservation=node,kept' -t10 --exclusive)
+	occupy "${both[@]}" -w n4
+	occupy "${both[@]}" -w n1
+	waiting=$(submit "${both[@]}")
+	wait_for_reason "$waiting" 'QueueMaxCapacity*'
+	holds_for 3 state_is "$waiting" PENDING
+	assert_equal "$(used guest)" 4
+	controller_restart
+	wait_for prints 4 used guest
+}

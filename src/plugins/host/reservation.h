@@ -3,7 +3,8 @@
  *
  * Most reservations confine their jobs to what is reserved. With FLEX or
  * ANY_NODES a job may run elsewhere too, and is an ordinary job there. Each
- * function goes by the reservation that the record points at now.
+ * function goes by the reservation that the record points at now, but a started
+ * job that lists several is judged on each node by all of them.
  */
 #ifndef COP_HOST_RESERVATION_H
 #define COP_HOST_RESERVATION_H
