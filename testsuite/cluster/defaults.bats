@@ -84,6 +84,18 @@ QueueName=slow MaxTime=2-00:00:00'
 	refused 'queue slow has MaxTime' alice --time-min=3-0
 }
 
+@test "a queue's time gives way to the deadline of a job with no --time" {
+	quick_cluster --coppice 'QueueName=capped Users=alice MaxTime=7-00:00:00
+QueueName=usual Users=bob DefaultTime=1-00:00:00'
+	for user in alice bob; do
+		job=$(submit "$user" --deadline=now+2hours)
+		wait_to_start "$job"
+		[[ $(job_field "$job" TimeLimit) =~ ^(2:00|1:5[0-9]):00$ ]]
+	done
+	job=$(submit bob --deadline=now+3days)
+	assert_equal "$(job_field "$job" TimeLimit)" 1-00:00:00
+}
+
 @test "an empty --nodelist is no list" {
 	quick_cluster --tree 2
 	wait_to_start "$(submit alice --nodelist=)" "$(submit alice --nodelist= -N2)"

@@ -58,6 +58,13 @@ falls_back() {
 	grep -Fx "$POLICY" "$CLUSTER_DIR/state/coppice_policy"
 }
 
+@test "a FIFO in place of the claims is passed over" {
+	cluster_create --nodes 1 --coppice "$POLICY"
+	replace "$CLUSTER_DIR/state/coppice_claims" fifo
+	cluster_boot
+	log_has 'coppice_claims is damaged'
+}
+
 @test "topology.conf of a special kind gets one line, and jobs run" {
 	cluster_start --nodes 2 --plugins topology --tree 2
 	for kind in fifo device directory; do

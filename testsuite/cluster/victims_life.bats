@@ -126,6 +126,19 @@ crash() {
 	assert_equal "$(job_field "$guest" RestartCnt)" 0
 }
 
+@test "a script that exits 0 on the kill after its grace is requeued, despite a crash" {
+	start "GraceTime=2
+		$ALL_OWNED" --nodes 1 --conf KillWait=120
+	guest=$(occupy_with "trap 'touch killed' TERM; $UNTIL_GO")
+	remember_state
+	submit alice -A own
+	wait_for test -e "$CLUSTER_SCRATCH/killed"
+	crash
+	controller_start
+	touch "$CLUSTER_SCRATCH/go"
+	wait_for prints 1 job_field "$guest" RestartCnt
+}
+
 @test "a job that gang scheduling once suspended is a victim like any other" {
 	start "$ALL_OWNED" --nodes 1 --conf '
 		PreemptType=preempt/partition_prio

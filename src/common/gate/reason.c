@@ -20,7 +20,7 @@ static char *_amount_text(const cop_ledger_t *ledger,
 	return text;
 }
 
-static char *_rule_text(const cop_ledger_t *ledger,
+extern char *cop_verdict_rule(const cop_ledger_t *ledger,
 			const cop_verdict_t *verdict)
 {
 	const cop_queue_t *queue = verdict->queue;
@@ -135,7 +135,7 @@ extern cop_origin_t cop_verdict_origin(const cop_verdict_t *verdict)
 extern char *cop_verdict_text(const cop_ledger_t *ledger,
 			      const cop_verdict_t *verdict)
 {
-	return cop_cite(_rule_text(ledger, verdict),
+	return cop_cite(cop_verdict_rule(ledger, verdict),
 			cop_verdict_origin(verdict));
 }
 

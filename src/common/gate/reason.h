@@ -27,6 +27,10 @@ extern cop_origin_t cop_verdict_origin(const cop_verdict_t *verdict);
 extern char *cop_verdict_text(const cop_ledger_t *ledger,
 			      const cop_verdict_t *verdict);
 
+/* RET a new string: the same before cop_cite() */
+extern char *cop_verdict_rule(const cop_ledger_t *ledger,
+			      const cop_verdict_t *verdict);
+
 /* RET a new, printable string: how the job's claim stands */
 extern char *cop_plea_text(const cop_ledger_t *ledger, const cop_plea_t *plea);
 

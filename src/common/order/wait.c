@@ -74,6 +74,25 @@ static char *_append(char *text, char *more)
 	return longer;
 }
 
+static char *_rule_text(const cop_ledger_t *ledger,
+			const cop_verdict_t *verdict)
+{
+	const cop_queue_t *queue = verdict->queue;
+
+	if (verdict->cause == COP_CAUSE_RIVAL)
+		return cop_format(
+			"it needs room that %s is guaranteed and has jobs waiting for",
+			queue->name);
+	if (verdict->cause == COP_CAUSE_OWN_NODES)
+		return cop_format(
+			"the OwnNodes of %s take only jobs that can be preempted",
+			queue->name);
+	if (verdict->cause == COP_CAUSE_NODES)
+		return cop_format("the Nodes of %s take no other queue's jobs",
+				  queue->name);
+	return cop_verdict_rule(ledger, verdict);
+}
+
 static char *_text_by_partition(const cop_ledger_t *ledger,
 				const cop_wait_t *wait)
 {
@@ -90,7 +109,7 @@ static char *_text_by_partition(const cop_ledger_t *ledger,
 	if (wait->more)
 		text = _append(text, cop_format("; other rules in %zu more",
 						wait->more));
-	return cop_cite(text, (cop_origin_t){ 0 });
+	return text;
 }
 
 extern bool cop_wait_of_bid(cop_ledger_t *ledger, cop_job_t *job,
@@ -143,34 +162,20 @@ extern const char *cop_wait_word(const cop_verdict_t *verdict)
 extern char *cop_wait_rule(const cop_ledger_t *ledger,
 			   const cop_verdict_t *verdict)
 {
-	const cop_queue_t *queue = verdict->queue;
-	char *text;
-
-	if (verdict->cause == COP_CAUSE_RIVAL)
-		text = cop_format(
-			"it needs room that %s is guaranteed and has jobs waiting for",
-			queue->name);
-	else if (verdict->cause == COP_CAUSE_OWN_NODES)
-		text = cop_format(
-			"the OwnNodes of %s take only jobs that can be preempted",
-			queue->name);
-	else if (verdict->cause == COP_CAUSE_NODES)
-		text = cop_format("the Nodes of %s take no other queue's jobs",
-				  queue->name);
-	else
-		return cop_verdict_text(ledger, verdict);
-	return cop_cite(text, cop_verdict_origin(verdict));
+	return cop_cite(_rule_text(ledger, verdict),
+			cop_verdict_origin(verdict));
 }
 
 extern char *cop_wait_text(const cop_ledger_t *ledger, const cop_wait_t *wait)
 {
-	char *text = wait->one_rule ?
-			     cop_wait_rule(ledger, &wait->in[0].verdict) :
-			     _text_by_partition(ledger, wait);
+	const cop_verdict_t *verdict = &wait->in[0].verdict;
+	char *text = wait->one_rule ? _rule_text(ledger, verdict) :
+				      _text_by_partition(ledger, wait);
 
 	if (wait->never)
 		text = _append(text, cop_strdup(", so it can never start"));
-	return text;
+	return cop_cite(text, wait->one_rule ? cop_verdict_origin(verdict) :
+					       (cop_origin_t){ 0 });
 }
 
 extern uint32_t cop_wait_digest(const cop_wait_t *wait)

@@ -285,9 +285,7 @@ extern void host_cluster_read(void)
 {
 	uint32_t *nodes = cop_realloc(NULL, node_record_count, sizeof(*nodes));
 
-	if (_read_names())
-		host_masks_free();
-	host_masks_read();
+	host_masks_read(_read_names());
 	_read_nodes();
 	list_for_each_ro(part_list, _meet_partition, NULL);
 	cop_map_walk(&host.ledger->partitions, _read_partition, nodes);

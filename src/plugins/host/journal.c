@@ -1,6 +1,8 @@
 /* journal.c - victims and holds, kept across a restart of slurmctld */
 #include "src/plugins/host/journal.h"
 
+#include <sys/stat.h>
+
 #include "src/common/reclaim/restore.h"
 #include "src/common/report/json.h"
 #include "src/plugins/host/cluster.h"
@@ -121,11 +123,13 @@ static bool _has_news(void)
 static json_object *_read(void)
 {
 	char *path = host_state_path(FILE_NAME);
-	json_object *document = NULL;
+	struct stat status;
+	bool exists = !stat(path, &status);
+	json_object *document = exists && S_ISREG(status.st_mode) ?
+					json_object_from_file(path) :
+					NULL;
 
-	if (!access(path, F_OK) &&
-	    cop_json_get_number(document = json_object_from_file(path),
-				"format") != FORMAT) {
+	if (exists && cop_json_get_number(document, "format") != FORMAT) {
 		error("coppice: %s is damaged, or of a later release, and is passed over",
 		      path);
 		json_object_put(document);

@@ -244,12 +244,12 @@ static void _add_part(const cop_selection_t *selection, bitstr_t *part,
 	FREE_NULL_BITMAP(part);
 }
 
-extern void host_masks_read(void)
+extern void host_masks_read(bool renamed)
 {
 	uint64_t nodes_now = _digest_nodes();
 	bool again = masks.owners;
 
-	if (again && masks.nodes_then == nodes_now)
+	if (again && !renamed && masks.nodes_then == nodes_now)
 		return;
 	host_masks_free();
 	masks.nodes_then = nodes_now;

@@ -4,8 +4,8 @@
 
 #include "src/plugins/host/host.h"
 
-/* Resolves Nodes and OwnNodes, again if nodes have come or gone. */
-extern void host_masks_read(void);
+/* Resolves Nodes and OwnNodes, again if nodes are renamed, come or go. */
+extern void host_masks_read(bool renamed);
 extern void host_masks_free(void);
 
 /* RET the queue whose OwnNodes has the node, or NULL */

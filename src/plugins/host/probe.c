@@ -50,6 +50,8 @@ extern job_record_t *host_probe_point(const cop_job_t *job,
 	saved->details = *job_ptr->details;
 	job_ptr->state_desc = NULL;
 	job_ptr->tres_per_task = xstrdup(job_ptr->tres_per_task);
+	job_ptr->cpus_per_tres = xstrdup(job_ptr->cpus_per_tres);
+	job_ptr->mem_per_tres = xstrdup(job_ptr->mem_per_tres);
 	job_ptr->part_ptr = part_ptr;
 	job_ptr->bit_flags &= ~BACKFILL_SCHED;
 	job_ptr->details->features_use = job_ptr->details->features;
@@ -65,6 +67,10 @@ extern void host_probe_restore(job_record_t *job_ptr, const host_saved_t *saved)
 	job_ptr->state_desc = saved->record.state_desc;
 	xfree(job_ptr->tres_per_task);
 	job_ptr->tres_per_task = saved->record.tres_per_task;
+	xfree(job_ptr->cpus_per_tres);
+	job_ptr->cpus_per_tres = saved->record.cpus_per_tres;
+	xfree(job_ptr->mem_per_tres);
+	job_ptr->mem_per_tres = saved->record.mem_per_tres;
 	job_ptr->state_reason = saved->record.state_reason;
 	job_ptr->part_ptr = saved->record.part_ptr;
 	job_ptr->qos_ptr = saved->record.qos_ptr;

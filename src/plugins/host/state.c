@@ -4,13 +4,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* Whatever has that name is removed first, since a FIFO would never open. */
 static int _write(const char *path, const char *text)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+	FILE *file;
 	bool failed;
+	int fd;
 
-	if (!file)
+	unlink(path);
+	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd < 0 || !(file = fdopen(fd, "w")))
 		return -1;
 	failed = fputs(text, file) < 0 || fflush(file) || fsync(fd);
 	return fclose(file) || failed ? -1 : 0;

@@ -48,10 +48,14 @@ static void _apply_defaults(job_desc_msg_t *desc, const cop_ruling_t *ruling)
 {
 	if (ruling->partition)
 		desc->partition = xstrdup(ruling->partition);
-	if (ruling->time_limit)
-		desc->time_limit = ruling->time_limit == COP_NO_TIME_LIMIT ?
-					   INFINITE :
-					   ROUNDUP(ruling->time_limit, 60);
+	if (!ruling->time_limit)
+		return;
+	desc->time_limit = ruling->time_limit == COP_NO_TIME_LIMIT ?
+				   INFINITE :
+				   ROUNDUP(ruling->time_limit, 60);
+	/* As Slurm does, so that a default gives way to the job's deadline. */
+	if (desc->deadline && desc->time_min == NO_VAL)
+		desc->time_min = 1;
 }
 
 static bool *_gave_no_time(const job_desc_msg_t *desc)
@@ -202,7 +206,6 @@ static int _check_immediate(cop_job_t *job, char **refusal)
 	return ESLURM_CAN_NOT_START_IMMEDIATELY;
 }
 
-/* A refusal waits for the job as Slurm has filled it in. */
 /* RET whether the job has lost a QOS under which its queue does not take it */
 static bool _narrow_qos(job_desc_msg_t *desc, const cop_queue_t *queue,
 			char **note)
@@ -220,6 +223,7 @@ static bool _narrow_qos(job_desc_msg_t *desc, const cop_queue_t *queue,
 	return true;
 }
 
+/* A refusal waits for the job as Slurm has filled it in. */
 static void _prepare(job_desc_msg_t *desc, cop_applicant_t *applicant,
 		     char **note)
 {

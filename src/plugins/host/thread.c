@@ -39,6 +39,13 @@ static bool _finish(bool (*step)(void))
 	return locked;
 }
 
+/* No victim is killed before that is on disk. RET as host_lock() */
+static bool _end_graces(void)
+{
+	host_victims_note_graces_over();
+	return host_journal_save() && _finish(host_victims_end_graces);
+}
+
 /* No warning goes out before the choice is on disk. RET as host_lock() */
 static bool _warn_victims(void)
 {
@@ -61,8 +68,8 @@ static void _tick(void)
 {
 	bool claims_left = true;
 
-	if (!_finish(host_victims_end_graces) || !_warn_victims() ||
-	    !host.ledger || !host_lock_renew())
+	if (!_end_graces() || !_warn_victims() || !host.ledger ||
+	    !host_lock_renew())
 		return;
 	_refresh();
 	if (!host_lock_renew())

@@ -138,6 +138,12 @@ static void _warn(host_victim_t *victim, job_record_t *job_ptr)
 		host_warning_signal(job_ptr);
 }
 
+static bool _is_grace_over(const job_record_t *job_ptr)
+{
+	return job_ptr && IS_JOB_RUNNING(job_ptr) &&
+	       job_ptr->end_time <= time(NULL);
+}
+
 static void _end_grace(const host_victim_t *victim, job_record_t *job_ptr)
 {
 	slurm_job_preempt(job_ptr, find_job_record(victim->claimant),
@@ -263,18 +269,26 @@ extern bool host_victims_warn(void)
 	return false;
 }
 
+extern void host_victims_note_graces_over(void)
+{
+	COP_EACH (host_victim_t, victim, &victims.all) {
+		if (victim->stage != HOST_VICTIM_WARNED || victim->signalled ||
+		    !_is_grace_over(_find_run(victim)))
+			continue;
+		victim->signalled = true;
+		victims.version++;
+	}
+}
+
 extern bool host_victims_end_graces(void)
 {
-	time_t now = time(NULL);
-
 	COP_EACH (host_victim_t, victim, &victims.all) {
 		job_record_t *job_ptr;
 
 		if (victim->stage != HOST_VICTIM_WARNED)
 			continue;
 		job_ptr = _find_run(victim);
-		if (job_ptr && IS_JOB_RUNNING(job_ptr) &&
-		    job_ptr->end_time <= now) {
+		if (victim->signalled && _is_grace_over(job_ptr)) {
 			_end_grace(victim, job_ptr);
 			if (!_find_run(victim) && host_lock_is_spent())
 				return true;

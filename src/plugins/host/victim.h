@@ -25,7 +25,7 @@ typedef struct {
 	uint16_t restarts;
 
 	host_victim_stage_t stage;
-	bool signalled; /* its warning has a signal, on which it may exit */
+	bool signalled; /* it gets a signal, on which it may exit */
 	uint32_t grace;
 	time_t since; /* when it came to this stage */
 	uint32_t claimant;
@@ -39,6 +39,13 @@ typedef struct {
 /* Marks the job as preempted. Copies chosen from its grace on. */
 extern void host_victim_choose(job_record_t *job_ptr,
 			       const host_victim_t *chosen);
+
+/*
+ * The end of a grace sends SIGTERM, on which a script may exit 0 with its work
+ * unfinished. This counts such victims as signalled, for the journal to have
+ * before their graces are ended.
+ */
+extern void host_victims_note_graces_over(void);
 
 /* Each works until the hold of the locks is spent. RET whether work is left */
 extern bool host_victims_warn(void);
