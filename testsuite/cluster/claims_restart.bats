@@ -21,8 +21,8 @@ claims() {
 	wait_for prints 2 claims
 	for restart in cluster_reconfigure 'controller_restart TERM'; do
 		$restart
-		assert_equal "$(claims)" 2
-		holds_for 2 prints 2 count_victims
+		holds_for 2 prints 2 claims
+		assert_equal "$(count_victims)" 2
 	done
 }
 

@@ -208,6 +208,25 @@ static bool _is_claimant(const cop_job_t *job)
 	return cop_job_claims(job);
 }
 
+/*
+ * After a restart Slurm takes a node that is still booting for unavailable.
+ * That is no reason to give up room whose victims have been warned.
+ */
+static bool _holds_booting_node(const cop_job_t *job)
+{
+	for (const cop_claim_t *claim = job->plea ? job->plea->claims : NULL;
+	     claim; claim = claim->next) {
+		for (uint32_t i = 0; i < claim->layout->count; i++) {
+			uint32_t node = claim->layout->slots[i].node;
+
+			if (host.ledger->nodes[node].usable &&
+			    !bit_test(avail_node_bitmap, node))
+				return true;
+		}
+	}
+	return false;
+}
+
 /* A job in a reservation has no claim, and no queue's nodes are shut to it. */
 static bool _is_on(const rota_t *rota, const cop_job_t *job)
 {
@@ -230,7 +249,7 @@ static bool _take_turns(rota_t *rota)
 
 		rota->next %= line->count;
 		job = line->items[rota->next++];
-		if (!_is_on(rota, job))
+		if (!_is_on(rota, job) || _holds_booting_node(job))
 			continue;
 		changed |= _examine(job);
 		now = host_seconds(CLOCK_THREAD_CPUTIME_ID);
