@@ -61,6 +61,6 @@ site_start() {
 site_reset() {
 	controller_stop KILL && cluster_set "$@" || return
 	truncate --size=0 "$CLUSTER_DIR"/log/slurm{ctld,d-*}.{log,out}
-	find "$CLUSTER_DIR/state" -mindepth 1 ! -name clustername -delete
+	find "$CLUSTER_DIR/state" -mindepth 1 -delete
 	controller_start
 }

@@ -17,10 +17,15 @@ static bool _has_lent_nothing(const cop_ledger_t *ledger,
 	const cop_share_t *root = cop_queue_share(ledger->root, leaf->pool);
 
 	/* Jobs of other pools may hold licences. */
-	return cop_order_has_whole_pool(leaf, size) &&
-	       !(size->has & ledger->licenses) &&
-	       !cop_above(cop_meter_held(&root->meter, COP_CPU),
-			  cop_meter_held(&leaf->meter, COP_CPU));
+	if (!cop_order_has_whole_pool(leaf, size) ||
+	    (size->has & ledger->licenses))
+		return false;
+	/* A suspended job holds no CPUs, and keeps all else. */
+	COP_EACH_BIT (r, size->has | COP_BIT(COP_CPU))
+		if (cop_above(cop_meter_held(&root->meter, r),
+			      cop_meter_held(&leaf->meter, r)))
+			return false;
+	return true;
 }
 
 static unsigned _queue_rights(const cop_ledger_t *ledger, const cop_bid_t *bid)

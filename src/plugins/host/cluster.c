@@ -238,32 +238,31 @@ static int _add_license(void *x, void *arg)
 }
 
 /* A deficit is of remote licences that are ours, but in use elsewhere. */
-static int _subtract_deficit(void *x, void *arg)
+static uint32_t _license_deficit(list_t *all, char *name)
 {
-	const licenses_t *license = x;
-	char *name;
+	list_t *named = compat_parse_licenses(name);
+	licenses_t *key = named ? list_peek(named) : NULL;
+	const licenses_t *license =
+		all && key ? list_find_first(all, compat_is_same_license, key) :
+			     NULL;
 
-	if (!license->last_deficit)
-		return 0;
-	name = cop_format("license/%s", license->name);
-	_add(arg, cop_resources_find(&host.policy->resources, name),
-	     -(double) license->last_deficit);
-	free(name);
-	return 0;
+	FREE_NULL_LIST(named);
+	return license ? license->last_deficit : 0;
 }
 
 static void _read_licenses(void)
 {
 	cop_ledger_t *ledger = host.ledger;
+	list_t *all = ledger->licenses ? compat_copy_licenses() : NULL;
 
-	COP_EACH_BIT (r, ledger->licenses)
-		cop_size_set(
-			&ledger->license_total, r,
-			get_total_license_cnt(
-				strchr(host.policy->resources.names[r], '/') +
-				1));
-	if (ledger->licenses)
-		compat_walk_licenses(_subtract_deficit, &ledger->license_total);
+	COP_EACH_BIT (r, ledger->licenses) {
+		char *name = strchr(host.policy->resources.names[r], '/') + 1;
+
+		cop_size_set(&ledger->license_total, r,
+			     (double) get_total_license_cnt(name) -
+				     _license_deficit(all, name));
+	}
+	FREE_NULL_LIST(all);
 }
 
 extern void host_cluster_name_resources(cop_resources_t *resources)

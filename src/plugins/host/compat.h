@@ -73,18 +73,15 @@ static inline list_t *compat_parse_licenses(char *text)
 #endif
 }
 
-/* Calls visit with each licenses_t of the cluster. */
-static inline void compat_walk_licenses(ListForF visit, void *arg)
+/* Since 25.05 a copy of the cluster's licences has their ids, and no names. */
+static inline int compat_is_same_license(void *x, void *key)
 {
-#if COP_SLURM_SINCE(25, 5)
-	list_t *licenses = cluster_license_copy();
+	const licenses_t *a = x, *b = key;
 
-	if (licenses)
-		list_for_each_ro(licenses, visit, arg);
-	FREE_NULL_LIST(licenses);
+#if COP_SLURM_SINCE(25, 5)
+	return a->id.lic_id == b->id.lic_id;
 #else
-	if (cluster_license_list)
-		list_for_each_ro(cluster_license_list, visit, arg);
+	return !xstrcmp(a->name, b->name);
 #endif
 }
 
