@@ -88,7 +88,7 @@ def is_phantom(job: Job, runs: list[Run], crashes: list[Crash]) -> bool:
     run = next((run for run in runs if run.started >= job.start), None)
     if not run:
         return any(0 <= crash.killed - job.start < LAUNCH_SECONDS for crash in crashes)
-    return bool(run.outcome) and any(
+    return bool(run.outcome or run.warned) and any(
         crash.saved - EXIT_SECONDS <= run.ended <= crash.killed for crash in crashes
     )
 

@@ -57,10 +57,11 @@ site_start() {
 	install -m 755 "${BASH_SOURCE[0]%/*}/job" "$CLUSTER_SCRATCH"
 }
 
-# site_reset SETTING...: the controller starts anew, with no state.
+# site_reset SETTING...: the controller starts anew, with no state. Slurm 26.05
+# comes back from a crash only if it has written all its files, as a stop does.
 site_reset() {
 	controller_stop KILL && cluster_set "$@" || return
 	truncate --size=0 "$CLUSTER_DIR"/log/slurm{ctld,d-*}.{log,out}
 	find "$CLUSTER_DIR/state" -mindepth 1 -delete
-	controller_start
+	controller_start && controller_restart
 }
