@@ -54,6 +54,17 @@ why() {
 	assert_served "$owner" "$guest"
 }
 
+@test "a heterogeneous job has no claim while a component is held, or has no grounds" {
+	start "$ALL_OWNED" --nodes 2
+	occupy bob -N2 --exclusive
+	held=$(submit alice -A own : -A own --hold)
+	mixed=$(submit alice -A own : -A other)
+	holds_for 5 refute reclaiming_in_metrics
+	assert_victims
+	assert_contains "$(why "$held+0")" "Slurm's reason has to clear"
+	assert_contains "$(why "$mixed+0")" 'another of its components has no claim'
+}
+
 @test "a job whose licences are reserved has no claim, and one whose are in use has" {
 	start "$ALL_OWNED" --nodes 1 --conf Licenses=x:1,y:1
 	guest=$(occupy bob -L y)

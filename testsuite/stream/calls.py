@@ -216,7 +216,10 @@ def update_partition(rng: Random) -> list[Call]:
 
 
 def pass_partition(rng: Random) -> list[Call]:
-    """A partition comes and goes, which Slurm refuses while it has jobs."""
+    """A partition comes and goes, which Slurm refuses while it has jobs.
+
+    A reconfigure takes it away all the same, and its job with it.
+    """
     create = ["scontrol", "create", "PartitionName=extra", "Nodes=n[2-4]"]
     create += [
         change
@@ -227,7 +230,7 @@ def pass_partition(rng: Random) -> list[Call]:
     job = _sbatch(rng) + [f"--partition={partitions}", "--job-name=extra"]
     return [
         Call("root", create),
-        Call(rng.choice(USERS), job + _script(rng, 1), submits=True),
+        Call(rng.choice(USERS), job + _script(rng, 1), Effect.ENDS, submits=True),
         Call("root", ["scontrol", "delete", "PartitionName=extra"]),
         Call("root", ["scancel", "--name=extra"], Effect.ENDS, reach=["--name=extra"]),
         Call("root", ["scontrol", "delete", "PartitionName=extra"]),

@@ -34,6 +34,8 @@ EXIT_SECONDS = 2
 # The longest that the controller takes to send a job that it started to its node
 LAUNCH_SECONDS = 10
 
+CLAIM_IS_USELESS = "QueueReclaiming: no preemption would let it start"
+
 # Slurm holds a job for these faults of its request.
 SLURMS_HOLDS = ("BadConstraints", "ReservationDeleted", "Reservation_was_deleted")
 
@@ -147,6 +149,8 @@ class Checker:
         ):
             return ""
         if job.state in ("COMPLETED", "FAILED"):
+            if self._node_was_downed(job.id, job.start, job.end + 1):
+                return ""
             if last.warned and not last.outcome:
                 return "it left on a warning, with its work undone"
             if job.state == "COMPLETED" and not last.outcome:
@@ -158,6 +162,9 @@ class Checker:
             if not self._node_was_downed(job.id, job.start, job.end + 1):
                 if not self._start_unsaved(last) and not self._end_unsaved(last):
                     return "none of its nodes failed"
+        elif job.state == "CANCELLED" and not job.requeues:
+            if not self._start_unsaved(last):
+                return "nobody asked for that"
         elif job.state != "DEADLINE" or runs:
             return "nobody asked for that"
         return ""
@@ -190,19 +197,29 @@ class Checker:
             if any(act.submits for act in self.acts[family(job.id)])
         ]
 
+    def _hold_is_slurms(self, job: Job) -> bool:
+        """A node refuses a second launch after a crash has lost the first. And a
+        job that is requeued while it is suspended keeps its priority of 0."""
+        runs = self.history.runs.get(job.id.split("+")[0], [])
+        if job.reason == "launch_failed_requeued_held":
+            return any(map(self._start_unsaved, runs))
+        if job.reason == "JobHeldAdmin":
+            return self._asked(job.id, Effect.SUSPENDS)
+        return job.reason in SLURMS_HOLDS
+
     def held(self) -> Iterator[str]:
         preempted = {job for job, _ in self.victims}
         for job in filter(_waits, self._submitted()):
             if job.held:
-                if (
-                    not self._asked(job.id, Effect.HOLDS)
-                    and job.reason not in SLURMS_HOLDS
-                ):
+                if not (self._asked(job.id, Effect.HOLDS) or self._hold_is_slurms(job)):
                     yield f"job {job.id} is held, and nobody asked for that: {job.reason}"
-            elif job.reason.startswith("QueueReclaiming"):
-                yield f"job {job.id} still claims on an idle cluster: {job.reason}"
             elif job.id in preempted and not self._may_be_barred(job):
                 yield f"job {job.id} was preempted and never came back: {job.reason}"
+
+    def claiming(self) -> Iterator[str]:
+        for job, reason in self.history.reasons.items():
+            if reason.startswith("QueueReclaiming") and reason != CLAIM_IS_USELESS:
+                yield f"job {job} still claims on an idle cluster: {reason}"
 
     def _may_be_barred(self, job: Job) -> bool:
         """Whether a call changed the job, or Slurm names a cause of its own"""
@@ -241,15 +258,17 @@ class Checker:
         """Those that held their amounts from start to end, for certain.
 
         A crash loses what slurmdbd had not been told, so such a record may end
-        late. Only the samples speak for those runs.
+        late. So does that of a job which is requeued after its end. Only the
+        samples speak for those runs. A job of two reservations may have two records.
         """
+        runs = {(record.id, record.start): record for record in self.history.records}
         return [
             record
-            for record in self.history.records
+            for record in runs.values()
             if record.start
             and record.nodes
             and record.end
-            and not self._asked(record.id, Effect.SUSPENDS)
+            and not self._asked(record.id, Effect.SUSPENDS | Effect.RERUNS)
             and not any(
                 record.start <= crash.killed <= record.end + 1
                 for crash in self.history.crashes
@@ -288,6 +307,7 @@ def check(history: History) -> list[str]:
         *checker.vanished(),
         *checker.ended_wrongly(),
         *checker.held(),
+        *checker.claiming(),
         *checker.run_again(),
         *checker.over_bounds(),
         *checker.protected(),

@@ -109,9 +109,16 @@ class Held(Case):
         self.keeps(history(end))
 
     def test_a_claim_on_an_idle_cluster(self):
-        self.breaks(
-            "still claims", history([job("PENDING", reason="QueueReclaiming:")])
-        )
+        def waiting(reason):
+            return history([job("PENDING")], reasons={"7": f"QueueReclaiming: {reason}"})
+
+        self.breaks("still claims", waiting("looking for room to reclaim"))
+        self.keeps(waiting("no preemption would let it start"))
+
+    def test_a_crash_excuses_only_the_failed_launch_after_an_unsaved_start(self):
+        end = [job("PENDING", held=True, reason="launch_failed_requeued_held")]
+        self.keeps(history(end, [Run(100)], crashes=crash(99, 110)))
+        self.breaks("is held", history(end, [Run(100)], crashes=crash(120, 125)))
 
 
 class RunAgain(Case):

@@ -15,19 +15,24 @@ from calls import Call, Effect
 
 POLICY = """
 QueueName=all Users=*
-Limit=Running User=* Max=jobs=1000,cpu=1000,gres/gpu=1000,license/sim=1000
+Limit=Running User=* Max=jobs=1000,cpu=100000000,gres/gpu=100000000,license/sim=100000
 Limit=Submitted Account=* Max=jobs=100000
 """
 
 # What "scontrol show job" says of the clock and of processes; a partition's
 # JobDefaults, which Slurm's selector writes there whenever it first tries the job;
-# and the word that Coppice is documented to keep in AdminComment
+# the word that Coppice is documented to keep in AdminComment; and the reason of a
+# dependent job, which a timer sets
 UNSTEADY_FIELDS = re.compile(
     r" (RunTime|SubmitTime|EligibleTime|AccrueTime|StartTime|EndTime|Deadline"
     r"|SuspendTime|SecsPreSuspend|LastSchedEval|ResizeTime|PreemptEligibleTime"
     r"|PreemptTime|AllocNode:Sid|SchedNodeList|Scheduler|CpusPerTres|MemPerTres)=\S*"
     r"|coppice:\S+| AdminComment="
+    r"| Reason=\S+(?= Dependency=\S*unfulfilled)"
 )
+
+# Any check of a QOS's limits gives the user and the account an entry there.
+UNUSED_ENTRY = re.compile(r" \S+=\{(?:[^{}(]|\(0\))*\}| No (?:Users|Accounts)")
 
 # What "scontrol show assoc_mgr" adds up over time; and its counts of jobs that
 # accrue age, which differ from run to run on stock Slurm too.
@@ -54,8 +59,8 @@ def _running_minutes(match: re.Match[str]) -> str:
 def _accounting() -> Iterator[tuple[str, str]]:
     text = player.output("scontrol", "--oneliner", "show", "assoc_mgr")
     text = re.sub(r"RunMins\w*=\S*", _running_minutes, ACCRUED_USAGE.sub("", text))
-    for line in text.splitlines():
-        yield "scontrol show assoc_mgr", line
+    for line in UNUSED_ENTRY.sub("", text).splitlines():
+        yield "scontrol show assoc_mgr", " ".join(line.split())
 
 
 def _jobs_in_full() -> Iterator[tuple[str, str]]:
@@ -102,7 +107,7 @@ def transcribe(seed: int, number: int) -> Iterator[Entry]:
     for subject, facts in [*_job_states(), *_jobs_in_full(), *_accounting()]:
         yield Entry(at, f"after the calls, {subject}", facts)
     epoch.close(epoch.play)
-    epoch.drain()
+    epoch.drain(epoch.play)
     for subject, facts in [*_job_states(), *_accounting()]:
         yield Entry(at, f"in the end, {subject}", facts)
     epoch.check_controller()

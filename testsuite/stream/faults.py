@@ -142,17 +142,21 @@ class Trial:
         if result.job:
             act.families, act.submits = [result.job], True
             if {"--hold", "--priority=0"} & set(call.words):
-                act.effect = Effect.HOLDS
+                act.effect |= Effect.HOLDS
         elif not call.submits:
             act.families = [family(job) for job in result.targets + reached]
-            if result.status and not self._may_half_succeed(act.families):
+            if result.status and not self._may_half_succeed(call, act.families):
                 act.effect &= Effect.CHANGES
         self.history.acts.append(act)
 
-    def _may_half_succeed(self, families: list[str]) -> bool:
-        """A call on several jobs fails even if it was carried out on some."""
+    def _may_half_succeed(self, call: Call, families: list[str]) -> bool:
+        """A call on several jobs or fields fails even if it changed some."""
         several = self.epoch.having["_"] + self.epoch.having["+"]
-        return len(families) > 1 or any(name in several for name in families)
+        return (
+            len(families) > 1
+            or any(name in several for name in families)
+            or (call.words[1] == "update" and len(call.words) > 4)
+        )
 
     def _sample(self) -> list[Job]:
         """Returns the victims that are warned, and whose grace has had no fault yet."""
@@ -221,7 +225,10 @@ class Trial:
                 self._strike(self._sample())
         self.epoch.close(self._play)
         self._cancel_phantoms()
-        self.epoch.drain(self._sample)
+        self.epoch.drain(self._play, self._sample)
+        self.history.reasons = {
+            row["JobArrayID"]: row["Reason"] for row in self.epoch.at_rest
+        }
         self.epoch.check_controller()
         self.history.final = {job.id: job for job in _squeue("--states=all")}
         self.history.records = _sacct(self.begun, self.epoch.first_id)

@@ -79,4 +79,5 @@ class History:
     samples: list[Sample] = field(default_factory=list)
     runs: dict[str, list[Run]] = field(default_factory=dict)
     records: list[Job] = field(default_factory=list)  # sacct --duplicates
-    final: dict[str, Job] = field(default_factory=dict)  # squeue, at rest
+    reasons: dict[str, str] = field(default_factory=dict)  # on the idle cluster
+    final: dict[str, Job] = field(default_factory=dict)  # squeue, in the end

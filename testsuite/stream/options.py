@@ -11,7 +11,9 @@ the stream runs. These are left out on purpose:
 - --get-user-env and --export=NONE, which run the machine's login scripts;
 - srun --no-allocate, which never reaches the controller;
 - scontrol shutdown and takeover, and the node states that cut a node off;
-- an empty --nodelist, which Coppice accepts on purpose where stock Slurm does not;
+- an empty --nodelist or --account, which Coppice accepts on purpose where stock
+  Slurm does not;
+- --switches beside a count of GPUs, for which stock Slurm misses placements;
 - --cpus-per-task=65535, on which stock Slurm 24.11.5 fails an assertion.
 """
 
@@ -61,7 +63,7 @@ COMPANIONS = {
 
 
 def complete(rng: Random, words: list[str]) -> list[str]:
-    """Adds what most users would, and drops what stock Slurm dies of."""
+    """Adds what most users would, and drops what stock Slurm gets wrong."""
     names = [word.split("=")[0] for word in words]
     words = [
         COMPANIONS[name] for name in names if name in COMPANIONS and rng.random() < 0.9
@@ -69,6 +71,8 @@ def complete(rng: Random, words: list[str]) -> list[str]:
     # 24.11.5 follows a null pointer in eval_nodes_gres() for such a job.
     if any(re.search("gpu|gres", word) for word in words):
         words = [word for word in words if word != "--spread-job"]
+    if "--gpus" in names:
+        words = [word for word in words if not word.startswith("--switches")]
     return words
 
 
@@ -91,7 +95,7 @@ SIZE = table(
 # What sbatch, srun and salloc all take
 ALLOCATION = table(
     """
---account phys chem PHYS ! none ''
+--account phys chem PHYS ! none
 --acctg-freq task=30 0 ! x=1
 --bb ! capacity=1G '#DW jobdw'
 --chdir /tmp

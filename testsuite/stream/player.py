@@ -134,6 +134,7 @@ class Epoch:
         self.rng = Random(f"targets {seed} {number}")
         self.owners: dict[str, str] = {}
         self.having: dict[str, list[str]] = {"_": [], "+": []}  # tasks, components
+        self.at_rest: list[Row] = []  # the jobs that waited on the idle cluster
         sandbox("site_reset", SCHEDULERS_ON, f"FirstJobId={self.first_id}")
         DIARY.write_text("")
         DIARY.chmod(0o666)
@@ -228,8 +229,14 @@ class Epoch:
             play(Call("root", ["scancel", job], Effect.ENDS, jobs=[job]))
         self.reconfigure(SCHEDULERS_ON)
 
-    def drain(self, watch: Callable[[], object] = lambda: None) -> None:
-        """Lets every job end that runs, and every job run that can."""
+    def drain(
+        self, play: Callable[[Call], object], watch: Callable[[], object] = lambda: None
+    ) -> None:
+        """Lets every job end that runs, and every job run that can.
+
+        Backfill keeps nodes for a heterogeneous job that never starts, and which
+        nodes those are depends on placement. So such jobs are cancelled.
+        """
 
         def rests() -> bool:
             watch()
@@ -237,3 +244,9 @@ class Epoch:
 
         self.gate.close()
         wait_for("the schedulers have nothing left to start", rests)
+        self.at_rest = squeue("JobArrayID Reason", "--states=PENDING")
+        waiting = squeue("HetJobID", "--states=PENDING")
+        stuck = sorted({row["HetJobID"] for row in waiting} & set(self.having["+"]))
+        if stuck:
+            play(Call("root", ["scancel", *stuck], Effect.ENDS, jobs=stuck))
+            wait_for("the schedulers have nothing left to start", rests)

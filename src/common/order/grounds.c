@@ -55,6 +55,8 @@ static unsigned _queue_rights(const cop_ledger_t *ledger, const cop_bid_t *bid)
 
 static bool _is_stuck_everywhere(const cop_job_t *job)
 {
+	if (job->state == COP_WAITING && !job->ready)
+		return true;
 	for (size_t i = 0; i < job->bid_count; i++)
 		if (!cop_bid_is_stuck(&job->bids[i]))
 			return false;
@@ -67,6 +69,22 @@ extern bool cop_order_is_stuck(const cop_job_t *job, const cop_bid_t *bid)
 		if (part != job && _is_stuck_everywhere(part))
 			return true;
 	return cop_bid_is_stuck(bid);
+}
+
+extern unsigned cop_job_rights(const cop_job_t *job)
+{
+	unsigned own = 0;
+
+	COP_EACH_PART (part, job) {
+		unsigned rights = 0;
+
+		for (size_t i = 0; i < part->bid_count; i++)
+			rights |= part->bids[i].rights;
+		if (!rights)
+			return 0;
+		own = part == job ? rights : own;
+	}
+	return own;
 }
 
 extern unsigned cop_order_rights(const cop_ledger_t *ledger,

@@ -39,7 +39,7 @@ static inline bool cop_bid_is_stuck(const cop_bid_t *bid)
 	return bid->stuck || bid->unreachable;
 }
 
-/* RET that, or whether another component of its job is stuck everywhere */
+/* RET that, or whether another component of its job is held or stuck */
 extern bool cop_order_is_stuck(const cop_job_t *job, const cop_bid_t *bid);
 
 /* Sets demand, and each bid's step and rights, if anything has changed. */
@@ -75,6 +75,12 @@ static inline int64_t cop_order_rank(const cop_ledger_t *ledger,
  * Call this as each starts. RET true, once, when it has lost that step
  */
 extern bool cop_order_task_started(cop_bid_t *bid);
+
+/*
+ * RET the job's grounds in all its partitions, by the last survey; none unless
+ *	each component of a heterogeneous job has some
+ */
+extern unsigned cop_job_rights(const cop_job_t *job);
 
 /* RET the grounds that a job has now, if it is ready and its limits let it */
 extern unsigned cop_order_rights(const cop_ledger_t *ledger,

@@ -27,15 +27,6 @@ typedef struct {
 	bool owed;
 } motion_t;
 
-static unsigned _rights(const cop_job_t *job)
-{
-	unsigned rights = 0;
-
-	for (size_t i = 0; i < job->bid_count; i++)
-		rights |= job->bids[i].rights;
-	return rights;
-}
-
 static int64_t _rank(const cop_job_t *job)
 {
 	int64_t rank = 0;
@@ -70,7 +61,7 @@ static int _compare_due(const void *a, const void *b)
 static bool _is_due(const cop_ledger_t *ledger, const cop_job_t *job)
 {
 	COP_EACH_PART (part, job)
-		if (part->id < job->id || !_rights(part) || part->layout)
+		if (part->id < job->id || part->layout)
 			return false;
 	return ledger->now - job->plea->since >=
 		       ledger->policy->reclaim_after &&
@@ -88,9 +79,9 @@ static void _note_new_rights(cop_plea_t *plea, unsigned rights)
 static void _find_due(cop_ledger_t *ledger, cop_vec_t *due)
 {
 	COP_EACH (cop_job_t, job, &ledger->waiting) {
-		if (_rights(job)) {
+		if (cop_job_rights(job)) {
 			_note_new_rights(cop_plea_get(ledger, job),
-					 _rights(job));
+					 cop_job_rights(job));
 			if (_is_due(ledger, job))
 				cop_vec_add(due, job);
 		} else if (job->plea && !job->plea->claims &&
@@ -298,7 +289,7 @@ static bool _serve(cop_ledger_t *ledger, const cop_site_t *site, cop_job_t *job)
 	plea->obstacle = COP_OBSTACLE_NONE;
 	plea->blocker = NULL;
 	plea->next_try = 0;
-	plea->rights = _rights(job);
+	plea->rights = cop_job_rights(job);
 	if (!_move(&motion))
 		_put_off(&motion);
 	else if (!site->act)
@@ -340,7 +331,7 @@ static void _serve_due(cop_ledger_t *ledger, const cop_site_t *site,
 	int in_vain[2] = { 0 };
 
 	COP_EACH (cop_job_t, job, due) {
-		int *count = &in_vain[_rights(job) == COP_RIGHT_SOFT];
+		int *count = &in_vain[cop_job_rights(job) == COP_RIGHT_SOFT];
 		bool again = _has_failed(job->plea);
 
 		if (again && *count >= MAX_RETRIES)

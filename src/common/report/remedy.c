@@ -162,15 +162,19 @@ extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
 	if (job->resting)
 		return cop_strdup(
 			"wait: Slurm lets a requeued job start again after about two minutes");
-	if (!job->ready || bid->stuck)
-		return cop_strdup(
-			"no queue's rule stops it; Slurm's reason has to clear");
+	COP_EACH_PART (part, job)
+		if ((part->state == COP_WAITING && !part->ready) || bid->stuck)
+			return cop_strdup(
+				"no queue's rule stops it; Slurm's reason has to clear");
 	if (cop_order_is_stuck(job, bid))
 		return cop_strdup(
 			"no queue's rule stops it, and no preemption would help: what it needs is down or reserved, or its deadline is too near");
 	if (!preempts)
 		return cop_strdup(
 			"wait for other jobs to end; Coppice preempts none here");
+	if (bid->rights && !cop_job_rights(job) && !cop_job_claims(job))
+		return cop_strdup(
+			"wait for other jobs to end; another of its components has no claim on their room");
 	if (job->plea && (bid->rights || job->plea->claims))
 		return _for_claim(ledger, job->plea);
 	if (bid->rights)

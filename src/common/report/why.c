@@ -254,14 +254,8 @@ extern void cop_why_ruling(const cop_ledger_t *ledger,
 
 extern bool cop_job_is_owed(const cop_job_t *job)
 {
-	unsigned rights = 0;
-
-	if (!job->plea)
-		return false;
-	for (size_t i = 0; i < job->bid_count; i++)
-		rights |= job->bids[i].rights;
-	return job->plea->claims || job->plea->would_preempt ||
-	       (rights & ~COP_RIGHT_SOFT);
+	return job->plea && (job->plea->claims || job->plea->would_preempt ||
+			     (cop_job_rights(job) & ~COP_RIGHT_SOFT));
 }
 
 extern bool cop_job_is_reclaiming(const cop_job_t *job,

@@ -42,13 +42,9 @@ static bool _is_shown(const job_record_t *job_ptr, const cop_job_t *job,
 /* A job with a claim says so only once Slurm has found no room for it. */
 static bool _is_reclaiming(const job_record_t *job_ptr, const cop_job_t *job)
 {
-	unsigned rights = 0;
-
 	if (!host.reclaiming || !job->plea)
 		return false;
-	for (size_t i = 0; i < job->bid_count; i++)
-		rights |= job->bids[i].rights;
-	return job->plea->claims || ((rights & ~COP_RIGHT_SOFT) &&
+	return job->plea->claims || ((cop_job_rights(job) & ~COP_RIGHT_SOFT) &&
 				     job_ptr->state_reason != WAIT_NO_REASON);
 }
 
