@@ -32,7 +32,7 @@ UNSTEADY_FIELDS = re.compile(
 )
 
 # Any check of a QOS's limits gives the user and the account an entry there.
-UNUSED_ENTRY = re.compile(r" \S+=\{(?:[^{}(]|\(0\))*\}| No (?:Users|Accounts)")
+UNUSED_ENTRY = re.compile(r" \S+=\{(?:[^{}(]|\(0\))*\}|(?<=Limits=)No (?:Users|Accounts)")
 
 # What "scontrol show assoc_mgr" adds up over time; and its counts of jobs that
 # accrue age, which differ from run to run on stock Slurm too.
