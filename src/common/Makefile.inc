@@ -5,47 +5,47 @@ src_common_libcommon_la_SOURCES = \
 	src/common/admit/admit.h \
 	src/common/admit/router.c \
 	src/common/admit/rules.c \
-	src/common/gate/estimate.c \
-	src/common/gate/estimate.h \
-	src/common/gate/gate.c \
-	src/common/gate/gate.h \
-	src/common/gate/reason.c \
-	src/common/gate/reason.h \
-	src/common/gate/time.c \
+	src/common/limits/estimate.c \
+	src/common/limits/estimate.h \
+	src/common/limits/limits.c \
+	src/common/limits/limits.h \
+	src/common/limits/reason.c \
+	src/common/limits/reason.h \
+	src/common/limits/time.c \
 	src/common/ledger/charge.c \
 	src/common/ledger/check.c \
 	src/common/ledger/check.h \
 	src/common/ledger/claim.c \
 	src/common/ledger/claim.h \
-	src/common/ledger/closed.c \
-	src/common/ledger/closed.h \
-	src/common/ledger/cluster.c \
-	src/common/ledger/cluster.h \
+	src/common/ledger/exclusive.c \
+	src/common/ledger/exclusive.h \
+	src/common/ledger/pool.c \
+	src/common/ledger/pool.h \
 	src/common/ledger/forfeit.c \
 	src/common/ledger/forfeit.h \
 	src/common/ledger/job.c \
 	src/common/ledger/job.h \
-	src/common/ledger/layout.c \
-	src/common/ledger/layout.h \
+	src/common/ledger/alloc.c \
+	src/common/ledger/alloc.h \
 	src/common/ledger/ledger.c \
 	src/common/ledger/ledger.h \
-	src/common/ledger/meter.c \
-	src/common/ledger/meter.h \
+	src/common/ledger/usage.c \
+	src/common/ledger/usage.h \
 	src/common/ledger/queue.c \
 	src/common/ledger/queue.h \
-	src/common/ledger/request.c \
-	src/common/ledger/request.h \
-	src/common/ledger/seat.c \
-	src/common/ledger/seat.h \
-	src/common/ledger/size.c \
-	src/common/ledger/size.h \
+	src/common/cluster/request.c \
+	src/common/cluster/request.h \
+	src/common/ledger/queue_assoc.c \
+	src/common/ledger/queue_assoc.h \
+	src/common/cluster/tres.c \
+	src/common/cluster/tres.h \
 	src/common/order/fetch.h \
 	src/common/order/grounds.c \
 	src/common/order/order.h \
-	src/common/order/review.c \
+	src/common/order/refresh.c \
 	src/common/order/rivals.c \
 	src/common/order/rivals.h \
-	src/common/order/survey.c \
+	src/common/order/rank.c \
 	src/common/order/wait.c \
 	src/common/order/wait.h \
 	src/common/policy/hosts.c \
@@ -56,8 +56,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/policy/resource.h \
 	src/common/policy/window.c \
 	src/common/policy/window.h \
-	src/common/reclaim/case.c \
-	src/common/reclaim/case.h \
+	src/common/reclaim/victim_search.c \
+	src/common/reclaim/victim_search.h \
 	src/common/reclaim/choice.c \
 	src/common/reclaim/choice.h \
 	src/common/reclaim/exact.c \
@@ -71,17 +71,17 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/restore.c \
 	src/common/reclaim/restore.h \
 	src/common/reclaim/rights.c \
-	src/common/reclaim/room.c \
-	src/common/reclaim/room.h \
-	src/common/reclaim/scene.c \
-	src/common/reclaim/search.c \
-	src/common/reclaim/search.h \
+	src/common/reclaim/fit.c \
+	src/common/reclaim/fit.h \
+	src/common/reclaim/trial.c \
+	src/common/reclaim/cheapest.c \
+	src/common/reclaim/cheapest.h \
 	src/common/share/capacity.c \
 	src/common/share/leaves.c \
 	src/common/share/share.h \
 	src/common/share/target.c \
-	src/common/util/alloc.c \
-	src/common/util/alloc.h \
+	src/common/util/memory.c \
+	src/common/util/memory.h \
 	src/common/util/error.c \
 	src/common/util/error.h \
 	src/common/util/map.c \
@@ -141,9 +141,9 @@ check_PROGRAMS += testsuite/unit/hosts_test
 testsuite_unit_hosts_test_SOURCES = testsuite/unit/hosts_test.c
 testsuite_unit_hosts_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
 
-check_PROGRAMS += testsuite/unit/gate_test
-testsuite_unit_gate_test_SOURCES = testsuite/unit/gate_test.c
-testsuite_unit_gate_test_LDADD = $(SCENE_LIBS)
+check_PROGRAMS += testsuite/unit/limits_test
+testsuite_unit_limits_test_SOURCES = testsuite/unit/limits_test.c
+testsuite_unit_limits_test_LDADD = $(SCENE_LIBS)
 
 check_PROGRAMS += testsuite/unit/hold_test
 testsuite_unit_hold_test_SOURCES = testsuite/unit/hold_test.c

@@ -77,16 +77,16 @@ extern const char *cop_command_input_name(const char *path)
 	return strcmp(path, "-") != 0 ? path : "standard input";
 }
 
-extern char *cop_command_read(const char *path, size_t max, size_t *size)
+extern char *cop_command_read(const char *path, size_t max, size_t *tres)
 {
 	char *text;
 	int fd;
 
 	if (!strcmp(path, "-"))
-		return cop_text_read(STDIN_FILENO, max, size);
+		return cop_text_read(STDIN_FILENO, max, tres);
 	if ((fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
 		return NULL;
-	text = cop_text_read(fd, max, size);
+	text = cop_text_read(fd, max, tres);
 	close(fd);
 	return text;
 }

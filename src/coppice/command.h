@@ -54,7 +54,7 @@ extern cop_policy_t *cop_command_load_policy(const char *path,
 extern const char *cop_command_slurm_conf(void);
 
 /* As cop_text_read(), from a file or, for "-", from standard input */
-extern char *cop_command_read(const char *path, size_t max, size_t *size);
+extern char *cop_command_read(const char *path, size_t max, size_t *tres);
 
 /* RET what a message calls that input */
 extern const char *cop_command_input_name(const char *path);

@@ -2,82 +2,82 @@
 
 PLUGINS += src/plugins/host/libcoppice_host.la
 src_plugins_host_libcoppice_host_la_SOURCES = \
-	src/plugins/host/accounting.c \
-	src/plugins/host/accounting.h \
-	src/plugins/host/allocation.c \
-	src/plugins/host/allocation.h \
-	src/plugins/host/answer.c \
-	src/plugins/host/answer.h \
-	src/plugins/host/applicant.c \
-	src/plugins/host/applicant.h \
-	src/plugins/host/association.c \
-	src/plugins/host/association.h \
+	src/plugins/host/backend/accounting.c \
+	src/plugins/host/backend/accounting.h \
+	src/plugins/host/record/allocation.c \
+	src/plugins/host/record/allocation.h \
+	src/plugins/host/command/answer.c \
+	src/plugins/host/command/answer.h \
+	src/plugins/host/record/submission.c \
+	src/plugins/host/record/submission.h \
+	src/plugins/host/record/association.c \
+	src/plugins/host/record/association.h \
 	src/plugins/host/backfill.c \
 	src/plugins/host/backfill.h \
-	src/plugins/host/blank.c \
-	src/plugins/host/blank.h \
-	src/plugins/host/blocks.c \
-	src/plugins/host/blocks.h \
-	src/plugins/host/cluster.c \
-	src/plugins/host/cluster.h \
-	src/plugins/host/comment.c \
-	src/plugins/host/comment.h \
-	src/plugins/host/company.c \
-	src/plugins/host/company.h \
-	src/plugins/host/compat.h \
-	src/plugins/host/devices.c \
-	src/plugins/host/devices.h \
+	src/plugins/host/record/blank.c \
+	src/plugins/host/record/blank.h \
+	src/plugins/host/record/blocks.c \
+	src/plugins/host/record/blocks.h \
+	src/plugins/host/record/cluster.c \
+	src/plugins/host/record/cluster.h \
+	src/plugins/host/record/comment.c \
+	src/plugins/host/record/comment.h \
+	src/plugins/host/record/exclusive.c \
+	src/plugins/host/record/exclusive.h \
+	src/plugins/compat/compat.h \
+	src/plugins/host/record/devices.c \
+	src/plugins/host/record/devices.h \
 	src/plugins/host/evict.c \
 	src/plugins/host/evict.h \
-	src/plugins/host/explain.c \
+	src/plugins/host/command/explain.c \
 	src/plugins/host/forecast.c \
 	src/plugins/host/forecast.h \
-	src/plugins/host/gate.c \
-	src/plugins/host/gate.h \
+	src/plugins/host/hooks/gate.c \
+	src/plugins/host/hooks/gate.h \
 	src/plugins/host/hooks.h \
 	src/plugins/host/host.c \
 	src/plugins/host/host.h \
-	src/plugins/host/journal.c \
-	src/plugins/host/journal.h \
+	src/plugins/host/sync/journal.c \
+	src/plugins/host/sync/journal.h \
 	src/plugins/host/lock.c \
 	src/plugins/host/lock.h \
-	src/plugins/host/mailbox.c \
+	src/plugins/host/command/tickets.c \
 	src/plugins/host/mask.c \
 	src/plugins/host/mask.h \
-	src/plugins/host/names.c \
-	src/plugins/host/names.h \
-	src/plugins/host/order.c \
+	src/plugins/host/record/names.c \
+	src/plugins/host/record/names.h \
+	src/plugins/host/hooks/order.c \
 	src/plugins/host/place.c \
 	src/plugins/host/place.h \
-	src/plugins/host/policy.c \
-	src/plugins/host/probe.c \
-	src/plugins/host/probe.h \
+	src/plugins/host/sync/policy.c \
+	src/plugins/host/backend/trial.c \
+	src/plugins/host/backend/trial.h \
 	src/plugins/host/prospect.c \
 	src/plugins/host/prospect.h \
-	src/plugins/host/readiness.c \
-	src/plugins/host/readiness.h \
-	src/plugins/host/reason.c \
-	src/plugins/host/reason.h \
-	src/plugins/host/refresh.c \
-	src/plugins/host/request.c \
-	src/plugins/host/request.h \
-	src/plugins/host/reservation.c \
-	src/plugins/host/reservation.h \
-	src/plugins/host/select.c \
-	src/plugins/host/select.h \
-	src/plugins/host/state.c \
-	src/plugins/host/state.h \
-	src/plugins/host/submit.c \
-	src/plugins/host/submit.h \
-	src/plugins/host/sync.c \
-	src/plugins/host/sync.h \
-	src/plugins/host/thread.c \
-	src/plugins/host/victim.c \
-	src/plugins/host/victim.h \
-	src/plugins/host/warning.c \
-	src/plugins/host/warning.h \
-	src/plugins/host/would.c \
-	src/plugins/host/would.h
+	src/plugins/host/record/readiness.c \
+	src/plugins/host/record/readiness.h \
+	src/plugins/host/backend/reason.c \
+	src/plugins/host/backend/reason.h \
+	src/plugins/host/sync/refresh.c \
+	src/plugins/host/record/request.c \
+	src/plugins/host/record/request.h \
+	src/plugins/host/record/reservation.c \
+	src/plugins/host/record/reservation.h \
+	src/plugins/host/hooks/select.c \
+	src/plugins/host/hooks/select.h \
+	src/plugins/host/sync/state.c \
+	src/plugins/host/sync/state.h \
+	src/plugins/host/hooks/submit.c \
+	src/plugins/host/hooks/submit.h \
+	src/plugins/host/sync/sync.c \
+	src/plugins/host/sync/sync.h \
+	src/plugins/host/hooks/thread.c \
+	src/plugins/host/backend/victim.c \
+	src/plugins/host/backend/victim.h \
+	src/plugins/host/backend/warning.c \
+	src/plugins/host/backend/warning.h \
+	src/plugins/host/hooks/report_mode.c \
+	src/plugins/host/hooks/report_mode.h
 src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) $(JSON_CFLAGS)
 src_plugins_host_libcoppice_host_la_LDFLAGS = $(HOST_LDFLAGS)
 src_plugins_host_libcoppice_host_la_LIBADD = $(REPORT_LA) \
@@ -105,7 +105,7 @@ EXTRA_DIST += src/plugins/burst_buffer/burst_buffer_coppice.sym
 PLUGINS += src/plugins/preempt/preempt_coppice.la
 src_plugins_preempt_preempt_coppice_la_SOURCES = \
 	$(CHECK_RELEASE) \
-	src/plugins/host/compat_preempt.c \
+	src/plugins/compat/preempt.c \
 	src/plugins/preempt/preempt_coppice.c
 src_plugins_preempt_preempt_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 src_plugins_preempt_preempt_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \

@@ -28,7 +28,7 @@ PLUGIN_LDFLAGS = -module $(SHARED_LDFLAGS) \
 	-export-symbols $(top_srcdir)/$(@:.la=.sym)
 
 # Among its sources, this makes a plugin stop a slurmctld of another release.
-CHECK_RELEASE = src/plugins/host/release.c
+CHECK_RELEASE = src/plugins/compat/release.c
 
 # The library that the plugins share. It keeps Slurm's name space clean too.
 HOST_LA = src/plugins/host/libcoppice_host.la

@@ -18,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "src/plugins/host/compat_client.h"
+#include "src/plugins/compat/client.h"
 
 /* libslurm exports it, and its header leaves it out. */
 extern void slurm_free_stats_response_msg(stats_info_response_msg_t *msg);

@@ -71,24 +71,24 @@ static void _add_waiting(fake_t *fake, uint32_t id, int queues,
 	char user[16], queue[32];
 	const char *names[] = { user, "staff", NULL };
 	int owner = fake_draw(random, USERS);
-	cop_option_t option = {
+	cop_part_desc_t part_desc = {
 		.partition = cop_partition_get(fake->ledger, "main"),
 		.time_limit = 3600,
 	};
 	cop_job_desc_t desc = { .id = id,
 				.names = names,
-				.options = &option,
-				.option_count = 1,
+				.part_descs = &part_desc,
+				.part_count = 1,
 				.tasks = 1 };
 	cop_job_t *job;
 
 	snprintf(user, sizeof(user), "u%d", owner);
 	snprintf(queue, sizeof(queue), "p%d.q%d", owner % 10, owner % queues);
 	desc.queue = cop_queue_find(fake->ledger, queue);
-	cop_size_set(&option.size, COP_JOBS, 1);
-	cop_size_set(&option.size, COP_NODE, 1);
-	cop_size_set(&option.size, COP_CPU, 1 << fake_draw(random, 4));
-	cop_size_set(&option.size, COP_MEM, 500 << fake_draw(random, 4));
+	cop_tres_set(&part_desc.tres, COP_JOBS, 1);
+	cop_tres_set(&part_desc.tres, COP_NODE, 1);
+	cop_tres_set(&part_desc.tres, COP_CPU, 1 << fake_draw(random, 4));
+	cop_tres_set(&part_desc.tres, COP_MEM, 500 << fake_draw(random, 4));
 	job = cop_job_set(fake->ledger, &desc);
 	job->ready = 1;
 	job->since = fake->now;
@@ -100,13 +100,13 @@ static void _gate_all(fake_t *fake)
 	cop_verdict_t verdict;
 
 	COP_EACH (cop_job_t, job, &fake->ledger->waiting)
-		cop_gate_job(fake->ledger, job, &verdict);
+		cop_limits_check_job(fake->ledger, job, &verdict);
 }
 
-static void _survey(fake_t *fake)
+static void _ranking(fake_t *fake)
 {
 	fake->ledger->changed = true;
-	cop_order_survey(fake->ledger);
+	cop_order_rank_pending(fake->ledger);
 }
 
 static double _time(void (*step)(fake_t *), fake_t *fake)
@@ -125,16 +125,16 @@ static double _time(void (*step)(fake_t *), fake_t *fake)
 static void _measure_line(int jobs, int queues, int limits)
 {
 	fake_t *fake = _open_site(queues, limits);
-	double heap = _heap(), gate, survey;
+	double heap = _heap(), gate, ranking;
 	uint64_t random = 1;
 
 	for (int id = 1; id <= jobs; id++)
 		_add_waiting(fake, id, queues, &random);
 	heap = _heap() - heap;
 	gate = _time(_gate_all, fake);
-	survey = _time(_survey, fake);
+	ranking = _time(_ranking, fake);
 	printf("%7d %7d %7d %12.0f %14.0f %10.2f %10.0f\n", jobs, queues,
-	       limits, 1e9 * gate / jobs, 1e9 * survey / jobs,
+	       limits, 1e9 * gate / jobs, 1e9 * ranking / jobs,
 	       1e3 * _time(fake_review, fake), heap / jobs);
 	fake_destroy(fake);
 }
@@ -169,12 +169,12 @@ static void _measure_claim(const claim_case_t *example)
 		double start = _seconds();
 
 		selector_seconds = 0;
-		fake_record(fake, job)->plea->next_try = 0;
+		fake_record(fake, job)->claimant->next_try = 0;
 		fake_reclaim(fake);
 		least = fmin(least, _seconds() - start - selector_seconds);
 	}
 	printf("%-38s %7zu %7zu %9zu %7.1f\n", example->name,
-	       fake->ledger->running.count, fake->evictions.count / RUNS,
+	       fake->ledger->running.count, fake->preemptions.count / RUNS,
 	       fake->confirms / RUNS, 1e3 * least);
 	fake_destroy(fake);
 }

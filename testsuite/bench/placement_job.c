@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "src/plugins/host/compat_client.h"
-#include "src/common/util/alloc.h"
+#include "src/plugins/compat/client.h"
+#include "src/common/util/memory.h"
 #include "testsuite/bench/placement_probe.h"
 
 #define TEXT_SIZE 64
@@ -195,7 +195,8 @@ extern void job_print(FILE *out, const job_t *job)
 
 extern char *job_node_list(const bool *chosen, uint32_t node_count)
 {
-	char *list = cop_alloc(node_count, sizeof(",n4294967295")), *end = list;
+	char *list = cop_calloc(node_count, sizeof(",n4294967295")),
+	     *end = list;
 
 	for (uint32_t node = 0; node < node_count; node++)
 		if (chosen[node])

@@ -11,7 +11,7 @@
 #include <err.h>
 #include <time.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/bench/median.h"
 #include "testsuite/bench/placement_job.h"
 #include "testsuite/bench/placement_probe.h"
@@ -76,7 +76,7 @@ static void _fragment(uint32_t node_count)
 		{ .tasks_per_node = 8 },
 		{ .tasks_per_node = 21 },
 	};
-	bool *chosen = cop_alloc(COP_COUNT(users), node_count * sizeof(bool));
+	bool *chosen = cop_calloc(COP_COUNT(users), node_count * sizeof(bool));
 	uint64_t seed = 1;
 	uint32_t full = 0;
 

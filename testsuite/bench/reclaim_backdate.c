@@ -5,7 +5,7 @@
  * makes an allocation, which is quick to start, count as a batch job that may
  * be requeued.
  */
-#include "src/plugins/host/compat.h"
+#include "src/plugins/compat/compat.h"
 
 const char plugin_name[] = "Backdating of jobs, for a benchmark";
 const char plugin_type[] = "job_submit/backdate";

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "src/plugins/host/compat_client.h"
-#include "src/common/util/alloc.h"
+#include "src/plugins/compat/client.h"
+#include "src/common/util/memory.h"
 #include "testsuite/bench/placement_job.h"
 #include "testsuite/unit/place_world.h"
 
@@ -102,7 +102,7 @@ static member_t *_find(uint32_t id)
 
 extern size_t crowd_start(uint32_t node_count, uint64_t seed)
 {
-	members = cop_alloc(node_count, CROWD_NODE_CPUS * sizeof(*members));
+	members = cop_calloc(node_count, CROWD_NODE_CPUS * sizeof(*members));
 	epoch = time(NULL);
 	for (uint32_t node = 0; node < node_count;)
 		node += _fill_nodes(node, node_count - node, &seed);

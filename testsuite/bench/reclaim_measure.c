@@ -15,10 +15,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "src/plugins/host/compat_client.h"
+#include "src/plugins/compat/client.h"
 
 #include "src/common/slurm_protocol_defs.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/bench/median.h"
 #include "testsuite/bench/placement_job.h"
 #include "testsuite/bench/reclaim_crowd.h"

@@ -15,9 +15,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "src/plugins/host/compat_client.h"
+#include "src/plugins/compat/client.h"
 #include "src/common/job_resources.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/bench/placement_job.h"
 #include "testsuite/bench/placement_probe.h"
 #include "testsuite/unit/place_judge.h"

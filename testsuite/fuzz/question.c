@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/common/report/question.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define MAX_WORDS 8
 

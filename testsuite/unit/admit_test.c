@@ -94,11 +94,11 @@ START_TEST(defaults_are_for_jobs_that_give_none)
 	_open("QueueName=a Users=alice DefaultPartition=gpu DefaultTime=300\n"
 	      "QueueName=b Users=bob MaxTime=7\n");
 	ck_assert_uint_eq(SUBMIT(fake, .cpus = 1)->ask.partitions, IN_GPU);
-	ck_assert_uint_eq(fake->ruling.time_limit, 300);
+	ck_assert_uint_eq(fake->routing.time_limit, 300);
 	ck_assert_uint_eq(SUBMIT(fake, .partitions = IN_MAIN, .time_limit = 60)
 				  ->ask.partitions,
 			  IN_MAIN);
-	ck_assert_uint_eq(fake->ruling.time_limit, 0);
+	ck_assert_uint_eq(fake->routing.time_limit, 0);
 	ck_assert_uint_eq(SUBMIT(fake, .user = "bob")->ask.time_limit, 420);
 }
 END_TEST
@@ -112,11 +112,11 @@ START_TEST(job_with_no_time_gets_it_at_the_end_of_its_route)
 	      "QueueName=quick MaxTime=10\nQueueName=slow\n"
 	      "QueueName=usual DefaultTime=01:00:00\n");
 	GOES_TO("quick", .user = "alice");
-	ck_assert_uint_eq(fake->ruling.time_limit, 600);
+	ck_assert_uint_eq(fake->routing.time_limit, 600);
 	GOES_TO("slow", .user = "bob");
-	ck_assert_uint_eq(fake->ruling.time_limit, 6000);
+	ck_assert_uint_eq(fake->routing.time_limit, 6000);
 	GOES_TO("usual", .user = "carol");
-	ck_assert_uint_eq(fake->ruling.time_limit, 1800);
+	ck_assert_uint_eq(fake->routing.time_limit, 1800);
 	REFUSED("queue r has MaxTime", .time_limit = 6060);
 }
 END_TEST
@@ -128,18 +128,18 @@ START_TEST(refusal_has_the_kind_of_the_nearest_miss)
 	      "QueueName=a Users=alice MaxTime=10 MaxPerJob=cpu=2\n"
 	      "Limit=Submitted Queue=a Max=jobs=2\n");
 	REFUSED("no queue takes", .user = "carol");
-	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_ACCESS);
+	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_ACCESS);
 	REFUSED("State=DRAIN", .user = "bob");
-	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_STATE);
+	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_STATE);
 	REFUSED("MaxTime", .time_limit = 660);
-	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_TIME);
+	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_TIME);
 	REFUSED("MaxPerJob", .cpus = 3);
-	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_SIZE);
+	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_SIZE);
 	GOES_TO("a", .tasks = 2);
 	REFUSED("Limit=Submitted", .tasks = 2);
-	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_FULL);
+	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_FULL);
 	REFUSED("Limit=Submitted", .tasks = 3);
-	ck_assert_int_eq(fake->ruling.refusal, COP_REFUSED_SIZE);
+	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_SIZE);
 }
 END_TEST
 
@@ -150,7 +150,7 @@ START_TEST(job_runs_only_where_its_queue_takes_it)
 	_open("QueueName=a Partitions=gpu\n");
 	job = SUBMIT(fake, .partitions = IN_MAIN | IN_GPU);
 	fake_pass(fake);
-	ck_assert_uint_eq(job->slots->node, 3);
+	ck_assert_uint_eq(job->node_allocs->node, 3);
 	REFUSED("no queue takes", .partitions = IN_MAIN);
 }
 END_TEST

@@ -90,8 +90,8 @@ static void _check_fate(json_object *example, size_t index,
 	if (job && fake_runs(job)) {
 		const cop_job_t *record = fake_record(fake, job);
 
-		over = cop_seat_over_soft(record->bids->seat,
-					  record->layout->total->has);
+		over = cop_queue_assoc_over_soft(record->parts->assoc,
+						 record->alloc->total->has);
 	}
 	snprintf(number, sizeof(number), "%zu", index);
 	ck_assert_msg(over == _lists(_at(example, "over_soft"), number),
@@ -102,7 +102,7 @@ static void _run_limits(json_object *example)
 {
 	json_object *jobs = _at(example, "jobs");
 	size_t count = json_object_array_length(jobs);
-	fake_job_t **made = cop_alloc(count, sizeof(void *));
+	fake_job_t **made = cop_calloc(count, sizeof(void *));
 
 	_open(_write_limits, example, 1, 16);
 	for (size_t i = 0; i < count; i++) {
@@ -193,7 +193,7 @@ static void _check_active(json_object *example, json_object *step, size_t pool)
 	COP_EACH (const cop_queue_t, leaf,
 		  &cop_queue_find(fake->ledger, "p")->children) {
 		double has = fake_share(fake, leaf->name, pools[pool])
-				     ->stakes[COP_CPU]
+				     ->of[COP_CPU]
 				     .guaranteed;
 		bool active = _lists(expected, leaf->name + strlen("p."));
 

@@ -8,12 +8,12 @@
 
 static double _used(const char *queue)
 {
-	return fake_share(fake, queue, "main")->meter.of[COP_CPU][COP_USED];
+	return fake_share(fake, queue, "main")->usage.of[COP_CPU][COP_USED];
 }
 
 static double _standing(const char *queue)
 {
-	return cop_meter_standing(&fake_share(fake, queue, "main")->meter,
+	return cop_usage_standing(&fake_share(fake, queue, "main")->usage,
 				  COP_CPU);
 }
 
@@ -22,14 +22,14 @@ static bool _may_close(const char *queue, uint32_t node)
 {
 	fake_job_t *job = SUBMIT(fake, .queue = queue, .closes = true);
 	cop_job_t *record = fake_record(fake, job);
-	fake_slot_t slot = { node, { 1 } };
-	cop_layout_t *layout =
-		fake_layout(fake, job, record->bids->seat->queue, &slot);
-	cop_attempt_t attempt = { record, record->bids, layout, false, false };
+	fake_node_alloc_t node_alloc = { node, { 1 } };
+	cop_alloc_t *alloc =
+		fake_alloc(fake, job, record->parts->assoc->queue, &node_alloc);
+	cop_attempt_t attempt = { record, record->parts, alloc, false, false };
 	cop_verdict_t verdict;
-	bool passes = cop_gate(fake->ledger, &attempt, &verdict);
+	bool passes = cop_limits_check(fake->ledger, &attempt, &verdict);
 
-	cop_layout_destroy(fake->ledger, layout);
+	cop_alloc_destroy(fake->ledger, alloc);
 	fake_end(fake, job);
 	return passes;
 }
@@ -37,7 +37,7 @@ static bool _may_close(const char *queue, uint32_t node)
 /* As in Slurm, it gives up its CPUs. */
 static void _suspend(fake_job_t *job)
 {
-	job->slots->has[FAKE_CPU] = 0;
+	job->node_allocs->has[FAKE_CPU] = 0;
 	fake_suspend(fake, job, true);
 }
 
@@ -51,20 +51,21 @@ static cop_cause_t _resume(fake_job_t *first, fake_job_t *second)
 
 	for (size_t i = 0; i < count; i++) {
 		cop_job_t *record = fake_record(fake, jobs[i]);
-		fake_slot_t slot = { jobs[i]->slots->node,
-				     { jobs[i]->ask.cpus } };
+		fake_node_alloc_t node_alloc = { jobs[i]->node_allocs->node,
+						 { jobs[i]->ask.cpus } };
 
 		attempts[i] = (cop_attempt_t){
 			.job = record,
-			.bid = record->bids,
-			.layout = fake_layout(fake, jobs[i],
-					      record->bids->seat->queue, &slot),
+			.job_part = record->parts,
+			.alloc = fake_alloc(fake, jobs[i],
+					    record->parts->assoc->queue,
+					    &node_alloc),
 		};
 	}
-	cop_gate_resume(attempts, count, &verdict);
+	cop_limits_check_resume(attempts, count, &verdict);
 	for (size_t i = 0; i < count; i++)
-		cop_layout_destroy(fake->ledger,
-				   (cop_layout_t *) attempts[i].layout);
+		cop_alloc_destroy(fake->ledger,
+				  (cop_alloc_t *) attempts[i].alloc);
 	return verdict.cause;
 }
 
@@ -169,7 +170,7 @@ START_TEST(job_just_past_its_limit_is_awaited_only_within_the_deadline)
 		fake_review(fake);
 		fake_reclaim(fake);
 		ck_assert_uint_eq(fake->ledger->claims.count, 1);
-		ck_assert_uint_eq(fake->evictions.count, !grace);
+		ck_assert_uint_eq(fake->preemptions.count, !grace);
 	}
 }
 END_TEST

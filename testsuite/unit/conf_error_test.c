@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "src/common/conf/conf.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/unit/unit.h"
 
 #define A "QueueName=a "

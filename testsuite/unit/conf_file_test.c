@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "src/common/conf/conf.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/unit/unit.h"
 
 /* Releases have written this. Never change it. */

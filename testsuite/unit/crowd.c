@@ -55,7 +55,7 @@ extern double crowd_share(const fake_t *fake, const fake_job_t *job)
 		double held = 0;
 
 		for (int i = 0; i < job->ask.nodes; i++)
-			held += job->slots[i].has[d];
+			held += job->node_allocs[i].has[d];
 		if (held > 0)
 			share = fmax(share,
 				     held / pool->total.of[fake->resource[d]]);

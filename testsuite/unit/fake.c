@@ -56,11 +56,11 @@ static void _sync_node(fake_t *fake, uint32_t index)
 	const fake_node_t *node = &fake->nodes[index];
 	cop_node_desc_t desc = { .cpu_unit = 1, .usable = !node->down };
 
-	cop_size_set(&desc.capacity, COP_NODE, 1);
+	cop_tres_set(&desc.capacity, COP_NODE, 1);
 	for (int d = 0; d < FAKE_DIMS; d++)
-		cop_size_set(&desc.capacity, fake->resource[d], node->has[d]);
+		cop_tres_set(&desc.capacity, fake->resource[d], node->has[d]);
 	if (node->type)
-		cop_size_set(&desc.capacity, fake_resource(fake, node->type),
+		cop_tres_set(&desc.capacity, fake_resource(fake, node->type),
 			     node->has[FAKE_GPU]);
 	if (node->owner)
 		desc.owner = cop_queue_find(fake->ledger, node->owner)->owner;
@@ -70,7 +70,7 @@ static void _sync_node(fake_t *fake, uint32_t index)
 
 static void _sync_partition(fake_t *fake, int partition)
 {
-	uint32_t *nodes = cop_alloc(fake->node_count, sizeof(*nodes)),
+	uint32_t *nodes = cop_calloc(fake->node_count, sizeof(*nodes)),
 		 count = 0;
 
 	for (uint32_t i = 0; i < fake->node_count; i++)
@@ -86,33 +86,33 @@ static void _sync_partition(fake_t *fake, int partition)
 }
 
 static void _set_option(const fake_t *fake, const fake_ask_t *ask,
-			const char *partition, cop_option_t *option)
+			const char *partition, cop_part_desc_t *part_desc)
 {
 	cop_request_t request;
 
-	*option = (cop_option_t){
+	*part_desc = (cop_part_desc_t){
 		.partition = cop_partition_get(fake->ledger, partition),
 		.time_limit =
 			ask->time_limit ? ask->time_limit : COP_NO_TIME_LIMIT,
 		.whole_nodes = ask->exclusive,
 	};
 	fake_request(fake, ask, &request);
-	cop_request_size(&request, option->partition, &option->size);
+	cop_request_size(&request, part_desc->partition, &part_desc->tres);
 }
 
 static size_t _list_options(const fake_t *fake, const fake_job_t *job,
-			    cop_option_t *options)
+			    cop_part_desc_t *part_descs)
 {
 	unsigned wanted =
-		job->slots ? 1U << job->partition : job->ask.partitions;
+		job->node_allocs ? 1U << job->partition : job->ask.partitions;
 	size_t count = 0;
 
 	for (int p = 0; p < FAKE_PARTITIONS; p++) {
 		if (!(wanted & (1U << p)))
 			continue;
 		_set_option(fake, &job->ask, partition_names[p],
-			    &options[count]);
-		options[count++].barred = job->barred & (1U << p);
+			    &part_descs[count]);
+		part_descs[count++].barred = job->barred & (1U << p);
 	}
 	return count;
 }
@@ -122,14 +122,14 @@ static void _tell_ledger(fake_t *fake, const fake_job_t *job)
 	const char *names[] = { job->ask.user, job->ask.group,
 				job->ask.account };
 	cop_queue_t *queue = cop_queue_restore(fake->ledger, job->queue);
-	cop_option_t options[FAKE_PARTITIONS];
+	cop_part_desc_t part_descs[FAKE_PARTITIONS];
 	cop_job_desc_t desc = {
 		.id = job->id,
 		.state = job->state,
 		.queue = queue ? queue : fake->ledger->root,
 		.names = names,
-		.options = options,
-		.option_count = _list_options(fake, job, options),
+		.part_descs = part_descs,
+		.part_count = _list_options(fake, job, part_descs),
 		.tasks = job->ask.tasks,
 		.started = job->started,
 		.reserved = job->ask.reserved,
@@ -137,37 +137,39 @@ static void _tell_ledger(fake_t *fake, const fake_job_t *job)
 	};
 	cop_job_t *record;
 
-	if (job->slots)
-		desc.layout = fake_layout(fake, job, desc.queue, job->slots);
+	if (job->node_allocs)
+		desc.alloc =
+			fake_alloc(fake, job, desc.queue, job->node_allocs);
 	record = cop_job_set(fake->ledger, &desc);
 	if (job->leader)
 		cop_job_join(fake_record(fake, job->leader), record);
 	fake_refresh(fake, job);
 }
 
-static bool _try_partition(void *arg, const char *name, cop_option_t *option)
+static bool _try_partition(void *arg, const char *name,
+			   cop_part_desc_t *part_desc)
 {
 	const entrant_t *entrant = arg;
 
 	if (!cop_map_get_name(&entrant->fake->ledger->partitions, name))
 		return false;
-	_set_option(entrant->fake, entrant->ask, name, option);
+	_set_option(entrant->fake, entrant->ask, name, part_desc);
 	return true;
 }
 
-static void _apply_ruling(const fake_t *fake, fake_job_t *job,
-			  const cop_applicant_t *applicant)
+static void _apply_routing(const fake_t *fake, fake_job_t *job,
+			   const cop_submission_t *submission)
 {
-	job->queue = cop_strdup(fake->ruling.queue->name);
-	if (fake->ruling.time_limit)
-		job->ask.time_limit = fake->ruling.time_limit;
+	job->queue = cop_strdup(fake->routing.queue->name);
+	if (fake->routing.time_limit)
+		job->ask.time_limit = fake->routing.time_limit;
 	job->ask.partitions = 0;
-	for (size_t i = 0; i < applicant->option_count; i++) {
-		unsigned bit =
-			1U << fake_partition(applicant->options[i].partition);
+	for (size_t i = 0; i < submission->part_count; i++) {
+		unsigned bit = 1U << fake_partition(
+				       submission->part_descs[i].partition);
 
 		job->ask.partitions |= bit;
-		job->barred |= applicant->options[i].barred ? bit : 0;
+		job->barred |= submission->part_descs[i].barred ? bit : 0;
 	}
 }
 
@@ -176,13 +178,13 @@ static bool _route(fake_t *fake, fake_job_t *job, bool names_partition)
 	const fake_ask_t *ask = &job->ask;
 	const char *keys[] = { ask->user, ask->group, ask->account, ask->qos };
 	entrant_t entrant = { fake, &job->ask };
-	cop_option_t options[FAKE_PARTITIONS];
-	cop_applicant_t applicant = {
+	cop_part_desc_t part_descs[FAKE_PARTITIONS];
+	cop_submission_t submission = {
 		.names = { ask->user, ask->group, ask->account },
 		.named = ask->queue,
 		.tasks = ask->tasks,
-		.options = options,
-		.option_count = _list_options(fake, job, options),
+		.part_descs = part_descs,
+		.part_count = _list_options(fake, job, part_descs),
 		.time = ask->time_limit ? COP_TIME_GIVEN : COP_TIME_OPEN,
 		.try_partition = names_partition ? NULL : _try_partition,
 		.arg = &entrant,
@@ -190,14 +192,14 @@ static bool _route(fake_t *fake, fake_job_t *job, bool names_partition)
 
 	for (size_t key = 0; key < COP_COUNT(keys); key++)
 		if (keys[key])
-			cop_vec_add(&applicant.keys[key], keys[key]);
+			cop_vec_add(&submission.keys[key], keys[key]);
 	free(fake->refusal);
 	fake->refusal = NULL;
-	if (!cop_router_choose(fake->router, &applicant, &fake->ruling,
+	if (!cop_router_choose(fake->router, &submission, &fake->routing,
 			       &fake->refusal))
-		_apply_ruling(fake, job, &applicant);
+		_apply_routing(fake, job, &submission);
 	for (size_t key = 0; key < COP_COUNT(keys); key++)
-		cop_vec_free(&applicant.keys[key], NULL);
+		cop_vec_free(&submission.keys[key], NULL);
 	return job->queue;
 }
 
@@ -221,11 +223,11 @@ static void _enrol(fake_t *fake, fake_job_t *job)
 static void _occupy(fake_t *fake, const fake_job_t *job, int sign)
 {
 	for (int i = 0; i < job->ask.nodes; i++) {
-		fake_node_t *node = &fake->nodes[job->slots[i].node];
+		fake_node_t *node = &fake->nodes[job->node_allocs[i].node];
 
 		node->jobs += sign;
 		for (int d = 0; d < FAKE_DIMS; d++)
-			node->used[d] += sign * job->slots[i].has[d];
+			node->used[d] += sign * job->node_allocs[i].has[d];
 		if (sign < 0 && job->ask.epilog)
 			node->clean_at = COP_MAX(node->clean_at,
 						 fake->now + job->ask.epilog);
@@ -234,17 +236,17 @@ static void _occupy(fake_t *fake, const fake_job_t *job, int sign)
 
 static void _vacate(fake_t *fake, fake_job_t *job)
 {
-	if (job->slots)
+	if (job->node_allocs)
 		_occupy(fake, job, -1);
-	free(job->slots);
-	job->slots = NULL;
+	free(job->node_allocs);
+	job->node_allocs = NULL;
 	job->killed_at = 0;
 	job->state = COP_WAITING;
 }
 
 static fake_job_t *_split_task(fake_t *fake, fake_job_t *array)
 {
-	fake_job_t *task = cop_alloc(1, sizeof(*task));
+	fake_job_t *task = cop_calloc(1, sizeof(*task));
 
 	*task = *array;
 	task->queue = NULL;
@@ -256,11 +258,11 @@ static fake_job_t *_split_task(fake_t *fake, fake_job_t *array)
 	return task;
 }
 
-static void _list_parts(const fake_t *fake, const fake_job_t *job,
-			cop_vec_t *parts)
+static void _list_comps(const fake_t *fake, const fake_job_t *job,
+			cop_vec_t *comps)
 {
-	COP_EACH_PART (part, fake_record(fake, job))
-		cop_vec_add(parts, fake_job(fake, part->id));
+	COP_EACH_HET_COMP(comp, fake_record(fake, job))
+	cop_vec_add(comps, fake_job(fake, comp->id));
 }
 
 static void _free_job(void *item)
@@ -268,17 +270,17 @@ static void _free_job(void *item)
 	fake_job_t *job = item;
 
 	free(job->queue);
-	free(job->slots);
+	free(job->node_allocs);
 	free(job);
 }
 
 extern fake_t *fake_create(const char *conf, uint32_t count, int cpus)
 {
-	fake_t *fake = cop_alloc(1, sizeof(*fake));
+	fake_t *fake = cop_calloc(1, sizeof(*fake));
 
 	fake->now = FAKE_START;
 	fake->node_count = count;
-	fake->nodes = cop_alloc(count, sizeof(*fake->nodes));
+	fake->nodes = cop_calloc(count, sizeof(*fake->nodes));
 	for (uint32_t i = 0; i < count; i++)
 		fake->nodes[i] = (fake_node_t){ .has = { cpus, 1000 * cpus },
 						.partitions = IN_MAIN };
@@ -292,7 +294,7 @@ extern void fake_destroy(fake_t *fake)
 	_close(fake);
 	cop_vec_free(&fake->jobs, _free_job);
 	cop_vec_free(&fake->live, NULL);
-	cop_vec_free(&fake->evictions, free);
+	cop_vec_free(&fake->preemptions, free);
 	free(fake->refusal);
 	free(fake->nodes);
 	free(fake);
@@ -300,7 +302,7 @@ extern void fake_destroy(fake_t *fake)
 
 extern void fake_sync(fake_t *fake)
 {
-	cop_size_set(&fake->ledger->license_total, fake->license,
+	cop_tres_set(&fake->ledger->license_total, fake->license,
 		     fake->licenses);
 	for (uint32_t i = 0; i < fake->node_count; i++)
 		_sync_node(fake, i);
@@ -329,7 +331,7 @@ extern void fake_reload(fake_t *fake, const char *conf)
 
 extern fake_job_t *fake_submit(fake_t *fake, const fake_ask_t *ask)
 {
-	fake_job_t *job = cop_alloc(1, sizeof(*job));
+	fake_job_t *job = cop_calloc(1, sizeof(*job));
 
 	job->ask = *ask;
 	job->since = fake->now;
@@ -345,27 +347,28 @@ extern fake_job_t *fake_submit(fake_t *fake, const fake_ask_t *ask)
 	return job;
 }
 
-extern void fake_join(fake_t *fake, fake_job_t *leader, fake_job_t *part)
+extern void fake_join(fake_t *fake, fake_job_t *leader, fake_job_t *comp)
 {
-	part->leader = leader;
-	cop_job_join(fake_record(fake, leader), fake_record(fake, part));
+	comp->leader = leader;
+	cop_job_join(fake_record(fake, leader), fake_record(fake, comp));
 	fake->ledger->changed = true;
 }
 
 extern fake_job_t *fake_start(fake_t *fake, fake_job_t *job,
-			      const cop_bid_t *bid, fake_slot_t *slots)
+			      const cop_job_part_t *job_part,
+			      fake_node_alloc_t *node_allocs)
 {
-	const cop_seat_t *seat = bid->seat;
-	cop_layout_t *layout = fake_layout(fake, job, seat->queue, slots);
+	const cop_queue_assoc_t *assoc = job_part->assoc;
+	cop_alloc_t *alloc = fake_alloc(fake, job, assoc->queue, node_allocs);
 
-	cop_claim_fulfil(fake->ledger, fake_record(fake, job), layout);
-	cop_layout_destroy(fake->ledger, layout);
+	cop_claim_fulfil(fake->ledger, fake_record(fake, job), alloc);
+	cop_alloc_destroy(fake->ledger, alloc);
 	if (job->ask.tasks > 1)
 		job = _split_task(fake, job);
 	free(job->queue);
-	job->queue = cop_strdup(seat->queue->name);
-	job->partition = fake_partition(seat->partition);
-	job->slots = slots;
+	job->queue = cop_strdup(assoc->queue->name);
+	job->partition = fake_partition(assoc->partition);
+	job->node_allocs = node_allocs;
 	job->state = COP_RUNNING;
 	job->started = true;
 	job->since = fake->now;
@@ -378,7 +381,7 @@ extern void fake_end(fake_t *fake, fake_job_t *job)
 {
 	cop_vec_t parts = { 0 };
 
-	_list_parts(fake, job, &parts);
+	_list_comps(fake, job, &parts);
 	COP_EACH (fake_job_t, part, &parts) {
 		_vacate(fake, part);
 		part->done = true;
@@ -391,7 +394,7 @@ extern void fake_requeue(fake_t *fake, fake_job_t *job)
 {
 	cop_vec_t parts = { 0 };
 
-	_list_parts(fake, job, &parts);
+	_list_comps(fake, job, &parts);
 	COP_EACH (fake_job_t, part, &parts) {
 		if (part->killed_at) {
 			part->earlier_run += fake->now - part->since;
@@ -414,8 +417,8 @@ extern void fake_fail_node(fake_t *fake, uint32_t node)
 {
 	fake->nodes[node].down = true;
 	COP_EACH (fake_job_t, job, &fake->live)
-		for (int i = 0; job->slots && i < job->ask.nodes; i++)
-			if (job->slots[i].node == node)
+		for (int i = 0; job->node_allocs && i < job->ask.nodes; i++)
+			if (job->node_allocs[i].node == node)
 				fake_requeue(fake, job);
 	fake_sync(fake);
 }
@@ -426,8 +429,8 @@ extern void fake_refresh(fake_t *fake, const fake_job_t *job)
 
 	record->preempted = job->preemptions;
 	record->can_requeue = !job->ask.no_requeue;
-	record->resting = fake->now < job->rests_until;
-	record->ready = job->ask.held || job->slots ? 0 : job->ask.tasks;
+	record->requeue_wait = fake->now < job->rests_until;
+	record->ready = job->ask.held || job->node_allocs ? 0 : job->ask.tasks;
 	record->priority = job->ask.priority;
 	record->earlier_run = job->earlier_run;
 	record->since = job->since;

@@ -11,7 +11,7 @@
 #include "src/common/order/order.h"
 #include "src/common/reclaim/reclaim.h"
 #include "src/common/share/share.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* Monday 2027-01-04, 00:00 UTC */
 #define FAKE_START ((time_t) 1799020800)
@@ -76,7 +76,7 @@ typedef struct {
 typedef struct {
 	uint32_t node;
 	int has[FAKE_DIMS];
-} fake_slot_t;
+} fake_node_alloc_t;
 
 typedef struct fake_job {
 	uint32_t id;
@@ -88,7 +88,7 @@ typedef struct fake_job {
 	struct fake_job *leader; /* of a heterogeneous job */
 
 	int partition; /* these two once it has started */
-	fake_slot_t *slots;
+	fake_node_alloc_t *node_allocs;
 	time_t since, rests_until;
 	time_t killed_at; /* 0 unless it has been preempted */
 	uint32_t earlier_run, preemptions;
@@ -103,13 +103,13 @@ typedef struct {
 typedef struct {
 	fake_job_t *victim, *claimant;
 	const char *grounds;
-} fake_eviction_t;
+} fake_preemption_t;
 
 typedef struct fake {
 	cop_policy_t *policy;
 	cop_ledger_t *ledger;
 	cop_router_t *router;
-	cop_site_t site;
+	cop_reclaim_ops_t site;
 	time_t now;
 
 	fake_node_t *nodes;
@@ -122,9 +122,9 @@ typedef struct fake {
 	bool frozen; /* no job starts */
 	bool hurried; /* a search may not ask again once the selector refuses */
 	char *refusal; /* of the last submission */
-	cop_ruling_t ruling;
+	cop_routing_t routing;
 
-	cop_vec_t evictions; /* fake_eviction_t, all that there have been */
+	cop_vec_t preemptions; /* fake_preemption_t, all that there have been */
 	size_t carried_out;
 	size_t confirms; /* questions to the selector */
 
@@ -152,11 +152,13 @@ extern fake_job_t *fake_submit(fake_t *fake, const fake_ask_t *ask);
 #define SUBMIT(fake, ...) fake_submit(fake, &(fake_ask_t){ __VA_ARGS__ })
 
 /* Makes part a component of leader. */
-extern void fake_join(fake_t *fake, fake_job_t *leader, fake_job_t *part);
+extern void fake_join(fake_t *fake, fake_job_t *leader, fake_job_t *comp);
 
-/* Takes slots. RET the job, or the task that is split off an array */
+/* Takes node allocations. RET the job, or the task that is split off an array
+ */
 extern fake_job_t *fake_start(fake_t *fake, fake_job_t *job,
-			      const cop_bid_t *bid, fake_slot_t *slots);
+			      const cop_job_part_t *job_part,
+			      fake_node_alloc_t *node_allocs);
 
 /* These two take all components of a job. */
 extern void fake_end(fake_t *fake, fake_job_t *job);
@@ -195,16 +197,17 @@ extern fake_view_t *fake_view(const fake_t *fake, const fake_job_t *job,
 extern void fake_view_without(fake_view_t *view, const fake_job_t *job,
 			      int sign);
 
-/* Exact. RET a new array of slots in node order, or NULL if there is no room */
-extern fake_slot_t *fake_select(const fake_t *fake, const fake_job_t *job,
-				const fake_view_t *view);
+/* Exact. RET a new array of node allocations in node order, or NULL if there is
+ * no room */
+extern fake_node_alloc_t *fake_select(const fake_t *fake, const fake_job_t *job,
+				      const fake_view_t *view);
 
 /* RET the licences that no running job has */
 extern int fake_free_licenses(const fake_t *fake);
 
-extern cop_layout_t *fake_layout(const fake_t *fake, const fake_job_t *job,
-				 const cop_queue_t *queue,
-				 const fake_slot_t *slots);
+extern cop_alloc_t *fake_alloc(const fake_t *fake, const fake_job_t *job,
+			       const cop_queue_t *queue,
+			       const fake_node_alloc_t *node_allocs);
 
 /* fake_schedule.c */
 

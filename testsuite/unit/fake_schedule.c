@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/gate/reason.h"
+#include "src/common/limits/reason.h"
 #include "src/common/order/rivals.h"
 #include "testsuite/unit/fake.h"
 
@@ -11,15 +11,15 @@
 /* One entry in the scheduler's line */
 typedef struct {
 	fake_job_t *job;
-	size_t bid;
+	size_t job_part;
 	int64_t rank;
 } turn_t;
 
 /* A job's components, each with its place, before any starts */
 typedef struct {
 	fake_job_t *jobs[MAX_PARTS];
-	cop_bid_t *bids[MAX_PARTS];
-	fake_slot_t *slots[MAX_PARTS];
+	cop_job_part_t *parts[MAX_PARTS];
+	fake_node_alloc_t *node_allocs[MAX_PARTS];
 	size_t count;
 } plan_t;
 
@@ -29,12 +29,12 @@ typedef enum {
 	NO_ROOM
 } outcome_t;
 
-static bool _describe(void *arg, const cop_job_t *record, const cop_bid_t *bid,
-		      cop_wish_t *wish)
+static bool _describe(void *arg, const cop_job_t *record,
+		      const cop_job_part_t *job_part, cop_wish_t *wish)
 {
 	const fake_t *fake = arg;
 	const fake_ask_t *ask = &fake_job(fake, record->id)->ask;
-	int partition = fake_partition(bid->seat->partition);
+	int partition = fake_partition(job_part->assoc->partition);
 
 	fake_request(fake, ask, &wish->request);
 	for (uint32_t i = 0; i < fake->node_count; i++)
@@ -53,25 +53,26 @@ static bool _confirm(void *arg, cop_trial_t *trial)
 	fake_t *fake = arg;
 	const fake_job_t *job = fake_job(fake, trial->job->id);
 	fake_view_t *view = fake_view(
-		fake, job, fake_partition(trial->bid->seat->partition), NULL);
-	fake_slot_t *slots;
+		fake, job, fake_partition(trial->job_part->assoc->partition),
+		NULL);
+	fake_node_alloc_t *node_allocs;
 	bool placed;
 
 	fake->confirms++;
 	COP_EACH (const cop_job_t, gone, trial->gone)
-		COP_EACH_PART (part, gone)
-			fake_view_without(view, fake_job(fake, part->id), 1);
+		COP_EACH_HET_COMP(comp, gone)
+	fake_view_without(view, fake_job(fake, comp->id), 1);
 	for (uint32_t i = 0; i < fake->node_count; i++) {
 		view[i].allowed &= trial->nodes[i];
 		trial->nodes[i] = false;
 	}
-	slots = fake_select(fake, job, view);
-	placed = slots;
+	node_allocs = fake_select(fake, job, view);
+	placed = node_allocs;
 	for (int i = 0; placed && i < job->ask.nodes; i++) {
-		trial->nodes[slots[i].node] = true;
-		trial->cpus += slots[i].has[FAKE_CPU];
+		trial->nodes[node_allocs[i].node] = true;
+		trial->cpus += node_allocs[i].has[FAKE_CPU];
 	}
-	free(slots);
+	free(node_allocs);
 	free(view);
 	return placed;
 }
@@ -90,44 +91,45 @@ static bool _cleaning(void *arg, uint32_t node)
 	return fake->now < fake->nodes[node].clean_at;
 }
 
-static void _evict(void *arg, const cop_eviction_t *eviction)
+static void _evict(void *arg, const cop_preemption_t *preemption)
 {
 	fake_t *fake = arg;
-	fake_eviction_t *copy = cop_alloc(1, sizeof(*copy));
+	fake_preemption_t *copy = cop_calloc(1, sizeof(*copy));
 
-	copy->victim = fake_job(fake, eviction->victim->id);
-	copy->claimant = fake_job(fake, eviction->claimant->id);
-	copy->grounds = eviction->grounds;
-	cop_vec_add(&fake->evictions, copy);
+	copy->victim = fake_job(fake, preemption->victim->id);
+	copy->claimant = fake_job(fake, preemption->claimant->id);
+	copy->grounds = preemption->grounds;
+	cop_vec_add(&fake->preemptions, copy);
 }
 
 static void _warn_victims(fake_t *fake)
 {
 	if (fake->audit)
 		fake->audit(fake, fake->arg);
-	for (; fake->carried_out < fake->evictions.count; fake->carried_out++) {
-		const fake_eviction_t *eviction =
-			fake->evictions.items[fake->carried_out];
-		const cop_job_t *victim = fake_record(fake, eviction->victim);
+	for (; fake->carried_out < fake->preemptions.count;
+	     fake->carried_out++) {
+		const fake_preemption_t *preemption =
+			fake->preemptions.items[fake->carried_out];
+		const cop_job_t *victim = fake_record(fake, preemption->victim);
 		int64_t grace = 0;
 
-		COP_EACH_PART (part, victim)
-			grace = COP_MAX(
-				grace,
-				part->bids->seat->queue->conf->grace_time);
-		COP_EACH_PART (part, fake->site.act ? victim : NULL)
-			fake_job(fake, part->id)->killed_at = fake->now + grace;
+		COP_EACH_HET_COMP(comp, victim)
+		grace = COP_MAX(grace,
+				comp->parts->assoc->queue->conf->grace_time);
+		COP_EACH_HET_COMP(comp, fake->site.act ? victim : NULL)
+		fake_job(fake, comp->id)->killed_at = fake->now + grace;
 	}
 }
 
 /* The fake cluster has no reservations to come. */
-static bool _lasts(void *arg, const cop_job_t *record, const cop_bid_t *bid,
-		   const cop_layout_t *layout, time_t start)
+static bool _lasts(void *arg, const cop_job_t *record,
+		   const cop_job_part_t *job_part, const cop_alloc_t *alloc,
+		   time_t start)
 {
 	(void) arg;
 	(void) record;
-	(void) bid;
-	(void) layout;
+	(void) job_part;
+	(void) alloc;
 	(void) start;
 	return true;
 }
@@ -148,14 +150,14 @@ static int _compare_turns(const void *a, const void *b)
 	if (x->job->ask.priority != y->job->ask.priority)
 		return x->job->ask.priority > y->job->ask.priority ? -1 : 1;
 	return x->job != y->job ? (int) (x->job->id - y->job->id) :
-				  (int) (x->bid - y->bid);
+				  (int) (x->job_part - y->job_part);
 }
 
 static void _keep_to(const fake_t *fake, fake_view_t *view,
-		     const cop_layout_t *layout)
+		     const cop_alloc_t *alloc)
 {
 	for (uint32_t i = 0, n = 0; i < fake->node_count; i++) {
-		bool held = n < layout->count && layout->slots[n].node == i;
+		bool held = n < alloc->count && alloc->node_allocs[n].node == i;
 
 		view[i].allowed &= held;
 		n += held;
@@ -163,58 +165,60 @@ static void _keep_to(const fake_t *fake, fake_view_t *view,
 }
 
 /* Selects for the plan's next component: within claim, if there is one. */
-static fake_slot_t *_select_next(fake_t *fake, const plan_t *plan,
-				 const cop_claim_t *claim)
+static fake_node_alloc_t *_select_next(fake_t *fake, const plan_t *plan,
+				       const cop_claim_t *claim)
 {
 	const fake_job_t *job = plan->jobs[plan->count];
-	const cop_bid_t *bid = plan->bids[plan->count];
+	const cop_job_part_t *job_part = plan->parts[plan->count];
 	fake_view_t *view = fake_view(
-		fake, job, fake_partition(bid->seat->partition), claim);
-	fake_slot_t *slots;
+		fake, job, fake_partition(job_part->assoc->partition), claim);
+	fake_node_alloc_t *node_allocs;
 
 	for (uint32_t i = 0; i < fake->node_count; i++)
 		view[i].allowed &= !_cleaning(fake, i);
 	for (size_t i = 0; i < plan->count; i++)
 		for (int n = 0; n < plan->jobs[i]->ask.nodes; n++)
-			view[plan->slots[i][n].node].allowed = false;
+			view[plan->node_allocs[i][n].node].allowed = false;
 	if (claim)
-		_keep_to(fake, view, claim->layout);
-	slots = fake_select(fake, job, view);
+		_keep_to(fake, view, claim->alloc);
+	node_allocs = fake_select(fake, job, view);
 	free(view);
-	return slots;
+	return node_allocs;
 }
 
-static bool _passes_with(fake_t *fake, cop_job_t *record, cop_bid_t *bid,
-			 const fake_slot_t *slots)
+static bool _passes_with(fake_t *fake, cop_job_t *record,
+			 cop_job_part_t *job_part,
+			 const fake_node_alloc_t *node_allocs)
 {
-	cop_layout_t *layout = fake_layout(fake, fake_job(fake, record->id),
-					   bid->seat->queue, slots);
-	cop_attempt_t attempt = { record, bid, layout, record->reserved,
+	cop_alloc_t *alloc = fake_alloc(fake, fake_job(fake, record->id),
+					job_part->assoc->queue, node_allocs);
+	cop_attempt_t attempt = { record, job_part, alloc, record->reserved,
 				  false };
 	cop_verdict_t verdict;
-	bool passes = cop_gate(fake->ledger, &attempt, &verdict);
+	bool passes = cop_limits_check(fake->ledger, &attempt, &verdict);
 
-	cop_gate_set_snag(fake->ledger, record, passes ? NULL : &verdict);
-	cop_layout_destroy(fake->ledger, layout);
+	cop_limits_note_over(fake->ledger, record, passes ? NULL : &verdict);
+	cop_alloc_destroy(fake->ledger, alloc);
 	return passes;
 }
 
-static outcome_t _plan_part(fake_t *fake, plan_t *plan, cop_job_t *record,
-			    cop_bid_t *bid)
+static outcome_t _plan_comp(fake_t *fake, plan_t *plan, cop_job_t *record,
+			    cop_job_part_t *job_part)
 {
-	const cop_claim_t *claim = record->plea ? record->plea->claims : NULL;
-	fake_slot_t *slots = NULL;
+	const cop_claim_t *claim =
+		record->claimant ? record->claimant->claims : NULL;
+	fake_node_alloc_t *node_allocs = NULL;
 	cop_verdict_t verdict;
 
-	if (!cop_gate_bid(fake->ledger, record, bid, &verdict))
+	if (!cop_limits_check_part(fake->ledger, record, job_part, &verdict))
 		return GATED;
 	plan->jobs[plan->count] = fake_job(fake, record->id);
-	plan->bids[plan->count] = bid;
-	for (; claim && !slots; claim = claim->next)
-		slots = _select_next(fake, plan, claim);
-	if (!slots && !(slots = _select_next(fake, plan, NULL)))
+	plan->parts[plan->count] = job_part;
+	for (; claim && !node_allocs; claim = claim->next)
+		node_allocs = _select_next(fake, plan, claim);
+	if (!node_allocs && !(node_allocs = _select_next(fake, plan, NULL)))
 		return NO_ROOM;
-	plan->slots[plan->count++] = slots;
+	plan->node_allocs[plan->count++] = node_allocs;
 	return STARTED;
 }
 
@@ -224,14 +228,14 @@ static outcome_t _carry_out(fake_t *fake, plan_t *plan)
 	for (size_t i = 0; i < plan->count; i++) {
 		fake_job_t *job = plan->jobs[i];
 
-		if (!_passes_with(fake, fake_record(fake, job), plan->bids[i],
-				  plan->slots[i])) {
+		if (!_passes_with(fake, fake_record(fake, job), plan->parts[i],
+				  plan->node_allocs[i])) {
 			if (i)
 				fake_requeue(fake, job);
 			return GATED;
 		}
-		fake_start(fake, job, plan->bids[i], plan->slots[i]);
-		plan->slots[i] = NULL;
+		fake_start(fake, job, plan->parts[i], plan->node_allocs[i]);
+		plan->node_allocs[i] = NULL;
 	}
 	return STARTED;
 }
@@ -243,12 +247,14 @@ static outcome_t _try_task(fake_t *fake, const turn_t *turn)
 	plan_t plan = { 0 };
 	int licenses = 0;
 
-	COP_EACH_PART (part, record) {
+	COP_EACH_HET_COMP(comp, record)
+	{
 		if (outcome == STARTED)
-			outcome = _plan_part(
-				fake, &plan, part,
-				&part->bids[part == record ? turn->bid : 0]);
-		licenses += fake_job(fake, part->id)->ask.licenses;
+			outcome = _plan_comp(
+				fake, &plan, comp,
+				&comp->parts[comp == record ? turn->job_part :
+							      0]);
+		licenses += fake_job(fake, comp->id)->ask.licenses;
 	}
 	if (outcome == STARTED && licenses &&
 	    licenses > fake_free_licenses(fake))
@@ -256,7 +262,7 @@ static outcome_t _try_task(fake_t *fake, const turn_t *turn)
 	if (outcome == STARTED)
 		outcome = _carry_out(fake, &plan);
 	for (size_t i = 0; i < plan.count; i++)
-		free(plan.slots[i]);
+		free(plan.node_allocs[i]);
 	return outcome;
 }
 
@@ -265,12 +271,13 @@ static bool _take_turn(fake_t *fake, const turn_t *turn, bool *again)
 {
 	outcome_t outcome = STARTED;
 
-	while (outcome == STARTED && !turn->job->slots) {
+	while (outcome == STARTED && !turn->job->node_allocs) {
 		outcome = _try_task(fake, turn);
-		if (outcome != STARTED || turn->job->slots)
+		if (outcome != STARTED || turn->job->node_allocs)
 			break;
 		if ((*again = cop_order_task_started(
-			     &fake_record(fake, turn->job)->bids[turn->bid])))
+			     &fake_record(fake, turn->job)
+				      ->parts[turn->job_part])))
 			return true;
 	}
 	return outcome == NO_ROOM && fake->strict;
@@ -280,21 +287,21 @@ static bool _take_turn(fake_t *fake, const turn_t *turn, bool *again)
 static bool _serve_line(fake_t *fake)
 {
 	turn_t *line =
-		cop_alloc(fake->live.count, FAKE_PARTITIONS * sizeof(*line));
+		cop_calloc(fake->live.count, FAKE_PARTITIONS * sizeof(*line));
 	size_t count = 0;
 	bool again = false;
 
-	cop_order_survey(fake->ledger);
+	cop_order_rank_pending(fake->ledger);
 	COP_EACH (const cop_job_t, record, &fake->ledger->waiting) {
 		fake_job_t *job = fake_job(fake, record->id);
 
-		if (!record->ready || record->resting || job->leader)
+		if (!record->ready || record->requeue_wait || job->leader)
 			continue;
-		for (size_t i = 0; i < record->bid_count; i++)
-			line[count++] =
-				(turn_t){ job, i,
-					  cop_order_rank(fake->ledger,
-							 &record->bids[i]) };
+		for (size_t i = 0; i < record->part_count; i++)
+			line[count++] = (turn_t){ job, i,
+						  cop_order_sort_key(
+							  fake->ledger,
+							  &record->parts[i]) };
 	}
 	qsort(line, count, sizeof(*line), _compare_turns);
 	for (size_t i = 0; i < count && !_take_turn(fake, &line[i], &again);
@@ -306,12 +313,12 @@ static bool _serve_line(fake_t *fake)
 
 static void _end_if_due(fake_t *fake, fake_job_t *job)
 {
-	if (!job->slots ||
+	if (!job->node_allocs ||
 	    fake->now < fake_end_time(job) +
 				(job->killed_at ? job->ask.lingers : 0))
 		return;
 	if (job->killed_at && !job->ask.no_requeue &&
-	    !fake_record(fake, job)->bids->seat->queue->conf->cancel)
+	    !fake_record(fake, job)->parts->assoc->queue->conf->cancel)
 		fake_requeue(fake, job);
 	else
 		fake_end(fake, job);
@@ -331,7 +338,7 @@ static void _end_jobs(fake_t *fake)
 
 static bool _lets_in(const cop_job_t *job, const cop_queue_t *queue)
 {
-	const char *user = job->bids->home->names[COP_USER];
+	const char *user = job->parts->home->names[COP_USER];
 
 	return !cop_names_has(&queue->conf->deny[COP_USER], user);
 }
@@ -343,9 +350,10 @@ static bool _overdue(void *arg)
 
 extern void fake_init_site(fake_t *fake)
 {
-	fake->site = (cop_site_t){ _describe, _confirm, _exempt,      _cleaning,
-				   _evict,    _lasts,	_out_of_time, fake,
-				   true,      _overdue };
+	fake->site = (cop_reclaim_ops_t){ _describe,	_confirm, _exempt,
+					  _cleaning,	_evict,	  _lasts,
+					  _out_of_time, fake,	  true,
+					  _overdue };
 }
 
 extern void fake_review(fake_t *fake)
@@ -355,9 +363,9 @@ extern void fake_review(fake_t *fake)
 			fake_refresh(fake, job);
 	cop_ledger_set_time(fake->ledger, fake->now);
 	cop_cluster_measure(fake->ledger);
-	cop_order_review(fake->ledger, _lets_in);
+	cop_order_refresh(fake->ledger, _lets_in);
 	cop_rivals_measure(fake->ledger);
-	cop_order_survey(fake->ledger);
+	cop_order_rank_pending(fake->ledger);
 }
 
 extern void fake_reclaim(fake_t *fake)
@@ -392,13 +400,15 @@ extern void fake_skip(fake_t *fake, time_t seconds)
 extern fake_job_t *fake_put(fake_t *fake, const fake_ask_t *ask, uint32_t first)
 {
 	fake_job_t *job = fake_submit(fake, ask);
-	fake_slot_t *slots = cop_alloc(job->ask.nodes, sizeof(*slots));
+	fake_node_alloc_t *node_allocs =
+		cop_calloc(job->ask.nodes, sizeof(*node_allocs));
 
 	for (int i = 0; i < job->ask.nodes; i++)
-		slots[i] =
-			(fake_slot_t){ first + i,
-				       { job->ask.cpus, ask->mem, ask->gpus } };
-	return fake_start(fake, job, fake_record(fake, job)->bids, slots);
+		node_allocs[i] = (fake_node_alloc_t){
+			first + i, { job->ask.cpus, ask->mem, ask->gpus }
+		};
+	return fake_start(fake, job, fake_record(fake, job)->parts,
+			  node_allocs);
 }
 
 extern const char *fake_reason(fake_t *fake, const fake_job_t *job)
@@ -406,7 +416,8 @@ extern const char *fake_reason(fake_t *fake, const fake_job_t *job)
 	cop_verdict_t verdict;
 	const char *word = NULL;
 
-	if (!cop_gate_job(fake->ledger, fake_record(fake, job), &verdict))
+	if (!cop_limits_check_job(fake->ledger, fake_record(fake, job),
+				  &verdict))
 		word = cop_verdict_word(&verdict);
 	return word ? word : "";
 }

@@ -17,19 +17,19 @@ typedef struct {
 	option_t *options;
 	size_t option_count;
 	uint32_t groups[2]; /* that it may use, under a bound on switches */
-	fake_slot_t *slots;
+	fake_node_alloc_t *node_allocs;
 	int count;
 } choice_t;
 
 typedef struct {
 	const fake_t *fake;
-	const fake_slot_t *slots;
+	const fake_node_alloc_t *node_allocs;
 } reading_t;
 
 static bool _owns(const fake_t *fake, const fake_job_t *job,
 		  const fake_node_t *node)
 {
-	const cop_queue_t *queue = fake_record(fake, job)->bids->seat->queue;
+	const cop_queue_t *queue = fake_record(fake, job)->parts->assoc->queue;
 
 	return queue->owner && !strcmp(queue->owner->name, node->owner);
 }
@@ -52,8 +52,8 @@ static int _compare_options(const void *a, const void *b)
 
 static int _compare_slots(const void *a, const void *b)
 {
-	return (int) (((const fake_slot_t *) a)->node -
-		      ((const fake_slot_t *) b)->node);
+	return (int) (((const fake_node_alloc_t *) a)->node -
+		      ((const fake_node_alloc_t *) b)->node);
 }
 
 /* Own nodes come first and others' last, unless only the emptiest may do. */
@@ -78,7 +78,7 @@ static void _list_options(choice_t *choice, const fake_job_t *job)
 static bool _is_taken(const choice_t *choice, uint32_t node)
 {
 	for (int i = 0; i < choice->count; i++)
-		if (choice->slots[i].node == node)
+		if (choice->node_allocs[i].node == node)
 			return true;
 	return false;
 }
@@ -99,7 +99,7 @@ static bool _take(choice_t *choice, int until, unsigned features, uint32_t only)
 		     node->group != choice->groups[1]) ||
 		    _is_taken(choice, index))
 			continue;
-		choice->slots[choice->count++] = (fake_slot_t){
+		choice->node_allocs[choice->count++] = (fake_node_alloc_t){
 			index,
 			{ ask->exclusive ? node->has[FAKE_CPU] : ask->cpus,
 			  ask->mem,
@@ -114,13 +114,13 @@ static bool _spread_cpus(const choice_t *choice)
 	int left = choice->ask->nodes * choice->ask->cpus + choice->ask->spread;
 
 	for (int i = 0; i < choice->count; i++)
-		left -= choice->slots[i].has[FAKE_CPU];
+		left -= choice->node_allocs[i].has[FAKE_CPU];
 	for (int i = 0; i < choice->count && left > 0; i++) {
-		fake_slot_t *slot = &choice->slots[i];
-		int spare = choice->view[slot->node].free[FAKE_CPU] -
-			    slot->has[FAKE_CPU];
+		fake_node_alloc_t *node_alloc = &choice->node_allocs[i];
+		int spare = choice->view[node_alloc->node].free[FAKE_CPU] -
+			    node_alloc->has[FAKE_CPU];
 
-		slot->has[FAKE_CPU] += COP_MIN(left, spare);
+		node_alloc->has[FAKE_CPU] += COP_MIN(left, spare);
 		left -= spare;
 	}
 	return left <= 0;
@@ -158,31 +158,31 @@ static bool _choose_in_groups(choice_t *choice)
 	return false;
 }
 
-static uint32_t _read_slot(void *arg, uint32_t n, cop_size_t *size)
+static uint32_t _read_node_alloc(void *arg, uint32_t n, cop_tres_t *tres)
 {
 	const reading_t *reading = arg;
 	const fake_t *fake = reading->fake;
-	const fake_slot_t *slot = &reading->slots[n];
-	const char *type = fake->nodes[slot->node].type;
+	const fake_node_alloc_t *node_alloc = &reading->node_allocs[n];
+	const char *type = fake->nodes[node_alloc->node].type;
 
 	for (int d = 0; d < FAKE_DIMS; d++)
-		cop_size_set(size, fake->resource[d], slot->has[d]);
+		cop_tres_set(tres, fake->resource[d], node_alloc->has[d]);
 	if (type)
-		cop_size_set(size, fake_resource(fake, type),
-			     slot->has[FAKE_GPU]);
-	return slot->node;
+		cop_tres_set(tres, fake_resource(fake, type),
+			     node_alloc->has[FAKE_GPU]);
+	return node_alloc->node;
 }
 
 static void _hold(const fake_t *fake, fake_view_t *view,
-		  const cop_layout_t *layout)
+		  const cop_alloc_t *alloc)
 {
-	for (uint32_t i = 0; i < layout->count; i++) {
-		const cop_slot_t *slot = &layout->slots[i];
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
 
-		view[slot->node].jobs++;
+		view[node_alloc->node].jobs++;
 		for (int d = 0; d < FAKE_DIMS; d++)
-			view[slot->node].free[d] -=
-				slot->size->of[fake->resource[d]];
+			view[node_alloc->node].free[d] -=
+				node_alloc->tres->of[fake->resource[d]];
 	}
 }
 
@@ -201,16 +201,16 @@ extern void fake_request(const fake_t *fake, const fake_ask_t *ask,
 		.max_nodes = ask->nodes,
 		.exclusive = ask->exclusive,
 	};
-	cop_size_set(&request->per_node, COP_CPU, ask->cpus);
-	cop_size_set(&request->per_node, COP_MEM, ask->mem);
-	cop_size_set(&request->per_node, fake->resource[FAKE_GPU], ask->gpus);
+	cop_tres_set(&request->per_node, COP_CPU, ask->cpus);
+	cop_tres_set(&request->per_node, COP_MEM, ask->mem);
+	cop_tres_set(&request->per_node, fake->resource[FAKE_GPU], ask->gpus);
 	if (ask->type)
-		cop_size_set(&request->per_node, fake_resource(fake, ask->type),
+		cop_tres_set(&request->per_node, fake_resource(fake, ask->type),
 			     ask->gpus);
-	cop_size_add(&request->total, &request->per_node, ask->nodes);
-	cop_size_set(&request->total, COP_CPU,
+	cop_tres_add(&request->total, &request->per_node, ask->nodes);
+	cop_tres_set(&request->total, COP_CPU,
 		     ask->nodes * ask->cpus + ask->spread);
-	cop_size_set(&request->total, fake->license, ask->licenses);
+	cop_tres_set(&request->total, fake->license, ask->licenses);
 	if (ask->exclusive)
 		request->whole = COP_BIT(COP_CPU) |
 				 fake->ledger->kin[fake->resource[FAKE_GPU]];
@@ -230,9 +230,9 @@ extern bool fake_eligible(const fake_t *fake, const fake_ask_t *ask,
 extern fake_view_t *fake_view(const fake_t *fake, const fake_job_t *job,
 			      int partition, const cop_claim_t *own)
 {
-	fake_view_t *view = cop_alloc(fake->node_count, sizeof(*view));
+	fake_view_t *view = cop_calloc(fake->node_count, sizeof(*view));
 	bool guest = cop_queue_may_be_guest(
-		fake->ledger, fake_record(fake, job)->bids->seat->queue);
+		fake->ledger, fake_record(fake, job)->parts->assoc->queue);
 
 	for (uint32_t i = 0; i < fake->node_count; i++) {
 		const fake_node_t *node = &fake->nodes[i];
@@ -247,7 +247,7 @@ extern fake_view_t *fake_view(const fake_t *fake, const fake_job_t *job,
 	COP_EACH (const cop_claim_t, claim, &fake->ledger->claims) {
 		if (claim == own)
 			break;
-		_hold(fake, view, claim->layout);
+		_hold(fake, view, claim->alloc);
 	}
 	return view;
 }
@@ -255,24 +255,26 @@ extern fake_view_t *fake_view(const fake_t *fake, const fake_job_t *job,
 extern void fake_view_without(fake_view_t *view, const fake_job_t *job,
 			      int sign)
 {
-	for (int i = 0; job->slots && i < job->ask.nodes; i++) {
-		const fake_slot_t *slot = &job->slots[i];
+	for (int i = 0; job->node_allocs && i < job->ask.nodes; i++) {
+		const fake_node_alloc_t *node_alloc = &job->node_allocs[i];
 
-		view[slot->node].jobs -= sign;
+		view[node_alloc->node].jobs -= sign;
 		for (int d = 0; d < FAKE_DIMS; d++)
-			view[slot->node].free[d] += sign * slot->has[d];
+			view[node_alloc->node].free[d] +=
+				sign * node_alloc->has[d];
 	}
 }
 
-extern fake_slot_t *fake_select(const fake_t *fake, const fake_job_t *job,
-				const fake_view_t *view)
+extern fake_node_alloc_t *fake_select(const fake_t *fake, const fake_job_t *job,
+				      const fake_view_t *view)
 {
 	choice_t choice = {
 		.fake = fake,
 		.ask = &job->ask,
 		.view = view,
-		.options = cop_alloc(fake->node_count, sizeof(option_t)),
-		.slots = cop_alloc(job->ask.nodes, sizeof(fake_slot_t)),
+		.options = cop_calloc(fake->node_count, sizeof(option_t)),
+		.node_allocs =
+			cop_calloc(job->ask.nodes, sizeof(fake_node_alloc_t)),
 	};
 	bool found;
 
@@ -281,11 +283,12 @@ extern fake_slot_t *fake_select(const fake_t *fake, const fake_job_t *job,
 				    _choose(&choice);
 	free(choice.options);
 	if (!found) {
-		free(choice.slots);
+		free(choice.node_allocs);
 		return NULL;
 	}
-	qsort(choice.slots, choice.count, sizeof(fake_slot_t), _compare_slots);
-	return choice.slots;
+	qsort(choice.node_allocs, choice.count, sizeof(fake_node_alloc_t),
+	      _compare_slots);
+	return choice.node_allocs;
 }
 
 extern int fake_free_licenses(const fake_t *fake)
@@ -293,27 +296,27 @@ extern int fake_free_licenses(const fake_t *fake)
 	int left = fake->licenses;
 
 	COP_EACH (const fake_job_t, job, &fake->live)
-		left -= job->slots ? job->ask.licenses : 0;
+		left -= job->node_allocs ? job->ask.licenses : 0;
 	return left;
 }
 
-extern cop_layout_t *fake_layout(const fake_t *fake, const fake_job_t *job,
-				 const cop_queue_t *queue,
-				 const fake_slot_t *slots)
+extern cop_alloc_t *fake_alloc(const fake_t *fake, const fake_job_t *job,
+			       const cop_queue_t *queue,
+			       const fake_node_alloc_t *node_allocs)
 {
-	reading_t reading = { fake, slots };
-	cop_size_t extra = { 0 };
-	cop_layout_t *layout;
+	reading_t reading = { fake, node_allocs };
+	cop_tres_t extra = { 0 };
+	cop_alloc_t *alloc;
 
-	cop_size_set(&extra, fake->license, job->ask.licenses);
-	layout = cop_layout_create(fake->ledger, queue, job->ask.nodes,
-				   _read_slot, &reading, &extra);
-	for (uint32_t i = 0; job->ask.reserved && i < layout->count; i++)
-		layout->slots[i].ground = COP_RESERVED;
-	cop_layout_recount(fake->ledger, layout);
+	cop_tres_set(&extra, fake->license, job->ask.licenses);
+	alloc = cop_alloc_create(fake->ledger, queue, job->ask.nodes,
+				 _read_node_alloc, &reading, &extra);
+	for (uint32_t i = 0; job->ask.reserved && i < alloc->count; i++)
+		alloc->node_allocs[i].ownership = COP_RESERVED;
+	cop_alloc_recount(fake->ledger, alloc);
 	if (job->ask.closes)
-		cop_layout_close(fake->ledger, layout,
-				 COP_BIT(COP_CPU) |
-					 COP_BIT(fake->resource[FAKE_GPU]));
-	return layout;
+		cop_alloc_close(fake->ledger, alloc,
+				COP_BIT(COP_CPU) |
+					COP_BIT(fake->resource[FAKE_GPU]));
+	return alloc;
 }

@@ -39,7 +39,7 @@ static bool _is_gone(const gone_t *gone, const fake_job_t *job)
 
 static bool _is_simple(const fake_job_t *job)
 {
-	return !fake_record(fake, job)->next_part;
+	return !fake_record(fake, job)->next_comp;
 }
 
 static bool _within(const queue_t *queue, const queue_t *top)
@@ -84,9 +84,10 @@ static double _held(const fake_job_t *job, int d, bool shared_only)
 {
 	double sum = 0;
 
-	for (int i = 0; job->slots && i < job->ask.nodes; i++)
-		if (!shared_only || !fake->nodes[job->slots[i].node].owner)
-			sum += job->slots[i].has[d];
+	for (int i = 0; job->node_allocs && i < job->ask.nodes; i++)
+		if (!shared_only ||
+		    !fake->nodes[job->node_allocs[i].node].owner)
+			sum += job->node_allocs[i].has[d];
 	return sum;
 }
 
@@ -94,11 +95,11 @@ static double _claimed(const cop_claim_t *claim, int d, bool shared_only)
 {
 	double sum = 0;
 
-	for (uint32_t i = 0; i < claim->layout->count; i++)
+	for (uint32_t i = 0; i < claim->alloc->count; i++)
 		if (!shared_only ||
-		    !fake->nodes[claim->layout->slots[i].node].owner)
-			sum += claim->layout->slots[i]
-				       .size->of[fake->resource[d]];
+		    !fake->nodes[claim->alloc->node_allocs[i].node].owner)
+			sum += claim->alloc->node_allocs[i]
+				       .tres->of[fake->resource[d]];
 	return sum;
 }
 
@@ -134,7 +135,8 @@ static double _user_cpus(int user, const gone_t *gone)
 static void _mark_ending(gone_t *gone, time_t within)
 {
 	COP_EACH (const fake_job_t, job, &fake->live)
-		if (job->slots && fake_end_time(job) <= fake->now + within)
+		if (job->node_allocs &&
+		    fake_end_time(job) <= fake->now + within)
 			gone->has[_leader(job)->id] = true;
 }
 
@@ -150,11 +152,11 @@ static bool _could_start(const world_t *world, const fake_job_t *job,
 {
 	fake_view_t *view = fake_view(fake, job, 0, claim);
 	int licenses = fake_free_licenses(fake) - job->ask.licenses;
-	fake_slot_t *slots;
+	fake_node_alloc_t *node_allocs;
 	bool could;
 
 	COP_EACH (const fake_job_t, other, &fake->live) {
-		if (!other->slots || !_is_gone(gone, other))
+		if (!other->node_allocs || !_is_gone(gone, other))
 			continue;
 		fake_view_without(view, other, 1);
 		licenses += other->ask.licenses;
@@ -168,9 +170,9 @@ static bool _could_start(const world_t *world, const fake_job_t *job,
 		view[i].allowed &= fake->nodes[i].owner ?
 					   world_queue(world, job)->owner :
 					   !own_only;
-	slots = fake_select(fake, job, view);
-	could = slots && (licenses >= 0 || !job->ask.licenses);
-	free(slots);
+	node_allocs = fake_select(fake, job, view);
+	could = node_allocs && (licenses >= 0 || !job->ask.licenses);
+	free(node_allocs);
 	free(view);
 	return could;
 }
@@ -219,11 +221,13 @@ static bool _stays_within(const world_t *world, const cop_claim_t *claim,
 
 static bool _touches(const fake_job_t *victim, bool owned)
 {
-	COP_EACH_PART (record, fake_record(fake, victim)) {
-		const fake_job_t *part = fake_job(fake, record->id);
+	COP_EACH_HET_COMP(record, fake_record(fake, victim))
+	{
+		const fake_job_t *comp = fake_job(fake, record->id);
 
-		for (int i = 0; i < part->ask.nodes; i++)
-			if (!fake->nodes[part->slots[i].node].owner != owned)
+		for (int i = 0; i < comp->ask.nodes; i++)
+			if (!fake->nodes[comp->node_allocs[i].node].owner !=
+			    owned)
 				return true;
 	}
 	return false;
@@ -238,14 +242,16 @@ static unsigned _asked(const fake_ask_t *ask)
 }
 
 /* Promises 1, 3 and 9, and the rules for soft limits and express queues */
-static void _audit_victim(const world_t *world, const fake_eviction_t *eviction,
+static void _audit_victim(const world_t *world,
+			  const fake_preemption_t *preemption,
 			  const gone_t *gone)
 {
-	const fake_job_t *victim = eviction->victim, *job = eviction->claimant;
+	const fake_job_t *victim = preemption->victim,
+			 *job = preemption->claimant;
 	const queue_t *from = world_queue(world, victim),
 		      *to = world_queue(world, job);
 	int soft = world->soft_cpus[_user(victim)];
-	const char *grounds = eviction->grounds;
+	const char *grounds = preemption->grounds;
 
 	PROMISE(grounds && fake_runs(victim) && !_is_gone(gone, victim), job);
 	PROMISE(!from->protected && (to->express || !from->express), job);
@@ -284,23 +290,25 @@ static void _audit_room(const world_t *world, const cop_claim_t *claim,
 	PROMISE(_could_start(world, job, claim, gone, false), job);
 	PROMISE(!max || _user_cpus(_user(job), NULL) <= max, job);
 	PROMISE(!soft || _user_cpus(_user(job), gone) <= soft, job);
-	for (size_t i = fake->carried_out; i < fake->evictions.count; i++) {
-		const fake_eviction_t *eviction = fake->evictions.items[i];
-		const queue_t *from = world_queue(world, eviction->victim);
+	for (size_t i = fake->carried_out; i < fake->preemptions.count; i++) {
+		const fake_preemption_t *preemption =
+			fake->preemptions.items[i];
+		const queue_t *from = world_queue(world, preemption->victim);
 
-		if (!strcmp(eviction->grounds, "guarantee"))
+		if (!strcmp(preemption->grounds, "guarantee"))
 			PROMISE(_stays_within(world, claim, from, gone), job);
 	}
 	/* Else room that would do may be more than a share covers. */
 	if (_has_ceiling(queue) || job->ask.exclusive)
 		return;
-	for (size_t i = fake->carried_out; i < fake->evictions.count; i++) {
-		const fake_eviction_t *eviction = fake->evictions.items[i];
+	for (size_t i = fake->carried_out; i < fake->preemptions.count; i++) {
+		const fake_preemption_t *preemption =
+			fake->preemptions.items[i];
 		bool spare;
 
-		gone->has[eviction->victim->id] = false;
+		gone->has[preemption->victim->id] = false;
 		spare = _could_start(world, job, claim, gone, queue->owner);
-		gone->has[eviction->victim->id] = true;
+		gone->has[preemption->victim->id] = true;
 		PROMISE(!spare, job);
 	}
 	_mark_ending(&ending, GRACE_TIME + RECLAIM_AFTER);
@@ -339,22 +347,23 @@ extern void audit_hearing(fake_t *cluster, void *arg)
 	const cop_claim_t *claim;
 	const fake_job_t *job;
 
-	if (cluster->carried_out == cluster->evictions.count)
+	if (cluster->carried_out == cluster->preemptions.count)
 		return;
-	job = ((fake_eviction_t *)
-		       cluster->evictions.items[cluster->carried_out])
+	job = ((fake_preemption_t *)
+		       cluster->preemptions.items[cluster->carried_out])
 		      ->claimant;
 	PROMISE(claims->count && cop_job_claims(fake_record(fake, job)), job);
-	claim = fake_record(fake, job)->plea->claims;
+	claim = fake_record(fake, job)->claimant->claims;
 	PROMISE(fake->now >= job->since + RECLAIM_AFTER, job);
 	_mark_ending(&gone, GRACE_TIME);
-	for (size_t i = cluster->carried_out; i < cluster->evictions.count;
+	for (size_t i = cluster->carried_out; i < cluster->preemptions.count;
 	     i++) {
-		const fake_eviction_t *eviction = cluster->evictions.items[i];
+		const fake_preemption_t *preemption =
+			cluster->preemptions.items[i];
 
-		_audit_victim(world, eviction, &victims);
-		gone.has[eviction->victim->id] =
-			victims.has[eviction->victim->id] = true;
+		_audit_victim(world, preemption, &victims);
+		gone.has[preemption->victim->id] =
+			victims.has[preemption->victim->id] = true;
 	}
 	if (_is_simple(job))
 		_audit_room(world, claim, &gone);
@@ -378,8 +387,8 @@ static bool _has_room(const fake_ask_t *ask, const fake_view_t *view,
 
 static bool _runs_on(const fake_job_t *job, uint32_t node)
 {
-	for (int i = 0; job->slots && i < job->ask.nodes; i++)
-		if (job->slots[i].node == node)
+	for (int i = 0; job->node_allocs && i < job->ask.nodes; i++)
+		if (job->node_allocs[i].node == node)
 			return true;
 	return false;
 }
@@ -439,7 +448,7 @@ static bool _is_servable(const world_t *world, const fake_job_t *job)
 	bool servable = false, fits;
 	double cpus;
 
-	if (job->slots || record->resting || record->next_part ||
+	if (job->node_allocs || record->requeue_wait || record->next_comp ||
 	    ask->nodes > 1 || ask->exclusive || ask->licenses ||
 	    cop_job_claims(record))
 		return false;
@@ -461,21 +470,21 @@ static bool _is_servable(const world_t *world, const fake_job_t *job)
 
 static void _audit_waiting(world_t *world, const fake_job_t *job)
 {
-	const cop_plea_t *plea = fake_record(fake, job)->plea;
-	bool next_round = plea && plea->obstacle == COP_OBSTACLE_ROUND;
+	const cop_claimant_t *claimant = fake_record(fake, job)->claimant;
+	bool next_round = claimant && claimant->obstacle == COP_OBSTACLE_ROUND;
 	time_t *since = &world->servable_since[job->id];
 
 	/* A selector may spread CPUs otherwise than the claim had them. */
-	if (job->slots && job->since == fake->now && job->ask.spread)
+	if (job->node_allocs && job->since == fake->now && job->ask.spread)
 		memset(world->start_by, 0, sizeof(world->start_by));
 	/* Promise 7 */
-	if (job->slots)
+	if (job->node_allocs)
 		world->start_by[job->id] = 0;
 	PROMISE(!world->start_by[job->id] ||
 			fake->now <= world->start_by[job->id],
 		job);
 	/* Promise 8 */
-	PROMISE(!next_round || plea->next_try <= world->round_ends, job);
+	PROMISE(!next_round || claimant->next_try <= world->round_ends, job);
 	if (next_round || job->ask.tasks > 1 || !_is_servable(world, job))
 		*since = 0;
 	else if (!*since)
@@ -514,7 +523,7 @@ extern void audit_second(world_t *world)
 	COP_EACH (const fake_job_t, job, &fake->live) {
 		if (job->done)
 			continue;
-		if (job->slots && job->since == fake->now)
+		if (job->node_allocs && job->since == fake->now)
 			_audit_start(world, job);
 		_audit_waiting(world, job);
 		PROMISE(fake_record(fake, job)->leaving ==

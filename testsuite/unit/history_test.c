@@ -62,10 +62,10 @@ static void _settle(world_t *world)
 	time_t last = fake->now, until = fake->now + SETTLING_SECONDS;
 
 	while (fake->now < last + QUIET_SECONDS) {
-		size_t before = fake->evictions.count;
+		size_t before = fake->preemptions.count;
 
 		_tick(world);
-		if (fake->evictions.count != before)
+		if (fake->preemptions.count != before)
 			last = fake->now;
 		if (fake->now > until)
 			ck_abort_msg("site %lu: preemption does not end",
@@ -75,8 +75,8 @@ static void _settle(world_t *world)
 
 static bool _has_grounds(const char *grounds)
 {
-	COP_EACH (const fake_eviction_t, eviction, &fake->evictions)
-		if (!strcmp(eviction->grounds, grounds))
+	COP_EACH (const fake_preemption_t, preemption, &fake->preemptions)
+		if (!strcmp(preemption->grounds, grounds))
 			return true;
 	return false;
 }
@@ -87,7 +87,7 @@ START_TEST(promises_are_kept)
 					       "express", "balance",
 					       "soft-limit" };
 	int sites = unit_rounds(40), seen[COP_COUNT(grounds)] = { 0 };
-	world_t *world = cop_alloc(1, sizeof(*world));
+	world_t *world = cop_calloc(1, sizeof(*world));
 	size_t served = 0;
 
 	for (int seed = 0; seed < sites; seed++) {

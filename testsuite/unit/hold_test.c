@@ -1,6 +1,6 @@
 /* hold_test.c - claims that are restored or given up, and a victim's grace */
 #include "src/common/reclaim/restore.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/unit/scene.h"
 
 #define SMALL_OWNER                                                            \
@@ -30,13 +30,13 @@ static fake_job_t *_claim_node(int node)
 static size_t _restore(fake_job_t *job, uint32_t awaited, uint32_t victims)
 {
 	cop_job_t *record = fake_record(fake, job);
-	fake_slot_t slot = { .node = 0, .has = { 1 } };
+	fake_node_alloc_t node_alloc = { .node = 0, .has = { 1 } };
 	cop_claim_t claim = {
 		.job = record,
-		.bid = record->bids,
-		.layout = fake_layout(fake, job, record->bids->seat->queue,
-				      &slot),
-		.awaited = cop_alloc(1, sizeof(uint32_t)),
+		.job_part = record->parts,
+		.alloc = fake_alloc(fake, job, record->parts->assoc->queue,
+				    &node_alloc),
+		.awaited = cop_calloc(1, sizeof(uint32_t)),
 		.awaited_count = awaited > 0,
 		.victims = victims,
 	};
@@ -57,16 +57,16 @@ START_TEST(cancelled_claim_uses_the_guarantee_until_its_victim_goes)
 	_fill_two_nodes(SMALL_OWNER);
 	first = _claim_node(0);
 	fake_tick(fake, HEARD);
-	ck_assert_uint_eq(fake->evictions.count, 1);
+	ck_assert_uint_eq(fake->preemptions.count, 1);
 	fake_end(fake, first);
 	second = _claim_node(1);
 	fake_tick(fake, 2 * HEARD);
-	ck_assert_uint_eq(fake->evictions.count, 1);
-	ck_assert_int_eq(fake_record(fake, second)->plea->obstacle,
+	ck_assert_uint_eq(fake->preemptions.count, 1);
+	ck_assert_int_eq(fake_record(fake, second)->claimant->obstacle,
 			 COP_OBSTACLE_FORFEIT);
 	fake_end(fake, guests[0]);
 	fake_tick(fake, HEARD);
-	ck_assert_uint_eq(fake->evictions.count, 2);
+	ck_assert_uint_eq(fake->preemptions.count, 2);
 }
 END_TEST
 
@@ -137,12 +137,13 @@ START_TEST(search_that_is_cut_short_takes_nobody_unconfirmed)
 	SUBMIT(fake, .queue = "a", .cpus = 1, .one_with = 1);
 	fake->hurried = true;
 	fake_tick(fake, HEARD);
-	ck_assert_uint_eq(fake->evictions.count, 0);
+	ck_assert_uint_eq(fake->preemptions.count, 0);
 	fake->hurried = false;
 	fake_tick(fake, HEARD);
-	ck_assert_uint_eq(fake->evictions.count, 1);
-	ck_assert_ptr_eq(((fake_eviction_t *) fake->evictions.items[0])->victim,
-			 older);
+	ck_assert_uint_eq(fake->preemptions.count, 1);
+	ck_assert_ptr_eq(
+		((fake_preemption_t *) fake->preemptions.items[0])->victim,
+		older);
 }
 END_TEST
 

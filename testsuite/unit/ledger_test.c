@@ -83,7 +83,7 @@ static bool _is_under(const limit_t *limit, const fake_job_t *job,
 		      const fake_job_t *like)
 {
 	unsigned partitions =
-		job->slots ? 1U << job->partition : job->ask.partitions;
+		job->node_allocs ? 1U << job->partition : job->ask.partitions;
 
 	if (job->done ||
 	    strncmp(job->queue, limit->queue, strlen(limit->queue)) != 0 ||
@@ -106,10 +106,10 @@ static int _amount(const limit_t *limit, const fake_job_t *job, unsigned *seen)
 
 	for (int i = 0; limit->kind == COP_LIMIT_RUNNING && i < ask->nodes;
 	     i++) {
-		sums[NODES] -= *seen >> job->slots[i].node & 1;
-		sums[CPUS] += job->slots[i].has[FAKE_CPU] - ask->cpus;
-		sums[GPUS] += job->slots[i].has[FAKE_GPU] - ask->gpus;
-		*seen |= 1U << job->slots[i].node;
+		sums[NODES] -= *seen >> job->node_allocs[i].node & 1;
+		sums[CPUS] += job->node_allocs[i].has[FAKE_CPU] - ask->cpus;
+		sums[GPUS] += job->node_allocs[i].has[FAKE_GPU] - ask->gpus;
+		*seen |= 1U << job->node_allocs[i].node;
 	}
 	return sums[limit->measure] * ask->tasks;
 }
@@ -159,7 +159,7 @@ static void _disturb(fake_job_t *job)
 {
 	if (job->done)
 		return;
-	if (!job->slots || ONE_IN(3))
+	if (!job->node_allocs || ONE_IN(3))
 		fake_end(fake, job);
 	else if (ONE_IN(2))
 		fake_requeue(fake, job);
@@ -242,11 +242,11 @@ START_TEST(recount_finds_faults)
 	job->place++;
 	_assert_fault("job 1: wrong place");
 	job->place--;
-	cop_layout_charge_limits(job->layout, job->bids->seat,
-				 COP_LIMIT_RUNNING, COP_USED, 1);
+	cop_alloc_charge_limits(job->alloc, job->parts->assoc,
+				COP_LIMIT_RUNNING, COP_USED, 1);
 	_assert_fault("a limit: used jobs is 2, and the recount 1");
-	cop_layout_charge_limits(job->layout, job->bids->seat,
-				 COP_LIMIT_RUNNING, COP_USED, -1);
+	cop_alloc_charge_limits(job->alloc, job->parts->assoc,
+				COP_LIMIT_RUNNING, COP_USED, -1);
 }
 END_TEST
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/common/report/mailbox.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/unit/unit.h"
 
 #define SECOND 1000000

@@ -3,7 +3,7 @@
 
 static int64_t _rank(const fake_job_t *job)
 {
-	return cop_order_rank(fake->ledger, scene_bid(job));
+	return cop_order_sort_key(fake->ledger, scene_job_part(job));
 }
 
 START_TEST(steps_are_in_order)
@@ -42,65 +42,66 @@ END_TEST
 START_TEST(job_at_the_end_of_the_line_is_judged_alone)
 {
 	fake_job_t *first, *second, *urgent;
-	uint32_t survey;
+	uint32_t ranking;
 
 	scene_open("QueueName=a Capacity=25%\nQueueName=b Capacity=75%\n", 1,
 		   8);
 	first = SUBMIT(fake, .queue = "a", .cpus = 2);
-	cop_order_survey(fake->ledger);
-	survey = fake->ledger->survey;
+	cop_order_rank_pending(fake->ledger);
+	ranking = fake->ledger->ranking;
 	second = SUBMIT(fake, .queue = "a", .cpus = 2);
-	cop_order_survey(fake->ledger);
-	ck_assert_uint_eq(fake->ledger->survey, survey);
-	ck_assert_int_eq(fake_record(fake, first)->bids->step,
-			 COP_STEP_OWN_GUARANTEE);
-	ck_assert_int_lt(fake_record(fake, second)->bids->step,
-			 COP_STEP_GUARANTEE);
-	ck_assert_int_gt(fake_record(fake, second)->bids->step,
-			 COP_STEP_BLOCKED);
+	cop_order_rank_pending(fake->ledger);
+	ck_assert_uint_eq(fake->ledger->ranking, ranking);
+	ck_assert_int_eq(fake_record(fake, first)->parts->tier,
+			 COP_TIER_OWN_GUARANTEE);
+	ck_assert_int_lt(fake_record(fake, second)->parts->tier,
+			 COP_TIER_GUARANTEE);
+	ck_assert_int_gt(fake_record(fake, second)->parts->tier,
+			 COP_TIER_BLOCKED);
 
 	urgent = SUBMIT(fake, .queue = "a", .cpus = 2, .priority = 9);
-	cop_order_survey(fake->ledger);
-	ck_assert_int_eq(fake_record(fake, urgent)->bids->step,
-			 COP_STEP_OWN_GUARANTEE);
-	ck_assert_int_lt(fake_record(fake, first)->bids->step,
-			 COP_STEP_GUARANTEE);
+	cop_order_rank_pending(fake->ledger);
+	ck_assert_int_eq(fake_record(fake, urgent)->parts->tier,
+			 COP_TIER_OWN_GUARANTEE);
+	ck_assert_int_lt(fake_record(fake, first)->parts->tier,
+			 COP_TIER_GUARANTEE);
 }
 END_TEST
 
-START_TEST(newcomers_get_a_step_without_a_whole_survey)
+START_TEST(newcomers_get_a_step_without_a_whole_ranking)
 {
 	fake_job_t *borrower, *owner;
-	uint32_t survey;
+	uint32_t ranking;
 
 	scene_open("QueueName=a Capacity=25%\nQueueName=b Capacity=75%\n", 1,
 		   8);
 	borrower = SUBMIT(fake, .queue = "a", .cpus = 8);
-	cop_order_survey(fake->ledger);
-	survey = fake->ledger->survey;
+	cop_order_rank_pending(fake->ledger);
+	ranking = fake->ledger->ranking;
 	fake_end(fake, SUBMIT(fake, .queue = "b"));
 	owner = SUBMIT(fake, .queue = "b", .priority = 9);
-	cop_order_survey_newcomers(fake->ledger);
-	ck_assert_uint_eq(fake->ledger->survey, survey);
-	ck_assert_int_gt(fake_record(fake, owner)->bids->step,
-			 fake_record(fake, borrower)->bids->step);
+	cop_order_rank_newcomers(fake->ledger);
+	ck_assert_uint_eq(fake->ledger->ranking, ranking);
+	ck_assert_int_gt(fake_record(fake, owner)->parts->tier,
+			 fake_record(fake, borrower)->parts->tier);
 	ck_assert(cop_order_is_stale(fake->ledger));
 }
 END_TEST
 
-START_TEST(array_loses_its_step_without_a_survey)
+START_TEST(array_loses_its_step_without_a_ranking)
 {
-	cop_bid_t *bid;
+	cop_job_part_t *job_part;
 
 	scene_open("QueueName=a Capacity=25%\nQueueName=b Capacity=75%\n", 1,
 		   8);
-	bid = fake_record(fake, SUBMIT(fake, .queue = "a", .tasks = 8))->bids;
-	cop_order_survey(fake->ledger);
-	ck_assert(!cop_order_task_started(bid));
-	ck_assert_int_eq(bid->step, COP_STEP_OWN_GUARANTEE);
-	ck_assert(cop_order_task_started(bid));
-	ck_assert_int_eq(bid->step, COP_STEP_REST);
-	ck_assert(!cop_order_task_started(bid));
+	job_part = fake_record(fake, SUBMIT(fake, .queue = "a", .tasks = 8))
+			   ->parts;
+	cop_order_rank_pending(fake->ledger);
+	ck_assert(!cop_order_task_started(job_part));
+	ck_assert_int_eq(job_part->tier, COP_TIER_OWN_GUARANTEE);
+	ck_assert(cop_order_task_started(job_part));
+	ck_assert_int_eq(job_part->tier, COP_TIER_REST);
+	ck_assert(!cop_order_task_started(job_part));
 }
 END_TEST
 
@@ -165,10 +166,10 @@ START_TEST(own_nodes_lift_only_jobs_that_can_use_them)
 		2, 8);
 	fake->nodes[0].owner = "a";
 	scene_gpus(1, 1, 2, NULL);
-	ck_assert_int_eq(scene_bid(SUBMIT(fake, .cpus = 2))->step,
-			 COP_STEP_OWN_GUARANTEE);
-	ck_assert_int_lt(scene_bid(SUBMIT(fake, .gpus = 1))->step,
-			 COP_STEP_GUARANTEE);
+	ck_assert_int_eq(scene_job_part(SUBMIT(fake, .cpus = 2))->tier,
+			 COP_TIER_OWN_GUARANTEE);
+	ck_assert_int_lt(scene_job_part(SUBMIT(fake, .gpus = 1))->tier,
+			 COP_TIER_GUARANTEE);
 }
 END_TEST
 
@@ -179,10 +180,11 @@ START_TEST(job_at_its_own_ceiling_leaves_the_guarantee_to_siblings)
 		1, 8);
 	PUT(fake, 0, .queue = "p.a", .cpus = 2);
 	ck_assert_int_eq(
-		scene_bid(SUBMIT(fake, .queue = "p.a", .cpus = 2))->rights, 0);
+		scene_job_part(SUBMIT(fake, .queue = "p.a", .cpus = 2))->rights,
+		0);
 	ck_assert_int_eq(
-		scene_bid(SUBMIT(fake, .queue = "p.b", .cpus = 2))->step,
-		COP_STEP_GUARANTEE);
+		scene_job_part(SUBMIT(fake, .queue = "p.b", .cpus = 2))->tier,
+		COP_TIER_GUARANTEE);
 }
 END_TEST
 
@@ -212,8 +214,8 @@ extern Suite *unit_suite(void)
 		steps_are_in_order,
 		guarantee_lifts_only_what_fits_it,
 		job_at_the_end_of_the_line_is_judged_alone,
-		newcomers_get_a_step_without_a_whole_survey,
-		array_loses_its_step_without_a_survey,
+		newcomers_get_a_step_without_a_whole_ranking,
+		array_loses_its_step_without_a_ranking,
 		single_queue_keeps_the_schedulers_order,
 		queue_with_the_whole_pool_keeps_the_schedulers_order,
 		large_job_starts_despite_small_ones,

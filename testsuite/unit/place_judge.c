@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 extern const char *judge_name(criterion_t criterion)
 {

@@ -1,7 +1,7 @@
 /* place_random_test.c - the search against exhaustive search */
 #include <inttypes.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/unit/place_judge.h"
 #include "testsuite/unit/unit.h"
 

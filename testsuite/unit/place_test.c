@@ -1,7 +1,7 @@
 /* place_test.c - placement by example */
 #include <json.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/unit/place_judge.h"
 #include "testsuite/unit/unit.h"
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 extern uint32_t world_random(uint64_t *seed, uint32_t low, uint32_t high)
 {

@@ -6,7 +6,7 @@
 
 #include "src/common/conf/conf.h"
 #include "src/common/report/plan.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/unit/unit.h"
 
 #define CASES "reclaim.json"
@@ -180,7 +180,7 @@ END_TEST
 START_TEST(input_that_would_fill_the_memory_is_refused)
 {
 	size_t size = COP_INPUT_MAX_VALUES;
-	char *text = cop_alloc(size + 1, 1);
+	char *text = cop_calloc(size + 1, 1);
 
 	for (size_t i = 0; i < size; i++)
 		text[i] = ",{}"[i % 3];

@@ -1,5 +1,5 @@
 /* reclaim_test.c - an example of each rule of reclaim */
-#include "src/common/reclaim/room.h"
+#include "src/common/reclaim/fit.h"
 #include "testsuite/unit/scene.h"
 
 #define TIMES "ReclaimAfter=10 GraceTime=5 RoundLimit=100%\n"
@@ -10,12 +10,12 @@
 
 static void _assert_victim(const fake_job_t *victim, const char *grounds)
 {
-	const fake_eviction_t *eviction;
+	const fake_preemption_t *preemption;
 
-	ck_assert_uint_eq(fake->evictions.count, 1);
-	eviction = fake->evictions.items[0];
-	ck_assert_ptr_eq(eviction->victim, victim);
-	ck_assert_str_eq(eviction->grounds, grounds);
+	ck_assert_uint_eq(fake->preemptions.count, 1);
+	preemption = fake->preemptions.items[0];
+	ck_assert_ptr_eq(preemption->victim, victim);
+	ck_assert_str_eq(preemption->grounds, grounds);
 }
 
 static void _assert_served(const fake_job_t *job, const fake_job_t *victim,
@@ -30,8 +30,8 @@ static void _assert_served(const fake_job_t *job, const fake_job_t *victim,
 static void _assert_blocked(const fake_job_t *job, cop_obstacle_t obstacle)
 {
 	fake_tick(fake, SERVED);
-	ck_assert_uint_eq(fake->evictions.count, 0);
-	ck_assert_int_eq(fake_record(fake, job)->plea->obstacle, obstacle);
+	ck_assert_uint_eq(fake->preemptions.count, 0);
+	ck_assert_int_eq(fake_record(fake, job)->claimant->obstacle, obstacle);
 }
 
 /* Fills each node with a job of b. RET the last, which is the youngest */
@@ -61,7 +61,7 @@ START_TEST(guarantee_comes_back_after_the_wait)
 	victim = _fill((fake_ask_t){ 0 });
 	job = _claimant();
 	fake_tick(fake, 10);
-	ck_assert_uint_eq(fake->evictions.count, 0);
+	ck_assert_uint_eq(fake->preemptions.count, 0);
 	fake_tick(fake, 6);
 	ck_assert(fake_runs(job));
 	_assert_victim(victim, "guarantee");
@@ -127,7 +127,7 @@ START_TEST(near_time_limit_spares_everyone)
 	ck_assert_uint_eq(cop_job_claims(fake_record(fake, job)), 1);
 	fake_tick(fake, 15);
 	ck_assert(fake_runs(job));
-	ck_assert_uint_eq(fake->evictions.count, 0);
+	ck_assert_uint_eq(fake->preemptions.count, 0);
 }
 END_TEST
 
@@ -184,7 +184,7 @@ START_TEST(hold_ends_when_it_is_not_used)
 	fake->frozen = true;
 	fake_tick(fake, SERVED + COP_HOLD_UNUSED + 10);
 	ck_assert_uint_eq(fake->ledger->claims.count, 0);
-	ck_assert_int_eq(fake_record(fake, job)->plea->obstacle,
+	ck_assert_int_eq(fake_record(fake, job)->claimant->obstacle,
 			 COP_OBSTACLE_FAILED);
 }
 END_TEST
@@ -199,7 +199,7 @@ START_TEST(nobody_goes_for_a_window_that_is_closing)
 	_fill((fake_ask_t){ 0 });
 	_claimant();
 	fake_tick(fake, 70);
-	ck_assert_uint_eq(fake->evictions.count, 0);
+	ck_assert_uint_eq(fake->preemptions.count, 0);
 }
 END_TEST
 
@@ -213,10 +213,10 @@ START_TEST(nobody_goes_for_a_job_that_misses_its_deadline)
 	claimant = fake_record(fake, _claimant());
 	claimant->start_by = fake->ledger->now + 60;
 	fake_tick(fake, SERVED);
-	ck_assert_uint_eq(fake->evictions.count, 0);
+	ck_assert_uint_eq(fake->preemptions.count, 0);
 	claimant->start_by += 60;
 	fake_tick(fake, SERVED);
-	ck_assert_uint_eq(fake->evictions.count, 1);
+	ck_assert_uint_eq(fake->preemptions.count, 1);
 }
 END_TEST
 
@@ -226,31 +226,31 @@ START_TEST(room_counts_only_whole_segments)
 	cop_request_t request = { .min_nodes = 4,
 				  .max_nodes = 4,
 				  .segment = 2 };
-	cop_room_bounds_t bounds = { 9, 9, 9, .groups = 3, .max_groups = 2 };
-	cop_size_t cpu = { 0 };
-	cop_room_t *room;
+	cop_fit_bounds_t bounds = { 9, 9, 9, .groups = 3, .max_groups = 2 };
+	cop_tres_t cpu = { 0 };
+	cop_fit_model_t *room;
 
-	cop_size_set(&cpu, COP_CPU, 1);
+	cop_tres_set(&cpu, COP_CPU, 1);
 	request.per_node = cpu;
-	cop_size_add(&request.total, &cpu, 4);
-	room = cop_room_create(&request, &bounds);
+	cop_tres_add(&request.total, &cpu, 4);
+	room = cop_fit_create(&request, &bounds);
 	for (uint32_t i = 0; i < 9; i++) {
-		cop_spot_t *spot = cop_room_add_spot(room, i, &cpu);
+		cop_fit_node_t *spot = cop_fit_add_node(room, i, &cpu);
 
 		spot->group = i / 3;
-		cop_room_occupy(room, spot, &cpu,
-				cop_room_add_candidate(room, NULL));
+		cop_fit_occupy(room, spot, &cpu,
+			       cop_fit_add_candidate(room, NULL));
 	}
-	cop_room_open(room);
+	cop_fit_open(room);
 	for (uint32_t i = 0; i < 4; i++)
-		cop_room_set_gone(room, &room->candidates[i], true);
-	ck_assert(!cop_room_fits(room));
-	cop_room_set_gone(room, &room->candidates[4], true);
-	cop_room_set_gone(room, &room->candidates[0], false);
-	ck_assert(cop_room_fits(room));
-	cop_room_set_gone(room, &room->candidates[1], false);
-	ck_assert(!cop_room_fits(room));
-	cop_room_destroy(room);
+		cop_fit_set_gone(room, &room->candidates[i], true);
+	ck_assert(!cop_fit_fits(room));
+	cop_fit_set_gone(room, &room->candidates[4], true);
+	cop_fit_set_gone(room, &room->candidates[0], false);
+	ck_assert(cop_fit_fits(room));
+	cop_fit_set_gone(room, &room->candidates[1], false);
+	ck_assert(!cop_fit_fits(room));
+	cop_fit_destroy(room);
 }
 END_TEST
 
@@ -259,7 +259,7 @@ START_TEST(guarantee_is_of_the_cpus_that_a_partition_may_use)
 	scene_open(TWO, 2, 4);
 	cop_partition_get(fake->ledger, "main")->max_cpus = 3;
 	fake_sync(fake);
-	assert_near(scene_stake("a", "cpu")->guaranteed, 3);
+	assert_near(scene_tres_share("a", "cpu")->guaranteed, 3);
 }
 END_TEST
 
@@ -275,7 +275,7 @@ START_TEST(nobody_goes_while_another_partition_has_room)
 		     .partitions = IN_MAIN | IN_GPU);
 	fake->frozen = true;
 	fake_tick(fake, SERVED);
-	ck_assert_uint_eq(fake->evictions.count, 0);
+	ck_assert_uint_eq(fake->preemptions.count, 0);
 	ck_assert_uint_eq(cop_job_claims(fake_record(fake, job)), 1);
 }
 END_TEST
@@ -289,7 +289,7 @@ START_TEST(rounds_serve_an_array_task_by_task)
 	SUBMIT(fake, .queue = "a", .cpus = 4, .tasks = 3);
 	for (size_t round = 1; round <= 4; round++) {
 		fake_tick(fake, 15);
-		ck_assert_uint_eq(fake->evictions.count, COP_MIN(round, 3));
+		ck_assert_uint_eq(fake->preemptions.count, COP_MIN(round, 3));
 	}
 	ck_assert_int_eq(scene_running("a"), 3);
 }
@@ -376,7 +376,7 @@ START_TEST(nobody_goes_if_one_components_window_is_closing)
 	leader = _claimant();
 	fake_join(fake, leader, SUBMIT(fake, .queue = "c", .cpus = 4));
 	fake_tick(fake, 70);
-	ck_assert_uint_eq(fake->evictions.count, 0);
+	ck_assert_uint_eq(fake->preemptions.count, 0);
 }
 END_TEST
 
@@ -403,10 +403,10 @@ START_TEST(report_is_withdrawn_when_it_no_longer_holds)
 	victim = _fill((fake_ask_t){ 0 });
 	job = _claimant();
 	fake_tick(fake, SERVED);
-	ck_assert_uint_eq(fake_record(fake, job)->plea->would_preempt, 1);
+	ck_assert_uint_eq(fake_record(fake, job)->claimant->would_preempt, 1);
 	victim->ask.qos = "exempt";
 	fake_tick(fake, 600);
-	ck_assert_uint_eq(fake_record(fake, job)->plea->would_preempt, 0);
+	ck_assert_uint_eq(fake_record(fake, job)->claimant->would_preempt, 0);
 }
 END_TEST
 
@@ -619,7 +619,7 @@ START_TEST(order_of_lines_changes_no_right)
 			victim, "guarantee");
 		SUBMIT(fake, .queue = "b", .gpus = 1, .licenses = 1);
 		fake_tick(fake, 100);
-		ck_assert_uint_eq(fake->evictions.count, 1);
+		ck_assert_uint_eq(fake->preemptions.count, 1);
 	}
 }
 END_TEST

@@ -6,7 +6,7 @@
 #include "src/common/order/order.h"
 #include "src/common/report/status.h"
 #include "src/common/report/why.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/unit/unit.h"
 
 #define NOW 1800000000
@@ -25,10 +25,10 @@ static cop_ledger_t *ledger;
 static json_object *document;
 static cop_error_t err;
 
-static uint32_t _read_slot(void *arg, uint32_t n, cop_size_t *size)
+static uint32_t _read_node_alloc(void *arg, uint32_t n, cop_tres_t *tres)
 {
 	(void) n;
-	cop_size_set(size, COP_CPU, 4);
+	cop_tres_set(tres, COP_CPU, 4);
 	return *(int *) arg;
 }
 
@@ -37,7 +37,7 @@ static cop_job_t *_add_job(uint32_t id, const char *user, const char *queue,
 			   int cpus, int node)
 {
 	const char *names[COP_ENTITIES] = { user, "staff", NULL };
-	cop_option_t option = {
+	cop_part_desc_t part_desc = {
 		.partition = cop_partition_get(ledger, "main"),
 		.time_limit = 3600,
 	};
@@ -46,18 +46,19 @@ static cop_job_t *_add_job(uint32_t id, const char *user, const char *queue,
 		.state = node < 0 ? COP_WAITING : COP_RUNNING,
 		.queue = cop_queue_restore(ledger, queue),
 		.names = names,
-		.options = &option,
-		.option_count = 1,
+		.part_descs = &part_desc,
+		.part_count = 1,
 		.tasks = 1,
 		.started = node >= 0,
 	};
 	cop_job_t *job;
 
-	cop_size_set(&option.size, COP_JOBS, 1);
-	cop_size_set(&option.size, COP_CPU, cpus);
+	cop_tres_set(&part_desc.tres, COP_JOBS, 1);
+	cop_tres_set(&part_desc.tres, COP_CPU, cpus);
 	if (node >= 0)
-		desc.layout = cop_layout_create(
-			ledger, desc.queue, 1, _read_slot, &node, &option.size);
+		desc.alloc = cop_alloc_create(ledger, desc.queue, 1,
+					      _read_node_alloc, &node,
+					      &part_desc.tres);
 	job = cop_job_set(ledger, &desc);
 	job->ready = node < 0;
 	job->since = NOW;
@@ -69,8 +70,8 @@ static void _add_nodes(void)
 	cop_node_desc_t node = { .cpu_unit = 1, .usable = true };
 	uint32_t all[NODES];
 
-	cop_size_set(&node.capacity, COP_CPU, 4);
-	cop_size_set(&node.capacity, COP_NODE, 1);
+	cop_tres_set(&node.capacity, COP_CPU, 4);
+	cop_tres_set(&node.capacity, COP_NODE, 1);
 	for (uint32_t i = 0; i < NODES; i++)
 		cop_node_set(ledger, all[i] = i, &node);
 	cop_partition_set_nodes(ledger, cop_partition_get(ledger, "main"), all,
@@ -91,10 +92,10 @@ static void _setup(void)
 		_add_job(1 + node, "bob", "b", 4, node);
 	_add_job(4, "carol", "u.carol", 4, 3);
 	_add_job(5, "bob", "b", 1, -1);
-	cop_plea_get(ledger, _add_job(6, "alice", "a", 4, -1));
+	cop_claimant_get(ledger, _add_job(6, "alice", "a", 4, -1));
 	_add_job(7, "dave", "off", 1, -1);
 	_add_job(8, "alice", "a", 1, -1)->ready = 0;
-	cop_order_review(ledger, NULL);
+	cop_order_refresh(ledger, NULL);
 }
 
 static void _teardown(void)
@@ -107,7 +108,7 @@ static void _teardown(void)
 
 static bool _owns(void *user, uint32_t id)
 {
-	return !strcmp(cop_job_find(ledger, id)->bids->seat->names[COP_USER],
+	return !strcmp(cop_job_find(ledger, id)->parts->assoc->names[COP_USER],
 		       user);
 }
 
@@ -179,11 +180,11 @@ END_TEST
 
 START_TEST(a_parent_has_the_history_of_its_leaves)
 {
-	cop_job_find(ledger, 4)->bids->seat->share->history.preempted = 2;
+	cop_job_find(ledger, 4)->parts->assoc->share->history.preempted = 2;
 	ck_assert(_status(NULL, (cop_filter_t){ 0 }));
 	EXPECT("/pools/0/queues/3/history/preempted", "2");
 	cop_job_remove(ledger, cop_job_find(ledger, 4));
-	cop_order_review(ledger, NULL);
+	cop_order_refresh(ledger, NULL);
 	ck_assert(_status(NULL, (cop_filter_t){ 0 }));
 	EXPECT("/pools/0/queues/3/history/preempted", "2");
 	EXPECT("/pools/0/queues/4", "(missing)");
@@ -284,7 +285,7 @@ START_TEST(a_wait_of_no_time_is_not_told)
 	_why(6, true);
 	EXPECT("/claim/text", "looking for room to reclaim");
 	_add_job(9, "alice", "a", 1, -1);
-	cop_order_review(ledger, NULL);
+	cop_order_refresh(ledger, NULL);
 	_why(9, true);
 	EXPECT_PART("/partitions/0/remedy", "it may preempt from");
 }

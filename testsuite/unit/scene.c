@@ -50,17 +50,18 @@ extern int scene_running(const char *queue)
 	return count;
 }
 
-extern const cop_stake_t *scene_stake(const char *queue, const char *resource)
+extern const cop_tres_share_t *scene_tres_share(const char *queue,
+						const char *resource)
 {
 	cop_shares_divide(fake->ledger);
 	return &fake_share(fake, queue, "main")
-			->stakes[fake_resource(fake, resource)];
+			->of[fake_resource(fake, resource)];
 }
 
-extern const cop_bid_t *scene_bid(const fake_job_t *job)
+extern const cop_job_part_t *scene_job_part(const fake_job_t *job)
 {
 	fake_review(fake);
-	return fake_record(fake, job)->bids;
+	return fake_record(fake, job)->parts;
 }
 
 extern Suite *scene_suite(const char *name, const TTest *const *tests,

@@ -23,10 +23,11 @@ extern void scene_check(void);
 extern int scene_running(const char *queue);
 
 /* RET a queue's stake in the pool main */
-extern const cop_stake_t *scene_stake(const char *queue, const char *resource);
+extern const cop_tres_share_t *scene_tres_share(const char *queue,
+						const char *resource);
 
-/* RET the job's first bid, after a review */
-extern const cop_bid_t *scene_bid(const fake_job_t *job);
+/* RET the job's first job part, after a review */
+extern const cop_job_part_t *scene_job_part(const fake_job_t *job);
 
 /* RET a suite of those tests, in UTC, each of which closes its cluster */
 extern Suite *scene_suite(const char *name, const TTest *const *tests,

@@ -3,7 +3,7 @@
 
 static double _has(const char *queue, const char *resource)
 {
-	return scene_stake(queue, resource)->guaranteed;
+	return scene_tres_share(queue, resource)->guaranteed;
 }
 
 static double _pool_cpus(const char *pool)
@@ -55,9 +55,9 @@ START_TEST(ceiling_is_a_part_of_the_parents)
 		"QueueName=a MaxCapacity=50%\nQueueName=a.x MaxCapacity=50%\n"
 		"QueueName=b MaxCapacity=cpu=30\n",
 		10, 10);
-	assert_near(scene_stake("a.x", "cpu")->max, 25);
-	assert_near(scene_stake("b", "cpu")->max, 30);
-	assert_near(scene_stake("b", "mem")->max, 100000);
+	assert_near(scene_tres_share("a.x", "cpu")->max, 25);
+	assert_near(scene_tres_share("b", "cpu")->max, 30);
+	assert_near(scene_tres_share("b", "mem")->max, 100000);
 }
 END_TEST
 
@@ -69,10 +69,8 @@ START_TEST(share_line_makes_siblings_shrink)
 		20, 10);
 	_add_partition(10, 10, IN_GPU);
 	assert_near(_has("a", "cpu"), 20);
-	assert_near(fake_share(fake, "a", "gpu")->stakes[COP_CPU].guaranteed,
-		    60);
-	assert_near(fake_share(fake, "b", "gpu")->stakes[COP_CPU].guaranteed,
-		    30);
+	assert_near(fake_share(fake, "a", "gpu")->of[COP_CPU].guaranteed, 60);
+	assert_near(fake_share(fake, "b", "gpu")->of[COP_CPU].guaranteed, 30);
 }
 END_TEST
 
@@ -86,11 +84,12 @@ START_TEST(typed_gpus_count_as_gpus)
 	assert_near(_has("a", "gres/gpu"), 2);
 	assert_near(_has("a", "gres/gpu:v100"), 0);
 	assert_near(_has("b", "gres/gpu"), 3);
-	ck_assert(scene_bid(SUBMIT(fake, .queue = "a", .gpus = 2))->rights);
-	ck_assert(!scene_bid(SUBMIT(fake, .queue = "a", .gpus = 1,
-				    .type = "gres/gpu:v100"))
+	ck_assert(
+		scene_job_part(SUBMIT(fake, .queue = "a", .gpus = 2))->rights);
+	ck_assert(!scene_job_part(SUBMIT(fake, .queue = "a", .gpus = 1,
+					 .type = "gres/gpu:v100"))
 			   ->rights);
-	ck_assert(!scene_bid(SUBMIT(fake, .queue = "a"))->rights);
+	ck_assert(!scene_job_part(SUBMIT(fake, .queue = "a"))->rights);
 }
 END_TEST
 
@@ -103,7 +102,7 @@ START_TEST(pool_is_less_what_others_hold)
 	assert_near(_pool_cpus("main"), 31);
 	assert_near(_pool_cpus("gpu"), 20);
 	assert_near(fake_share(fake, "default", "main")
-			    ->meter.of[COP_CPU][COP_USED],
+			    ->usage.of[COP_CPU][COP_USED],
 		    0);
 }
 END_TEST
@@ -117,7 +116,7 @@ START_TEST(joined_partitions_are_one_pool)
 	job = SUBMIT(fake, .partitions = IN_MAIN | IN_GPU, .cpus = 6);
 	assert_near(_pool_cpus("all"), 40);
 	ck_assert_uint_eq(fake->ledger->pools.count, 1);
-	ck_assert_uint_eq(scene_bid(job)->seat->share->pool->resources,
+	ck_assert_uint_eq(scene_job_part(job)->assoc->share->pool->resources,
 			  COP_BIT(COP_CPU));
 	ck_assert_uint_eq(fake_share(fake, "default", "all")->jobs, 1);
 	assert_near(cop_share_pending(fake->ledger,
@@ -129,17 +128,17 @@ END_TEST
 
 START_TEST(own_nodes_are_left_out_of_shares)
 {
-	const cop_meter_t *meter;
+	const cop_usage_t *usage;
 
 	scene_open("QueueName=a OwnNodes=n0\nQueueName=b Capacity=100%\n", 3,
 		   10);
 	fake->nodes[0].owner = "a";
 	fake_sync(fake);
 	PUT(fake, 0, .queue = "b", .nodes = 2, .cpus = 3);
-	meter = &fake_share(fake, "b", "main")->meter;
+	usage = &fake_share(fake, "b", "main")->usage;
 	assert_near(_has("b", "cpu"), 20);
-	assert_near(meter->of[COP_CPU][COP_USED], 3);
-	assert_near(meter->of[COP_CPU][COP_GUEST], 3);
+	assert_near(usage->of[COP_CPU][COP_USED], 3);
+	assert_near(usage->of[COP_CPU][COP_GUEST], 3);
 }
 END_TEST
 
@@ -155,10 +154,10 @@ START_TEST(targets_fill_by_guarantee)
 	SUBMIT(fake, .queue = "c", .cpus = 10, .nodes = 11);
 	SUBMIT(fake, .queue = "d", .tasks = 100);
 	fake_review(fake);
-	assert_near(scene_stake("a", "cpu")->target, 60);
-	assert_near(scene_stake("b", "cpu")->target, 20);
-	assert_near(scene_stake("c", "cpu")->target, 20);
-	assert_near(scene_stake("d", "cpu")->target, 0);
+	assert_near(scene_tres_share("a", "cpu")->target, 60);
+	assert_near(scene_tres_share("b", "cpu")->target, 20);
+	assert_near(scene_tres_share("c", "cpu")->target, 20);
+	assert_near(scene_tres_share("d", "cpu")->target, 0);
 }
 END_TEST
 
@@ -177,7 +176,7 @@ START_TEST(idle_leaves_are_forgotten)
 	fake_review(fake);
 	assert_near(_has("p.bob", "cpu"), 6);
 	ck_assert_ptr_null(cop_queue_find(fake->ledger, "p.a%20b"));
-	ck_assert_uint_eq(fake->ledger->seats.count, 1);
+	ck_assert_uint_eq(fake->ledger->assocs.count, 1);
 }
 END_TEST
 
@@ -188,7 +187,7 @@ START_TEST(kinds_of_node_outlast_a_growing_table)
 	scene_open("", 1, 6);
 	cop_node_set(fake->ledger, 5000, &desc);
 	assert_near(fake_record(fake, SUBMIT(fake, .exclusive = true))
-			    ->bids->size->of[COP_CPU],
+			    ->parts->tres->of[COP_CPU],
 		    6);
 }
 END_TEST
@@ -198,18 +197,18 @@ START_TEST(request_is_sized_as_allocated)
 	cop_request_t request = { .min_nodes = 1,
 				  .max_nodes = 9,
 				  .mem_per_cpu = 100 };
-	cop_size_t size;
+	cop_tres_t tres;
 
 	scene_open("", 4, 8);
-	cop_size_set(&request.total, COP_CPU, 20);
+	cop_tres_set(&request.total, COP_CPU, 20);
 	cop_request_size(&request, cop_partition_get(fake->ledger, "main"),
-			 &size);
-	assert_near(size.of[COP_NODE], 3);
-	assert_near(size.of[COP_MEM], 2000);
+			 &tres);
+	assert_near(tres.of[COP_NODE], 3);
+	assert_near(tres.of[COP_MEM], 2000);
 	request.whole = COP_BIT(COP_CPU);
 	cop_request_size(&request, cop_partition_get(fake->ledger, "main"),
-			 &size);
-	assert_near(size.of[COP_CPU], 24);
+			 &tres);
+	assert_near(tres.of[COP_CPU], 24);
 }
 END_TEST
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "src/common/util/error.h"
 #include "testsuite/unit/unit.h"
 
@@ -34,7 +34,7 @@ END_TEST
 
 START_TEST(new_memory_is_zeroed_and_growing_keeps_it)
 {
-	int *items = cop_alloc(3, sizeof(*items));
+	int *items = cop_calloc(3, sizeof(*items));
 
 	items[1] = 7;
 	items = cop_realloc(items, 100000, sizeof(*items));
@@ -47,7 +47,7 @@ END_TEST
 
 START_TEST(no_items_is_not_a_failure)
 {
-	int *items = cop_alloc(0, sizeof(*items));
+	int *items = cop_calloc(0, sizeof(*items));
 
 	items = cop_realloc(items, 0, sizeof(*items));
 	free(items);

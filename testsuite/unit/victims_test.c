@@ -96,23 +96,23 @@ static bool _starts_without(unsigned set)
 {
 	fake_view_t *view = fake_view(fake, claimant, 0, NULL);
 	int licenses = fake_free_licenses(fake);
-	fake_slot_t *slots;
+	fake_node_alloc_t *node_allocs;
 	bool starts;
 
 	COP_EACH_BIT (i, set) {
 		fake_view_without(view, _job(i), 1);
 		licenses += _job(i)->ask.licenses;
 	}
-	slots = fake_select(fake, claimant, view);
-	starts = slots && licenses >= claimant->ask.licenses;
-	free(slots);
+	node_allocs = fake_select(fake, claimant, view);
+	starts = node_allocs && licenses >= claimant->ask.licenses;
+	free(node_allocs);
 	free(view);
 	return starts;
 }
 
 static double _held(const fake_job_t *job, int d)
 {
-	return job->ask.nodes * job->slots->has[d];
+	return job->ask.nodes * job->node_allocs->has[d];
 }
 
 static bool _lacks(const fake_job_t *victim, int d)
@@ -121,7 +121,8 @@ static bool _lacks(const fake_job_t *victim, int d)
 	const int most[] = { ask->cpus + ask->spread, ask->mem, ask->gpus };
 
 	for (int i = 0; i < victim->ask.nodes; i++) {
-		const fake_node_t *node = &fake->nodes[victim->slots[i].node];
+		const fake_node_t *node =
+			&fake->nodes[victim->node_allocs[i].node];
 
 		if (node->has[d] - node->used[d] < most[d])
 			return true;
@@ -140,7 +141,8 @@ static bool _may_go(size_t index, unsigned before, bool to_target, bool loosely)
 		       ask->licenses > fake_free_licenses(fake);
 
 	for (int d = 0; d < FAKE_DIMS; d++) {
-		const cop_stake_t *stake = &share->stakes[fake->resource[d]];
+		const cop_tres_share_t *tres_share =
+			&share->of[fake->resource[d]];
 		double used = 0;
 
 		if (!_held(victim, d) ||
@@ -150,8 +152,8 @@ static bool _may_go(size_t index, unsigned before, bool to_target, bool loosely)
 			if (!(before & (1U << i)) &&
 			    !strcmp(_job(i)->queue, victim->queue))
 				used += _held(_job(i), d);
-		if (cop_above(used, fmax(stake->guaranteed,
-					 to_target ? stake->target : 0)))
+		if (cop_above(used, fmax(tres_share->guaranteed,
+					 to_target ? tres_share->target : 0)))
 			return true;
 	}
 	return false;
@@ -202,11 +204,11 @@ static bool _fits_guarantee(void)
 	const fake_ask_t *ask = &claimant->ask;
 	double cpus = ask->exclusive ? 6 : ask->nodes * ask->cpus + ask->spread;
 
-	return cpus <= scene_stake("owner", "cpu")->guaranteed &&
+	return cpus <= scene_tres_share("owner", "cpu")->guaranteed &&
 	       ask->nodes * ask->mem <=
-		       scene_stake("owner", "mem")->guaranteed &&
+		       scene_tres_share("owner", "mem")->guaranteed &&
 	       ask->nodes * (ask->exclusive ? 2 : ask->gpus) <=
-		       scene_stake("owner", "gres/gpu")->guaranteed;
+		       scene_tres_share("owner", "gres/gpu")->guaranteed;
 }
 
 static unsigned _reclaim_small(void)
@@ -214,8 +216,8 @@ static unsigned _reclaim_small(void)
 	unsigned set = 0;
 
 	fake_reclaim(fake);
-	COP_EACH (const fake_eviction_t, eviction, &fake->evictions)
-		set |= 1U << (eviction->victim->id - 1);
+	COP_EACH (const fake_preemption_t, preemption, &fake->preemptions)
+		set |= 1U << (preemption->victim->id - 1);
 	return set;
 }
 
@@ -273,10 +275,10 @@ END_TEST
 
 static bool _fits_view(const fake_view_t *view)
 {
-	fake_slot_t *slots = fake_select(fake, claimant, view);
-	bool fits = slots;
+	fake_node_alloc_t *node_allocs = fake_select(fake, claimant, view);
+	bool fits = node_allocs;
 
-	free(slots);
+	free(node_allocs);
 	return fits;
 }
 
@@ -335,7 +337,7 @@ static double _loss_by_rule(int (*first)(const void *, const void *))
 	size_t count = 0;
 
 	COP_EACH (const fake_job_t, job, &fake->jobs)
-		if (job->slots)
+		if (job->node_allocs)
 			cop_vec_add(&jobs, job);
 	cop_vec_sort(&jobs, first);
 	for (; count < jobs.count && !_fits_view(view); count++)
@@ -359,8 +361,8 @@ static double _cheapest_on(uint32_t node)
 	for (int cpus = 1; cpus <= CROWD_CPUS; cpus++)
 		least[cpus] = INFINITY;
 	COP_EACH (const fake_job_t, job, &fake->jobs) {
-		if (!job->slots ||
-		    node - job->slots->node >= (uint32_t) job->ask.nodes)
+		if (!job->node_allocs ||
+		    node - job->node_allocs->node >= (uint32_t) job->ask.nodes)
 			continue;
 		for (int cpus = CROWD_CPUS; cpus; cpus--)
 			least[cpus] = fmin(
@@ -375,7 +377,7 @@ static double _cheapest_on(uint32_t node)
 
 static double _lower_bound(void)
 {
-	double *costs = cop_alloc(fake->node_count, sizeof(*costs)), sum = 0;
+	double *costs = cop_calloc(fake->node_count, sizeof(*costs)), sum = 0;
 
 	for (uint32_t i = 0; i < fake->node_count; i++)
 		costs[i] = _cheapest_on(i);
@@ -394,10 +396,10 @@ static double _reclaim_large(void)
 	double loss = 0, pruned;
 
 	fake_reclaim(fake);
-	COP_EACH (const fake_eviction_t, eviction, &fake->evictions) {
-		cop_vec_add(&victims, eviction->victim);
-		fake_view_without(view, eviction->victim, 1);
-		loss += crowd_loss(fake, eviction->victim);
+	COP_EACH (const fake_preemption_t, preemption, &fake->preemptions) {
+		cop_vec_add(&victims, preemption->victim);
+		fake_view_without(view, preemption->victim, 1);
+		loss += crowd_loss(fake, preemption->victim);
 	}
 	ck_assert(_fits_view(view));
 	pruned = _prune(&victims, view);

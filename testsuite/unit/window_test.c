@@ -4,7 +4,7 @@
 
 #include "src/common/conf/conf.h"
 #include "src/common/policy/window.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "testsuite/unit/unit.h"
 
 /* In 2027, 02:00 becomes 03:00 on 28 March, and 03:00 02:00 on 31 October. */

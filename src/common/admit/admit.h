@@ -30,8 +30,8 @@ typedef struct {
 	uint32_t tasks;
 
 	/* Choosing sets barred in them, and may fill in a queue's defaults. */
-	cop_option_t *options;
-	size_t option_count;
+	cop_part_desc_t *part_descs;
+	size_t part_count;
 	enum {
 		COP_TIME_GIVEN,
 		COP_TIME_DEFAULT, /* it has its partition's default */
@@ -43,21 +43,21 @@ typedef struct {
 	 * Optional. RET the seconds to which Slurm's own limits cut a job that
 	 * gives no time, in those partitions; or COP_NO_TIME_LIMIT
 	 */
-	uint32_t (*longest_time)(void *arg, const cop_option_t *options,
+	uint32_t (*longest_time)(void *arg, const cop_part_desc_t *part_descs,
 				 size_t count);
 
 	/* If it names no partition. RET false if there is none of that name */
 	bool (*try_partition)(void *arg, const char *name,
-			      cop_option_t *option);
+			      cop_part_desc_t *part_desc);
 	void *arg;
 
 	/* What earlier components of a heterogeneous job brought to a queue */
 	const char *earlier_queue;
-	const cop_size_t *earlier_size;
+	const cop_tres_t *earlier_tres;
 
 	const cop_job_t *self; /* the job that this is a change of */
 	bool accepted; /* it is in already: State and limits do not refuse it */
-} cop_applicant_t;
+} cop_submission_t;
 
 typedef struct {
 	cop_queue_t *queue; /* lasts until the next tidy, if no job joins it */
@@ -71,7 +71,7 @@ typedef struct {
 	const char *partition; /* the default that was filled in, or NULL */
 	uint32_t time_limit; /* the same, or 0 */
 	cop_refusal_t refusal; /* the only field set if no queue takes it */
-} cop_ruling_t;
+} cop_routing_t;
 
 /* Borrows ledger. */
 extern cop_router_t *cop_router_create(cop_ledger_t *ledger);
@@ -87,12 +87,12 @@ extern bool cop_router_reads_groups(const cop_router_t *router);
 
 /* RET 0, or -1 with a new, printable message of one or more lines in refusal */
 extern int cop_router_choose(const cop_router_t *router,
-			     cop_applicant_t *applicant, cop_ruling_t *ruling,
-			     char **refusal);
+			     cop_submission_t *submission,
+			     cop_routing_t *routing, char **refusal);
 
 /* Bars the partitions in which no line of the queue matches, unless all. */
 extern void cop_admit_keep(const cop_queue_t *queue,
-			   cop_applicant_t *applicant);
+			   cop_submission_t *submission);
 
 /*
  * Each of these gives NULL if the queue takes the job, or else a new,
@@ -101,11 +101,11 @@ extern void cop_admit_keep(const cop_queue_t *queue,
 
 /* Access lists, its ancestors' too */
 extern char *cop_admit_access(const cop_queue_t *queue,
-			      const cop_applicant_t *applicant);
+			      const cop_submission_t *submission);
 
 /* Bounds on size and time, its ancestors' too */
 extern char *cop_admit_size(const cop_ledger_t *ledger,
-			    const cop_queue_t *queue, const cop_size_t *size,
+			    const cop_queue_t *queue, const cop_tres_t *tres,
 			    uint32_t time_limit);
 
 /* The bounds on time alone */
@@ -113,12 +113,12 @@ extern char *cop_admit_time(const cop_queue_t *queue, uint32_t time_limit);
 
 /* State, LeafWhenFull, and Submitted and Pending limits. Sets kind. */
 extern char *cop_admit_entry(cop_ledger_t *ledger, cop_queue_t *queue,
-			     const cop_applicant_t *applicant,
+			     const cop_submission_t *submission,
 			     cop_refusal_t *kind);
 
 /* RET the key that keeps the job from matching, or COP_MATCH_KEYS */
 extern cop_key_t cop_match_test(const cop_match_t *match,
-				const cop_applicant_t *applicant,
+				const cop_submission_t *submission,
 				const char *partition);
 
 /* RET a new string: the first word queue=NAME's NAME; NULL if there is none */

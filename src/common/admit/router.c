@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/common/admit/admit.h"
-#include "src/common/gate/reason.h"
+#include "src/common/limits/reason.h"
 #include "src/common/util/text.h"
 
 #define MAX_MISSES 12
@@ -25,9 +25,9 @@ typedef enum {
 
 typedef struct {
 	const cop_router_t *router;
-	cop_applicant_t *applicant; /* gets the options of the way taken */
+	cop_submission_t *submission; /* gets the options of the way taken */
 	const char *only; /* the one queue that may take it, or NULL */
-	cop_ruling_t *ruling;
+	cop_routing_t *routing;
 	cop_vec_t misses; /* char */
 	cop_refusal_t nearest; /* of the misses */
 	cop_map_t tried; /* route queues that did not take it */
@@ -37,7 +37,7 @@ typedef struct {
 typedef struct trip {
 	const struct trip *before; /* at the route queue that it comes from */
 	const cop_queue_t *queue; /* that it is at; NULL before the first */
-	cop_applicant_t applicant;
+	cop_submission_t submission;
 	const char *partition;
 	uint32_t time_limit;
 } trip_t;
@@ -57,7 +57,7 @@ static void _index_match(cop_router_t *router, const cop_match_t *match)
 			cop_vec_t *list = cop_map_get_name(index, name);
 
 			if (!list) {
-				list = cop_alloc(1, sizeof(*list));
+				list = cop_calloc(1, sizeof(*list));
 				cop_map_set_name(index, name, list);
 			}
 			cop_vec_add(list, match);
@@ -107,38 +107,38 @@ static int64_t _max_time(const trip_t *trip)
 	return max_time;
 }
 
-static uint32_t _longest_time(const cop_applicant_t *applicant)
+static uint32_t _longest_time(const cop_submission_t *submission)
 {
-	if (!applicant->longest_time)
+	if (!submission->longest_time)
 		return COP_NO_TIME_LIMIT;
-	return applicant->longest_time(applicant->arg, applicant->options,
-				       applicant->option_count);
+	return submission->longest_time(submission->arg, submission->part_descs,
+					submission->part_count);
 }
 
 static void _fill_time(trip_t *trip, int64_t seconds)
 {
-	cop_applicant_t *applicant = &trip->applicant;
+	cop_submission_t *submission = &trip->submission;
 
 	trip->time_limit = COP_MIN(seconds, COP_NO_TIME_LIMIT);
-	applicant->time = COP_TIME_GIVEN;
-	for (size_t i = 0; i < applicant->option_count; i++)
-		applicant->options[i].time_limit = trip->time_limit;
+	submission->time = COP_TIME_GIVEN;
+	for (size_t i = 0; i < submission->part_count; i++)
+		submission->part_descs[i].time_limit = trip->time_limit;
 }
 
 static void _fill_partition(trip_t *trip)
 {
 	const char *partition = trip->queue->conf->default_partition;
-	cop_applicant_t *applicant = &trip->applicant;
+	cop_submission_t *submission = &trip->submission;
 
-	if (!applicant->try_partition || !partition ||
-	    !applicant->try_partition(applicant->arg, partition,
-				      applicant->options))
+	if (!submission->try_partition || !partition ||
+	    !submission->try_partition(submission->arg, partition,
+				       submission->part_descs))
 		return;
 	trip->partition = partition;
-	applicant->try_partition = NULL;
+	submission->try_partition = NULL;
 	if (trip->time_limit)
-		_fill_time(trip,
-			   COP_MIN(trip->time_limit, _longest_time(applicant)));
+		_fill_time(trip, COP_MIN(trip->time_limit,
+					 _longest_time(submission)));
 }
 
 /*
@@ -149,33 +149,33 @@ static void _fill_partition(trip_t *trip)
 static void _fill_default_time(trip_t *trip)
 {
 	const cop_queue_conf_t *conf = trip->queue->conf;
-	const cop_applicant_t *applicant = &trip->applicant;
+	const cop_submission_t *submission = &trip->submission;
 	int64_t most;
 
-	if (applicant->time == COP_TIME_GIVEN)
+	if (submission->time == COP_TIME_GIVEN)
 		return;
 	if (conf->default_time) {
 		most = COP_MIN(_max_time(trip->before),
-			       _longest_time(applicant));
+			       _longest_time(submission));
 		_fill_time(trip, COP_MIN(conf->default_time, most));
 		return;
 	}
-	if (applicant->time != COP_TIME_OPEN || conf->route.count)
+	if (submission->time != COP_TIME_OPEN || conf->route.count)
 		return;
-	most = COP_MAX(_max_time(trip), (int64_t) applicant->min_time);
-	if (most < applicant->options->time_limit)
+	most = COP_MAX(_max_time(trip), (int64_t) submission->min_time);
+	if (most < submission->part_descs->time_limit)
 		_fill_time(trip, most);
 }
 
 static char *_check_match(const cop_match_t *match,
-			  const cop_applicant_t *applicant)
+			  const cop_submission_t *submission)
 {
 	cop_key_t missed = COP_PARTITION;
 
-	for (size_t i = 0; i < applicant->option_count; i++) {
-		cop_key_t key =
-			cop_match_test(match, applicant,
-				       applicant->options[i].partition->name);
+	for (size_t i = 0; i < submission->part_count; i++) {
+		cop_key_t key = cop_match_test(
+			match, submission,
+			submission->part_descs[i].partition->name);
 
 		if (key >= COP_MATCH_KEYS)
 			return NULL;
@@ -191,13 +191,13 @@ static char *_check_match(const cop_match_t *match,
  * MaxTime lets it pass, and the time that it gets must suit every queue passed.
  */
 static char *_check_fit(const cop_ledger_t *ledger, const trip_t *trip,
-			const cop_size_t *size, uint32_t time_limit,
+			const cop_tres_t *tres, uint32_t time_limit,
 			cop_refusal_t *kind)
 {
 	char *refusal = NULL;
 
 	if (trip->queue->conf->route.count &&
-	    trip->applicant.time != COP_TIME_GIVEN)
+	    trip->submission.time != COP_TIME_GIVEN)
 		time_limit = COP_MIN(time_limit, _max_time(trip));
 	*kind = COP_REFUSED_TIME;
 	for (const trip_t *at = trip; at->queue && !refusal; at = at->before)
@@ -205,31 +205,31 @@ static char *_check_fit(const cop_ledger_t *ledger, const trip_t *trip,
 	if (refusal)
 		return refusal;
 	*kind = COP_REFUSED_SIZE;
-	return cop_admit_size(ledger, trip->queue, size, time_limit);
+	return cop_admit_size(ledger, trip->queue, tres, time_limit);
 }
 
 /* Bars each partition that the queue does not take. RET a message if all are */
 static char *_bar_misfits(const cop_ledger_t *ledger, const cop_queue_t *queue,
 			  trip_t *trip, cop_refusal_t *kind)
 {
-	cop_applicant_t *applicant = &trip->applicant;
+	cop_submission_t *submission = &trip->submission;
 	char *refusal = NULL;
 	bool any = false;
 
-	cop_admit_keep(queue, applicant);
-	for (size_t i = 0; i < applicant->option_count; i++) {
-		cop_option_t *option = &applicant->options[i];
-		cop_size_t size = option->size;
+	cop_admit_keep(queue, submission);
+	for (size_t i = 0; i < submission->part_count; i++) {
+		cop_part_desc_t *part_desc = &submission->part_descs[i];
+		cop_tres_t tres = part_desc->tres;
 
-		if (option->barred)
+		if (part_desc->barred)
 			continue;
-		if (applicant->earlier_queue &&
-		    !strcmp(applicant->earlier_queue, queue->name))
-			cop_size_add(&size, applicant->earlier_size, 1);
+		if (submission->earlier_queue &&
+		    !strcmp(submission->earlier_queue, queue->name))
+			cop_tres_add(&tres, submission->earlier_tres, 1);
 		free(refusal);
-		refusal = _check_fit(ledger, trip, &size, option->time_limit,
+		refusal = _check_fit(ledger, trip, &tres, part_desc->time_limit,
 				     kind);
-		option->barred = refusal;
+		part_desc->barred = refusal;
 		any |= !refusal;
 	}
 	if (!any)
@@ -255,7 +255,7 @@ static outcome_t _route(search_t *search, cop_queue_t *queue,
 
 		best = COP_MAX(best, outcome);
 		if (best == TAKEN) {
-			search->ruling->via = queue;
+			search->routing->via = queue;
 			break;
 		}
 	}
@@ -265,14 +265,14 @@ static outcome_t _route(search_t *search, cop_queue_t *queue,
 static outcome_t _settle(search_t *search, cop_queue_t *queue,
 			 const trip_t *trip)
 {
-	const cop_applicant_t *applicant = &trip->applicant;
+	const cop_submission_t *submission = &trip->submission;
 	cop_refusal_t kind;
 	char *refusal;
 
 	if (!queue->conf->route.count && search->only &&
 	    strcmp(search->only, queue->name) != 0)
 		return MISSED;
-	refusal = cop_admit_entry(search->router->ledger, queue, applicant,
+	refusal = cop_admit_entry(search->router->ledger, queue, submission,
 				  &kind);
 	if (refusal) {
 		_miss(search, refusal, kind);
@@ -280,29 +280,29 @@ static outcome_t _settle(search_t *search, cop_queue_t *queue,
 	}
 	if (queue->conf->route.count)
 		return _route(search, queue, trip);
-	search->ruling->queue = queue;
-	search->ruling->partition = trip->partition;
-	search->ruling->time_limit = trip->time_limit;
-	memcpy(search->applicant->options, applicant->options,
-	       applicant->option_count * sizeof(cop_option_t));
+	search->routing->queue = queue;
+	search->routing->partition = trip->partition;
+	search->routing->time_limit = trip->time_limit;
+	memcpy(search->submission->part_descs, submission->part_descs,
+	       submission->part_count * sizeof(cop_part_desc_t));
 	return TAKEN;
 }
 
 /* RET NULL, with the job's own leaf in place of an AutoCreate queue */
 static char *_descend(cop_ledger_t *ledger, cop_queue_t **queue,
-		      const cop_applicant_t *applicant)
+		      const cop_submission_t *submission)
 {
 	const cop_queue_conf_t *conf = (*queue)->conf;
 
 	if (conf->auto_create == COP_EVERYONE)
 		return NULL;
-	if (!applicant->names[conf->auto_create])
+	if (!submission->names[conf->auto_create])
 		return cop_cite(
 			cop_format("queue %s needs the job to have an account",
 				   conf->name),
 			conf->origin);
 	*queue = cop_queue_leaf_for(ledger, *queue,
-				    applicant->names[conf->auto_create]);
+				    submission->names[conf->auto_create]);
 	return NULL;
 }
 
@@ -310,28 +310,28 @@ static outcome_t _enter(search_t *search, cop_queue_t *queue,
 			const trip_t *from, const cop_match_t *match)
 {
 	cop_ledger_t *ledger = search->router->ledger;
-	size_t count = from->applicant.option_count;
+	size_t count = from->submission.part_count;
 	trip_t trip = *from;
-	cop_applicant_t *applicant = &trip.applicant;
+	cop_submission_t *submission = &trip.submission;
 	cop_refusal_t kind = COP_REFUSED_ACCESS;
 	outcome_t outcome = MISSED;
 	char *refusal;
 
 	trip.before = from;
 	trip.queue = queue;
-	applicant->options = cop_alloc(count, sizeof(cop_option_t));
-	memcpy(applicant->options, from->applicant.options,
-	       count * sizeof(cop_option_t));
+	submission->part_descs = cop_calloc(count, sizeof(cop_part_desc_t));
+	memcpy(submission->part_descs, from->submission.part_descs,
+	       count * sizeof(cop_part_desc_t));
 	_fill_partition(&trip);
 	_fill_default_time(&trip);
-	if ((match && (refusal = _check_match(match, applicant))) ||
-	    (refusal = cop_admit_access(queue, applicant)) ||
-	    (refusal = _descend(ledger, &queue, applicant)) ||
+	if ((match && (refusal = _check_match(match, submission))) ||
+	    (refusal = cop_admit_access(queue, submission)) ||
+	    (refusal = _descend(ledger, &queue, submission)) ||
 	    (refusal = _bar_misfits(ledger, queue, &trip, &kind)))
 		_miss(search, refusal, kind);
 	else
 		outcome = _settle(search, queue, &trip);
-	free(applicant->options);
+	free(submission->part_descs);
 	return outcome;
 }
 
@@ -342,7 +342,7 @@ static outcome_t _enter_by(search_t *search, const cop_match_t *match,
 	const cop_ledger_t *ledger = search->router->ledger;
 
 	if (search->misses.count >= MAX_MISSES &&
-	    cop_match_test(match, &trip->applicant, NULL) < COP_PARTITION)
+	    cop_match_test(match, &trip->submission, NULL) < COP_PARTITION)
 		return MISSED;
 	return _enter(search, ledger->declared.items[match->queue->index], trip,
 		      match);
@@ -371,17 +371,17 @@ static cop_queue_t *_find_named(const search_t *search, const char *name)
 			       NULL;
 	}
 	own = queue->parent;
-	free(_descend(ledger, &own, search->applicant));
+	free(_descend(ledger, &own, search->submission));
 	return own == queue ? queue->parent : NULL;
 }
 
 static outcome_t _by_name(search_t *search, const trip_t *trip)
 {
-	const char *name = trip->applicant.named;
+	const char *name = trip->submission.named;
 	cop_queue_t *queue = _find_named(search, name);
 	outcome_t outcome = MISSED;
 
-	search->ruling->how = COP_BY_NAME;
+	search->routing->how = COP_BY_NAME;
 	if (!queue) {
 		char *text = cop_format(
 			"there is no queue \"%.100s\" for this job to go to",
@@ -408,18 +408,18 @@ static void _add_cursor(cop_vec_t *lists, const cop_vec_t *list)
 
 static void _find_lists(const search_t *search, cop_vec_t *lists)
 {
-	const cop_applicant_t *applicant = search->applicant;
+	const cop_submission_t *submission = search->submission;
 	const cop_map_t *index = search->router->by_name;
 
 	_add_cursor(lists, &search->router->for_all);
 	for (int key = 0; key < COP_PARTITION; key++)
-		COP_EACH (const char, name, &applicant->keys[key])
+		COP_EACH (const char, name, &submission->keys[key])
 			_add_cursor(lists, cop_map_get_name(&index[key], name));
-	for (size_t i = 0; i < applicant->option_count; i++)
+	for (size_t i = 0; i < submission->part_count; i++)
 		_add_cursor(lists,
 			    cop_map_get_name(
 				    &index[COP_PARTITION],
-				    applicant->options[i].partition->name));
+				    submission->part_descs[i].partition->name));
 }
 
 /* RET the first match left in any list, which is taken off all; or NULL */
@@ -451,45 +451,46 @@ static outcome_t _by_match(search_t *search, const trip_t *trip)
 	cop_vec_t lists = { 0 };
 
 	_find_lists(search, &lists);
-	search->ruling->how = COP_BY_MATCH;
+	search->routing->how = COP_BY_MATCH;
 	while (outcome == MISSED && (match = _next_match(&lists))) {
-		search->ruling->origin = match->origin;
+		search->routing->origin = match->origin;
 		outcome = _enter_by(search, match, trip);
 	}
 	cop_vec_free(&lists, NULL);
 	if (outcome != MISSED || !fallback)
 		return outcome;
-	search->ruling->how = COP_BY_DEFAULT;
-	search->ruling->origin = (cop_origin_t){ 0 };
+	search->routing->how = COP_BY_DEFAULT;
+	search->routing->origin = (cop_origin_t){ 0 };
 	return _enter(search, ledger->declared.items[fallback->index], trip,
 		      NULL);
 }
 
 static outcome_t _search(search_t *search, const char *only)
 {
-	trip_t trip = { .applicant = *search->applicant };
+	trip_t trip = { .submission = *search->submission };
 	outcome_t outcome;
 
 	cop_vec_free(&search->misses, free);
-	*search->ruling = (cop_ruling_t){ 0 };
+	*search->routing = (cop_routing_t){ 0 };
 	search->nearest = COP_REFUSED_ACCESS;
 	search->only = only;
-	outcome = trip.applicant.named ? _by_name(search, &trip) :
-					 _by_match(search, &trip);
+	outcome = trip.submission.named ? _by_name(search, &trip) :
+					  _by_match(search, &trip);
 	cop_map_free(&search->tried, NULL);
 	return outcome;
 }
 
-static char *_no_queue_text(const cop_applicant_t *applicant)
+static char *_no_queue_text(const cop_submission_t *submission)
 {
-	const char *account = applicant->names[COP_ACCOUNT];
+	const char *account = submission->names[COP_ACCOUNT];
 
 	return cop_cite(
 		cop_format(
 			"no queue takes this job (user %s, group %s, account %s, partition %s)",
-			applicant->names[COP_USER], applicant->names[COP_GROUP],
+			submission->names[COP_USER],
+			submission->names[COP_GROUP],
 			account ? account : "none",
-			applicant->options->partition->name),
+			submission->part_descs->partition->name),
 		(cop_origin_t){ 0 });
 }
 
@@ -500,9 +501,9 @@ static char *_refusal(const search_t *search, outcome_t outcome)
 	char *text;
 
 	if (misses->count == 1 &&
-	    (outcome == CLOSED || search->applicant->named))
+	    (outcome == CLOSED || search->submission->named))
 		return cop_strdup(misses->items[0]);
-	text = _no_queue_text(search->applicant);
+	text = _no_queue_text(search->submission);
 	for (size_t i = first; i < misses->count; i++) {
 		char *longer =
 			cop_format("%s\n  %s", text, (char *) misses->items[i]);
@@ -515,7 +516,7 @@ static char *_refusal(const search_t *search, outcome_t outcome)
 
 extern cop_router_t *cop_router_create(cop_ledger_t *ledger)
 {
-	cop_router_t *router = cop_alloc(1, sizeof(*router));
+	cop_router_t *router = cop_calloc(1, sizeof(*router));
 
 	router->ledger = ledger;
 	COP_EACH (const cop_match_t, match, &ledger->policy->matches)
@@ -546,20 +547,20 @@ extern bool cop_router_reads_groups(const cop_router_t *router)
 }
 
 extern int cop_router_choose(const cop_router_t *router,
-			     cop_applicant_t *applicant, cop_ruling_t *ruling,
-			     char **refusal)
+			     cop_submission_t *submission,
+			     cop_routing_t *routing, char **refusal)
 {
 	search_t search = { .router = router,
-			    .applicant = applicant,
-			    .ruling = ruling };
+			    .submission = submission,
+			    .routing = routing };
 	outcome_t outcome = MISSED;
 
-	if (applicant->prefer)
-		outcome = _search(&search, applicant->prefer);
+	if (submission->prefer)
+		outcome = _search(&search, submission->prefer);
 	if (outcome != TAKEN)
 		outcome = _search(&search, NULL);
 	if (outcome != TAKEN) {
-		*ruling = (cop_ruling_t){ .refusal = search.nearest };
+		*routing = (cop_routing_t){ .refusal = search.nearest };
 		*refusal = _refusal(&search, outcome);
 	}
 	cop_vec_free(&search.misses, free);

@@ -5,7 +5,7 @@
 
 #include "src/common/admit/admit.h"
 #include "src/common/conf/format.h"
-#include "src/common/gate/reason.h"
+#include "src/common/limits/reason.h"
 #include "src/common/share/share.h"
 #include "src/common/util/text.h"
 
@@ -19,35 +19,37 @@ static bool _has_any(const cop_names_t *names, const cop_vec_t *candidates)
 	return false;
 }
 
-static bool _matches(const cop_queue_t *queue, const cop_applicant_t *applicant,
-		     const cop_option_t *option)
+static bool _matches(const cop_queue_t *queue,
+		     const cop_submission_t *submission,
+		     const cop_part_desc_t *part_desc)
 {
 	COP_EACH (const cop_match_t, match, &queue->conf->matches)
-		if (cop_match_test(match, applicant, option->partition->name) ==
+		if (cop_match_test(match, submission,
+				   part_desc->partition->name) ==
 		    COP_MATCH_KEYS)
 			return true;
 	return false;
 }
 
 static char *_check_lists(const cop_queue_conf_t *conf,
-			  const cop_applicant_t *applicant)
+			  const cop_submission_t *submission)
 {
 	bool listed = false, allowed = false;
 
 	for (int key = 0; key < COP_ENTITIES; key++) {
-		if (_has_any(&conf->deny[key], &applicant->keys[key]))
+		if (_has_any(&conf->deny[key], &submission->keys[key]))
 			return cop_format(
 				"Deny%s of queue %s keeps user %s out",
 				cop_key_words[key], conf->name,
-				applicant->names[COP_USER]);
+				submission->names[COP_USER]);
 		listed |= cop_names_given(&conf->allow[key]);
-		allowed |= _has_any(&conf->allow[key], &applicant->keys[key]);
+		allowed |= _has_any(&conf->allow[key], &submission->keys[key]);
 	}
 	if (allowed || !listed)
 		return NULL;
 	return cop_format(
 		"no Allow list of queue %s has user %s, nor the job's groups or account",
-		conf->name, applicant->names[COP_USER]);
+		conf->name, submission->names[COP_USER]);
 }
 
 static char *_size_text(const cop_ledger_t *ledger,
@@ -66,14 +68,14 @@ static char *_size_text(const cop_ledger_t *ledger,
 }
 
 static char *_check_bounds(const cop_ledger_t *ledger,
-			   const cop_queue_conf_t *conf, const cop_size_t *size)
+			   const cop_queue_conf_t *conf, const cop_tres_t *tres)
 {
 	COP_EACH_BIT (r, conf->max_per_job.named)
-		if (cop_above(size->of[r], conf->max_per_job.values[r]))
-			return _size_text(ledger, conf, r, size->of[r], true);
+		if (cop_above(tres->of[r], conf->max_per_job.values[r]))
+			return _size_text(ledger, conf, r, tres->of[r], true);
 	COP_EACH_BIT (r, conf->min_per_job.named)
-		if (cop_above(conf->min_per_job.values[r], size->of[r]))
-			return _size_text(ledger, conf, r, size->of[r], false);
+		if (cop_above(conf->min_per_job.values[r], tres->of[r]))
+			return _size_text(ledger, conf, r, tres->of[r], false);
 	return NULL;
 }
 
@@ -106,16 +108,16 @@ static char *_check_state(const cop_queue_t *queue)
 }
 
 static char *_check_leaf_room(const cop_queue_t *leaf,
-			      const cop_applicant_t *applicant)
+			      const cop_submission_t *submission)
 {
 	if (!leaf->automatic || !leaf->conf->refuse_when_full)
 		return NULL;
-	for (size_t i = 0; i < applicant->option_count; i++) {
-		const cop_option_t *option = &applicant->options[i];
+	for (size_t i = 0; i < submission->part_count; i++) {
+		const cop_part_desc_t *part_desc = &submission->part_descs[i];
 		const cop_share_t *share =
-			cop_queue_share(leaf, option->partition->pool);
+			cop_queue_share(leaf, part_desc->partition->pool);
 
-		if (!option->barred &&
+		if (!part_desc->barred &&
 		    (share->jobs || cop_leaf_has_room(share)))
 			return NULL;
 	}
@@ -135,7 +137,8 @@ static char *_limit_text(const cop_ledger_t *ledger, const cop_bound_t *bound,
 		cop_limit_words[bound->limit->kind], who,
 		ledger->policy->resources.names[r],
 		cop_format_amount(r, cop_bound_max(bound, r)).text,
-		cop_format_amount(r, bound->tally->meter.of[r][COP_USED]).text,
+		cop_format_amount(r, bound->limit_usage->usage.of[r][COP_USED])
+			.text,
 		cop_format_amount(r, need).text);
 
 	free(who);
@@ -145,26 +148,28 @@ static char *_limit_text(const cop_ledger_t *ledger, const cop_bound_t *bound,
 /* RET what a job that is being changed already has under a bound */
 static double _had(const cop_job_t *self, const cop_bound_t *bound, int r)
 {
-	for (size_t i = 0; self && i < self->bid_count; i++) {
-		const cop_bid_t *bid = &self->bids[i];
+	for (size_t i = 0; self && i < self->part_count; i++) {
+		const cop_job_part_t *job_part = &self->parts[i];
 
-		COP_EACH (const cop_tally_t, tally,
-			  &bid->home->tallies[bound->limit->kind])
-			if (tally == bound->tally && (!i || !bid->barred))
-				return bid->size->of[r] * self->tasks;
+		COP_EACH (const cop_limit_usage_t, limit_usage,
+			  &job_part->home->limit_usages[bound->limit->kind])
+			if (limit_usage == bound->limit_usage &&
+			    (!i || !job_part->barred))
+				return job_part->tres->of[r] * self->tasks;
 	}
 	return 0;
 }
 
-static char *_check_kind(const cop_ledger_t *ledger, const cop_seat_t *seat,
-			 cop_limit_kind_t kind, const cop_size_t *size,
-			 const cop_applicant_t *applicant, bool on_empty)
+static char *_check_kind(const cop_ledger_t *ledger,
+			 const cop_queue_assoc_t *assoc, cop_limit_kind_t kind,
+			 const cop_tres_t *tres,
+			 const cop_submission_t *submission, bool on_empty)
 {
-	COP_EACH (const cop_bound_t, bound, &seat->bounds[kind]) {
-		COP_EACH_BIT (r, bound->resources & size->has) {
-			double used = bound->tally->meter.of[r][COP_USED];
-			double whole = size->of[r] * applicant->tasks;
-			double need = whole - _had(applicant->self, bound, r);
+	COP_EACH (const cop_bound_t, bound, &assoc->bounds[kind]) {
+		COP_EACH_BIT (r, bound->resources & tres->has) {
+			double used = bound->limit_usage->usage.of[r][COP_USED];
+			double whole = tres->of[r] * submission->tasks;
+			double need = whole - _had(submission->self, bound, r);
 			double max = cop_bound_max(bound, r);
 
 			/* A limit of 0 is a stop, and a pool may grow. */
@@ -180,48 +185,50 @@ static char *_check_kind(const cop_ledger_t *ledger, const cop_seat_t *seat,
 
 /* IN on_empty - finds only a limit that the job passes all by itself */
 static char *_check_limits(cop_ledger_t *ledger, cop_queue_t *queue,
-			   const cop_applicant_t *applicant, bool on_empty)
+			   const cop_submission_t *submission, bool on_empty)
 {
-	bool started = applicant->self && applicant->self->started;
+	bool started = submission->self && submission->self->started;
 	char *refusal = NULL;
 
-	for (size_t i = 0; i < applicant->option_count && !refusal; i++) {
-		const cop_option_t *option = &applicant->options[i];
-		const cop_seat_t *seat;
+	for (size_t i = 0; i < submission->part_count && !refusal; i++) {
+		const cop_part_desc_t *part_desc = &submission->part_descs[i];
+		const cop_queue_assoc_t *assoc;
 
-		if (option->barred)
+		if (part_desc->barred)
 			continue;
-		seat = cop_seat_get(ledger, queue, option->partition,
-				    applicant->names);
-		refusal = _check_kind(ledger, seat, COP_LIMIT_SUBMITTED,
-				      &option->size, applicant, on_empty);
+		assoc = cop_queue_assoc_get(ledger, queue, part_desc->partition,
+					    submission->names);
+		refusal = _check_kind(ledger, assoc, COP_LIMIT_SUBMITTED,
+				      &part_desc->tres, submission, on_empty);
 		if (!refusal && !started)
-			refusal =
-				_check_kind(ledger, seat, COP_LIMIT_PENDING,
-					    &option->size, applicant, on_empty);
+			refusal = _check_kind(ledger, assoc, COP_LIMIT_PENDING,
+					      &part_desc->tres, submission,
+					      on_empty);
 	}
 	return refusal;
 }
 
-extern void cop_admit_keep(const cop_queue_t *queue, cop_applicant_t *applicant)
+extern void cop_admit_keep(const cop_queue_t *queue,
+			   cop_submission_t *submission)
 {
-	cop_option_t *options = applicant->options;
+	cop_part_desc_t *part_descs = submission->part_descs;
 	bool any = false;
 
-	if (applicant->option_count == 1)
+	if (submission->part_count == 1)
 		return;
-	for (size_t i = 0; !any && i < applicant->option_count; i++)
-		any = !options[i].barred &&
-		      _matches(queue, applicant, &options[i]);
-	for (size_t i = 0; any && i < applicant->option_count; i++)
-		options[i].barred |= !_matches(queue, applicant, &options[i]);
+	for (size_t i = 0; !any && i < submission->part_count; i++)
+		any = !part_descs[i].barred &&
+		      _matches(queue, submission, &part_descs[i]);
+	for (size_t i = 0; any && i < submission->part_count; i++)
+		part_descs[i].barred |=
+			!_matches(queue, submission, &part_descs[i]);
 }
 
 extern char *cop_admit_access(const cop_queue_t *queue,
-			      const cop_applicant_t *applicant)
+			      const cop_submission_t *submission)
 {
 	for (const cop_queue_conf_t *up = queue->conf; up; up = up->parent) {
-		char *refusal = _check_lists(up, applicant);
+		char *refusal = _check_lists(up, submission);
 
 		if (refusal)
 			return cop_cite(refusal, up->origin);
@@ -230,11 +237,11 @@ extern char *cop_admit_access(const cop_queue_t *queue,
 }
 
 extern char *cop_admit_size(const cop_ledger_t *ledger,
-			    const cop_queue_t *queue, const cop_size_t *size,
+			    const cop_queue_t *queue, const cop_tres_t *tres,
 			    uint32_t time_limit)
 {
 	for (const cop_queue_conf_t *up = queue->conf; up; up = up->parent) {
-		char *refusal = _check_bounds(ledger, up, size);
+		char *refusal = _check_bounds(ledger, up, tres);
 
 		if (refusal)
 			return cop_cite(refusal, up->origin);
@@ -257,26 +264,26 @@ extern char *cop_admit_time(const cop_queue_t *queue, uint32_t time_limit)
 }
 
 extern char *cop_admit_entry(cop_ledger_t *ledger, cop_queue_t *queue,
-			     const cop_applicant_t *applicant,
+			     const cop_submission_t *submission,
 			     cop_refusal_t *kind)
 {
-	const cop_job_t *self = applicant->self;
+	const cop_job_t *self = submission->self;
 	bool holds_jobs = cop_queue_holds_jobs(queue);
 	char *refusal = NULL, *for_good;
 
-	if (applicant->accepted)
+	if (submission->accepted)
 		return NULL;
-	if (!self || (holds_jobs && self->bids->home->queue != queue)) {
+	if (!self || (holds_jobs && self->parts->home->queue != queue)) {
 		*kind = COP_REFUSED_STATE;
 		if ((refusal = _check_state(queue)))
 			return refusal;
-		refusal = _check_leaf_room(queue, applicant);
+		refusal = _check_leaf_room(queue, submission);
 	}
 	*kind = COP_REFUSED_FULL;
 	if (!refusal && holds_jobs)
-		refusal = _check_limits(ledger, queue, applicant, false);
+		refusal = _check_limits(ledger, queue, submission, false);
 	if (!refusal ||
-	    !(for_good = _check_limits(ledger, queue, applicant, true)))
+	    !(for_good = _check_limits(ledger, queue, submission, true)))
 		return refusal;
 	*kind = COP_REFUSED_SIZE;
 	free(refusal);
@@ -284,14 +291,14 @@ extern char *cop_admit_entry(cop_ledger_t *ledger, cop_queue_t *queue,
 }
 
 extern cop_key_t cop_match_test(const cop_match_t *match,
-				const cop_applicant_t *applicant,
+				const cop_submission_t *submission,
 				const char *partition)
 {
 	const cop_names_t *partitions = &match->keys[COP_PARTITION];
 
 	for (cop_key_t key = 0; key < COP_PARTITION; key++)
 		if (cop_names_given(&match->keys[key]) &&
-		    !_has_any(&match->keys[key], &applicant->keys[key]))
+		    !_has_any(&match->keys[key], &submission->keys[key]))
 			return key;
 	if (cop_names_given(partitions) &&
 	    !cop_names_has(partitions, partition))

@@ -138,8 +138,8 @@ static int _read_amounts(const cop_word_t *word, bool for_limit,
 		return -1;
 	count = COP_MAX_RESOURCES - __builtin_clzll(list.amounts.named);
 	*amounts = list.amounts;
-	amounts->values =
-		cop_reader_keep(word->reader, cop_alloc(count, sizeof(double)));
+	amounts->values = cop_reader_keep(word->reader,
+					  cop_calloc(count, sizeof(double)));
 	memcpy(amounts->values, list.values, count * sizeof(double));
 	return 0;
 }

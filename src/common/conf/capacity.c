@@ -150,7 +150,7 @@ static void _check_siblings(view_t *view, const cop_queue_draft_t *queue)
 	key = cop_share_key(parent, view->pool);
 	sum = cop_map_get_name(&view->sums, key);
 	if (!sum) {
-		sum = cop_alloc(1, sizeof(*sum));
+		sum = cop_calloc(1, sizeof(*sum));
 		cop_map_set_name(&view->sums, key, sum);
 	}
 	free(key);

@@ -11,7 +11,7 @@
 
 static cop_reader_t _start(void)
 {
-	cop_reader_t reader = { .policy = cop_alloc(1, sizeof(cop_policy_t)) };
+	cop_reader_t reader = { .policy = cop_calloc(1, sizeof(cop_policy_t)) };
 
 	cop_resources_init(&reader.policy->resources);
 	cop_global_start(&reader);

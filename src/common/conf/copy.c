@@ -15,7 +15,7 @@
 extern cop_conf_file_t *cop_conf_file_create(char *name, char *text,
 					     size_t size)
 {
-	cop_conf_file_t *file = cop_alloc(1, sizeof(*file));
+	cop_conf_file_t *file = cop_calloc(1, sizeof(*file));
 
 	file->name = name;
 	file->text = text;
@@ -37,7 +37,7 @@ extern char *cop_copy_pack(const cop_vec_t *files)
 
 	COP_EACH (cop_conf_file_t, file, files)
 		room += FRAME_BYTES + strlen(file->name) + file->size;
-	copy = cop_alloc(room, 1);
+	copy = cop_calloc(room, 1);
 	length = snprintf(copy, room, MAGIC "%d\n", VERSION);
 	COP_EACH (cop_conf_file_t, file, files)
 		length += snprintf(copy + length, room - length,

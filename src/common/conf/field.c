@@ -143,7 +143,7 @@ extern const char *cop_field_below_root(const char *name)
 extern cop_ref_t *cop_field_refer(const cop_word_t *word, const char *name)
 {
 	cop_reader_t *reader = word->reader;
-	cop_ref_t *ref = cop_reader_keep(reader, cop_alloc(1, sizeof(*ref)));
+	cop_ref_t *ref = cop_reader_keep(reader, cop_calloc(1, sizeof(*ref)));
 
 	ref->origin = word->origin;
 	ref->key = word->key;

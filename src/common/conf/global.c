@@ -99,7 +99,7 @@ static const global_draft_t *_draft(const cop_reader_t *reader)
 extern void cop_global_start(cop_reader_t *reader)
 {
 	global_draft_t *draft =
-		cop_reader_keep(reader, cop_alloc(1, sizeof(*draft)));
+		cop_reader_keep(reader, cop_calloc(1, sizeof(*draft)));
 
 	*draft = defaults;
 	cop_vec_add(&reader->drafts[COP_LINE_GLOBAL], draft);

@@ -262,7 +262,7 @@ static cop_draft_t *_start_draft(const scan_t *scan, int kind)
 				spec->keys[0].name);
 		return NULL;
 	}
-	draft = cop_reader_keep(scan->reader, cop_alloc(1, spec->draft_size));
+	draft = cop_reader_keep(scan->reader, cop_calloc(1, spec->draft_size));
 	draft->origin = scan->line->origin;
 	cop_vec_add(drafts, draft);
 	return draft;

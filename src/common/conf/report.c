@@ -30,7 +30,7 @@ static void _add(cop_reader_t *reader, cop_origin_t origin, char *text)
 		free(text);
 		return;
 	}
-	mistake = cop_alloc(1, sizeof(*mistake));
+	mistake = cop_calloc(1, sizeof(*mistake));
 	*mistake = (mistake_t){ origin.order, reader->errors.count, text };
 	cop_vec_add(&reader->errors, mistake);
 }

@@ -266,7 +266,7 @@ static void _read_file(source_t *source, const cop_conf_file_t *file)
 /* Reads the first of the source's files, and all that it includes. */
 static void _read_all(source_t *source)
 {
-	source->line.text = cop_alloc(COP_CONF_MAX_LINE + 1, 1);
+	source->line.text = cop_calloc(COP_CONF_MAX_LINE + 1, 1);
 	_read_file(source, source->files.items[0]);
 	free(source->line.text);
 	free(source->joints);

@@ -9,7 +9,7 @@ static const cop_capacity_t whole = { .kind = COP_CAPACITY_PERCENT,
 static cop_queue_draft_t *_add_implicit(cop_reader_t *reader, const char *name)
 {
 	cop_queue_draft_t *queue =
-		cop_reader_keep(reader, cop_alloc(1, sizeof(*queue)));
+		cop_reader_keep(reader, cop_calloc(1, sizeof(*queue)));
 
 	queue->conf.name = cop_reader_keep(reader, cop_strdup(name));
 	queue->conf.capacities[COP_CAPACITY] = whole;

@@ -1,60 +1,64 @@
 /* charge.c - what a job adds to limits and shares */
-#include "src/common/ledger/closed.h"
+#include "src/common/ledger/exclusive.h"
 
-static bool _charged_before(const cop_job_t *job, const cop_bid_t *bid,
-			    cop_limit_kind_t kind, const cop_tally_t *tally)
+static bool _charged_before(const cop_job_t *job,
+			    const cop_job_part_t *job_part,
+			    cop_limit_kind_t kind,
+			    const cop_limit_usage_t *limit_usage)
 {
-	for (const cop_bid_t *other = job->bids; other < bid; other++)
-		COP_EACH (const cop_tally_t, known,
-			  &other->home->partition_tallies[kind])
-			if (known == tally)
+	for (const cop_job_part_t *other = job->parts; other < job_part;
+	     other++)
+		COP_EACH (const cop_limit_usage_t, known,
+			  &other->home->partition_limit_usages[kind])
+			if (known == limit_usage)
 				return true;
 	return false;
 }
 
 /* A job of several partitions counts once under the limits of each. */
-static void _charge_bids(const cop_job_t *job, cop_limit_kind_t kind, int sign)
+static void _charge_job_parts(const cop_job_t *job, cop_limit_kind_t kind,
+			      int sign)
 {
-	for (size_t i = 0; i < job->bid_count; i++) {
-		const cop_bid_t *bid = &job->bids[i];
-		const cop_vec_t *tallies =
-			i ? &bid->home->partition_tallies[kind] :
-			    &bid->home->tallies[kind];
+	for (size_t i = 0; i < job->part_count; i++) {
+		const cop_job_part_t *job_part = &job->parts[i];
+		const cop_vec_t *limit_usages =
+			i ? &job_part->home->partition_limit_usages[kind] :
+			    &job_part->home->limit_usages[kind];
 
-		if (i && bid->barred)
+		if (i && job_part->barred)
 			break;
-		COP_EACH (cop_tally_t, tally, tallies)
-			if (!_charged_before(job, bid, kind, tally))
-				cop_meter_add(&tally->meter, COP_USED,
-					      bid->size,
+		COP_EACH (cop_limit_usage_t, limit_usage, limit_usages)
+			if (!_charged_before(job, job_part, kind, limit_usage))
+				cop_usage_add(&limit_usage->usage, COP_USED,
+					      job_part->tres,
 					      (double) sign * job->tasks);
 	}
 }
 
 extern void cop_job_charge_queued(const cop_job_t *job, int sign)
 {
-	_charge_bids(job, COP_LIMIT_SUBMITTED, sign);
+	_charge_job_parts(job, COP_LIMIT_SUBMITTED, sign);
 	if (!job->started)
-		_charge_bids(job, COP_LIMIT_PENDING, sign);
+		_charge_job_parts(job, COP_LIMIT_PENDING, sign);
 }
 
 extern void cop_job_charge_leaving(const cop_job_t *job, int sign)
 {
-	const cop_seat_t *seat = job->bids->seat;
+	const cop_queue_assoc_t *assoc = job->parts->assoc;
 
 	if (job->state == COP_WAITING)
 		return;
 	if (job->state == COP_RUNNING)
-		cop_layout_charge_limits(job->layout, seat, COP_LIMIT_SOFT,
-					 COP_LEAVING, sign);
+		cop_alloc_charge_limits(job->alloc, assoc, COP_LIMIT_SOFT,
+					COP_LEAVING, sign);
 	if (!job->reserved)
-		cop_layout_charge_shares(job->layout, seat, COP_LEAVING, sign);
+		cop_alloc_charge_shares(job->alloc, assoc, COP_LEAVING, sign);
 	cop_closed_set_leaving(job, sign > 0);
 }
 
 extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 {
-	const cop_seat_t *seat = job->bids->seat;
+	const cop_queue_assoc_t *assoc = job->parts->assoc;
 
 	ledger->changed |= sign < 0;
 	cop_job_touch(ledger, job);
@@ -62,14 +66,14 @@ extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 	if (job->state == COP_WAITING)
 		return;
 	if (job->state == COP_RUNNING) {
-		cop_layout_charge_limits(job->layout, seat, COP_LIMIT_RUNNING,
-					 COP_USED, sign);
-		cop_layout_charge_limits(job->layout, seat, COP_LIMIT_SOFT,
-					 COP_USED, sign);
+		cop_alloc_charge_limits(job->alloc, assoc, COP_LIMIT_RUNNING,
+					COP_USED, sign);
+		cop_alloc_charge_limits(job->alloc, assoc, COP_LIMIT_SOFT,
+					COP_USED, sign);
 	}
 	if (!job->reserved)
-		cop_layout_charge_shares(job->layout, seat, COP_USED, sign);
-	cop_meter_add(&ledger->license_use, COP_USED, job->layout->total, sign);
+		cop_alloc_charge_shares(job->alloc, assoc, COP_USED, sign);
+	cop_usage_add(&ledger->license_use, COP_USED, job->alloc->total, sign);
 	cop_closed_enter(ledger, job, sign);
 	if (job->leaving)
 		cop_job_charge_leaving(job, sign);

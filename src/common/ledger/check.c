@@ -4,19 +4,20 @@
 #include <stdlib.h>
 
 #include "src/common/ledger/claim.h"
-#include "src/common/ledger/closed.h"
+#include "src/common/ledger/exclusive.h"
 #include "src/common/ledger/forfeit.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
-#define KEPT_COLUMNS (COP_LEAVING + 1)
-#define ANY_GROUND COP_GROUNDS
+#define KEPT_COUNTERS (COP_LEAVING + 1)
+#define ANY_GROUND COP_OWNERSHIPS
 
-/* What the recount finds for one meter, or other thing that is pointed at */
+/* What the recount finds for one usage record, or other thing that is pointed
+ * at */
 typedef struct {
 	size_t users;
 	const cop_job_t *last; /* that was counted here, where it counts once */
 	cop_map_t nodes;
-	double of[][KEPT_COLUMNS];
+	double of[][KEPT_COUNTERS];
 } entry_t;
 
 typedef struct {
@@ -49,9 +50,9 @@ static entry_t *_entry(audit_t *audit, const void *thing)
 	entry_t *entry = cop_map_get(&audit->entries, &thing, sizeof(thing));
 
 	if (!entry) {
-		entry = cop_alloc(1, sizeof(*entry) +
-					     audit->ledger->resources *
-						     sizeof(entry->of[0]));
+		entry = cop_calloc(1, sizeof(*entry) +
+					      audit->ledger->resources *
+						      sizeof(entry->of[0]));
 		cop_map_set(&audit->entries, &thing, sizeof(thing), entry);
 	}
 	return entry;
@@ -63,153 +64,157 @@ static void _free_entry(void *value)
 	free(value);
 }
 
-/* Sums the slots on one ground. Licences go with the shared nodes. */
-static void _add_layout(audit_t *audit, const cop_meter_t *meter,
-			cop_column_t column, const cop_layout_t *layout,
-			cop_ground_t ground)
+/* Sums the node allocations on one ground. Licences go with the shared nodes.
+ */
+static void _add_alloc(audit_t *audit, const cop_usage_t *usage,
+		       cop_counter_t counter, const cop_alloc_t *alloc,
+		       cop_ownership_t ownership)
 {
-	entry_t *entry = _entry(audit, meter);
-	bool any = ground == ANY_GROUND;
+	entry_t *entry = _entry(audit, usage);
+	bool any = ownership == ANY_GROUND;
 
-	for (uint32_t i = 0; i < layout->count; i++) {
-		const cop_slot_t *slot = &layout->slots[i];
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
 		size_t known = entry->nodes.count;
 
-		if (ground != ANY_GROUND && slot->ground != ground)
+		if (ownership != ANY_GROUND &&
+		    node_alloc->ownership != ownership)
 			continue;
 		any = true;
-		for (int r = 0; r < meter->resources; r++)
-			entry->of[r][column] += slot->size->of[r];
-		if (column == COP_USED && meter->counts_nodes) {
-			cop_map_set(&entry->nodes, &slot->node,
-				    sizeof(slot->node), slot);
-			entry->of[COP_NODE][column] +=
+		for (int r = 0; r < usage->resources; r++)
+			entry->of[r][counter] += node_alloc->tres->of[r];
+		if (counter == COP_USED && usage->counts_nodes) {
+			cop_map_set(&entry->nodes, &node_alloc->node,
+				    sizeof(node_alloc->node), node_alloc);
+			entry->of[COP_NODE][counter] +=
 				entry->nodes.count - known;
 		} else {
-			entry->of[COP_NODE][column]++;
+			entry->of[COP_NODE][counter]++;
 		}
 	}
-	entry->of[COP_JOBS][column] += ground == ANY_GROUND;
-	if (any && (ground == ANY_GROUND || ground == COP_SHARED))
+	entry->of[COP_JOBS][counter] += ownership == ANY_GROUND;
+	if (any && (ownership == ANY_GROUND || ownership == COP_SHARED))
 		COP_EACH_BIT (r, audit->ledger->licenses)
-			entry->of[r][column] += layout->total->of[r];
+			entry->of[r][counter] += alloc->total->of[r];
 }
 
-static void _add_to_limits(audit_t *audit, const cop_seat_t *seat,
-			   cop_limit_kind_t kind, cop_column_t column,
-			   const cop_layout_t *layout)
+static void _add_to_limits(audit_t *audit, const cop_queue_assoc_t *assoc,
+			   cop_limit_kind_t kind, cop_counter_t counter,
+			   const cop_alloc_t *alloc)
 {
-	COP_EACH (const cop_bound_t, bound, &seat->bounds[kind])
-		_add_layout(audit, &bound->tally->meter, column, layout,
-			    ANY_GROUND);
+	COP_EACH (const cop_bound_t, bound, &assoc->bounds[kind])
+		_add_alloc(audit, &bound->limit_usage->usage, counter, alloc,
+			   ANY_GROUND);
 }
 
-static void _add_to_shares(audit_t *audit, const cop_seat_t *seat,
-			   cop_column_t column, const cop_layout_t *layout)
+static void _add_to_shares(audit_t *audit, const cop_queue_assoc_t *assoc,
+			   cop_counter_t counter, const cop_alloc_t *alloc)
 {
-	const cop_queue_t *owner = seat->queue->owner;
+	const cop_queue_t *owner = assoc->queue->owner;
 
 	if (owner)
-		_add_layout(audit, &owner->own_use, column, layout, COP_OWN);
-	for (const cop_queue_t *up = seat->queue; up; up = up->parent) {
-		const cop_meter_t *meter =
-			&cop_queue_share(up, seat->partition->pool)->meter;
+		_add_alloc(audit, &owner->own_use, counter, alloc, COP_OWN);
+	for (const cop_queue_t *up = assoc->queue; up; up = up->parent) {
+		const cop_usage_t *usage =
+			&cop_queue_share(up, assoc->partition->pool)->usage;
 
-		_add_layout(audit, meter, column, layout, COP_SHARED);
-		if (column == COP_USED)
-			_add_layout(audit, meter, COP_GUEST, layout,
-				    COP_FOREIGN);
+		_add_alloc(audit, usage, counter, alloc, COP_SHARED);
+		if (counter == COP_USED)
+			_add_alloc(audit, usage, COP_GUEST, alloc, COP_FOREIGN);
 	}
 }
 
 static void _add_queued(audit_t *audit, const cop_job_t *job,
-			const cop_bid_t *bid, cop_limit_kind_t kind)
+			const cop_job_part_t *job_part, cop_limit_kind_t kind)
 {
-	COP_EACH (const cop_bound_t, bound, &bid->home->bounds[kind]) {
-		entry_t *entry = _entry(audit, &bound->tally->meter);
+	COP_EACH (const cop_bound_t, bound, &job_part->home->bounds[kind]) {
+		entry_t *entry = _entry(audit, &bound->limit_usage->usage);
 
 		if (entry->last == job)
 			continue;
 		entry->last = job;
 		for (int r = 0; r < audit->ledger->resources; r++)
-			entry->of[r][COP_USED] += bid->size->of[r] * job->tasks;
+			entry->of[r][COP_USED] +=
+				job_part->tres->of[r] * job->tasks;
 	}
 }
 
-static void _add_bid(audit_t *audit, const cop_job_t *job, const cop_bid_t *bid)
+static void _add_job_part(audit_t *audit, const cop_job_t *job,
+			  const cop_job_part_t *job_part)
 {
-	entry_t *share = _entry(audit, bid->home->share);
+	entry_t *share = _entry(audit, job_part->home->share);
 
-	_entry(audit, bid->seat)->users++;
-	_entry(audit, bid->home)->users++;
-	if (!bid->barred && share->last != job) {
+	_entry(audit, job_part->assoc)->users++;
+	_entry(audit, job_part->home)->users++;
+	if (!job_part->barred && share->last != job) {
 		share->users++;
 		share->last = job;
 	}
-	if (bid->barred && bid != job->bids)
+	if (job_part->barred && job_part != job->parts)
 		return;
-	_add_queued(audit, job, bid, COP_LIMIT_SUBMITTED);
+	_add_queued(audit, job, job_part, COP_LIMIT_SUBMITTED);
 	if (!job->started)
-		_add_queued(audit, job, bid, COP_LIMIT_PENDING);
+		_add_queued(audit, job, job_part, COP_LIMIT_PENDING);
 }
 
 static void _add_started(audit_t *audit, const cop_job_t *job)
 {
-	const cop_seat_t *seat = job->bids->seat;
-	const cop_layout_t *layout = job->layout;
+	const cop_queue_assoc_t *assoc = job->parts->assoc;
+	const cop_alloc_t *alloc = job->alloc;
 
-	for (uint32_t i = 0; i < layout->count; i++)
-		_entry(audit, &audit->ledger->nodes[layout->slots[i].node])
+	for (uint32_t i = 0; i < alloc->count; i++)
+		_entry(audit, &audit->ledger->nodes[alloc->node_allocs[i].node])
 			->users++;
-	_add_layout(audit, &audit->ledger->license_use, COP_USED, layout,
-		    ANY_GROUND);
+	_add_alloc(audit, &audit->ledger->license_use, COP_USED, alloc,
+		   ANY_GROUND);
 	if (!job->reserved)
-		_add_to_shares(audit, seat, COP_USED, layout);
+		_add_to_shares(audit, assoc, COP_USED, alloc);
 	if (!job->reserved && job->leaving)
-		_add_to_shares(audit, seat, COP_LEAVING, layout);
+		_add_to_shares(audit, assoc, COP_LEAVING, alloc);
 	if (job->state != COP_RUNNING)
 		return;
-	_add_to_limits(audit, seat, COP_LIMIT_RUNNING, COP_USED, layout);
-	_add_to_limits(audit, seat, COP_LIMIT_SOFT, COP_USED, layout);
+	_add_to_limits(audit, assoc, COP_LIMIT_RUNNING, COP_USED, alloc);
+	_add_to_limits(audit, assoc, COP_LIMIT_SOFT, COP_USED, alloc);
 	if (job->leaving)
-		_add_to_limits(audit, seat, COP_LIMIT_SOFT, COP_LEAVING,
-			       layout);
+		_add_to_limits(audit, assoc, COP_LIMIT_SOFT, COP_LEAVING,
+			       alloc);
 }
 
 static void _add_claims(audit_t *audit, const cop_job_t *job)
 {
 	uint32_t count = 0;
 
-	for (const cop_claim_t *claim = job->plea->claims; claim;
+	for (const cop_claim_t *claim = job->claimant->claims; claim;
 	     claim = claim->next, count++) {
-		const cop_seat_t *seat = claim->bid->seat;
-		const cop_layout_t *layout = cop_layout_extent(claim->layout);
+		const cop_queue_assoc_t *assoc = claim->job_part->assoc;
+		const cop_alloc_t *alloc = cop_alloc_extent(claim->alloc);
 
-		_expect_of_job(audit,
-			       claim->job == job && claim->bid >= job->bids &&
-				       claim->bid < job->bids + job->bid_count,
-			       "claim", job);
+		_expect_of_job(
+			audit,
+			claim->job == job && claim->job_part >= job->parts &&
+				claim->job_part < job->parts + job->part_count,
+			"claim", job);
 		_entry(audit, claim)->users++;
 		_entry(audit, &audit->ledger->claims)->users++;
-		_add_to_limits(audit, seat, COP_LIMIT_RUNNING, COP_CLAIMED,
-			       layout);
-		_add_to_limits(audit, seat, COP_LIMIT_SOFT, COP_CLAIMED,
-			       layout);
-		_add_to_shares(audit, seat, COP_CLAIMED, layout);
-		_add_layout(audit, &audit->ledger->license_use, COP_CLAIMED,
-			    layout, ANY_GROUND);
+		_add_to_limits(audit, assoc, COP_LIMIT_RUNNING, COP_CLAIMED,
+			       alloc);
+		_add_to_limits(audit, assoc, COP_LIMIT_SOFT, COP_CLAIMED,
+			       alloc);
+		_add_to_shares(audit, assoc, COP_CLAIMED, alloc);
+		_add_alloc(audit, &audit->ledger->license_use, COP_CLAIMED,
+			   alloc, ANY_GROUND);
 	}
-	_expect_of_job(audit, count == job->plea->claim_count,
+	_expect_of_job(audit, count == job->claimant->claim_count,
 		       "count of claims", job);
 }
 
 static bool _ring_closes(const cop_ledger_t *ledger, const cop_job_t *job)
 {
-	const cop_job_t *part = job->next_part;
+	const cop_job_t *comp = job->next_comp;
 
-	for (size_t n = 0; part && part != job && n < ledger->job_count; n++)
-		part = part->next_part;
-	return !job->next_part || (part == job && job->next_part != job);
+	for (size_t n = 0; comp && comp != job && n < ledger->job_count; n++)
+		comp = comp->next_comp;
+	return !job->next_comp || (comp == job && job->next_comp != job);
 }
 
 static void _add_job(audit_t *audit, const cop_job_t *job)
@@ -225,12 +230,12 @@ static void _add_job(audit_t *audit, const cop_job_t *job)
 			       list->items[job->place] == job,
 		       "place", job);
 	_expect_of_job(audit, _ring_closes(ledger, job), "ring", job);
-	_expect_of_job(audit, waits == !job->layout, "layout", job);
-	for (size_t i = 0; i < job->bid_count; i++)
-		_add_bid(audit, job, &job->bids[i]);
-	if (job->layout)
+	_expect_of_job(audit, waits == !job->alloc, "layout", job);
+	for (size_t i = 0; i < job->part_count; i++)
+		_add_job_part(audit, job, &job->parts[i]);
+	if (job->alloc)
 		_add_started(audit, job);
-	if (job->plea)
+	if (job->claimant)
 		_add_claims(audit, job);
 }
 
@@ -255,13 +260,13 @@ static void _check_jobs(audit_t *audit)
 		"count of claims", "ledger");
 }
 
-static void _add_closed(void *audit, cop_meter_t *meter, cop_column_t column,
-			const cop_size_t *size, int sign)
+static void _add_closed(void *audit, cop_usage_t *usage, cop_counter_t counter,
+			const cop_tres_t *tres, int sign)
 {
-	entry_t *entry = _entry(audit, meter);
+	entry_t *entry = _entry(audit, usage);
 
-	COP_EACH_BIT (r, size->has)
-		entry->of[r][column] += sign * size->of[r];
+	COP_EACH_BIT (r, tres->has)
+		entry->of[r][counter] += sign * tres->of[r];
 }
 
 static void _check_node(audit_t *audit, uint32_t index)
@@ -270,7 +275,7 @@ static void _check_node(audit_t *audit, uint32_t index)
 	uint32_t closers = 0;
 
 	COP_EACH (const cop_job_t, job, &node->jobs)
-		closers += job->layout->closed != NULL;
+		closers += job->alloc->closed != NULL;
 	_expect(audit,
 		node->jobs.count == _entry(audit, node)->users &&
 			node->closers == closers,
@@ -278,51 +283,52 @@ static void _check_node(audit_t *audit, uint32_t index)
 	cop_closed_list(audit->ledger, index, _add_closed, audit);
 }
 
-static void _check_meter(audit_t *audit, const cop_meter_t *meter,
+static void _check_usage(audit_t *audit, const cop_usage_t *usage,
 			 const char *name)
 {
-	static const char *const columns[] = { "used",	 "guest", "claimed",
-					       "closed", "idle",  "leaving" };
-	const entry_t *entry = _entry(audit, meter);
+	static const char *const counters[] = { "used",	  "guest", "claimed",
+						"closed", "idle",  "leaving" };
+	const entry_t *entry = _entry(audit, usage);
 
-	for (int i = 0; i < meter->resources * KEPT_COLUMNS; i++) {
-		int r = i / KEPT_COLUMNS, column = i % KEPT_COLUMNS;
-		double kept = meter->of[r][column],
-		       found = entry->of[r][column];
+	for (int i = 0; i < usage->resources * KEPT_COUNTERS; i++) {
+		int r = i / KEPT_COUNTERS, counter = i % KEPT_COUNTERS;
+		double kept = usage->of[r][counter],
+		       found = entry->of[r][counter];
 
 		if (audit->failed || fabs(kept - found) <= COP_SLACK)
 			continue;
 		audit->failed = true;
 		cop_error_set(audit->err, "%s: %s %s is %g, and the recount %g",
-			      name, columns[column],
+			      name, counters[counter],
 			      audit->ledger->policy->resources.names[r], kept,
 			      found);
 	}
-	_expect(audit, meter->nodes.count == entry->nodes.count, "set of nodes",
+	_expect(audit, usage->nodes.count == entry->nodes.count, "set of nodes",
 		name);
 }
 
-static void _check_seat(void *value, void *arg)
+static void _check_assoc(void *value, void *arg)
 {
-	const cop_seat_t *seat = value;
+	const cop_queue_assoc_t *assoc = value;
 	audit_t *audit = arg;
 
-	_expect(audit, seat->users == _entry(audit, seat)->users,
-		"count of users of a seat", seat->queue->name);
-	_entry(audit, seat->queue)->users++;
+	_expect(audit, assoc->users == _entry(audit, assoc)->users,
+		"count of users of a seat", assoc->queue->name);
+	_entry(audit, assoc->queue)->users++;
 	for (int kind = 0; kind < COP_LIMIT_KINDS; kind++)
-		COP_EACH (const cop_bound_t, bound, &seat->bounds[kind])
-			_entry(audit, &bound->tally->meter)->users++;
+		COP_EACH (const cop_bound_t, bound, &assoc->bounds[kind])
+			_entry(audit, &bound->limit_usage->usage)->users++;
 }
 
-static void _check_tally(void *value, void *arg)
+static void _check_limit_usage(void *value, void *arg)
 {
-	const cop_tally_t *tally = value;
+	const cop_limit_usage_t *limit_usage = value;
 	audit_t *audit = arg;
 
-	_expect(audit, tally->users == _entry(audit, &tally->meter)->users,
+	_expect(audit,
+		limit_usage->users == _entry(audit, &limit_usage->usage)->users,
 		"count of seats", "a limit");
-	_check_meter(audit, &tally->meter, "a limit");
+	_check_usage(audit, &limit_usage->usage, "a limit");
 }
 
 static void _check_share(audit_t *audit, const cop_share_t *share)
@@ -336,7 +342,7 @@ static void _check_share(audit_t *audit, const cop_share_t *share)
 		name);
 	_expect(audit, share->jobs == _entry(audit, share)->users,
 		"count of jobs", name);
-	_check_meter(audit, &share->meter, name);
+	_check_usage(audit, &share->usage, name);
 }
 
 /* RET the number of queues at and below it */
@@ -346,12 +352,12 @@ static size_t _check_queue(audit_t *audit, const cop_queue_t *queue)
 
 	_expect(audit, cop_queue_find(audit->ledger, queue->name) == queue,
 		"entry in the index", queue->name);
-	_expect(audit, queue->seats == _entry(audit, queue)->users,
+	_expect(audit, queue->assocs == _entry(audit, queue)->users,
 		"count of seats", queue->name);
 	_expect(audit, queue->shares.count == audit->ledger->pools.count,
 		"count of shares", queue->name);
 	if (queue->owner == queue)
-		_check_meter(audit, &queue->own_use, queue->name);
+		_check_usage(audit, &queue->own_use, queue->name);
 	COP_EACH (const cop_share_t, share, &queue->shares)
 		_check_share(audit, share);
 	COP_EACH (const cop_queue_t, child, &queue->children)
@@ -365,15 +371,15 @@ extern int cop_ledger_check(const cop_ledger_t *ledger, cop_error_t *err)
 
 	_check_jobs(&audit);
 	COP_EACH (const cop_forfeit_t, forfeit, &ledger->forfeits)
-		_entry(&audit, forfeit->seat)->users++;
+		_entry(&audit, forfeit->assoc)->users++;
 	for (uint32_t i = 0; i < ledger->node_count; i++)
 		_check_node(&audit, i);
-	cop_map_walk(&ledger->seats, _check_seat, &audit);
-	cop_map_walk(&ledger->tallies, _check_tally, &audit);
+	cop_map_walk(&ledger->assocs, _check_assoc, &audit);
+	cop_map_walk(&ledger->limit_usages, _check_limit_usage, &audit);
 	_expect(&audit,
 		_check_queue(&audit, ledger->root) == ledger->queues.count,
 		"count of queues", "ledger");
-	_check_meter(&audit, &ledger->license_use, "licences");
+	_check_usage(&audit, &ledger->license_use, "licences");
 	cop_map_free(&audit.entries, _free_entry);
 	return audit.failed ? -1 : 0;
 }

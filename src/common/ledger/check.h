@@ -7,8 +7,9 @@
 
 /*
  * Shares no arithmetic with the code that keeps the ledger. It walks every job
- * and meter, so it is for tests and for debugging.
- * RET 0, or -1 with err naming the first meter, count or index that is wrong
+ * and usage record, so it is for tests and for debugging.
+ * RET 0, or -1 with err naming the first usage record, count or index that is
+ * wrong
  */
 extern int cop_ledger_check(const cop_ledger_t *ledger, cop_error_t *err);
 

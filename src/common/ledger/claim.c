@@ -4,15 +4,15 @@
 #include <stdlib.h>
 
 #include "src/common/ledger/forfeit.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* Both have their nodes in rising order. */
-static uint32_t _common_nodes(const cop_layout_t *a, const cop_layout_t *b)
+static uint32_t _common_nodes(const cop_alloc_t *a, const cop_alloc_t *b)
 {
 	uint32_t common = 0;
 
 	for (uint32_t i = 0, j = 0; i < a->count && j < b->count;) {
-		uint32_t x = a->slots[i].node, y = b->slots[j].node;
+		uint32_t x = a->node_allocs[i].node, y = b->node_allocs[j].node;
 
 		common += x == y;
 		i += x <= y;
@@ -21,27 +21,28 @@ static uint32_t _common_nodes(const cop_layout_t *a, const cop_layout_t *b)
 	return common;
 }
 
-extern cop_plea_t *cop_plea_get(const cop_ledger_t *ledger, cop_job_t *job)
+extern cop_claimant_t *cop_claimant_get(const cop_ledger_t *ledger,
+					cop_job_t *job)
 {
-	if (!job->plea) {
-		job->plea = cop_alloc(1, sizeof(*job->plea));
-		job->plea->since = ledger->now;
+	if (!job->claimant) {
+		job->claimant = cop_calloc(1, sizeof(*job->claimant));
+		job->claimant->since = ledger->now;
 	}
-	return job->plea;
+	return job->claimant;
 }
 
 extern cop_claim_t *cop_claim_add(cop_ledger_t *ledger, cop_job_t *job,
-				  cop_bid_t *bid, cop_layout_t *layout)
+				  cop_job_part_t *job_part, cop_alloc_t *alloc)
 {
-	cop_plea_t *plea = cop_plea_get(ledger, job);
-	cop_claim_t *claim = cop_alloc(1, sizeof(*claim));
+	cop_claimant_t *claimant = cop_claimant_get(ledger, job);
+	cop_claim_t *claim = cop_calloc(1, sizeof(*claim));
 
 	claim->job = job;
-	claim->bid = bid;
-	claim->layout = layout;
-	claim->next = plea->claims;
-	plea->claims = claim;
-	plea->claim_count++;
+	claim->job_part = job_part;
+	claim->alloc = alloc;
+	claim->next = claimant->claims;
+	claimant->claims = claim;
+	claimant->claim_count++;
 	cop_vec_add(&ledger->claims, claim);
 	cop_claim_charge(ledger, claim, 1);
 	ledger->claims_version++;
@@ -52,26 +53,26 @@ extern cop_claim_t *cop_claim_add(cop_ledger_t *ledger, cop_job_t *job,
 extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
 			     int sign)
 {
-	const cop_layout_t *layout = cop_layout_extent(claim->layout);
-	const cop_seat_t *seat = claim->bid->seat;
+	const cop_alloc_t *alloc = cop_alloc_extent(claim->alloc);
+	const cop_queue_assoc_t *assoc = claim->job_part->assoc;
 
-	cop_layout_charge_limits(layout, seat, COP_LIMIT_RUNNING, COP_CLAIMED,
-				 sign);
-	cop_layout_charge_limits(layout, seat, COP_LIMIT_SOFT, COP_CLAIMED,
-				 sign);
-	cop_layout_charge_shares(layout, seat, COP_CLAIMED, sign);
-	cop_meter_add(&ledger->license_use, COP_CLAIMED, layout->total, sign);
+	cop_alloc_charge_limits(alloc, assoc, COP_LIMIT_RUNNING, COP_CLAIMED,
+				sign);
+	cop_alloc_charge_limits(alloc, assoc, COP_LIMIT_SOFT, COP_CLAIMED,
+				sign);
+	cop_alloc_charge_shares(alloc, assoc, COP_CLAIMED, sign);
+	cop_usage_add(&ledger->license_use, COP_CLAIMED, alloc->total, sign);
 }
 
 extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim)
 {
-	cop_plea_t *plea = claim->job->plea;
-	cop_claim_t **link = &plea->claims;
+	cop_claimant_t *claimant = claim->job->claimant;
+	cop_claim_t **link = &claimant->claims;
 
 	while (*link != claim)
 		link = &(*link)->next;
 	*link = claim->next;
-	plea->claim_count--;
+	claimant->claim_count--;
 	cop_vec_remove(&ledger->claims, claim);
 	cop_claim_charge(ledger, claim, -1);
 	ledger->claims_version++;
@@ -81,20 +82,21 @@ extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim)
 extern void cop_claim_remove(cop_ledger_t *ledger, cop_claim_t *claim)
 {
 	cop_claim_detach(ledger, claim);
-	cop_layout_destroy(ledger, claim->layout);
+	cop_alloc_destroy(ledger, claim->alloc);
 	free(claim->awaited);
 	free(claim);
 }
 
 extern void cop_claim_abandon(cop_ledger_t *ledger, cop_claim_t *claim)
 {
-	claim->bid->seat->share->history.abandoned++;
+	claim->job_part->assoc->share->history.abandoned++;
 	cop_claim_remove(ledger, claim);
 }
 
 extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job)
 {
-	cop_claim_t *claim = job->plea ? job->plea->claims : NULL, *next;
+	cop_claim_t *claim = job->claimant ? job->claimant->claims : NULL,
+		    *next;
 
 	for (; claim; claim = next) {
 		next = claim->next;
@@ -103,19 +105,19 @@ extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job)
 }
 
 extern void cop_claim_fulfil(cop_ledger_t *ledger, cop_job_t *job,
-			     const cop_layout_t *layout)
+			     const cop_alloc_t *alloc)
 {
-	cop_claim_t *best = job->plea ? job->plea->claims : NULL;
+	cop_claim_t *best = job->claimant ? job->claimant->claims : NULL;
 	cop_history_t *history;
 
 	if (!best)
 		return;
 	for (cop_claim_t *claim = best->next; claim; claim = claim->next)
-		if (_common_nodes(claim->layout, layout) >=
-		    _common_nodes(best->layout, layout))
+		if (_common_nodes(claim->alloc, alloc) >=
+		    _common_nodes(best->alloc, alloc))
 			best = claim;
-	history = &best->bid->seat->share->history;
+	history = &best->job_part->assoc->share->history;
 	history->served++;
-	history->waited += ledger->now - job->plea->since;
+	history->waited += ledger->now - job->claimant->since;
 	cop_claim_remove(ledger, best);
 }

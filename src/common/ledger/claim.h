@@ -20,8 +20,8 @@ typedef enum {
 /* For one task. It counts as running from the moment that it is made. */
 typedef struct cop_claim {
 	cop_job_t *job;
-	cop_bid_t *bid;
-	cop_layout_t *layout;
+	cop_job_part_t *job_part;
+	cop_alloc_t *alloc;
 	struct cop_claim *next; /* of the same job */
 
 	/* reclaim/ */
@@ -34,7 +34,7 @@ typedef struct cop_claim {
 } cop_claim_t;
 
 /* reclaim/ writes all but claims and claim_count. */
-typedef struct cop_plea {
+typedef struct cop_claimant {
 	time_t since; /* it has had grounds */
 	time_t next_try;
 	time_t victims_after; /* its wait began anew when it gave up a claim */
@@ -44,19 +44,20 @@ typedef struct cop_plea {
 	cop_obstacle_t obstacle;
 	const cop_queue_conf_t *blocker; /* the queue in the way, or NULL */
 	uint32_t would_preempt; /* as last reported, where Mode forbids it */
-} cop_plea_t;
+} cop_claimant_t;
 
-/* RET the job's plea, which is made if it has none */
-extern cop_plea_t *cop_plea_get(const cop_ledger_t *ledger, cop_job_t *job);
+/* RET the job's claimant state, which is made if it has none */
+extern cop_claimant_t *cop_claimant_get(const cop_ledger_t *ledger,
+					cop_job_t *job);
 
 static inline uint32_t cop_job_claims(const cop_job_t *job)
 {
-	return job->plea ? job->plea->claim_count : 0;
+	return job->claimant ? job->claimant->claim_count : 0;
 }
 
-/* Takes layout. */
+/* Takes allocation. */
 extern cop_claim_t *cop_claim_add(cop_ledger_t *ledger, cop_job_t *job,
-				  cop_bid_t *bid, cop_layout_t *layout);
+				  cop_job_part_t *job_part, cop_alloc_t *alloc);
 
 /* Adds it to limits and shares (sign 1), or takes it off. */
 extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
@@ -71,8 +72,9 @@ extern void cop_claim_remove(cop_ledger_t *ledger, cop_claim_t *claim);
 extern void cop_claim_abandon(cop_ledger_t *ledger, cop_claim_t *claim);
 extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job);
 
-/* A task of job has started on layout: ends the claim that is most like it. */
+/* A task of job has started on allocation: ends the claim that is most like it.
+ */
 extern void cop_claim_fulfil(cop_ledger_t *ledger, cop_job_t *job,
-			     const cop_layout_t *layout);
+			     const cop_alloc_t *alloc);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 static bool _has_victims_left(const cop_ledger_t *ledger,
 			      const cop_forfeit_t *forfeit)
@@ -26,16 +26,16 @@ extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim)
 		cop_claim_abandon(ledger, claim);
 		return;
 	}
-	COP_EACH_PART (part, claim->job)
-		if (part->plea)
-			part->plea->victims_after =
-				ledger->now + ledger->policy->reclaim_after;
-	forfeit = cop_alloc(1, sizeof(*forfeit));
-	*forfeit = (cop_forfeit_t){ claim->bid->seat, claim->layout,
+	COP_EACH_HET_COMP(comp, claim->job)
+	if (comp->claimant)
+		comp->claimant->victims_after =
+			ledger->now + ledger->policy->reclaim_after;
+	forfeit = cop_calloc(1, sizeof(*forfeit));
+	*forfeit = (cop_forfeit_t){ claim->job_part->assoc, claim->alloc,
 				    claim->awaited, claim->awaited_count };
-	forfeit->seat->users++;
+	forfeit->assoc->users++;
 	cop_vec_add(&ledger->forfeits, forfeit);
-	forfeit->seat->share->history.abandoned++;
+	forfeit->assoc->share->history.abandoned++;
 	cop_claim_detach(ledger, claim);
 	free(claim);
 }
@@ -43,8 +43,8 @@ extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim)
 extern void cop_forfeits_charge(const cop_ledger_t *ledger, int sign)
 {
 	COP_EACH (const cop_forfeit_t, forfeit, &ledger->forfeits)
-		cop_layout_charge_shares(forfeit->layout, forfeit->seat,
-					 COP_CLAIMED, sign);
+		cop_alloc_charge_shares(forfeit->alloc, forfeit->assoc,
+					COP_CLAIMED, sign);
 }
 
 extern void cop_forfeits_review(cop_ledger_t *ledger)
@@ -59,8 +59,8 @@ extern void cop_forfeits_review(cop_ledger_t *ledger)
 			forfeits->items[kept++] = forfeit;
 			continue;
 		}
-		forfeit->seat->users--;
-		cop_layout_destroy(ledger, forfeit->layout);
+		forfeit->assoc->users--;
+		cop_alloc_destroy(ledger, forfeit->alloc);
 		free(forfeit->awaited);
 		free(forfeit);
 	}

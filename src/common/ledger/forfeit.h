@@ -11,8 +11,8 @@
 #include "src/common/ledger/claim.h"
 
 typedef struct {
-	cop_seat_t *seat;
-	cop_layout_t *layout;
+	cop_queue_assoc_t *assoc;
+	cop_alloc_t *alloc;
 	uint32_t *awaited;
 	uint32_t awaited_count;
 } cop_forfeit_t;

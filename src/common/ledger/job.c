@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "src/common/ledger/claim.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* Stands in the waiting list for a job that left, to keep the order. */
 static const cop_job_t gone;
@@ -25,7 +25,7 @@ static void _grow_index(cop_ledger_t *ledger)
 {
 	free(ledger->buckets);
 	ledger->bucket_count = COP_MAX(64, 2 * ledger->bucket_count);
-	ledger->buckets = cop_alloc(ledger->bucket_count, sizeof(void *));
+	ledger->buckets = cop_calloc(ledger->bucket_count, sizeof(void *));
 	COP_EACH (cop_job_t, job, &ledger->running)
 		_hash(ledger, job);
 	COP_EACH (cop_job_t, job, &ledger->waiting)
@@ -60,36 +60,38 @@ static void _unlist(cop_ledger_t *ledger, const cop_job_t *job)
 /* Counts a job once in each pool where it may run. */
 static void _count_in_shares(const cop_job_t *job, int sign)
 {
-	for (size_t i = 0; i < job->bid_count && !job->bids[i].barred; i++) {
-		cop_share_t *share = job->bids[i].home->share;
+	for (size_t i = 0; i < job->part_count && !job->parts[i].barred; i++) {
+		cop_share_t *share = job->parts[i].home->share;
 		size_t first = 0;
 
-		while (job->bids[first].home->share != share)
+		while (job->parts[first].home->share != share)
 			first++;
 		if (first == i)
 			share->jobs += sign;
 	}
 }
 
-/* Bids that are not barred come first, as the first one carries the charge. */
-static void _add_bids(cop_ledger_t *ledger, cop_job_t *job,
-		      const cop_job_desc_t *desc, bool barred)
+/* Job parts that are not barred come first, as the first one carries the
+ * charge. */
+static void _add_job_parts(cop_ledger_t *ledger, cop_job_t *job,
+			   const cop_job_desc_t *desc, bool barred)
 {
-	for (size_t i = 0; i < desc->option_count; i++) {
-		const cop_option_t *option = &desc->options[i];
-		cop_seat_t *seat;
+	for (size_t i = 0; i < desc->part_count; i++) {
+		const cop_part_desc_t *part_desc = &desc->part_descs[i];
+		cop_queue_assoc_t *assoc;
 
-		if (option->barred != barred)
+		if (part_desc->barred != barred)
 			continue;
-		seat = cop_seat_get(ledger, desc->queue, option->partition,
-				    desc->names);
-		seat->users += 2;
-		job->bids[job->bid_count++] = (cop_bid_t){
-			.seat = seat,
-			.home = seat,
-			.size = cop_size_keep(&ledger->sizes, &option->size),
-			.time_limit = option->time_limit,
-			.whole_nodes = option->whole_nodes,
+		assoc = cop_queue_assoc_get(ledger, desc->queue,
+					    part_desc->partition, desc->names);
+		assoc->users += 2;
+		job->parts[job->part_count++] = (cop_job_part_t){
+			.assoc = assoc,
+			.home = assoc,
+			.tres = cop_tres_keep(&ledger->tres_table,
+					      &part_desc->tres),
+			.time_limit = part_desc->time_limit,
+			.whole_nodes = part_desc->whole_nodes,
 			.barred = barred,
 		};
 	}
@@ -100,13 +102,13 @@ static void _fill(cop_ledger_t *ledger, cop_job_t *job,
 {
 	job->state = desc->state;
 	job->tasks = desc->tasks;
-	job->layout = desc->layout;
+	job->alloc = desc->alloc;
 	job->started = desc->started;
 	job->reserved = desc->reserved;
 	job->leaving = desc->leaving;
-	job->bids = cop_alloc(desc->option_count, sizeof(*job->bids));
-	_add_bids(ledger, job, desc, false);
-	_add_bids(ledger, job, desc, true);
+	job->parts = cop_calloc(desc->part_count, sizeof(*job->parts));
+	_add_job_parts(ledger, job, desc, false);
+	_add_job_parts(ledger, job, desc, true);
 	_list(ledger, job);
 	_count_in_shares(job, 1);
 	cop_job_charge(ledger, job, 1);
@@ -118,28 +120,28 @@ static void _empty(cop_ledger_t *ledger, cop_job_t *job)
 	cop_job_charge(ledger, job, -1);
 	_count_in_shares(job, -1);
 	_unlist(ledger, job);
-	while (job->bid_count) {
-		cop_bid_t *bid = &job->bids[--job->bid_count];
+	while (job->part_count) {
+		cop_job_part_t *job_part = &job->parts[--job->part_count];
 
-		bid->seat->users--;
-		bid->home->users--;
-		cop_size_drop(&ledger->sizes, bid->size);
+		job_part->assoc->users--;
+		job_part->home->users--;
+		cop_tres_drop(&ledger->tres_table, job_part->tres);
 	}
-	free(job->bids);
-	free(job->snag);
-	job->snag = NULL;
-	cop_layout_destroy(ledger, job->layout);
+	free(job->parts);
+	free(job->over_limit);
+	job->over_limit = NULL;
+	cop_alloc_destroy(ledger, job->alloc);
 }
 
 static void _leave_ring(cop_job_t *job)
 {
 	cop_job_t *before = job;
 
-	if (!job->next_part)
+	if (!job->next_comp)
 		return;
-	while (before->next_part != job)
-		before = before->next_part;
-	before->next_part = job->next_part == before ? NULL : job->next_part;
+	while (before->next_comp != job)
+		before = before->next_comp;
+	before->next_comp = job->next_comp == before ? NULL : job->next_comp;
 }
 
 static int _compare_waiting(const void *a, const void *b)
@@ -175,13 +177,13 @@ extern cop_job_t *cop_job_set(cop_ledger_t *ledger, const cop_job_desc_t *desc)
 	} else {
 		if (ledger->job_count++ >= ledger->bucket_count)
 			_grow_index(ledger);
-		job = cop_alloc(1, sizeof(*job));
+		job = cop_calloc(1, sizeof(*job));
 		job->id = desc->id;
 		_hash(ledger, job);
 	}
 	if (desc->state != COP_WAITING) {
-		free(job->plea);
-		job->plea = NULL;
+		free(job->claimant);
+		job->claimant = NULL;
 	}
 	_fill(ledger, job, desc);
 	return job;
@@ -197,7 +199,7 @@ extern void cop_job_remove(cop_ledger_t *ledger, cop_job_t *job)
 	ledger->job_count--;
 	_leave_ring(job);
 	_empty(ledger, job);
-	free(job->plea);
+	free(job->claimant);
 	free(job);
 }
 
@@ -222,24 +224,25 @@ extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
 	ledger->changed = true;
 }
 
-extern void cop_job_join(cop_job_t *leader, cop_job_t *part)
+extern void cop_job_join(cop_job_t *leader, cop_job_t *comp)
 {
-	if (part == leader || part->next_part)
+	if (comp == leader || comp->next_comp)
 		return;
-	part->next_part = leader->next_part ? leader->next_part : leader;
-	leader->next_part = part;
+	comp->next_comp = leader->next_comp ? leader->next_comp : leader;
+	leader->next_comp = comp;
 }
 
-extern void cop_job_set_seat(cop_ledger_t *ledger, cop_job_t *job,
-			     cop_bid_t *bid, cop_seat_t *seat)
+extern void cop_job_set_assoc(cop_ledger_t *ledger, cop_job_t *job,
+			      cop_job_part_t *job_part,
+			      cop_queue_assoc_t *assoc)
 {
-	if (bid->seat == seat)
+	if (job_part->assoc == assoc)
 		return;
-	bid->seat->users--;
-	seat->users++;
-	bid->seat = seat;
-	free(job->snag);
-	job->snag = NULL;
+	job_part->assoc->users--;
+	assoc->users++;
+	job_part->assoc = assoc;
+	free(job->over_limit);
+	job->over_limit = NULL;
 	ledger->changed = true;
 }
 
@@ -248,21 +251,23 @@ extern int64_t cop_job_grace(const cop_job_t *job)
 {
 	int64_t grace = 0;
 
-	COP_EACH_PART (part, job) {
-		const cop_queue_conf_t *conf = part->bids->seat->queue->conf;
+	COP_EACH_HET_COMP(comp, job)
+	{
+		const cop_queue_conf_t *conf = comp->parts->assoc->queue->conf;
 		int64_t asked =
-			COP_MIN(part->signal_lead, conf->max_grace_time);
+			COP_MIN(comp->signal_lead, conf->max_grace_time);
 
 		grace = COP_MAX(grace, COP_MAX(asked, conf->grace_time));
 	}
 	return grace;
 }
 
-extern cop_bid_t *cop_job_bid(const cop_job_t *job, const char *partition)
+extern cop_job_part_t *cop_job_find_part(const cop_job_t *job,
+					 const char *partition)
 {
-	for (size_t i = 0; i < job->bid_count; i++)
-		if (!strcmp(job->bids[i].seat->partition->name, partition))
-			return &job->bids[i];
+	for (size_t i = 0; i < job->part_count; i++)
+		if (!strcmp(job->parts[i].assoc->partition->name, partition))
+			return &job->parts[i];
 	return NULL;
 }
 

@@ -2,7 +2,7 @@
 #ifndef COP_JOB_H
 #define COP_JOB_H
 
-#include "src/common/ledger/layout.h"
+#include "src/common/ledger/alloc.h"
 
 #define COP_NO_TIME_LIMIT UINT32_MAX
 
@@ -14,9 +14,10 @@ typedef enum {
 
 /* A job's way into one partition. A job that has started has one. */
 typedef struct {
-	cop_seat_t *seat; /* where it would run */
-	cop_seat_t *home; /* where it waits; another only under PullFrom */
-	const cop_size_t *size; /* the least that one task would be given */
+	cop_queue_assoc_t *assoc; /* where it would run */
+	cop_queue_assoc_t
+		*home; /* where it waits; another only under PullFrom */
+	const cop_tres_t *tres; /* the least that one task would be given */
 	uint32_t time_limit; /* seconds */
 	bool barred : 1; /* its queue does not take it in this partition */
 	bool whole_nodes : 1;
@@ -30,25 +31,25 @@ typedef struct {
 	bool crowded_out : 1; /* other queues' guarantees leave too little */
 	bool starving : 1;
 	bool demands : 1; /* it is work that could run */
-	uint8_t step;
+	uint8_t tier;
 	uint8_t rights; /* the grounds on which it may preempt */
 	int priority; /* its queue's, kept at hand for the sort */
-	uint32_t tasks; /* that earn the step */
+	uint32_t tasks; /* that earn the tier */
 
 	/* reclaim/: seconds that its claim would take, if that is too long */
 	uint32_t claim_delay;
 
 	/* The host's: a queue whose nodes it would fit, and may not use */
 	const cop_queue_t *kept_off_by;
-} cop_bid_t;
+} cop_job_part_t;
 
 struct cop_job {
 	uint32_t id;
 	uint32_t tasks; /* more than 1 for the waiting part of an array */
-	cop_bid_t *bids;
-	cop_layout_t *layout; /* NULL while it waits */
-	cop_job_t *next_part; /* the ring of a heterogeneous job, or NULL */
-	uint16_t bid_count;
+	cop_job_part_t *parts;
+	cop_alloc_t *alloc; /* NULL while it waits */
+	cop_job_t *next_comp; /* the ring of a heterogeneous job, or NULL */
+	uint16_t part_count;
 	uint8_t state;
 	bool started : 1; /* now or before */
 	bool reserved : 1; /* it runs, or will run, in a reservation */
@@ -57,8 +58,10 @@ struct cop_job {
 	/* The host writes these at will, and calls cop_job_touch(). */
 	bool preempted : 1; /* in an earlier run */
 	bool can_requeue : 1;
-	bool pinned : 1; /* its queue is gone, so its protection is unknown */
-	bool resting : 1; /* just requeued: it counts as demand, and waits */
+	bool queue_gone : 1; /* its queue is gone, so its protection is unknown
+			      */
+	bool requeue_wait : 1; /* just requeued: it counts as demand, and waits
+				*/
 	bool throttled : 1; /* tasks wait for others of their array to end */
 	uint32_t ready; /* the tasks that nothing but Coppice or room stops */
 	uint32_t priority;
@@ -70,8 +73,10 @@ struct cop_job {
 			  */
 	time_t end; /* by its time limit */
 
-	struct cop_verdict *snag; /* gate/: why its real size was refused */
-	struct cop_plea *plea; /* NULL unless it has grounds for a claim */
+	struct cop_verdict
+		*over_limit; /* gate/: why its real size was refused */
+	struct cop_claimant
+		*claimant; /* NULL unless it has grounds for a claim */
 
 	/* The host's own */
 	uint32_t seen;
@@ -83,20 +88,20 @@ struct cop_job {
 
 typedef struct {
 	cop_partition_t *partition;
-	cop_size_t size;
+	cop_tres_t tres;
 	uint32_t time_limit;
 	bool whole_nodes;
 	bool barred;
-} cop_option_t;
+} cop_part_desc_t;
 
 typedef struct {
 	uint32_t id;
 	cop_job_state_t state;
 	cop_queue_t *queue; /* root for a job that no queue takes */
 	const char *const *names; /* user, group and account */
-	const cop_option_t *options; /* at least one */
-	size_t option_count;
-	cop_layout_t *layout; /* unless it waits; the ledger takes it */
+	const cop_part_desc_t *part_descs; /* at least one */
+	size_t part_count;
+	cop_alloc_t *alloc; /* unless it waits; the ledger takes it */
 	uint32_t tasks;
 	bool started, reserved, leaving;
 } cop_job_desc_t;
@@ -124,17 +129,19 @@ extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
 				bool leaving);
 
 /* Makes part a component of the heterogeneous job that leader is in. */
-extern void cop_job_join(cop_job_t *leader, cop_job_t *part);
+extern void cop_job_join(cop_job_t *leader, cop_job_t *comp);
 
 /* Lets a waiting job run in another queue than the one where it waits. */
-extern void cop_job_set_seat(cop_ledger_t *ledger, cop_job_t *job,
-			     cop_bid_t *bid, cop_seat_t *seat);
+extern void cop_job_set_assoc(cop_ledger_t *ledger, cop_job_t *job,
+			      cop_job_part_t *job_part,
+			      cop_queue_assoc_t *assoc);
 
 /* RET the seconds from its warning to its end, were it preempted */
 extern int64_t cop_job_grace(const cop_job_t *job);
 
-/* RET its bid for the partition of that name, or NULL */
-extern cop_bid_t *cop_job_bid(const cop_job_t *job, const char *partition);
+/* RET its job part for the partition of that name, or NULL */
+extern cop_job_part_t *cop_job_find_part(const cop_job_t *job,
+					 const char *partition);
 
 /* Adds a job (sign 1) to Submitted and Pending limits, or takes it off. */
 extern void cop_job_charge_queued(const cop_job_t *job, int sign);
@@ -146,11 +153,11 @@ extern void cop_job_charge_leaving(const cop_job_t *job, int sign);
 extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job,
 			   int sign);
 
-/* Call it after changing a job. One that no survey has seen upsets none. */
+/* Call it after changing a job. One that no ranking has seen upsets none. */
 static inline void cop_job_touch(cop_ledger_t *ledger, const cop_job_t *job)
 {
 	ledger->changed |=
-		job->state != COP_WAITING || job->place < ledger->surveyed;
+		job->state != COP_WAITING || job->place < ledger->ranked;
 }
 
 /* RET whether the waiting jobs from that place on are last, and in order */
@@ -159,11 +166,11 @@ extern bool cop_jobs_follow(const cop_ledger_t *ledger, size_t place);
 /* Closes the gaps in the list of waiting jobs, and sorts it by priority. */
 extern void cop_jobs_line_up(cop_ledger_t *ledger);
 
-/* COP_EACH_PART (part, job) { ... }: job, then its other components */
+/* COP_EACH_HET_COMP (part, job) { ... }: job, then its other components */
 /* NOLINTBEGIN(bugprone-macro-parentheses): declarations */
-#define COP_EACH_PART(part, job)                                               \
-	for (cop_job_t *part = (cop_job_t *) (job); part;                      \
-	     part = part->next_part == (job) ? NULL : part->next_part)
+#define COP_EACH_HET_COMP(comp, job)                                           \
+	for (cop_job_t *comp = (cop_job_t *) (job); comp;                      \
+	     comp = comp->next_comp == (job) ? NULL : comp->next_comp)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For the rest of this folder */

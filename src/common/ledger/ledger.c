@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "src/common/ledger/forfeit.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 static void _classify_resources(cop_ledger_t *ledger)
 {
@@ -31,7 +31,7 @@ static void _classify_resources(cop_ledger_t *ledger)
 static void _add_clocks(cop_ledger_t *ledger)
 {
 	COP_EACH (const cop_window_t, window, &ledger->policy->windows) {
-		cop_clock_t *clock = cop_alloc(1, sizeof(*clock));
+		cop_clock_t *clock = cop_calloc(1, sizeof(*clock));
 
 		clock->window = window;
 		cop_map_set(&ledger->clocks, &window, sizeof(void *), clock);
@@ -52,14 +52,14 @@ static void _wind_clock(void *value, void *arg)
 
 extern cop_ledger_t *cop_ledger_create(const cop_policy_t *policy, time_t now)
 {
-	cop_ledger_t *ledger = cop_alloc(1, sizeof(*ledger));
+	cop_ledger_t *ledger = cop_calloc(1, sizeof(*ledger));
 
 	ledger->policy = policy;
 	ledger->now = -1;
 	_classify_resources(ledger);
-	cop_meter_init(&ledger->license_use, ledger->resources);
+	cop_usage_init(&ledger->license_use, ledger->resources);
 	cop_queues_declare(ledger);
-	cop_seats_index_limits(ledger);
+	cop_queue_assocs_index_limits(ledger);
 	_add_clocks(ledger);
 	cop_ledger_set_time(ledger, now);
 	return ledger;
@@ -72,14 +72,14 @@ extern void cop_ledger_destroy(cop_ledger_t *ledger)
 	cop_jobs_free(ledger);
 	cop_forfeits_review(ledger);
 	cop_vec_free(&ledger->forfeits, NULL);
-	cop_seats_free(ledger);
+	cop_queue_assocs_free(ledger);
 	cop_queues_free(ledger);
 	cop_cluster_free(ledger);
-	cop_map_free(&ledger->sizes, NULL);
+	cop_map_free(&ledger->tres_table, NULL);
 	cop_map_free(&ledger->clocks, free);
 	cop_vec_free(&ledger->dedicated, NULL);
 	cop_vec_free(&ledger->claims, NULL);
-	cop_meter_free(&ledger->license_use);
+	cop_usage_free(&ledger->license_use);
 	free(ledger);
 }
 
@@ -103,6 +103,6 @@ extern const cop_clock_t *cop_ledger_clock(const cop_ledger_t *ledger,
 
 extern void cop_ledger_tidy(cop_ledger_t *ledger)
 {
-	cop_seats_tidy(ledger);
+	cop_queue_assocs_tidy(ledger);
 	cop_queues_tidy(ledger);
 }

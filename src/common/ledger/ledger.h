@@ -9,7 +9,7 @@
 #ifndef COP_LEDGER_H
 #define COP_LEDGER_H
 
-#include "src/common/ledger/meter.h"
+#include "src/common/ledger/usage.h"
 #include "src/common/policy/policy.h"
 #include "src/common/policy/window.h"
 
@@ -33,8 +33,8 @@ typedef struct {
 	cop_mask_t gres; /* without a type */
 	cop_mask_t licenses;
 	cop_mask_t kin[COP_MAX_RESOURCES]; /* a GRES with all its types */
-	cop_size_t license_total;
-	cop_meter_t license_use;
+	cop_tres_t license_total;
+	cop_usage_t license_use;
 
 	cop_queue_t *root;
 	cop_map_t queues; /* by name */
@@ -59,18 +59,18 @@ typedef struct {
 	uint32_t claims_version; /* changes whenever that list does */
 	cop_vec_t forfeits;
 
-	cop_map_t sizes, scopes, tallies, seats;
-	size_t over_soft; /* seats, at the last cop_ledger_tidy() */
+	cop_map_t tres_table, scopes, limit_usages, assocs;
+	size_t over_soft; /* associations, at the last cop_ledger_tidy() */
 
 	cop_map_t clocks; /* cop_clock_t by window */
 	cop_vec_t dedicated; /* those of them that are Dedicated */
 	time_t clocks_change;
 
 	/* order/ */
-	bool changed; /* since the last survey; anyone sets it */
-	bool starving; /* that survey found such a job */
-	uint32_t survey;
-	size_t surveyed; /* the waiting jobs that it saw; newer ones follow */
+	bool changed; /* since the last ranking; anyone sets it */
+	bool starving; /* that ranking found such a job */
+	uint32_t ranking;
+	size_t ranked; /* the waiting jobs that it saw; newer ones follow */
 } cop_ledger_t;
 
 /* Borrows policy, whose resources must not grow afterwards. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/ledger/cluster.h"
+#include "src/common/ledger/pool.h"
 #include "src/common/util/text.h"
 
 /* What a leaf's name keeps of a login or account; the rest becomes %XX. */
@@ -14,15 +14,15 @@
 static void _add_share(cop_ledger_t *ledger, cop_queue_t *queue,
 		       cop_pool_t *pool)
 {
-	cop_share_t *share = cop_alloc(1, sizeof(*share));
+	cop_share_t *share = cop_calloc(1, sizeof(*share));
 
 	share->queue = queue;
 	share->pool = pool;
 	if (queue->parent)
 		share->parent = cop_queue_share(queue->parent, pool);
-	share->stakes = cop_alloc(ledger->resources, sizeof(*share->stakes));
-	cop_meter_init(&share->meter, ledger->resources);
-	share->meter.counts_nodes = pool->declared & COP_BIT(COP_NODE);
+	share->of = cop_calloc(ledger->resources, sizeof(*share->of));
+	cop_usage_init(&share->usage, ledger->resources);
+	share->usage.counts_nodes = pool->declared & COP_BIT(COP_NODE);
 	cop_vec_add(&queue->shares, share);
 	pool->stale = true;
 }
@@ -33,8 +33,8 @@ static void _free_share(void *item)
 
 	if (share->active)
 		share->parent->active_leaves--;
-	cop_meter_free(&share->meter);
-	free(share->stakes);
+	cop_usage_free(&share->usage);
+	free(share->of);
 	free(share);
 }
 
@@ -43,14 +43,14 @@ static cop_queue_t *_add_queue(cop_ledger_t *ledger, char *name,
 			       const cop_queue_conf_t *conf,
 			       cop_queue_t *parent)
 {
-	cop_queue_t *queue = cop_alloc(1, sizeof(*queue));
+	cop_queue_t *queue = cop_calloc(1, sizeof(*queue));
 
 	queue->name = name;
 	queue->conf = conf;
 	queue->parent = parent;
 	if (parent) {
 		queue->depth = parent->depth + 1;
-		queue->fence = parent->fence;
+		queue->nodes_queue = parent->nodes_queue;
 		queue->owner = parent->owner;
 		queue->ruled = parent->ruled;
 		cop_vec_add(&parent->children, queue);
@@ -69,7 +69,7 @@ static void _free_queue(cop_ledger_t *ledger, cop_queue_t *queue)
 	cop_vec_free(&queue->children, NULL);
 	cop_vec_free(&queue->pullers, NULL);
 	cop_vec_free(&queue->shares, _free_share);
-	cop_meter_free(&queue->own_use);
+	cop_usage_free(&queue->own_use);
 	free(queue->own_total);
 	free(queue->name);
 	free(queue);
@@ -87,12 +87,12 @@ static void _declare(cop_ledger_t *ledger, const cop_queue_conf_t *conf)
 	    conf->state == COP_STATE_INACTIVE)
 		queue->ruled = true;
 	if (conf->nodes)
-		queue->fence = queue;
+		queue->nodes_queue = queue;
 	if (conf->own_nodes) {
 		queue->owner = queue;
 		queue->licenses = ledger->licenses;
-		queue->own_total = cop_alloc(1, sizeof(*queue->own_total));
-		cop_meter_init(&queue->own_use, ledger->resources);
+		queue->own_total = cop_calloc(1, sizeof(*queue->own_total));
+		cop_usage_init(&queue->own_use, ledger->resources);
 		cop_vec_add(&ledger->owners, queue);
 	}
 }
@@ -148,7 +148,7 @@ static void _forget_idle_leaves(cop_ledger_t *ledger, cop_queue_t *parent)
 	for (size_t i = 0; i < leaves->count; i++) {
 		cop_queue_t *leaf = leaves->items[i];
 
-		if (leaf->seats) {
+		if (leaf->assocs) {
 			leaves->items[kept++] = leaf;
 			continue;
 		}
@@ -167,7 +167,7 @@ extern cop_queue_t *cop_queue_leaf_for(cop_ledger_t *ledger,
 				       cop_queue_t *parent, const char *entity)
 {
 	char *name =
-		cop_alloc(strlen(parent->name) + 3 * strlen(entity) + 2, 1);
+		cop_calloc(strlen(parent->name) + 3 * strlen(entity) + 2, 1);
 	char *end = name + sprintf(name, "%s.", parent->name);
 
 	for (; *entity; entity++) {

@@ -12,20 +12,20 @@ struct cop_queue {
 	cop_queue_t *parent;
 	cop_vec_t children;
 	cop_vec_t shares; /* in the order of the ledger's pools */
-	size_t seats; /* that lead here */
+	size_t assocs; /* that lead here */
 
 	/* The nearest of it and its ancestors that has the key, or NULL */
-	cop_queue_t *fence; /* Nodes */
+	cop_queue_t *nodes_queue; /* Nodes */
 	cop_queue_t *owner; /* OwnNodes */
-	cop_size_t *own_total; /* these three in an owner only */
-	cop_meter_t own_use;
+	cop_tres_t *own_total; /* these three in an owner only */
+	cop_usage_t own_use;
 	cop_mask_t licenses; /* the resources that lie on no node */
 
 	bool ruled; /* it or an ancestor has When, or starts no job */
 	cop_vec_t pullers; /* the queues whose PullFrom names it */
 
-	/* order/: the last survey that found such a job here */
-	uint32_t waiting_survey;
+	/* order/: the last ranking that found such a job here */
+	uint32_t waiting_ranking;
 
 	/* The host's: planned starts in one cycle of backfill */
 	uint32_t plan_cycle, plans, last_planned;
@@ -41,7 +41,7 @@ typedef struct {
 	double smallest_job; /* that waits and fits the guarantee */
 	double left; /* of the pool, beside what other queues keep taking */
 	const cop_queue_conf_t *rival; /* the one that takes most, or NULL */
-} cop_stake_t;
+} cop_tres_share_t;
 
 /* reclaim/: what has happened to a leaf's jobs since the ledger was made */
 typedef struct {
@@ -55,8 +55,8 @@ struct cop_share {
 	cop_queue_t *queue;
 	cop_pool_t *pool;
 	cop_share_t *parent;
-	cop_meter_t meter; /* the whole subtree's */
-	cop_stake_t *stakes; /* by resource */
+	cop_usage_t usage; /* the whole subtree's */
+	cop_tres_share_t *of; /* by resource */
 	size_t jobs; /* unfinished, in this very queue */
 	bool has_own_nodes; /* in an owner: some lie in this pool */
 
@@ -68,8 +68,8 @@ struct cop_share {
 	const cop_job_t *oldest; /* scratch */
 
 	/* order/ */
-	uint32_t starving_survey;
-	uint32_t wanted_survey; /* the one that wanted belongs to */
+	uint32_t starving_ranking;
+	uint32_t wanted_ranking; /* the one that wanted belongs to */
 	cop_mask_t wanted; /* the stakes that have a smallest_job */
 
 	uint32_t round; /* reclaim/: the one that taken belongs to */

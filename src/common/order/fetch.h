@@ -1,7 +1,7 @@
 /*
- * fetch.h - bring what a survey will read into the processor's cache
+ * fetch.h - bring what a ranking will read into the processor's cache
  *
- * Most of a long survey is otherwise spent waiting for memory. Each pointer is
+ * Most of a long ranking is otherwise spent waiting for memory. Each pointer is
  * followed a few jobs after its target was asked for.
  */
 #ifndef COP_FETCH_H
@@ -22,43 +22,43 @@ COP_FETCHER _fetch(const void *start, size_t size)
 	__builtin_prefetch((const char *) start + size - 1);
 }
 
-COP_FETCHER _fetch_from_seat(const cop_seat_t *seat)
+COP_FETCHER _fetch_from_assoc(const cop_queue_assoc_t *assoc)
 {
-	_fetch(seat->queue, sizeof(*seat->queue));
-	_fetch(seat->share, sizeof(*seat->share));
-	__builtin_prefetch(seat->bounds[COP_LIMIT_RUNNING].items);
-	__builtin_prefetch(seat->tallies[COP_LIMIT_RUNNING].items);
+	_fetch(assoc->queue, sizeof(*assoc->queue));
+	_fetch(assoc->share, sizeof(*assoc->share));
+	__builtin_prefetch(assoc->bounds[COP_LIMIT_RUNNING].items);
+	__builtin_prefetch(assoc->limit_usages[COP_LIMIT_RUNNING].items);
 }
 
-COP_FETCHER _fetch_bounds(const cop_seat_t *seat)
+COP_FETCHER _fetch_bounds(const cop_queue_assoc_t *assoc)
 {
-	COP_EACH (const cop_bound_t, bound, &seat->bounds[COP_LIMIT_RUNNING])
+	COP_EACH (const cop_bound_t, bound, &assoc->bounds[COP_LIMIT_RUNNING])
 		_fetch(bound, sizeof(*bound));
-	__builtin_prefetch(&seat->queue->conf->priority);
-	__builtin_prefetch(&seat->queue->conf->borrow_max_time);
-	__builtin_prefetch(&seat->share->stakes[COP_CPU]);
-	__builtin_prefetch(seat->share->meter.of[COP_CPU]);
+	__builtin_prefetch(&assoc->queue->conf->priority);
+	__builtin_prefetch(&assoc->queue->conf->borrow_max_time);
+	__builtin_prefetch(&assoc->share->of[COP_CPU]);
+	__builtin_prefetch(assoc->share->usage.of[COP_CPU]);
 }
 
-COP_FETCHER _fetch_limits(const cop_seat_t *seat)
+COP_FETCHER _fetch_limits(const cop_queue_assoc_t *assoc)
 {
-	COP_EACH (const cop_bound_t, bound, &seat->bounds[COP_LIMIT_RUNNING]) {
-		__builtin_prefetch(&bound->tally->meter);
+	COP_EACH (const cop_bound_t, bound, &assoc->bounds[COP_LIMIT_RUNNING]) {
+		__builtin_prefetch(&bound->limit_usage->usage);
 		__builtin_prefetch(&bound->limit->max.values);
 	}
 }
 
-COP_FETCHER _fetch_amounts(const cop_seat_t *seat)
+COP_FETCHER _fetch_amounts(const cop_queue_assoc_t *assoc)
 {
-	COP_EACH (const cop_bound_t, bound, &seat->bounds[COP_LIMIT_RUNNING]) {
-		const cop_meter_t *meter = &bound->tally->meter;
+	COP_EACH (const cop_bound_t, bound, &assoc->bounds[COP_LIMIT_RUNNING]) {
+		const cop_usage_t *usage = &bound->limit_usage->usage;
 
-		_fetch(meter->of, meter->resources * sizeof(*meter->of));
+		_fetch(usage->of, usage->resources * sizeof(*usage->of));
 		__builtin_prefetch(bound->limit->max.values);
 	}
 }
 
-/* Call it for each place in the line, before that job is surveyed. */
+/* Call it for each place in the line, before that job is ranked. */
 COP_FETCHER cop_fetch_ahead(const cop_vec_t *line, size_t place)
 {
 	cop_job_t *const *jobs = (cop_job_t *const *) line->items + place;
@@ -66,12 +66,13 @@ COP_FETCHER cop_fetch_ahead(const cop_vec_t *line, size_t place)
 	if (place + COP_FETCH_REACH >= line->count)
 		return;
 	_fetch(jobs[COP_FETCH_REACH], sizeof(cop_job_t));
-	_fetch(jobs[10]->bids, sizeof(cop_bid_t));
-	_fetch(jobs[8]->bids->seat, offsetof(cop_seat_t, partition_tallies));
-	_fetch_from_seat(jobs[6]->bids->seat);
-	_fetch_bounds(jobs[4]->bids->seat);
-	_fetch_limits(jobs[2]->bids->seat);
-	_fetch_amounts(jobs[1]->bids->seat);
+	_fetch(jobs[10]->parts, sizeof(cop_job_part_t));
+	_fetch(jobs[8]->parts->assoc,
+	       offsetof(cop_queue_assoc_t, partition_limit_usages));
+	_fetch_from_assoc(jobs[6]->parts->assoc);
+	_fetch_bounds(jobs[4]->parts->assoc);
+	_fetch_limits(jobs[2]->parts->assoc);
+	_fetch_amounts(jobs[1]->parts->assoc);
 }
 
 #endif

@@ -12,43 +12,44 @@
  *	A claim would then only take the job past those ahead in its own queue.
  */
 static bool _has_lent_nothing(const cop_ledger_t *ledger,
-			      const cop_share_t *leaf, const cop_size_t *size)
+			      const cop_share_t *leaf, const cop_tres_t *tres)
 {
 	const cop_share_t *root = cop_queue_share(ledger->root, leaf->pool);
 
 	/* Jobs of other pools may hold licences. */
-	if (!cop_order_has_whole_pool(leaf, size) ||
-	    (size->has & ledger->licenses))
+	if (!cop_order_has_whole_pool(leaf, tres) ||
+	    (tres->has & ledger->licenses))
 		return false;
 	/* A suspended job holds no CPUs, and keeps all else. */
-	COP_EACH_BIT (r, size->has | COP_BIT(COP_CPU))
-		if (cop_above(cop_meter_held(&root->meter, r),
-			      cop_meter_held(&leaf->meter, r)))
+	COP_EACH_BIT (r, tres->has | COP_BIT(COP_CPU))
+		if (cop_above(cop_usage_held(&root->usage, r),
+			      cop_usage_held(&leaf->usage, r)))
 			return false;
 	return true;
 }
 
-static unsigned _queue_rights(const cop_ledger_t *ledger, const cop_bid_t *bid)
+static unsigned _queue_rights(const cop_ledger_t *ledger,
+			      const cop_job_part_t *job_part)
 {
-	const cop_seat_t *seat = bid->seat;
-	cop_size_t rest;
-	const cop_size_t *pooled =
-		cop_gate_beyond_own(seat, bid->size, false, &rest);
+	const cop_queue_assoc_t *assoc = job_part->assoc;
+	cop_tres_t rest;
+	const cop_tres_t *pooled =
+		cop_beyond_own_nodes(assoc, job_part->tres, false, &rest);
 	unsigned rights = 0;
 
 	/* Its own nodes may be of no use to it, for their features say. */
 	if (!pooled->has) {
 		rights |= COP_RIGHT_OWN_NODES;
-		pooled = bid->size;
+		pooled = job_part->tres;
 	}
-	if (cop_queue_is_express(ledger, seat->queue))
+	if (cop_queue_is_express(ledger, assoc->queue))
 		rights |= COP_RIGHT_EXPRESS;
-	if (_has_lent_nothing(ledger, seat->share, pooled))
+	if (_has_lent_nothing(ledger, assoc->share, pooled))
 		return rights;
-	if (cop_order_fit(seat->share, pooled))
+	if (cop_order_fit(assoc->share, pooled))
 		rights |= COP_RIGHT_GUARANTEE;
 	if (ledger->policy->balance &&
-	    cop_order_fits_target(seat->share, pooled))
+	    cop_order_fits_target(assoc->share, pooled))
 		rights |= COP_RIGHT_BALANCE;
 	return rights;
 }
@@ -57,95 +58,99 @@ static bool _is_stuck_everywhere(const cop_job_t *job)
 {
 	if (job->state == COP_WAITING && !job->ready)
 		return true;
-	for (size_t i = 0; i < job->bid_count; i++)
-		if (!cop_bid_is_stuck(&job->bids[i]))
+	for (size_t i = 0; i < job->part_count; i++)
+		if (!cop_job_part_is_stuck(&job->parts[i]))
 			return false;
 	return true;
 }
 
-extern bool cop_order_is_stuck(const cop_job_t *job, const cop_bid_t *bid)
+extern bool cop_order_is_stuck(const cop_job_t *job,
+			       const cop_job_part_t *job_part)
 {
-	COP_EACH_PART (part, job)
-		if (part != job && _is_stuck_everywhere(part))
-			return true;
-	return cop_bid_is_stuck(bid);
+	COP_EACH_HET_COMP(comp, job)
+	if (comp != job && _is_stuck_everywhere(comp))
+		return true;
+	return cop_job_part_is_stuck(job_part);
 }
 
 extern unsigned cop_job_rights(const cop_job_t *job)
 {
 	unsigned own = 0;
 
-	COP_EACH_PART (part, job) {
+	COP_EACH_HET_COMP(comp, job)
+	{
 		unsigned rights = 0;
 
-		for (size_t i = 0; i < part->bid_count; i++)
-			rights |= part->bids[i].rights;
+		for (size_t i = 0; i < comp->part_count; i++)
+			rights |= comp->parts[i].rights;
 		if (!rights)
 			return 0;
-		own = part == job ? rights : own;
+		own = comp == job ? rights : own;
 	}
 	return own;
 }
 
 extern unsigned cop_order_rights(const cop_ledger_t *ledger,
-				 const cop_job_t *job, const cop_bid_t *bid)
+				 const cop_job_t *job,
+				 const cop_job_part_t *job_part)
 {
 	unsigned rights = ledger->over_soft ? COP_RIGHT_SOFT : 0;
 
-	if (!bid->seat->queue->parent)
+	if (!job_part->assoc->queue->parent)
 		return 0;
 	/* A queue on its own has nobody to claim from. */
 	if (!ledger->one_queue)
-		rights |= _queue_rights(ledger, bid);
+		rights |= _queue_rights(ledger, job_part);
 	if (job->preempted)
 		rights &= COP_RIGHT_OWN_NODES | COP_RIGHT_GUARANTEE;
-	return rights && cop_order_within_soft(bid->seat, bid->size) ? rights :
-								       0;
+	return rights && cop_order_within_soft(job_part->assoc,
+					       job_part->tres) ?
+		       rights :
+		       0;
 }
 
 extern const cop_share_t *cop_order_fit(const cop_share_t *leaf,
-					const cop_size_t *size)
+					const cop_tres_t *tres)
 {
 	for (const cop_share_t *up = leaf;
-	     up->parent && cop_share_under_ceiling(up, size); up = up->parent)
-		if (cop_share_guarantees(up, size, false) >= 1)
+	     up->parent && cop_share_under_ceiling(up, tres); up = up->parent)
+		if (cop_share_guarantees(up, tres, false) >= 1)
 			return up;
 	return NULL;
 }
 
 extern bool cop_order_has_whole_pool(const cop_share_t *leaf,
-				     const cop_size_t *size)
+				     const cop_tres_t *tres)
 {
-	cop_mask_t judged = cop_share_judged(leaf, size);
+	cop_mask_t judged = cop_share_judged(leaf, tres);
 
 	COP_EACH_BIT (r, judged)
-		if (leaf->stakes[r].guaranteed <= 0 ||
-		    cop_above(leaf->pool->total.of[r],
-			      leaf->stakes[r].guaranteed))
+		if (leaf->of[r].guaranteed <= 0 ||
+		    cop_above(leaf->pool->total.of[r], leaf->of[r].guaranteed))
 			return false;
 	return judged && leaf->parent;
 }
 
 extern bool cop_order_fits_target(const cop_share_t *leaf,
-				  const cop_size_t *size)
+				  const cop_tres_t *tres)
 {
-	cop_mask_t judged = cop_share_judged(leaf, size);
+	cop_mask_t judged = cop_share_judged(leaf, tres);
 
 	COP_EACH_BIT (r, judged)
-		if (cop_above(cop_meter_standing(&leaf->meter, r) + size->of[r],
-			      leaf->stakes[r].target))
+		if (cop_above(cop_usage_standing(&leaf->usage, r) + tres->of[r],
+			      leaf->of[r].target))
 			return false;
 	return judged;
 }
 
-extern bool cop_order_within_soft(const cop_seat_t *seat,
-				  const cop_size_t *size)
+extern bool cop_order_within_soft(const cop_queue_assoc_t *assoc,
+				  const cop_tres_t *tres)
 {
-	COP_EACH (const cop_bound_t, bound, &seat->bounds[COP_LIMIT_SOFT])
-		COP_EACH_BIT (r, bound->resources & size->has)
-			if (cop_above(cop_meter_standing(&bound->tally->meter,
-							 r) +
-					      size->of[r],
+	COP_EACH (const cop_bound_t, bound, &assoc->bounds[COP_LIMIT_SOFT])
+		COP_EACH_BIT (r, bound->resources & tres->has)
+			if (cop_above(cop_usage_standing(
+					      &bound->limit_usage->usage, r) +
+					      tres->of[r],
 				      cop_bound_max(bound, r)))
 				return false;
 	return true;

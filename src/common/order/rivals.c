@@ -10,28 +10,28 @@
 #include "src/common/share/share.h"
 
 static bool _fits_unused_guarantee(const cop_share_t *share,
-				   const cop_size_t *size, cop_mask_t judged)
+				   const cop_tres_t *tres, cop_mask_t judged)
 {
 	COP_EACH_BIT (r, judged)
-		if (cop_above(size->of[r], share->stakes[r].guaranteed))
+		if (cop_above(tres->of[r], share->of[r].guaranteed))
 			return false;
 	return judged;
 }
 
 static void _note_size(const cop_ledger_t *ledger, cop_share_t *share,
-		       const cop_size_t *size)
+		       const cop_tres_t *tres)
 {
-	cop_mask_t judged = cop_share_judged(share, size);
+	cop_mask_t judged = cop_share_judged(share, tres);
 
-	if (!_fits_unused_guarantee(share, size, judged))
+	if (!_fits_unused_guarantee(share, tres, judged))
 		return;
-	if (share->wanted_survey != ledger->survey)
+	if (share->wanted_ranking != ledger->ranking)
 		share->wanted = 0;
-	share->wanted_survey = ledger->survey;
+	share->wanted_ranking = ledger->ranking;
 	COP_EACH_BIT (r, judged)
 		if (!(share->wanted & COP_BIT(r)) ||
-		    size->of[r] < share->stakes[r].smallest_job)
-			share->stakes[r].smallest_job = size->of[r];
+		    tres->of[r] < share->of[r].smallest_job)
+			share->of[r].smallest_job = tres->of[r];
 	share->wanted |= judged;
 }
 
@@ -39,18 +39,18 @@ static void _note_size(const cop_ledger_t *ledger, cop_share_t *share,
 static double _retained(const cop_ledger_t *ledger, const cop_share_t *share,
 			int resource)
 {
-	const cop_stake_t *stake = &share->stakes[resource];
-	const cop_meter_t *meter = &share->meter;
+	const cop_tres_share_t *tres_share = &share->of[resource];
+	const cop_usage_t *usage = &share->usage;
 	double held, whole_jobs;
 
-	if (share->wanted_survey != ledger->survey ||
+	if (share->wanted_ranking != ledger->ranking ||
 	    !(share->wanted & COP_BIT(resource)))
 		return 0;
-	held = cop_meter_standing(meter, resource) +
-	       meter->of[resource][COP_PLANNED];
-	whole_jobs =
-		floor((stake->guaranteed + COP_SLACK) / stake->smallest_job);
-	return fmin(held, whole_jobs * stake->smallest_job);
+	held = cop_usage_standing(usage, resource) +
+	       usage->of[resource][COP_PLANNED];
+	whole_jobs = floor((tres_share->guaranteed + COP_SLACK) /
+			   tres_share->smallest_job);
+	return fmin(held, whole_jobs * tres_share->smallest_job);
 }
 
 /* The siblings of one queue, and the queues outside their parent */
@@ -80,7 +80,7 @@ static void _add_rival(rivals_t *rivals, const cop_queue_conf_t *conf,
 static void _measure_below(cop_ledger_t *ledger, const cop_share_t *parent,
 			   int resource, double outside)
 {
-	const cop_stake_t *above = &parent->stakes[resource];
+	const cop_tres_share_t *above = &parent->of[resource];
 	const cop_vec_t *children = &parent->queue->children;
 	rivals_t rivals = { .first = { above->rival, outside } };
 
@@ -91,18 +91,18 @@ static void _measure_below(cop_ledger_t *ledger, const cop_share_t *parent,
 				     resource));
 	COP_EACH (const cop_queue_t, child, children) {
 		cop_share_t *share = cop_queue_share(child, parent->pool);
-		cop_stake_t *stake = &share->stakes[resource];
+		cop_tres_share_t *tres_share = &share->of[resource];
 		double own = _retained(ledger, share, resource);
 		double others = rivals.sum - own;
 		bool is_first = own > 0 && own == rivals.first.amount &&
 				child->conf == rivals.first.conf;
 		double left = above->left - others;
 
-		/* A queue that has no job waiting has nothing to survey. */
-		ledger->changed |= share->meter.survey == ledger->survey &&
-				   fabs(stake->left - left) > COP_SLACK;
-		stake->left = left;
-		stake->rival =
+		/* A queue that has no job waiting has nothing to ranking. */
+		ledger->changed |= share->usage.ranking == ledger->ranking &&
+				   fabs(tres_share->left - left) > COP_SLACK;
+		tres_share->left = left;
+		tres_share->rival =
 			is_first ? rivals.second.conf : rivals.first.conf;
 		if (child->children.count)
 			_measure_below(ledger, share, resource,
@@ -122,25 +122,28 @@ static double _borrowable(const cop_ledger_t *ledger, const cop_pool_t *pool,
 	return total;
 }
 
-/* RET what the job needs in the bid's pool, with its other components */
-static double _need(const cop_job_t *job, const cop_bid_t *bid, int resource)
+/* RET what the job needs in the job part's pool, with its other components */
+static double _need(const cop_job_t *job, const cop_job_part_t *job_part,
+		    int resource)
 {
-	double need = bid->size->of[resource];
+	double need = job_part->tres->of[resource];
 
-	COP_EACH_PART (part, job)
-		if (part != job && part->bid_count == 1 &&
-		    part->bids->seat->share == bid->seat->share)
-			need += part->bids->size->of[resource];
+	COP_EACH_HET_COMP(comp, job)
+	if (comp != job && comp->part_count == 1 &&
+	    comp->parts->assoc->share == job_part->assoc->share)
+		need += comp->parts->tres->of[resource];
 	return need;
 }
 
-extern void cop_rivals_note(const cop_ledger_t *ledger, const cop_bid_t *bid)
+extern void cop_rivals_note(const cop_ledger_t *ledger,
+			    const cop_job_part_t *job_part)
 {
 	/* A queue that has Nodes competes for no other queue's nodes. */
-	if (bid->seat->queue->fence)
+	if (job_part->assoc->queue->nodes_queue)
 		return;
-	for (cop_share_t *up = bid->seat->share; up->parent; up = up->parent)
-		_note_size(ledger, up, bid->size);
+	for (cop_share_t *up = job_part->assoc->share; up->parent;
+	     up = up->parent)
+		_note_size(ledger, up, job_part->tres);
 }
 
 extern void cop_rivals_measure(cop_ledger_t *ledger)
@@ -149,7 +152,7 @@ extern void cop_rivals_measure(cop_ledger_t *ledger)
 		cop_share_t *root = cop_queue_share(ledger->root, pool);
 
 		COP_EACH_BIT (r, pool->resources) {
-			root->stakes[r].left = _borrowable(ledger, pool, r);
+			root->of[r].left = _borrowable(ledger, pool, r);
 			_measure_below(ledger, root, r, 0);
 		}
 	}
@@ -157,17 +160,18 @@ extern void cop_rivals_measure(cop_ledger_t *ledger)
 
 extern const cop_queue_t *cop_rivals_find(const cop_ledger_t *ledger,
 					  const cop_job_t *job,
-					  const cop_bid_t *bid)
+					  const cop_job_part_t *job_part)
 {
-	const cop_share_t *share = bid->seat->share;
+	const cop_share_t *share = job_part->assoc->share;
 
-	if (share->queue->fence)
+	if (share->queue->nodes_queue)
 		return NULL;
-	COP_EACH_BIT (r, bid->size->has & share->pool->resources) {
-		const cop_stake_t *stake = &share->stakes[r];
+	COP_EACH_BIT (r, job_part->tres->has & share->pool->resources) {
+		const cop_tres_share_t *tres_share = &share->of[r];
 
-		if (stake->rival && cop_above(_need(job, bid, r), stake->left))
-			return ledger->declared.items[stake->rival->index];
+		if (tres_share->rival &&
+		    cop_above(_need(job, job_part, r), tres_share->left))
+			return ledger->declared.items[tres_share->rival->index];
 	}
 	return NULL;
 }

@@ -3,25 +3,25 @@
 
 #include <stdlib.h>
 
-#include "src/common/gate/reason.h"
+#include "src/common/limits/reason.h"
 #include "src/common/order/rivals.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* Replaces verdict if the job would be refused even on an empty cluster. */
-static void _check_size(const cop_job_t *job, const cop_bid_t *bid,
+static void _check_size(const cop_job_t *job, const cop_job_part_t *job_part,
 			cop_verdict_t *verdict)
 {
-	cop_size_t size = *bid->size;
+	cop_tres_t tres = *job_part->tres;
 	cop_verdict_t alone = { 0 };
 
 	/* A peer queue may take it under other rules. */
-	if (bid->home->queue->pullers.count)
+	if (job_part->home->queue->pullers.count)
 		return;
-	COP_EACH_PART (part, job)
-		if (part != job && part->bid_count == 1 &&
-		    part->bids->seat == bid->seat)
-			cop_size_add(&size, part->bids->size, 1);
-	if (cop_gate_ever(bid->seat, &size, &alone) ||
+	COP_EACH_HET_COMP(comp, job)
+	if (comp != job && comp->part_count == 1 &&
+	    comp->parts->assoc == job_part->assoc)
+		cop_tres_add(&tres, comp->parts->tres, 1);
+	if (cop_limits_could_pass(job_part->assoc, &tres, &alone) ||
 	    (job->reserved && alone.cause == COP_CAUSE_CEILING))
 		return;
 	*verdict = alone;
@@ -31,7 +31,7 @@ static void _check_size(const cop_job_t *job, const cop_bid_t *bid,
 static bool _same_rule(const cop_verdict_t *a, const cop_verdict_t *b)
 {
 	return a->cause == b->cause && a->queue == b->queue &&
-	       a->window == b->window && a->meter == b->meter &&
+	       a->window == b->window && a->usage == b->usage &&
 	       a->resource == b->resource && a->max == b->max;
 }
 
@@ -41,7 +41,7 @@ static bool _is_final(const cop_verdict_t *verdict)
 	return verdict->never || verdict->cause == COP_CAUSE_BARRED;
 }
 
-static void _add(cop_wait_t *wait, const cop_bid_t *bid,
+static void _add(cop_wait_t *wait, const cop_job_part_t *job_part,
 		 const cop_verdict_t *verdict)
 {
 	size_t at = wait->count;
@@ -60,7 +60,7 @@ static void _add(cop_wait_t *wait, const cop_bid_t *bid,
 		wait->in[at] = wait->in[0];
 		at = 0;
 	}
-	wait->in[at].partition = bid->seat->partition;
+	wait->in[at].partition = job_part->assoc->partition;
 	wait->in[at].verdict = *verdict;
 }
 
@@ -112,20 +112,21 @@ static char *_text_by_partition(const cop_ledger_t *ledger,
 	return text;
 }
 
-extern bool cop_wait_of_bid(cop_ledger_t *ledger, cop_job_t *job,
-			    cop_bid_t *bid, cop_verdict_t *verdict)
+extern bool cop_wait_of_job_part(cop_ledger_t *ledger, cop_job_t *job,
+				 cop_job_part_t *job_part,
+				 cop_verdict_t *verdict)
 {
-	if (!cop_gate_bid(ledger, job, bid, verdict)) {
-		_check_size(job, bid, verdict);
+	if (!cop_limits_check_part(ledger, job, job_part, verdict)) {
+		_check_size(job, job_part, verdict);
 		return true;
 	}
 	*verdict = (cop_verdict_t){ 0 };
-	if (bid->crowded_out &&
-	    (verdict->queue = cop_rivals_find(ledger, job, bid)))
+	if (job_part->crowded_out &&
+	    (verdict->queue = cop_rivals_find(ledger, job, job_part)))
 		verdict->cause = COP_CAUSE_RIVAL;
-	else if ((verdict->queue = bid->kept_off_by))
-		verdict->cause = bid->kept_off_own ? COP_CAUSE_OWN_NODES :
-						     COP_CAUSE_NODES;
+	else if ((verdict->queue = job_part->kept_off_by))
+		verdict->cause = job_part->kept_off_own ? COP_CAUSE_OWN_NODES :
+							  COP_CAUSE_NODES;
 	return verdict->cause;
 }
 
@@ -135,15 +136,16 @@ extern const cop_verdict_t *cop_wait_of_job(cop_ledger_t *ledger,
 	bool too_large = false;
 
 	*wait = (cop_wait_t){ .one_rule = true };
-	for (size_t i = 0; i < job->bid_count; i++) {
+	for (size_t i = 0; i < job->part_count; i++) {
 		cop_verdict_t verdict;
 
-		if (!cop_wait_of_bid(ledger, job, &job->bids[i], &verdict)) {
+		if (!cop_wait_of_job_part(ledger, job, &job->parts[i],
+					  &verdict)) {
 			*wait = (cop_wait_t){ 0 };
 			break;
 		}
 		too_large |= verdict.never;
-		_add(wait, &job->bids[i], &verdict);
+		_add(wait, &job->parts[i], &verdict);
 	}
 	wait->never = too_large && _is_final(&wait->in[0].verdict);
 	return &wait->in[0].verdict;

@@ -2,7 +2,7 @@
 #ifndef COP_WAIT_H
 #define COP_WAIT_H
 
-#include "src/common/gate/gate.h"
+#include "src/common/limits/limits.h"
 
 #define COP_WAIT_PARTITIONS 4 /* that a reason names */
 
@@ -19,14 +19,15 @@ typedef struct {
 } cop_wait_t;
 
 /*
- * The gate's verdict, or else what keeps the bid from room that it would fit.
- * Leaves the ledger as it was.
- * RET whether verdict has a cause
+ * The gate's verdict, or else what keeps the job part from room that it would
+ * fit. Leaves the ledger as it was. RET whether verdict has a cause
  */
-extern bool cop_wait_of_bid(cop_ledger_t *ledger, cop_job_t *job,
-			    cop_bid_t *bid, cop_verdict_t *verdict);
+extern bool cop_wait_of_job_part(cop_ledger_t *ledger, cop_job_t *job,
+				 cop_job_part_t *job_part,
+				 cop_verdict_t *verdict);
 
-/* The same for all its bids. RET the verdict that gives the reason its word */
+/* The same for all its job parts. RET the verdict that gives the reason its
+ * word */
 extern const cop_verdict_t *cop_wait_of_job(cop_ledger_t *ledger,
 					    cop_job_t *job, cop_wait_t *wait);
 

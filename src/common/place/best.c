@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define STEPS_PER_NODE 4
 
@@ -19,8 +19,8 @@ extern void cop_best_init(cop_best_t *best, const cop_fabric_t *fabric,
 		.fabric = fabric,
 		.fill = fill,
 		.budget = budget,
-		.picks = cop_alloc(fabric->node_count, sizeof(uint32_t)),
-		.nodes = cop_alloc(fabric->node_count, sizeof(uint32_t)),
+		.picks = cop_calloc(fabric->node_count, sizeof(uint32_t)),
+		.nodes = cop_calloc(fabric->node_count, sizeof(uint32_t)),
 	};
 	cop_keyed_init(&best->leaves, fabric->switch_count);
 	cop_keyed_init(&best->trial, fabric->switch_count);

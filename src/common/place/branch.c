@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 struct cop_branch {
 	cop_tally_t *tally;
@@ -25,14 +25,14 @@ struct cop_branch {
 extern cop_branch_t *cop_branch_create(cop_tally_t *tally)
 {
 	size_t count = tally->scope->table->fabric->switch_count + 1;
-	cop_branch_t *branch = cop_alloc(1, sizeof(*branch));
+	cop_branch_t *branch = cop_calloc(1, sizeof(*branch));
 
 	branch->tally = tally;
 	branch->scope = tally->scope;
 	cop_keyed_init(&branch->ranked, count);
-	branch->sum_before = cop_alloc(count, sizeof(uint64_t));
-	branch->largest = cop_alloc(count * COP_COLUMNS, sizeof(uint64_t));
-	branch->path = cop_alloc(count, sizeof(uint32_t));
+	branch->sum_before = cop_calloc(count, sizeof(uint64_t));
+	branch->largest = cop_calloc(count * COP_COLUMNS, sizeof(uint64_t));
+	branch->path = cop_calloc(count, sizeof(uint32_t));
 	return branch;
 }
 

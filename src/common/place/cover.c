@@ -15,7 +15,7 @@
 #include "src/common/place/greedy.h"
 #include "src/common/place/knapsack.h"
 #include "src/common/place/spread.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 struct cop_cover {
 	cop_budget_t *budget;
@@ -33,7 +33,7 @@ struct cop_cover {
 extern cop_cover_t *cop_cover_create(const cop_fabric_t *fabric,
 				     cop_fill_t *fill, cop_budget_t *budget)
 {
-	cop_cover_t *cover = cop_alloc(1, sizeof(*cover));
+	cop_cover_t *cover = cop_calloc(1, sizeof(*cover));
 
 	cover->budget = budget;
 	cop_table_init(&cover->table, fabric);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "src/common/place/keyed.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define UNKNOWN UINT32_MAX
 
@@ -173,7 +173,7 @@ static void _copy_switches(builder_t *builder)
 static void _list_leaves_and_roots(builder_t *builder)
 {
 	cop_fabric_t *fabric = builder->fabric;
-	bool *is_child = cop_alloc(fabric->switch_count, sizeof(bool));
+	bool *is_child = cop_calloc(fabric->switch_count, sizeof(bool));
 
 	for (uint32_t s = 0; s < fabric->switch_count; s++) {
 		cop_ids_t children = fabric->switches[s].children;
@@ -223,8 +223,8 @@ static void _list_homes(builder_t *builder)
 static void _set_prices(builder_t *builder)
 {
 	cop_fabric_t *fabric = builder->fabric;
-	uint64_t *price = cop_alloc(builder->height + 2, sizeof(*price));
-	uint64_t *width = cop_alloc(builder->height + 1, sizeof(*width));
+	uint64_t *price = cop_calloc(builder->height + 2, sizeof(*price));
+	uint64_t *width = cop_calloc(builder->height + 1, sizeof(*width));
 	uint32_t lowest = builder->height + 1;
 
 	for (size_t s = 0; s < fabric->switch_count; s++)
@@ -261,18 +261,18 @@ extern cop_fabric_t *cop_fabric_create(size_t node_count,
 	if (_check_specs(node_count, specs, switch_count, err) < 0)
 		return NULL;
 	longest = _count_links(specs, switch_count) + switch_count;
-	fabric = builder.fabric = cop_alloc(1, sizeof(*fabric));
+	fabric = builder.fabric = cop_calloc(1, sizeof(*fabric));
 	fabric->node_count = node_count;
 	fabric->switch_count = switch_count;
-	fabric->switches = cop_alloc(switch_count, sizeof(cop_switch_t));
-	fabric->homes = cop_alloc(node_count, sizeof(cop_ids_t));
-	fabric->store = cop_alloc(2 * longest, sizeof(uint32_t));
+	fabric->switches = cop_calloc(switch_count, sizeof(cop_switch_t));
+	fabric->homes = cop_calloc(node_count, sizeof(cop_ids_t));
+	fabric->store = cop_calloc(2 * longest, sizeof(uint32_t));
 	if (_find_levels(&builder, err) < 0) {
 		cop_fabric_destroy(fabric);
 		return NULL;
 	}
 
-	builder.original = cop_alloc(switch_count, sizeof(uint32_t));
+	builder.original = cop_calloc(switch_count, sizeof(uint32_t));
 	cop_keyed_init(&builder.list, longest);
 	_copy_switches(&builder);
 	_list_leaves_and_roots(&builder);

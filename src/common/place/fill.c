@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "src/common/place/strong.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 typedef enum {
 	SEAT_OUT,
@@ -33,14 +33,14 @@ typedef struct {
 
 extern cop_fill_t *cop_fill_create(size_t node_count, cop_budget_t *budget)
 {
-	cop_fill_t *fill = cop_alloc(1, sizeof(*fill));
+	cop_fill_t *fill = cop_calloc(1, sizeof(*fill));
 
 	fill->budget = budget;
 	fill->strong = cop_strong_create(node_count, budget);
 	cop_keyed_init(&fill->queue, node_count);
 	cop_keyed_init(&fill->turns, node_count);
-	fill->seat = cop_alloc(node_count, sizeof(uint8_t));
-	fill->picks = cop_alloc(node_count, sizeof(uint32_t));
+	fill->seat = cop_calloc(node_count, sizeof(uint8_t));
+	fill->picks = cop_calloc(node_count, sizeof(uint32_t));
 	return fill;
 }
 

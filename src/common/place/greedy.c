@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 struct cop_greedy {
 	cop_tally_t *tally;
@@ -18,13 +18,13 @@ struct cop_greedy {
 extern cop_greedy_t *cop_greedy_create(cop_tally_t *tally)
 {
 	size_t count = tally->scope->table->fabric->switch_count;
-	cop_greedy_t *greedy = cop_alloc(1, sizeof(*greedy));
+	cop_greedy_t *greedy = cop_calloc(1, sizeof(*greedy));
 
 	greedy->tally = tally;
 	greedy->scope = tally->scope;
 	cop_keyed_init(&greedy->ranked, count);
 	cop_keyed_init(&greedy->used, count);
-	greedy->allowed = cop_alloc(count, sizeof(uint32_t));
+	greedy->allowed = cop_calloc(count, sizeof(uint32_t));
 	return greedy;
 }
 

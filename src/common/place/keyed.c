@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define SHORT_LIST 32
 #define DIGIT_BITS 8
@@ -12,8 +12,8 @@
 
 extern void cop_keyed_init(cop_keyed_t *list, size_t capacity)
 {
-	list->at = cop_alloc(capacity, sizeof(cop_entry_t));
-	list->spare = cop_alloc(capacity, sizeof(cop_entry_t));
+	list->at = cop_calloc(capacity, sizeof(cop_entry_t));
+	list->spare = cop_calloc(capacity, sizeof(cop_entry_t));
 	list->count = 0;
 }
 

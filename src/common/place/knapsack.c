@@ -17,7 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define NONE UINT32_MAX
 #define STATES_AT_LEAST 32768
@@ -69,20 +69,21 @@ struct cop_knapsack {
 
 extern cop_knapsack_t *cop_knapsack_create(const cop_fabric_t *fabric)
 {
-	cop_knapsack_t *knapsack = cop_alloc(1, sizeof(*knapsack));
+	cop_knapsack_t *knapsack = cop_calloc(1, sizeof(*knapsack));
 	size_t capacity =
 		STATES_AT_LEAST +
 		(STATES_PER_NODE * (fabric->node_count + fabric->switch_count));
 
 	knapsack->capacity = capacity;
-	knapsack->states = cop_alloc(capacity, sizeof(state_t));
-	knapsack->slots = cop_alloc(capacity, sizeof(uint32_t));
-	knapsack->lists = cop_alloc(fabric->switch_count, sizeof(list_t));
-	knapsack->stack = cop_alloc(fabric->switch_count + 1, sizeof(uint32_t));
+	knapsack->states = cop_calloc(capacity, sizeof(state_t));
+	knapsack->slots = cop_calloc(capacity, sizeof(uint32_t));
+	knapsack->lists = cop_calloc(fabric->switch_count, sizeof(list_t));
+	knapsack->stack =
+		cop_calloc(fabric->switch_count + 1, sizeof(uint32_t));
 	knapsack->stray_loss =
-		cop_alloc(fabric->switch_count + 1, sizeof(uint64_t));
+		cop_calloc(fabric->switch_count + 1, sizeof(uint64_t));
 	knapsack->allowance =
-		cop_alloc(fabric->switch_count + 2, sizeof(int64_t));
+		cop_calloc(fabric->switch_count + 2, sizeof(int64_t));
 	cop_keyed_init(&knapsack->sorted, capacity / 4);
 	return knapsack;
 }

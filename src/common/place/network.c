@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 extern void cop_network_init(cop_network_t *network, const cop_fabric_t *fabric)
 {
@@ -13,11 +13,11 @@ extern void cop_network_init(cop_network_t *network, const cop_fabric_t *fabric)
 	/* Lists are written one past their end, to spare a branch a node. */
 	*network = (cop_network_t){
 		.fabric = fabric,
-		.pool = cop_alloc(count + 1, sizeof(uint32_t)),
-		.role = cop_alloc(count, sizeof(uint8_t)),
-		.free = cop_alloc(count + 1, sizeof(uint32_t)),
-		.settled = cop_alloc(count, sizeof(uint32_t)),
-		.lightness = cop_alloc(count, sizeof(uint64_t)),
+		.pool = cop_calloc(count + 1, sizeof(uint32_t)),
+		.role = cop_calloc(count, sizeof(uint8_t)),
+		.free = cop_calloc(count + 1, sizeof(uint32_t)),
+		.settled = cop_calloc(count, sizeof(uint32_t)),
+		.lightness = cop_calloc(count, sizeof(uint64_t)),
 	};
 	cop_walk_init(&network->walk, fabric);
 	cop_keyed_init(&network->lighter, count);

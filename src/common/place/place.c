@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 #include "src/common/place/relax.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* The budget of one call. A step takes a nanosecond or two. */
 #define STEPS_AT_LEAST 48000
@@ -37,7 +37,7 @@ struct cop_placer {
 
 extern cop_placer_t *cop_placer_create(const cop_fabric_t *fabric)
 {
-	cop_placer_t *placer = cop_alloc(1, sizeof(*placer));
+	cop_placer_t *placer = cop_calloc(1, sizeof(*placer));
 	cop_budget_t *budget = &placer->budget;
 
 	placer->fabric = fabric;
@@ -46,8 +46,8 @@ extern cop_placer_t *cop_placer_create(const cop_fabric_t *fabric)
 	placer->cover = cop_cover_create(fabric, placer->fill, budget);
 	placer->relax =
 		cop_relax_create(&placer->network, placer->cover, budget);
-	placer->best.nodes = cop_alloc(fabric->node_count, sizeof(uint32_t));
-	placer->trial.nodes = cop_alloc(fabric->node_count, sizeof(uint32_t));
+	placer->best.nodes = cop_calloc(fabric->node_count, sizeof(uint32_t));
+	placer->trial.nodes = cop_calloc(fabric->node_count, sizeof(uint32_t));
 	return placer;
 }
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* These many probes of each preference are made whatever the budget. */
 #define SURE_PROBES 2
@@ -30,14 +30,14 @@ extern cop_relax_t *cop_relax_create(cop_network_t *network, cop_cover_t *cover,
 				     cop_budget_t *budget)
 {
 	const cop_fabric_t *fabric = network->fabric;
-	cop_relax_t *relax = cop_alloc(1, sizeof(*relax));
+	cop_relax_t *relax = cop_calloc(1, sizeof(*relax));
 
 	relax->network = network;
 	relax->cover = cover;
 	relax->budget = budget;
 	cop_keyed_init(&relax->sorted,
 		       COP_MAX(fabric->node_count, fabric->switch_count));
-	relax->picks = cop_alloc(fabric->node_count, sizeof(uint32_t));
+	relax->picks = cop_calloc(fabric->node_count, sizeof(uint32_t));
 	return relax;
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 extern void cop_scope_init(cop_scope_t *scope, const cop_table_t *table,
 			   cop_best_t *best)
@@ -14,10 +14,10 @@ extern void cop_scope_init(cop_scope_t *scope, const cop_table_t *table,
 	*scope = (cop_scope_t){
 		.table = table,
 		.best = best,
-		.options = cop_alloc(count, sizeof(uint32_t)),
-		.set = cop_alloc(count, sizeof(uint32_t)),
-		.users = cop_alloc(count, sizeof(uint32_t)),
-		.saved = cop_alloc(count, sizeof(uint32_t)),
+		.options = cop_calloc(count, sizeof(uint32_t)),
+		.set = cop_calloc(count, sizeof(uint32_t)),
+		.users = cop_calloc(count, sizeof(uint32_t)),
+		.saved = cop_calloc(count, sizeof(uint32_t)),
 	};
 	cop_walk_init(&scope->walk, table->fabric);
 	cop_keyed_init(&scope->sorted, count);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define NO_LEAF UINT32_MAX
 
@@ -16,12 +16,12 @@ struct cop_spread {
 
 extern cop_spread_t *cop_spread_create(const cop_fabric_t *fabric)
 {
-	cop_spread_t *spread = cop_alloc(1, sizeof(*spread));
+	cop_spread_t *spread = cop_calloc(1, sizeof(*spread));
 
 	cop_keyed_init(&spread->leaves, fabric->switch_count);
 	cop_keyed_init(&spread->turns, fabric->node_count);
-	spread->nodes = cop_alloc(fabric->node_count, sizeof(uint32_t));
-	spread->dealt = cop_alloc(fabric->node_count, sizeof(bool));
+	spread->nodes = cop_calloc(fabric->node_count, sizeof(uint32_t));
+	spread->dealt = cop_calloc(fabric->node_count, sizeof(bool));
 	return spread;
 }
 

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define BLENDS 6
 #define STEPS_PER_NODE 16
@@ -30,12 +30,12 @@ struct cop_strong {
 
 extern cop_strong_t *cop_strong_create(size_t node_count, cop_budget_t *budget)
 {
-	cop_strong_t *strong = cop_alloc(1, sizeof(*strong));
+	cop_strong_t *strong = cop_calloc(1, sizeof(*strong));
 
 	strong->budget = budget;
 	cop_keyed_init(&strong->ranked, node_count);
-	strong->sum_before = cop_alloc(node_count + 1, sizeof(uint64_t));
-	strong->path = cop_alloc(node_count, sizeof(uint32_t));
+	strong->sum_before = cop_calloc(node_count + 1, sizeof(uint64_t));
+	strong->path = cop_calloc(node_count, sizeof(uint32_t));
 	return strong;
 }
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define FLOORS 4
 
@@ -18,9 +18,9 @@ extern void cop_table_init(cop_table_t *table, const cop_fabric_t *fabric)
 	size_t count = fabric->switch_count;
 
 	table->fabric = fabric;
-	table->cells = cop_alloc(count * COP_COLUMNS, sizeof(uint64_t));
-	table->room = cop_alloc(count, sizeof(uint64_t));
-	table->in_use = cop_alloc(count, sizeof(bool));
+	table->cells = cop_calloc(count * COP_COLUMNS, sizeof(uint64_t));
+	table->room = cop_calloc(count, sizeof(uint64_t));
+	table->in_use = cop_calloc(count, sizeof(bool));
 }
 
 extern void cop_table_fini(cop_table_t *table)

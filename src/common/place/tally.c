@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define IN 1
 #define OUT UINT64_MAX /* -1, as sums wrap */
@@ -16,9 +16,9 @@ extern void cop_tally_init(cop_tally_t *tally, cop_scope_t *scope,
 	*tally = (cop_tally_t){ .scope = scope, .budget = budget };
 	if (!fabric->shares_nodes)
 		return;
-	tally->holders = cop_alloc(fabric->node_count, sizeof(uint32_t));
-	tally->counted =
-		cop_alloc(fabric->switch_count * COP_COLUMNS, sizeof(uint64_t));
+	tally->holders = cop_calloc(fabric->node_count, sizeof(uint32_t));
+	tally->counted = cop_calloc(fabric->switch_count * COP_COLUMNS,
+				    sizeof(uint64_t));
 }
 
 extern void cop_tally_fini(cop_tally_t *tally)

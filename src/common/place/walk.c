@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 extern void cop_walk_init(cop_walk_t *walk, const cop_fabric_t *fabric)
 {
@@ -11,10 +11,10 @@ extern void cop_walk_init(cop_walk_t *walk, const cop_fabric_t *fabric)
 
 	*walk = (cop_walk_t){
 		.fabric = fabric,
-		.switches = cop_alloc(count, sizeof(uint32_t)),
-		.leaves = cop_alloc(count, sizeof(uint32_t)),
-		.parent = cop_alloc(count, sizeof(uint32_t)),
-		.reached = cop_alloc(count, sizeof(bool)),
+		.switches = cop_calloc(count, sizeof(uint32_t)),
+		.leaves = cop_calloc(count, sizeof(uint32_t)),
+		.parent = cop_calloc(count, sizeof(uint32_t)),
+		.reached = cop_calloc(count, sizeof(bool)),
 	};
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* RET a new string: gres/gpu for gres/gpu:a100; NULL for other kinds */
 static char *_untyped_name(const char *name)

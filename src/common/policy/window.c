@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define THURSDAY 4 /* day 0 */
 #define NEVER ((time_t) COP_UNLIMITED)

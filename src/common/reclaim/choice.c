@@ -13,14 +13,14 @@ static void _mark(const cop_choice_t *choice, const cop_candidate_t *candidate,
 static bool _may_go(const cop_choice_t *choice,
 		    const cop_candidate_t *candidate)
 {
-	choice->room->work++;
+	choice->model->work++;
 	return choice->judge->may_go(choice->judge->arg, candidate);
 }
 
 static void _set_gone(cop_choice_t *choice, cop_candidate_t *candidate,
 		      bool gone)
 {
-	cop_room_set_gone(choice->room, candidate, gone);
+	cop_fit_set_gone(choice->model, candidate, gone);
 	_mark(choice, candidate, gone ? 1 : -1);
 	choice->cost += gone ? candidate->cost : -candidate->cost;
 }
@@ -44,7 +44,7 @@ static bool _admit(cop_choice_t *choice, cop_candidate_t *candidate)
 		return candidate->gone;
 	as_last = _may_go(choice, candidate);
 	if (!as_last && (count > MAX_REORDERED ||
-			 choice->room->work > choice->reorder_until))
+			 choice->model->work > choice->reorder_until))
 		return false;
 	cop_choice_take(choice, candidate);
 	if (as_last || _has_order(choice))
@@ -66,9 +66,9 @@ static int _compare_dearest(const void *a, const void *b)
 /* RET whether the job fits without the candidate, which is then put back */
 static bool _spare(cop_choice_t *choice, cop_candidate_t *candidate)
 {
-	cop_room_set_gone(choice->room, candidate, false);
-	if (!cop_room_fits(choice->room)) {
-		cop_room_set_gone(choice->room, candidate, true);
+	cop_fit_set_gone(choice->model, candidate, false);
+	if (!cop_fit_fits(choice->model)) {
+		cop_fit_set_gone(choice->model, candidate, true);
 		return false;
 	}
 	_mark(choice, candidate, -1);
@@ -126,7 +126,7 @@ extern bool cop_choice_confirm(cop_choice_t *choice)
 
 extern bool cop_choice_fits(cop_choice_t *choice)
 {
-	if (!cop_room_fits(choice->room))
+	if (!cop_fit_fits(choice->model))
 		return false;
 	return !choice->wary || (choice->confirms < COP_MAX_CONFIRMS &&
 				 !choice->judge->overdue(choice->judge->arg) &&
@@ -169,7 +169,7 @@ extern bool cop_choice_order(cop_choice_t *choice, void **set, size_t count)
 
 	do {
 		before = left;
-		choice->room->work += left;
+		choice->model->work += left;
 		for (size_t i = left; i--;) {
 			cop_candidate_t *last = set[i];
 

@@ -3,13 +3,13 @@
 #define COP_CHOICE_H
 
 #include "src/common/reclaim/moves.h"
-#include "src/common/reclaim/search.h"
+#include "src/common/reclaim/cheapest.h"
 
 /* Questions to the selector in one search, once the model has been wrong */
 #define COP_MAX_CONFIRMS 128
 
 typedef struct {
-	cop_room_t *room;
+	cop_fit_model_t *model;
 	const cop_judge_t *judge;
 
 	cop_vec_t chosen, best; /* the chosen are gone and marked */

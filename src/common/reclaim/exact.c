@@ -47,7 +47,7 @@ static void _note_refusal(tree_t *tree, cop_mask_t set)
 
 static bool _fits(tree_t *tree, cop_mask_t set)
 {
-	if (!cop_room_fits(tree->choice->room) || _was_refused(tree, set))
+	if (!cop_fit_fits(tree->choice->model) || _was_refused(tree, set))
 		return false;
 	if (!tree->choice->wary || cop_choice_fits(tree->choice))
 		return true;
@@ -66,7 +66,7 @@ static void _branch(tree_t *tree, cop_mask_t set, size_t first)
 		return;
 	}
 	for (size_t i = first;
-	     i < tree->jobs->count && choice->room->work < tree->until &&
+	     i < tree->jobs->count && choice->model->work < tree->until &&
 	     cop_choice_is_cheaper(choice,
 				   choice->cost + tree->jobs->moves[i].price);
 	     i++) {

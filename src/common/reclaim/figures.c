@@ -4,21 +4,20 @@
 #include <string.h>
 
 #include "src/common/conf/format.h"
-#include "src/common/gate/reason.h"
-#include "src/common/reclaim/case.h"
+#include "src/common/limits/reason.h"
+#include "src/common/reclaim/victim_search.h"
 #include "src/common/share/share.h"
 
 #define SAY(field, ...) snprintf(field, sizeof(field), __VA_ARGS__)
 
-static const char *_name(const cop_case_t *suit, int resource)
+static const char *_name(const cop_victim_search_t *search, int resource)
 {
-	return suit->ledger->policy->resources.names[resource];
+	return search->ledger->policy->resources.names[resource];
 }
 
 static double _bound(const cop_share_t *share, int r, bool by_target)
 {
-	return by_target ? share->stakes[r].target :
-			   share->stakes[r].guaranteed;
+	return by_target ? share->of[r].target : share->of[r].guaranteed;
 }
 
 /* RET the one of resources in which the queue is furthest above, or else -1 */
@@ -29,7 +28,7 @@ static int _furthest_above(const cop_share_t *share, cop_mask_t resources,
 	int furthest = -1;
 
 	COP_EACH_BIT (r, resources & share->pool->resources) {
-		double above = cop_meter_standing(&share->meter, r) -
+		double above = cop_usage_standing(&share->usage, r) -
 			       _bound(share, r, by_target);
 
 		if (cop_above(above, 0) &&
@@ -42,26 +41,28 @@ static int _furthest_above(const cop_share_t *share, cop_mask_t resources,
 }
 
 /* Of a heterogeneous victim, a component that borrows in the claimant's pool */
-static void _say_borrowing(const cop_case_t *suit,
+static void _say_borrowing(const cop_victim_search_t *search,
 			   const cop_candidate_t *victim, bool by_target,
-			   cop_eviction_t *eviction)
+			   cop_preemption_t *preemption)
 {
-	COP_EACH_PART (part, victim->job) {
-		const cop_share_t *share = part->bids->seat->share;
+	COP_EACH_HET_COMP(comp, victim->job)
+	{
+		const cop_share_t *share = comp->parts->assoc->share;
 		cop_mask_t held =
-			part->layout ?
-				cop_layout_extent(part->layout)->total->has :
+			comp->alloc ?
+				cop_alloc_extent(comp->alloc)->total->has :
 				0;
 		int r = _furthest_above(share, held & victim->lacked,
 					by_target);
 
 		if (r < 0)
 			r = _furthest_above(share, held, by_target);
-		if (r < 0 || share->pool != suit->bid->seat->share->pool)
+		if (r < 0 ||
+		    share->pool != search->job_part->assoc->share->pool)
 			continue;
-		SAY(eviction->victim_figures, "%s=%s used, %s %s",
-		    _name(suit, r),
-		    cop_format_amount(r, cop_meter_standing(&share->meter, r))
+		SAY(preemption->victim_figures, "%s=%s used, %s %s",
+		    _name(search, r),
+		    cop_format_amount(r, cop_usage_standing(&share->usage, r))
 			    .text,
 		    by_target ? "target" : "guaranteed",
 		    cop_format_amount(r, _bound(share, r, by_target)).text);
@@ -70,51 +71,52 @@ static void _say_borrowing(const cop_case_t *suit,
 }
 
 /* Names the resource in which the claimant comes nearest to its share. */
-static void _say_fit(const cop_case_t *suit, const cop_share_t *share,
-		     bool by_target, cop_eviction_t *eviction)
+static void _say_fit(const cop_victim_search_t *search,
+		     const cop_share_t *share, bool by_target,
+		     cop_preemption_t *preemption)
 {
-	const cop_size_t *size =
-		cop_layout_extent(suit->layout)->on[COP_SHARED];
-	bool above = share != suit->bid->seat->share;
+	const cop_tres_t *tres =
+		cop_alloc_extent(search->alloc)->on[COP_SHARED];
+	bool above = share != search->job_part->assoc->share;
 	double most = -1;
 
-	if (!size)
-		size = suit->layout->total;
-	COP_EACH_BIT (r, cop_share_judged(share, size)) {
-		double used = cop_meter_standing(&share->meter, r);
+	if (!tres)
+		tres = search->alloc->total;
+	COP_EACH_BIT (r, cop_share_judged(share, tres)) {
+		double used = cop_usage_standing(&share->usage, r);
 		double bound = _bound(share, r, by_target);
-		double part = (used + size->of[r]) / fmax(bound, 1);
+		double part = (used + tres->of[r]) / fmax(bound, 1);
 
 		if (part <= most)
 			continue;
 		most = part;
-		SAY(eviction->claimant_figures,
+		SAY(preemption->claimant_figures,
 		    "%s%s%s=%s used + %s asked, %s %s",
 		    above ? share->queue->name : "", above ? ": " : "",
-		    _name(suit, r), cop_format_amount(r, used).text,
-		    cop_format_amount(r, size->of[r]).text,
+		    _name(search, r), cop_format_amount(r, used).text,
+		    cop_format_amount(r, tres->of[r]).text,
 		    by_target ? "target" : "guaranteed",
 		    cop_format_amount(r, bound).text);
 	}
 }
 
-static void _say_over_soft(const cop_case_t *suit, const cop_job_t *part,
-			   cop_eviction_t *eviction)
+static void _say_over_soft(const cop_victim_search_t *search,
+			   const cop_job_t *comp, cop_preemption_t *preemption)
 {
 	COP_EACH (const cop_bound_t, bound,
-		  &part->bids->seat->bounds[COP_LIMIT_SOFT]) {
-		COP_EACH_BIT (r, bound->resources & part->layout->total->has) {
-			double used =
-				cop_meter_standing(&bound->tally->meter, r);
+		  &comp->parts->assoc->bounds[COP_LIMIT_SOFT]) {
+		COP_EACH_BIT (r, bound->resources & comp->alloc->total->has) {
+			double used = cop_usage_standing(
+				&bound->limit_usage->usage, r);
 			char *who, *printable;
 
 			if (!cop_above(used, cop_bound_max(bound, r)))
 				continue;
 			who = cop_bound_who(bound);
 			printable = cop_cite(who, (cop_origin_t){ 0 });
-			SAY(eviction->victim_figures,
+			SAY(preemption->victim_figures,
 			    "%s: %s=%s used, soft limit %s", printable,
-			    _name(suit, r), cop_format_amount(r, used).text,
+			    _name(search, r), cop_format_amount(r, used).text,
 			    cop_format_amount(r, cop_bound_max(bound, r)).text);
 			free(printable);
 			return;
@@ -122,31 +124,31 @@ static void _say_over_soft(const cop_case_t *suit, const cop_job_t *part,
 	}
 }
 
-extern void cop_eviction_justify(const cop_case_t *suit,
-				 const cop_candidate_t *victim,
-				 cop_eviction_t *eviction)
+extern void cop_preemption_justify(const cop_victim_search_t *search,
+				   const cop_candidate_t *victim,
+				   cop_preemption_t *preemption)
 {
-	const cop_seat_t *seat = suit->bid->seat;
-	const char *grounds = eviction->grounds;
+	const cop_queue_assoc_t *assoc = search->job_part->assoc;
+	const char *grounds = preemption->grounds;
 
 	if (!strcmp(grounds, "own-nodes")) {
-		SAY(eviction->victim_figures, "a guest");
-		SAY(eviction->claimant_figures, "OwnNodes of %s",
-		    seat->queue->owner->name);
+		SAY(preemption->victim_figures, "a guest");
+		SAY(preemption->claimant_figures, "OwnNodes of %s",
+		    assoc->queue->owner->name);
 	} else if (!strcmp(grounds, "express")) {
-		SAY(eviction->victim_figures, "priority %d",
-		    victim->job->bids->seat->queue->conf->priority);
-		SAY(eviction->claimant_figures, "priority %d",
-		    seat->queue->conf->priority);
+		SAY(preemption->victim_figures, "priority %d",
+		    victim->job->parts->assoc->queue->conf->priority);
+		SAY(preemption->claimant_figures, "priority %d",
+		    assoc->queue->conf->priority);
 	} else if (!strcmp(grounds, "soft-limit")) {
-		COP_EACH_PART (part, victim->job)
-			_say_over_soft(suit, part, eviction);
-		SAY(eviction->claimant_figures, "within its soft limits");
+		COP_EACH_HET_COMP(comp, victim->job)
+		_say_over_soft(search, comp, preemption);
+		SAY(preemption->claimant_figures, "within its soft limits");
 	} else {
 		bool by_target = !strcmp(grounds, "balance");
 
-		_say_borrowing(suit, victim, by_target, eviction);
-		_say_fit(suit, by_target ? seat->share : suit->fits, by_target,
-			 eviction);
+		_say_borrowing(search, victim, by_target, preemption);
+		_say_fit(search, by_target ? assoc->share : search->fits,
+			 by_target, preemption);
 	}
 }

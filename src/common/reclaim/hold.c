@@ -2,7 +2,7 @@
 #include "src/common/reclaim/hold.h"
 
 #include "src/common/ledger/forfeit.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 typedef enum {
 	FREE,
@@ -25,17 +25,17 @@ static void _forget_the_gone(const cop_ledger_t *ledger, cop_claim_t *claim)
 	claim->awaited_count = kept;
 }
 
-static outlook_t _outlook(const cop_ledger_t *ledger, const cop_site_t *site,
-			  cop_claim_t *claim)
+static outlook_t _outlook(const cop_ledger_t *ledger,
+			  const cop_reclaim_ops_t *ops, cop_claim_t *claim)
 {
 	outlook_t outlook = FREE;
 
-	for (uint32_t i = 0; i < claim->layout->count; i++) {
-		uint32_t node = claim->layout->slots[i].node;
+	for (uint32_t i = 0; i < claim->alloc->count; i++) {
+		uint32_t node = claim->alloc->node_allocs[i].node;
 
 		if (!ledger->nodes[node].usable)
 			return LOST;
-		if (site->cleaning(site->arg, node))
+		if (ops->cleaning(ops->arg, node))
 			outlook = BUSY;
 	}
 	_forget_the_gone(ledger, claim);
@@ -52,19 +52,20 @@ static outlook_t _outlook(const cop_ledger_t *ledger, const cop_site_t *site,
 
 static bool _still_wanted(cop_ledger_t *ledger, const cop_claim_t *claim)
 {
-	cop_attempt_t attempt = { claim->job, claim->bid, NULL, false, true };
+	cop_attempt_t attempt = { claim->job, claim->job_part, NULL, false,
+				  true };
 	cop_verdict_t verdict;
 
-	COP_EACH_PART (part, claim->job)
-		if (!cop_job_claims(part) || part->ready < cop_job_claims(part))
-			return false;
-	return !cop_bid_is_stuck(claim->bid) &&
-	       cop_gate(ledger, &attempt, &verdict);
+	COP_EACH_HET_COMP(comp, claim->job)
+	if (!cop_job_claims(comp) || comp->ready < cop_job_claims(comp))
+		return false;
+	return !cop_job_part_is_stuck(claim->job_part) &&
+	       cop_limits_check(ledger, &attempt, &verdict);
 }
 
 /*
  * A heterogeneous job can use no room until it has all, and is heard again by
- * the plea of its first component. Each component has a claim.
+ * the claimant state of its first component. Each component has a claim.
  */
 static bool _expired(const cop_ledger_t *ledger, const cop_claim_t *claim)
 {
@@ -73,55 +74,53 @@ static bool _expired(const cop_ledger_t *ledger, const cop_claim_t *claim)
 
 	if (!claim->free_since)
 		return ledger->now > claim->free_by + COP_HOLD_OVERDUE;
-	COP_EACH_PART (part, claim->job) {
+	COP_EACH_HET_COMP(comp, claim->job)
+	{
 		const cop_claim_t *its =
-			part == claim->job ? claim : part->plea->claims;
+			comp == claim->job ? claim : comp->claimant->claims;
 
 		if (!its->free_since ||
 		    ledger->now <= its->free_since + COP_HOLD_UNUSED)
 			return false;
 		victims |= its->victims > 0;
-		if (part->id < first->id)
-			first = part;
+		if (comp->id < first->id)
+			first = comp;
 	}
 	/* Else the same victims would be taken again and again. */
-	first->plea->obstacle = COP_OBSTACLE_FAILED;
-	first->plea->next_try =
+	first->claimant->obstacle = COP_OBSTACLE_FAILED;
+	first->claimant->next_try =
 		ledger->now + (victims ? COP_CLAIM_PENALTY : COP_HOLD_UNUSED);
 	return true;
 }
 
-static const cop_size_t *_in_pool(const cop_job_t *job, const cop_pool_t *pool)
+static const cop_tres_t *_in_pool(const cop_job_t *job, const cop_pool_t *pool)
 {
-	return job->bids->seat->share->pool == pool ?
-		       job->layout->on[COP_SHARED] :
+	return job->parts->assoc->share->pool == pool ?
+		       job->alloc->on[COP_SHARED] :
 		       NULL;
 }
 
 static double _taken(const cop_share_t *share, int resource)
 {
-	return share->round == share->pool->round ?
-		       share->stakes[resource].taken :
-		       0;
+	return share->round == share->pool->round ? share->of[resource].taken :
+						    0;
 }
 
 /* The victims count as gone already. */
 static bool _within_factor(const cop_ledger_t *ledger, const cop_share_t *share,
-			   const cop_vec_t *evictions)
+			   const cop_vec_t *preemptions)
 {
-	cop_size_t sum = { 0 };
+	cop_tres_t sum = { 0 };
 	bool surplus_seen = false;
 
-	COP_EACH (const cop_eviction_t, eviction, evictions)
-		COP_EACH_PART (part, eviction->victim)
-			if (part->bids->seat->share == share &&
-			    part->layout->on[COP_SHARED])
-				cop_size_add(&sum, part->layout->on[COP_SHARED],
-					     1);
+	COP_EACH (const cop_preemption_t, preemption, preemptions)
+		COP_EACH_HET_COMP(comp, preemption->victim)
+	if (comp->parts->assoc->share == share && comp->alloc->on[COP_SHARED])
+		cop_tres_add(&sum, comp->alloc->on[COP_SHARED], 1);
 	COP_EACH_BIT (r, sum.has & share->pool->resources) {
 		double taken = _taken(share, r) + sum.of[r];
-		double surplus = cop_meter_standing(&share->meter, r) + taken -
-				 share->stakes[r].target;
+		double surplus = cop_usage_standing(&share->usage, r) + taken -
+				 share->of[r].target;
 
 		surplus_seen |= surplus > 0;
 		if (!cop_above(taken,
@@ -132,32 +131,33 @@ static bool _within_factor(const cop_ledger_t *ledger, const cop_share_t *share,
 }
 
 extern cop_claim_t *cop_hold_begin(cop_ledger_t *ledger, cop_job_t *job,
-				   cop_bid_t *bid, cop_finding_t *finding)
+				   cop_job_part_t *job_part,
+				   cop_preempt_plan_t *plan)
 {
-	cop_claim_t *claim = cop_claim_add(ledger, job, bid, finding->layout);
-	size_t parts = 0;
+	cop_claim_t *claim = cop_claim_add(ledger, job, job_part, plan->alloc);
+	size_t comps = 0;
 
-	finding->layout = NULL;
-	COP_EACH (const cop_job_t, other, &finding->awaited)
-		COP_EACH_PART (part, other)
-			parts++;
-	claim->awaited = cop_alloc(parts, sizeof(uint32_t));
-	COP_EACH (const cop_job_t, other, &finding->awaited)
-		COP_EACH_PART (part, other)
-			claim->awaited[claim->awaited_count++] = part->id;
+	plan->alloc = NULL;
+	COP_EACH (const cop_job_t, other, &plan->awaited)
+		COP_EACH_HET_COMP(comp, other)
+	comps++;
+	claim->awaited = cop_calloc(comps, sizeof(uint32_t));
+	COP_EACH (const cop_job_t, other, &plan->awaited)
+		COP_EACH_HET_COMP(comp, other)
+	claim->awaited[claim->awaited_count++] = comp->id;
 	claim->made = ledger->now;
-	claim->victims = finding->evictions.count;
-	claim->free_by = finding->free_by;
+	claim->victims = plan->preemptions.count;
+	claim->free_by = plan->free_by;
 	return claim;
 }
 
-extern bool cop_holds_review(cop_ledger_t *ledger, const cop_site_t *site)
+extern bool cop_holds_review(cop_ledger_t *ledger, const cop_reclaim_ops_t *ops)
 {
 	bool any_free = false;
 
 	for (size_t i = ledger->claims.count; i--;) {
 		cop_claim_t *claim = ledger->claims.items[i];
-		outlook_t outlook = _outlook(ledger, site, claim);
+		outlook_t outlook = _outlook(ledger, ops, claim);
 
 		if (outlook == FREE && !claim->free_since)
 			claim->free_since = ledger->now;
@@ -173,21 +173,22 @@ extern bool cop_holds_review(cop_ledger_t *ledger, const cop_site_t *site)
 }
 
 extern bool cop_round_allows(const cop_ledger_t *ledger, const cop_pool_t *pool,
-			     const cop_vec_t *evictions)
+			     const cop_vec_t *preemptions)
 {
 	const cop_policy_t *policy = ledger->policy;
-	cop_size_t sum = pool->taken;
+	cop_tres_t sum = pool->taken;
 
 	if (ledger->now >= pool->round_ends)
 		return true;
-	COP_EACH (const cop_eviction_t, eviction, evictions) {
-		COP_EACH_PART (part, eviction->victim) {
-			if (!_in_pool(part, pool))
+	COP_EACH (const cop_preemption_t, preemption, preemptions) {
+		COP_EACH_HET_COMP(comp, preemption->victim)
+		{
+			if (!_in_pool(comp, pool))
 				continue;
-			cop_size_add(&sum, _in_pool(part, pool), 1);
+			cop_tres_add(&sum, _in_pool(comp, pool), 1);
 			if (policy->termination_factor < 1 &&
-			    !_within_factor(ledger, part->bids->seat->share,
-					    evictions))
+			    !_within_factor(ledger, comp->parts->assoc->share,
+					    preemptions))
 				return false;
 		}
 	}
@@ -202,18 +203,18 @@ extern bool cop_round_allows(const cop_ledger_t *ledger, const cop_pool_t *pool,
 extern void cop_round_count(const cop_ledger_t *ledger, cop_pool_t *pool,
 			    const cop_job_t *victim)
 {
-	cop_share_t *share = victim->bids->seat->share;
-	const cop_size_t *size = _in_pool(victim, pool);
+	cop_share_t *share = victim->parts->assoc->share;
+	const cop_tres_t *tres = _in_pool(victim, pool);
 
-	if (!size)
+	if (!tres)
 		return;
 	if (ledger->now >= pool->round_ends) {
 		pool->round++;
 		pool->round_ends = ledger->now + ledger->policy->round_interval;
-		pool->taken = (cop_size_t){ 0 };
+		pool->taken = (cop_tres_t){ 0 };
 	}
-	cop_size_add(&pool->taken, size, 1);
+	cop_tres_add(&pool->taken, tres, 1);
 	for (int r = 0; r < ledger->resources; r++)
-		share->stakes[r].taken = _taken(share, r) + size->of[r];
+		share->of[r].taken = _taken(share, r) + tres->of[r];
 	share->round = pool->round;
 }

@@ -4,24 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define FEW_MOVES 256 /* for these, a radix sort does not pay */
-#define FEW_PIECES 16 /* nor qsort() for these */
+#define FEW_HOLDINGS 16 /* nor qsort() for these */
 #define DIGIT_BITS 11
 #define DIGITS (1 << DIGIT_BITS)
 
-/* A spot as it would be with some pieces gone */
+/* A node as it would be with some holdings gone */
 typedef struct {
-	const cop_room_t *room;
-	const cop_spot_t *spot;
+	const cop_fit_model_t *model;
+	const cop_fit_node_t *fit_node;
 	double free[COP_MAX_RESOURCES], offer[COP_MAX_RESOURCES];
 	double wanted[COP_MAX_RESOURCES];
 	int occupants;
 } trial_t;
 
 typedef struct {
-	const cop_piece_t *piece;
+	const cop_holding_t *holding;
 	double cost, price;
 } priced_t;
 
@@ -102,93 +102,94 @@ static int _compare_ranked(const void *a, const void *b)
 	return (x->cost > y->cost) - (x->cost < y->cost);
 }
 
-/* RET the part of what the job lacks on a node that a piece frees */
-static double _use(const cop_room_t *room, const cop_piece_t *piece)
+/* RET the part of what the job lacks on a node that a holding frees */
+static double _use(const cop_fit_model_t *model, const cop_holding_t *holding)
 {
 	double use = 1e-9;
 
-	for (int d = 0; d < room->dimensions; d++) {
-		int r = room->resource[d];
-		double most = fmax(room->most[d], piece->spot->least[d]);
-		double all = fmax(room->request->total.of[r],
-				  most * room->request->min_nodes);
+	for (int d = 0; d < model->dimensions; d++) {
+		int r = model->resource[d];
+		double most = fmax(model->most[d], holding->fit_node->least[d]);
+		double all = fmax(model->request->total.of[r],
+				  most * model->request->min_nodes);
 
-		if (piece->spot->free[d] < most)
-			use = fmax(use, fmin(piece->size->of[r], most) / all);
+		if (holding->fit_node->free[d] < most)
+			use = fmax(use, fmin(holding->tres->of[r], most) / all);
 	}
 	return use;
 }
 
-static double _job_use(const cop_room_t *room, const cop_candidate_t *candidate)
+static double _job_use(const cop_fit_model_t *model,
+		       const cop_candidate_t *candidate)
 {
 	double use = 1e-9;
 
-	for (uint32_t i = 0; i < candidate->piece_count; i++)
-		use += _use(room, &candidate->pieces[i]);
-	for (uint32_t i = 0; i < room->need_count; i++)
-		if (room->needs[i] > 0)
-			use = fmax(use, candidate->frees[i] / room->needs[i]);
+	for (uint32_t i = 0; i < candidate->holding_count; i++)
+		use += _use(model, &candidate->holdings[i]);
+	for (uint32_t i = 0; i < model->need_count; i++)
+		if (model->needs[i] > 0)
+			use = fmax(use, candidate->frees[i] / model->needs[i]);
 	return fmin(use, 1);
 }
 
-static void _shift(trial_t *trial, const cop_piece_t *piece, int sign)
+static void _shift(trial_t *trial, const cop_holding_t *holding, int sign)
 {
 	trial->occupants -= sign;
-	for (int d = 0; d < trial->room->dimensions; d++)
+	for (int d = 0; d < trial->model->dimensions; d++)
 		trial->free[d] +=
-			sign * piece->size->of[trial->room->resource[d]];
+			sign * holding->tres->of[trial->model->resource[d]];
 }
 
 static bool _usable(trial_t *trial)
 {
-	return cop_room_offer(trial->room, trial->spot, trial->free,
-			      trial->occupants, trial->offer);
+	return cop_fit_offer(trial->model, trial->fit_node, trial->free,
+			     trial->occupants, trial->offer);
 }
 
 static bool _enough(trial_t *trial)
 {
 	if (!_usable(trial))
 		return false;
-	for (int d = 0; d < trial->room->dimensions; d++)
+	for (int d = 0; d < trial->model->dimensions; d++)
 		if (trial->offer[d] < trial->wanted[d])
 			return false;
 	return true;
 }
 
-/* RET how many pieces could go; wanted is an even part, if they free that */
-static size_t _price_pieces(trial_t *trial, bool by_use, priced_t *priced)
+/* RET how many holdings could go; wanted is an even part, if they free that */
+static size_t _price_holdings(trial_t *trial, bool by_use, priced_t *priced)
 {
-	const cop_room_t *room = trial->room;
-	const cop_request_t *request = room->request;
+	const cop_fit_model_t *model = trial->model;
+	const cop_request_t *request = model->request;
 	size_t count = 0;
 
-	for (const cop_piece_t *piece = trial->spot->pieces; piece;
-	     piece = piece->next_on_spot) {
-		const cop_candidate_t *candidate = piece->candidate;
+	for (const cop_holding_t *holding = trial->fit_node->holdings; holding;
+	     holding = holding->next_on_node) {
+		const cop_candidate_t *candidate = holding->candidate;
 		double cost = candidate->cost;
 
 		if (!candidate->open || candidate->gone)
 			continue;
 		if (by_use)
-			cost /= COP_MIN(candidate->piece_count,
+			cost /= COP_MIN(candidate->holding_count,
 					request->max_nodes);
-		priced[count++] =
-			(priced_t){ piece, cost, cost / _use(room, piece) };
-		_shift(trial, piece, 1);
+		priced[count++] = (priced_t){ holding, cost,
+					      cost / _use(model, holding) };
+		_shift(trial, holding, 1);
 	}
 	if (!_usable(trial))
 		return 0;
-	for (int d = 0; d < room->dimensions; d++)
+	for (int d = 0; d < model->dimensions; d++)
 		trial->wanted[d] =
 			fmin(trial->offer[d],
-			     ceil(request->total.of[room->resource[d]] /
+			     ceil(request->total.of[model->resource[d]] /
 				  request->max_nodes));
 	return count;
 }
 
 static void _sort_priced(priced_t *priced, size_t count)
 {
-	if (count > FEW_PIECES) {
+	if (count > FEW_HOLDINGS) {
 		qsort(priced, count, sizeof(*priced), _compare_priced);
 		return;
 	}
@@ -202,101 +203,103 @@ static void _sort_priced(priced_t *priced, size_t count)
 	}
 }
 
-/* From all gone, puts back the dearest pieces that can stay. */
-static void _add_node_move(trial_t *trial, const cop_spot_t *spot, bool by_use,
-			   priced_t *priced, cop_moves_t *moves)
+/* From all gone, puts back the dearest holdings that can stay. */
+static void _add_node_move(trial_t *trial, const cop_fit_node_t *fit_node,
+			   bool by_use, priced_t *priced, cop_moves_t *moves)
 {
-	const cop_room_t *room = trial->room;
-	cop_move_t move = { .group = spot->group,
+	const cop_fit_model_t *model = trial->model;
+	cop_move_t move = { .group = fit_node->group,
 			    .first = moves->members.count };
 	size_t count;
 
-	trial->spot = spot;
-	trial->occupants = spot->occupants;
-	memcpy(trial->free, spot->free, room->dimensions * sizeof(double));
-	count = _price_pieces(trial, by_use, priced);
+	trial->fit_node = fit_node;
+	trial->occupants = fit_node->occupants;
+	memcpy(trial->free, fit_node->free, model->dimensions * sizeof(double));
+	count = _price_holdings(trial, by_use, priced);
 	_sort_priced(priced, count);
 	while (count--) {
-		_shift(trial, priced[count].piece, -1);
+		_shift(trial, priced[count].holding, -1);
 		if (_enough(trial))
 			continue;
-		_shift(trial, priced[count].piece, 1);
-		cop_vec_add(&moves->members, priced[count].piece->candidate);
+		_shift(trial, priced[count].holding, 1);
+		cop_vec_add(&moves->members, priced[count].holding->candidate);
 		move.price += priced[count].cost;
 		move.count++;
 	}
 	if (!move.count || !_usable(trial))
 		return;
-	move.worth = cop_room_worth(room, trial->offer) -
-		     (spot->usable ? cop_room_worth(room, spot->offer) : 0);
-	move.price = spot->required ? 0 : move.price / fmax(move.worth, 1e-9);
+	move.worth =
+		cop_fit_worth(model, trial->offer) -
+		(fit_node->usable ? cop_fit_worth(model, fit_node->offer) : 0);
+	move.price =
+		fit_node->required ? 0 : move.price / fmax(move.worth, 1e-9);
 	moves->moves[moves->count++] = move;
 }
 
-static double _price(const cop_room_t *room, const cop_candidate_t *candidate,
-		     cop_price_t price)
+static double _price(const cop_fit_model_t *model,
+		     const cop_candidate_t *candidate, cop_price_t price)
 {
 	if (price == COP_COST_BY_USE)
-		return candidate->cost / _job_use(room, candidate);
+		return candidate->cost / _job_use(model, candidate);
 	if (price == COP_COST)
 		return candidate->cost;
 	return price == COP_AGE ? candidate->age : candidate->size;
 }
 
-extern void cop_moves_by_job(const cop_room_t *room, cop_price_t price,
+extern void cop_moves_by_job(const cop_fit_model_t *model, cop_price_t price,
 			     double below, cop_moves_t *moves)
 {
-	moves->moves = cop_alloc(room->candidate_count, sizeof(cop_move_t));
-	for (uint32_t i = 0; i < room->candidate_count; i++) {
-		const cop_candidate_t *candidate = &room->candidates[i];
+	moves->moves = cop_calloc(model->candidate_count, sizeof(cop_move_t));
+	for (uint32_t i = 0; i < model->candidate_count; i++) {
+		const cop_candidate_t *candidate = &model->candidates[i];
 		cop_move_t move = { .first = moves->members.count, .count = 1 };
 
 		if (!candidate->open || candidate->gone ||
 		    candidate->cost >= below)
 			continue;
-		move.price = _price(room, candidate, price);
-		if (candidate->piece_count)
-			move.group = candidate->pieces->spot->group;
+		move.price = _price(model, candidate, price);
+		if (candidate->holding_count)
+			move.group = candidate->holdings->fit_node->group;
 		cop_vec_add(&moves->members, candidate);
 		moves->moves[moves->count++] = move;
 	}
 	_sort_moves(moves);
 }
 
-extern void cop_moves_by_node(const cop_room_t *room, bool by_use,
+extern void cop_moves_by_node(const cop_fit_model_t *model, bool by_use,
 			      cop_moves_t *moves)
 {
-	trial_t trial = { .room = room };
+	trial_t trial = { .model = model };
 	size_t most = 0;
 	priced_t *priced;
 
-	for (uint32_t i = 0; i < room->spot_count; i++) {
+	for (uint32_t i = 0; i < model->node_count; i++) {
 		size_t count = 0;
 
-		for (const cop_piece_t *piece = room->spots[i].pieces; piece;
-		     piece = piece->next_on_spot)
+		for (const cop_holding_t *holding = model->nodes[i].holdings;
+		     holding; holding = holding->next_on_node)
 			count++;
 		most = COP_MAX(most, count);
 	}
-	priced = cop_alloc(most, sizeof(*priced));
-	moves->moves = cop_alloc(room->spot_count, sizeof(cop_move_t));
-	for (uint32_t i = 0; i < room->spot_count; i++)
-		_add_node_move(&trial, &room->spots[i], by_use, priced, moves);
+	priced = cop_calloc(most, sizeof(*priced));
+	moves->moves = cop_calloc(model->node_count, sizeof(cop_move_t));
+	for (uint32_t i = 0; i < model->node_count; i++)
+		_add_node_move(&trial, &model->nodes[i], by_use, priced, moves);
 	free(priced);
 	_sort_moves(moves);
 }
 
-extern uint32_t *cop_moves_rank_groups(const cop_room_t *room,
+extern uint32_t *cop_moves_rank_groups(const cop_fit_model_t *model,
 				       const cop_moves_t *moves)
 {
-	ranked_t *ranked = cop_alloc(room->groups, sizeof(*ranked));
-	uint32_t *order = cop_alloc(room->groups, sizeof(*order));
-	double part = (1 - 1e-9) / room->max_groups;
+	ranked_t *ranked = cop_calloc(model->groups, sizeof(*ranked));
+	uint32_t *order = cop_calloc(model->groups, sizeof(*order));
+	double part = (1 - 1e-9) / model->max_groups;
 
-	for (uint32_t i = 0; i < room->spot_count; i++)
-		if (room->spots[i].usable)
-			ranked[room->spots[i].group].worth +=
-				cop_room_worth(room, room->spots[i].offer);
+	for (uint32_t i = 0; i < model->node_count; i++)
+		if (model->nodes[i].usable)
+			ranked[model->nodes[i].group].worth +=
+				cop_fit_worth(model, model->nodes[i].offer);
 	for (size_t i = 0; i < moves->count; i++) {
 		const cop_move_t *move = &moves->moves[i];
 
@@ -305,12 +308,12 @@ extern uint32_t *cop_moves_rank_groups(const cop_room_t *room,
 		ranked[move->group].worth += move->worth;
 		ranked[move->group].cost += move->worth * move->price;
 	}
-	for (uint32_t group = 0; group < room->groups; group++) {
+	for (uint32_t group = 0; group < model->groups; group++) {
 		ranked[group].group = group;
 		ranked[group].worth = fmin(ranked[group].worth, part);
 	}
-	qsort(ranked, room->groups, sizeof(*ranked), _compare_ranked);
-	for (uint32_t i = 0; i < room->groups; i++)
+	qsort(ranked, model->groups, sizeof(*ranked), _compare_ranked);
+	for (uint32_t i = 0; i < model->groups; i++)
 		order[i] = ranked[i].group;
 	free(ranked);
 	return order;

@@ -2,7 +2,7 @@
 #ifndef COP_MOVES_H
 #define COP_MOVES_H
 
-#include "src/common/reclaim/room.h"
+#include "src/common/reclaim/fit.h"
 
 /* Candidates that are of use only together */
 typedef struct {
@@ -32,15 +32,15 @@ typedef enum {
 /* The next two list moves of open candidates, for the room as it now is. */
 
 /* One candidate a move, of those whose cost is below a bound */
-extern void cop_moves_by_job(const cop_room_t *room, cop_price_t price,
+extern void cop_moves_by_job(const cop_fit_model_t *model, cop_price_t price,
 			     double below, cop_moves_t *moves);
 
 /* For each node, the cheapest way to an even part of the job there */
-extern void cop_moves_by_node(const cop_room_t *room, bool by_use,
+extern void cop_moves_by_node(const cop_fit_model_t *model, bool by_use,
 			      cop_moves_t *moves);
 
 /* RET a new array of the groups, the cheapest to fill with those moves first */
-extern uint32_t *cop_moves_rank_groups(const cop_room_t *room,
+extern uint32_t *cop_moves_rank_groups(const cop_fit_model_t *model,
 				       const cop_moves_t *moves);
 
 extern void cop_moves_free(cop_moves_t *moves);

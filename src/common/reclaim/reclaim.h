@@ -3,7 +3,7 @@
 #define COP_RECLAIM_H
 
 #include "src/common/ledger/claim.h"
-#include "src/common/ledger/request.h"
+#include "src/common/cluster/request.h"
 
 /* A hold ends this long after its room should have been free, at the latest. */
 #define COP_HOLD_OVERDUE 600
@@ -42,13 +42,13 @@ typedef struct {
 	 * blocks the GPU. blocks() adds that to size, other's own on the node.
 	 */
 	cop_mask_t rivals;
-	void (*blocks)(const cop_job_t *other, uint32_t node, cop_size_t *size);
+	void (*blocks)(const cop_job_t *other, uint32_t node, cop_tres_t *tres);
 } cop_wish_t;
 
 /* A question to the scheduler's selector, and its answer */
 typedef struct {
 	const cop_job_t *job;
-	const cop_bid_t *bid;
+	const cop_job_part_t *job_part;
 	const cop_vec_t *gone; /* cop_job_t; each with all its components */
 	bool *nodes; /* by node: those that it may use; then, those it got */
 	double cpus; /* that it got */
@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
 	cop_job_t *victim;
 	const cop_job_t *claimant;
-	const cop_seat_t *seat; /* the claimant's */
+	const cop_queue_assoc_t *assoc; /* the claimant's */
 	const char *grounds; /* a word, such as guarantee or soft-limit */
 	int resource; /* the one that the victim has most of */
 	int64_t ran; /* seconds, earlier preempted runs included */
@@ -65,13 +65,13 @@ typedef struct {
 
 	/* What justifies the grounds: "cpu=8 used, guaranteed 4" */
 	char victim_figures[384], claimant_figures[384];
-} cop_eviction_t;
+} cop_preemption_t;
 
 /* What reclaim needs of the scheduler. Each gets arg first. */
 typedef struct {
 	/* RET false if the job cannot be tried now */
-	bool (*describe)(void *arg, const cop_job_t *job, const cop_bid_t *bid,
-			 cop_wish_t *wish);
+	bool (*describe)(void *arg, const cop_job_t *job,
+			 const cop_job_part_t *job_part, cop_wish_t *wish);
 
 	/* RET whether it would start, by the scheduler's own limits too */
 	bool (*confirm)(void *arg, cop_trial_t *trial);
@@ -83,11 +83,12 @@ typedef struct {
 	bool (*cleaning)(void *arg, uint32_t node);
 
 	/* Preempts, or with act unset only tells. Changes no ledger. */
-	void (*evict)(void *arg, const cop_eviction_t *eviction);
+	void (*evict)(void *arg, const cop_preemption_t *preemption);
 
 	/* RET whether reservations would let it start there at that time */
-	bool (*lasts)(void *arg, const cop_job_t *job, const cop_bid_t *bid,
-		      const cop_layout_t *layout, time_t start);
+	bool (*lasts)(void *arg, const cop_job_t *job,
+		      const cop_job_part_t *job_part, const cop_alloc_t *alloc,
+		      time_t start);
 
 	/* RET whether to leave the other claims to the next call */
 	bool (*out_of_time)(void *arg);
@@ -97,14 +98,14 @@ typedef struct {
 
 	/* RET whether a search must stop asking the selector */
 	bool (*overdue)(void *arg);
-} cop_site_t;
+} cop_reclaim_ops_t;
 
 /*
  * Ends the claims that are over and serves those that are due. Call it about
  * once a second.
  * RET whether a claimant's room is free, so that the scheduler should run
  */
-extern bool cop_reclaim(cop_ledger_t *ledger, const cop_site_t *site);
+extern bool cop_reclaim(cop_ledger_t *ledger, const cop_reclaim_ops_t *ops);
 
 /* For a job whose victims were chosen before a restart: it waits no more. */
 extern void cop_reclaim_resume(cop_ledger_t *ledger, cop_job_t *job);

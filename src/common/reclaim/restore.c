@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "src/common/order/order.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* What stays on each node once the jobs that are going have gone */
 typedef struct {
@@ -22,13 +22,14 @@ static double *_on_node(const staying_t *staying, uint32_t node)
 	return &staying->of[(size_t) node * staying->ledger->resources];
 }
 
-static void _add(const staying_t *staying, const cop_layout_t *layout)
+static void _add(const staying_t *staying, const cop_alloc_t *alloc)
 {
-	for (uint32_t i = 0; i < layout->count; i++) {
-		const cop_slot_t *slot = &layout->slots[i];
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
 
-		COP_EACH_BIT (r, slot->size->has)
-			_on_node(staying, slot->node)[r] += slot->size->of[r];
+		COP_EACH_BIT (r, node_alloc->tres->has)
+			_on_node(staying, node_alloc->node)[r] +=
+				node_alloc->tres->of[r];
 	}
 }
 
@@ -43,20 +44,20 @@ static void _add_running(const staying_t *staying, const cop_vec_t *saved)
 	COP_EACH (const cop_job_t, job, &staying->ledger->running)
 		if (!job->leaving &&
 		    !cop_map_get(&awaited, &job->id, sizeof(job->id)))
-			_add(staying, job->layout);
+			_add(staying, job->alloc);
 	cop_map_free(&awaited, NULL);
 }
 
-static bool _has_room(const staying_t *staying, const cop_layout_t *layout)
+static bool _has_room(const staying_t *staying, const cop_alloc_t *alloc)
 {
-	for (uint32_t i = 0; i < layout->count; i++) {
-		const cop_slot_t *slot = &layout->slots[i];
-		const cop_size_t *capacity =
-			staying->ledger->nodes[slot->node].capacity;
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
+		const cop_tres_t *capacity =
+			staying->ledger->nodes[node_alloc->node].capacity;
 
-		COP_EACH_BIT (r, slot->size->has)
-			if (cop_above(_on_node(staying, slot->node)[r] +
-					      slot->size->of[r],
+		COP_EACH_BIT (r, node_alloc->tres->has)
+			if (cop_above(_on_node(staying, node_alloc->node)[r] +
+					      node_alloc->tres->of[r],
 				      capacity->of[r]))
 				return false;
 	}
@@ -68,7 +69,7 @@ static bool _is_wanted(const cop_ledger_t *ledger, const cop_claim_t *claim)
 {
 	return cop_job_claims(claim->job) < claim->job->ready &&
 	       (claim->victims ||
-		cop_order_rights(ledger, claim->job, claim->bid));
+		cop_order_rights(ledger, claim->job, claim->job_part));
 }
 
 static void _hold(cop_ledger_t *ledger, const cop_claim_t *saved)
@@ -76,7 +77,8 @@ static void _hold(cop_ledger_t *ledger, const cop_claim_t *saved)
 	cop_claim_t *claim;
 
 	cop_reclaim_resume(ledger, saved->job);
-	claim = cop_claim_add(ledger, saved->job, saved->bid, saved->layout);
+	claim = cop_claim_add(ledger, saved->job, saved->job_part,
+			      saved->alloc);
 	claim->awaited = saved->awaited;
 	claim->awaited_count = saved->awaited_count;
 	claim->victims = saved->victims;
@@ -92,16 +94,16 @@ extern void cop_claims_restore(cop_ledger_t *ledger, const cop_vec_t *saved)
 
 	if (!saved->count)
 		return;
-	staying.of = cop_alloc((size_t) ledger->node_count * ledger->resources,
-			       sizeof(double));
+	staying.of = cop_calloc((size_t) ledger->node_count * ledger->resources,
+				sizeof(double));
 	_add_running(&staying, saved);
 	COP_EACH (const cop_claim_t, claim, saved) {
 		if (_is_wanted(ledger, claim) &&
-		    _has_room(&staying, claim->layout)) {
-			_add(&staying, claim->layout);
+		    _has_room(&staying, claim->alloc)) {
+			_add(&staying, claim->alloc);
 			_hold(ledger, claim);
 		} else {
-			cop_layout_destroy(ledger, claim->layout);
+			cop_alloc_destroy(ledger, claim->alloc);
 			free(claim->awaited);
 		}
 	}

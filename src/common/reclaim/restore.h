@@ -6,7 +6,7 @@
 
 /*
  * Holds room again for each saved cop_claim_t whose room is still to be had.
- * It looks for no victims. Takes the layout and the awaited jobs of each.
+ * It looks for no victims. Takes the allocation and the awaited jobs of each.
  */
 extern void cop_claims_restore(cop_ledger_t *ledger, const cop_vec_t *saved);
 

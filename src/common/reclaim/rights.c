@@ -1,28 +1,31 @@
 /* rights.c - who may be preempted for whom, and at what cost */
 #include <strings.h>
 
-#include "src/common/reclaim/case.h"
+#include "src/common/reclaim/victim_search.h"
 #include "src/common/share/share.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
-static const cop_seat_t *_seat(const cop_job_t *job)
+static const cop_queue_assoc_t *_assoc(const cop_job_t *job)
 {
-	return job->bids->seat;
+	return job->parts->assoc;
 }
 
 /* RET what keeps a component from being a victim, and its whole job with it */
-static cop_obstacle_t _bar_part(const cop_case_t *suit, const cop_job_t *job)
+static cop_obstacle_t _bar_comp(const cop_victim_search_t *search,
+				const cop_job_t *job)
 {
-	const cop_queue_t *queue = _seat(job)->queue;
+	const cop_queue_t *queue = _assoc(job)->queue;
 
 	if (job->state != COP_RUNNING)
 		return COP_OBSTACLE_EXEMPT;
-	if (queue->conf->disable_preemption || job->pinned || !queue->parent)
+	if (queue->conf->disable_preemption || job->queue_gone ||
+	    !queue->parent)
 		return COP_OBSTACLE_PROTECTED;
-	if (cop_queue_is_express(suit->ledger, queue) &&
-	    queue->conf->priority > suit->bid->seat->queue->conf->priority)
+	if (cop_queue_is_express(search->ledger, queue) &&
+	    queue->conf->priority >
+		    search->job_part->assoc->queue->conf->priority)
 		return COP_OBSTACLE_EXPRESS;
-	if (suit->ledger->now - job->since < queue->conf->exempt_time)
+	if (search->ledger->now - job->since < queue->conf->exempt_time)
 		return COP_OBSTACLE_EXEMPT;
 	return COP_OBSTACLE_NONE;
 }
@@ -32,74 +35,79 @@ static cop_obstacle_t _bar_part(const cop_case_t *suit, const cop_job_t *job)
  * not shield the other components, or one CPU there would keep any number of
  * borrowed nodes.
  */
-static cop_obstacle_t _shelter(const cop_case_t *suit, const cop_job_t *job)
+static cop_obstacle_t _shelter(const cop_victim_search_t *search,
+			       const cop_job_t *job)
 {
-	const cop_layout_t *layout = job->layout;
+	const cop_alloc_t *alloc = job->alloc;
 
 	if (job->reserved)
 		return COP_OBSTACLE_EXEMPT;
-	if (layout->on[COP_OWN] && !layout->on[COP_SHARED] &&
-	    !layout->on[COP_FOREIGN])
+	if (alloc->on[COP_OWN] && !alloc->on[COP_SHARED] &&
+	    !alloc->on[COP_FOREIGN])
 		return COP_OBSTACLE_PROTECTED;
-	return suit->site->exempt(suit->site->arg, job) ? COP_OBSTACLE_EXEMPT :
-							  COP_OBSTACLE_NONE;
+	return search->ops->exempt(search->ops->arg, job) ?
+		       COP_OBSTACLE_EXEMPT :
+		       COP_OBSTACLE_NONE;
 }
 
 /* For a job of one component, cop_rights_bar() has asked already. */
-static bool _is_exposed(const cop_case_t *suit, const cop_job_t *part)
+static bool _is_exposed(const cop_victim_search_t *search,
+			const cop_job_t *comp)
 {
-	return !part->next_part || (part->layout && !_shelter(suit, part));
+	return !comp->next_comp || (comp->alloc && !_shelter(search, comp));
 }
 
 static bool _is_on_nodes_of(const cop_ledger_t *ledger, const cop_job_t *job,
 			    const cop_queue_t *owner)
 {
-	const cop_layout_t *layout = job->layout;
+	const cop_alloc_t *alloc = job->alloc;
 
-	for (uint32_t i = 0; i < layout->count; i++)
-		if (layout->slots[i].ground == COP_FOREIGN &&
-		    ledger->nodes[layout->slots[i].node].owner == owner)
+	for (uint32_t i = 0; i < alloc->count; i++)
+		if (alloc->node_allocs[i].ownership == COP_FOREIGN &&
+		    ledger->nodes[alloc->node_allocs[i].node].owner == owner)
 			return true;
 	return false;
 }
 
 /* Being a guest on one node is no reason to lose another that is shared. */
-static bool _is_guest(const cop_case_t *suit, const cop_candidate_t *candidate)
+static bool _is_guest(const cop_victim_search_t *search,
+		      const cop_candidate_t *candidate)
 {
-	const cop_queue_t *owner = suit->bid->seat->queue->owner;
+	const cop_queue_t *owner = search->job_part->assoc->queue->owner;
 
-	if (!owner || !candidate->piece_count)
+	if (!owner || !candidate->holding_count)
 		return false;
-	for (uint32_t i = 0; i < candidate->piece_count; i++)
-		if (suit->ledger->nodes[candidate->pieces[i].spot->node]
+	for (uint32_t i = 0; i < candidate->holding_count; i++)
+		if (search->ledger->nodes[candidate->holdings[i].fit_node->node]
 			    .owner != owner)
 			return false;
-	COP_EACH_PART (part, candidate->job)
-		if (_is_exposed(suit, part) &&
-		    _is_on_nodes_of(suit->ledger, part, owner))
-			return true;
+	COP_EACH_HET_COMP(comp, candidate->job)
+	if (_is_exposed(search, comp) &&
+	    _is_on_nodes_of(search->ledger, comp, owner))
+		return true;
 	return false;
 }
 
-static double _floor(const cop_case_t *suit, const cop_share_t *share,
-		     int resource, bool balancing)
+static double _floor(const cop_victim_search_t *search,
+		     const cop_share_t *share, int resource, bool balancing)
 {
-	const cop_stake_t *stake = &share->stakes[resource];
-	double guaranteed = stake->guaranteed;
+	const cop_tres_share_t *tres_share = &share->of[resource];
+	double guaranteed = tres_share->guaranteed;
 
 	if (balancing)
-		guaranteed *= 1 + suit->ledger->policy->dead_zone;
-	else if (suit->depth != COP_TO_TARGET)
+		guaranteed *= 1 + search->ledger->policy->dead_zone;
+	else if (search->depth != COP_TO_TARGET)
 		return guaranteed;
-	return fmax(guaranteed, stake->target);
+	return fmax(guaranteed, tres_share->target);
 }
 
-static bool _above_floor(const cop_case_t *suit, const cop_share_t *share,
-			 cop_mask_t resources, bool balancing)
+static bool _above_floor(const cop_victim_search_t *search,
+			 const cop_share_t *share, cop_mask_t resources,
+			 bool balancing)
 {
 	COP_EACH_BIT (r, resources & share->pool->resources)
-		if (cop_above(cop_meter_standing(&share->meter, r),
-			      _floor(suit, share, r, balancing)))
+		if (cop_above(cop_usage_standing(&share->usage, r),
+			      _floor(search, share, r, balancing)))
 			return true;
 	return false;
 }
@@ -130,14 +138,15 @@ static bool _outranks(const cop_ledger_t *ledger, int resource,
  * of one, or of a licence holds against a job that is judged by commoner
  * things. That goes one way only, or two such jobs would take turns for ever.
  */
-static cop_mask_t _decisive(const cop_case_t *suit, const cop_share_t *share,
-			    const cop_size_t *held, cop_mask_t lacked)
+static cop_mask_t _decisive(const cop_victim_search_t *search,
+			    const cop_share_t *share, const cop_tres_t *held,
+			    cop_mask_t lacked)
 {
-	const cop_ledger_t *ledger = suit->ledger;
+	const cop_ledger_t *ledger = search->ledger;
 	cop_mask_t common = COP_BIT(COP_FIRST_NAMED) - 1;
 	cop_mask_t judged = cop_share_judged(share, held) &
 			    (common | ledger->gres | ledger->licenses);
-	cop_mask_t rarer = suit->judged & lacked & held->has & ~common;
+	cop_mask_t rarer = search->judged & lacked & held->has & ~common;
 
 	COP_EACH_BIT (r, rarer)
 		if (!_outranks(ledger, r, judged & ~common))
@@ -146,133 +155,136 @@ static cop_mask_t _decisive(const cop_case_t *suit, const cop_share_t *share,
 }
 
 /* Nobody is guaranteed a licence that the pool does not share out. */
-static bool _borrows(const cop_case_t *suit, const cop_job_t *job,
+static bool _borrows(const cop_victim_search_t *search, const cop_job_t *job,
 		     cop_mask_t lacked, bool balancing)
 {
-	const cop_queue_t *claimant = suit->bid->seat->queue;
-	const cop_size_t *held = cop_layout_extent(job->layout)->on[COP_SHARED];
-	const cop_share_t *share = _seat(job)->share;
+	const cop_queue_t *claimant = search->job_part->assoc->queue;
+	const cop_tres_t *held = cop_alloc_extent(job->alloc)->on[COP_SHARED];
+	const cop_share_t *share = _assoc(job)->share;
 	bool unshared;
 
 	if (!held || share->queue == claimant)
 		return false;
 	lacked &= held->has;
-	unshared = lacked & suit->ledger->licenses & ~share->pool->resources;
+	unshared = lacked & search->ledger->licenses & ~share->pool->resources;
 	for (; !cop_queue_within(claimant, share->queue); share = share->parent)
 		if (!(unshared ||
-		      _above_floor(suit, share, lacked, balancing)) ||
-		    !_above_floor(suit, share,
-				  _decisive(suit, share, held, lacked),
+		      _above_floor(search, share, lacked, balancing)) ||
+		    !_above_floor(search, share,
+				  _decisive(search, share, held, lacked),
 				  balancing))
 			return false;
 	return true;
 }
 
 /* One component that borrows in the claimant's pool takes the others along. */
-static bool _any_borrows(const cop_case_t *suit,
+static bool _any_borrows(const cop_victim_search_t *search,
 			 const cop_candidate_t *candidate, bool balancing)
 {
-	COP_EACH_PART (part, candidate->job) {
-		const cop_share_t *share = _seat(part)->share;
+	COP_EACH_HET_COMP(comp, candidate->job)
+	{
+		const cop_share_t *share = _assoc(comp)->share;
 
-		if (share->pool == suit->bid->seat->share->pool &&
+		if (share->pool == search->job_part->assoc->share->pool &&
 		    (balancing ||
-		     !cop_queue_within(share->queue, suit->fits->queue)) &&
-		    _is_exposed(suit, part) &&
-		    _borrows(suit, part, candidate->lacked, balancing))
+		     !cop_queue_within(share->queue, search->fits->queue)) &&
+		    _is_exposed(search, comp) &&
+		    _borrows(search, comp, candidate->lacked, balancing))
 			return true;
 	}
 	return false;
 }
 
-static bool _all_lower(const cop_case_t *suit, const cop_job_t *job)
+static bool _all_lower(const cop_victim_search_t *search, const cop_job_t *job)
 {
-	COP_EACH_PART (part, job)
-		if (_seat(part)->queue->conf->priority >=
-		    suit->bid->seat->queue->conf->priority)
-			return false;
+	COP_EACH_HET_COMP(comp, job)
+	if (_assoc(comp)->queue->conf->priority >=
+	    search->job_part->assoc->queue->conf->priority)
+		return false;
 	return true;
 }
 
 static bool _over_soft(const cop_job_t *job)
 {
-	COP_EACH_PART (part, job)
-		if (cop_seat_over_soft(
-			    _seat(part),
-			    cop_layout_extent(part->layout)->total->has))
-			return true;
+	COP_EACH_HET_COMP(comp, job)
+	if (cop_queue_assoc_over_soft(
+		    _assoc(comp), cop_alloc_extent(comp->alloc)->total->has))
+		return true;
 	return false;
 }
 
 static bool _can_requeue(const cop_job_t *job)
 {
-	COP_EACH_PART (part, job)
-		if (part->can_requeue && !_seat(part)->queue->conf->cancel)
-			return true;
+	COP_EACH_HET_COMP(comp, job)
+	if (comp->can_requeue && !_assoc(comp)->queue->conf->cancel)
+		return true;
 	return false;
 }
 
 /* RET the job's largest part of its pool, and in which resource */
 static double _dominant_share(const cop_job_t *job, int *resource)
 {
-	const cop_pool_t *pool = _seat(job)->share->pool;
-	const cop_size_t *size = job->layout->total;
-	const cop_size_t *whole = &pool->total;
+	const cop_pool_t *pool = _assoc(job)->share->pool;
+	const cop_tres_t *tres = job->alloc->total;
+	const cop_tres_t *whole = &pool->total;
 	double share = 0;
 
 	/* Where all the nodes are owned, the pool itself is empty. */
 	if (!(whole->has & COP_BIT(COP_CPU)))
-		whole = &_seat(job)->partition->usable;
+		whole = &_assoc(job)->partition->usable;
 	*resource = COP_CPU;
-	COP_EACH_BIT (r, size->has & whole->has &
+	COP_EACH_BIT (r, tres->has & whole->has &
 				 (pool->resources | COP_BIT(COP_CPU))) {
-		if (size->of[r] / whole->of[r] > share) {
-			share = size->of[r] / whole->of[r];
+		if (tres->of[r] / whole->of[r] > share) {
+			share = tres->of[r] / whole->of[r];
 			*resource = r;
 		}
 	}
 	return share;
 }
 
-static bool _under_ceilings(const cop_share_t *leaf, const cop_size_t *size)
+static bool _under_ceilings(const cop_share_t *leaf, const cop_tres_t *tres)
 {
 	for (const cop_share_t *up = leaf; up; up = up->parent)
-		if (!cop_share_under_ceiling(up, size))
+		if (!cop_share_under_ceiling(up, tres))
 			return false;
 	return true;
 }
 
-extern bool cop_rights_cover(const cop_case_t *suit, const cop_layout_t *layout)
+extern bool cop_rights_cover(const cop_victim_search_t *search,
+			     const cop_alloc_t *alloc)
 {
-	const cop_seat_t *seat = suit->bid->seat;
-	const cop_layout_t *extent = cop_layout_extent(layout);
-	const cop_size_t *shared = extent->on[COP_SHARED];
-	cop_attempt_t attempt = { suit->job, suit->bid, layout, false, true };
+	const cop_queue_assoc_t *assoc = search->job_part->assoc;
+	const cop_alloc_t *extent = cop_alloc_extent(alloc);
+	const cop_tres_t *shared = extent->on[COP_SHARED];
+	cop_attempt_t attempt = { search->job, search->job_part, alloc, false,
+				  true };
 	cop_verdict_t verdict;
 
-	if (!cop_gate_further(suit->ledger, &attempt, &verdict) ||
-	    !cop_order_within_soft(seat, extent->total))
+	if (!cop_limits_check_task(search->ledger, &attempt, &verdict) ||
+	    !cop_order_within_soft(assoc, extent->total))
 		return false;
 	if (!shared)
 		return true;
-	if (!_under_ceilings(seat->share, shared))
+	if (!_under_ceilings(assoc->share, shared))
 		return false;
-	if (suit->rights & COP_RIGHT_GUARANTEE)
-		return cop_share_guarantees(suit->fits, shared, false) >= 1;
-	return !(suit->rights & COP_RIGHT_BALANCE) ||
-	       cop_order_fits_target(seat->share, shared);
+	if (search->rights & COP_RIGHT_GUARANTEE)
+		return cop_share_guarantees(search->fits, shared, false) >= 1;
+	return !(search->rights & COP_RIGHT_BALANCE) ||
+	       cop_order_fits_target(assoc->share, shared);
 }
 
-extern cop_obstacle_t cop_rights_bar(const cop_case_t *suit,
+extern cop_obstacle_t cop_rights_bar(const cop_victim_search_t *search,
 				     const cop_job_t *job)
 {
 	cop_obstacle_t worst = COP_OBSTACLE_NONE,
 		       least = COP_OBSTACLE_PROTECTED;
 
-	COP_EACH_PART (part, job) {
-		cop_obstacle_t bar = _bar_part(suit, part);
+	COP_EACH_HET_COMP(comp, job)
+	{
+		cop_obstacle_t bar = _bar_comp(search, comp);
 		cop_obstacle_t shelter =
-			part->layout ? _shelter(suit, part) : bar;
+			comp->alloc ? _shelter(search, comp) : bar;
 
 		worst = COP_MAX(worst, bar);
 		least = COP_MIN(least, shelter);
@@ -280,44 +292,47 @@ extern cop_obstacle_t cop_rights_bar(const cop_case_t *suit,
 	return COP_MAX(worst, least);
 }
 
-extern const char *cop_rights_grounds(const cop_case_t *suit,
+extern const char *cop_rights_grounds(const cop_victim_search_t *search,
 				      const cop_candidate_t *candidate)
 {
-	unsigned rights = suit->rights;
+	unsigned rights = search->rights;
 
-	if (_is_guest(suit, candidate))
+	if (_is_guest(search, candidate))
 		return "own-nodes";
-	if (suit->own_only)
+	if (search->own_only)
 		return NULL;
 	if ((rights & COP_RIGHT_GUARANTEE) &&
-	    _any_borrows(suit, candidate, false))
+	    _any_borrows(search, candidate, false))
 		return "guarantee";
 	if ((rights & COP_RIGHT_SOFT) && _over_soft(candidate->job))
 		return "soft-limit";
-	if ((rights & COP_RIGHT_BALANCE) && _any_borrows(suit, candidate, true))
+	if ((rights & COP_RIGHT_BALANCE) &&
+	    _any_borrows(search, candidate, true))
 		return "balance";
-	if (!(rights & COP_RIGHT_EXPRESS) || !_all_lower(suit, candidate->job))
+	if (!(rights & COP_RIGHT_EXPRESS) ||
+	    !_all_lower(search, candidate->job))
 		return NULL;
-	COP_EACH_PART (part, candidate->job)
-		if (suit->depth == COP_TO_NOTHING ||
-		    (_is_exposed(suit, part) &&
-		     _borrows(suit, part, candidate->lacked, false)))
-			return "express";
+	COP_EACH_HET_COMP(comp, candidate->job)
+	if (search->depth == COP_TO_NOTHING ||
+	    (_is_exposed(search, comp) &&
+	     _borrows(search, comp, candidate->lacked, false)))
+		return "express";
 	return NULL;
 }
 
-extern double cop_eviction_measure(const cop_ledger_t *ledger,
-				   cop_eviction_t *eviction)
+extern double cop_preemption_measure(const cop_ledger_t *ledger,
+				     cop_preemption_t *preemption)
 {
-	const cop_job_t *job = eviction->victim;
-	double share = _dominant_share(job, &eviction->resource);
+	const cop_job_t *job = preemption->victim;
+	double share = _dominant_share(job, &preemption->resource);
 	int other;
 
-	COP_EACH_PART (part, job)
-		if (part != job)
-			share += _dominant_share(part, &other);
-	eviction->ran = COP_MAX(ledger->now - job->since, 0) + job->earlier_run;
-	eviction->loss = share * eviction->ran;
+	COP_EACH_HET_COMP(comp, job)
+	if (comp != job)
+		share += _dominant_share(comp, &other);
+	preemption->ran =
+		COP_MAX(ledger->now - job->since, 0) + job->earlier_run;
+	preemption->loss = share * preemption->ran;
 	return share;
 }
 
@@ -326,29 +341,30 @@ extern double cop_eviction_measure(const cop_ledger_t *ledger,
  * soft limit, the first rank would only count victims, and would put one old
  * job before two new ones; so then it is left out.
  */
-extern void cop_rights_price(const cop_case_t *suit)
+extern void cop_rights_price(const cop_victim_search_t *search)
 {
 	double losses = 0, all = 0;
 	bool any_soft = false;
 
-	EACH_CANDIDATE (each, suit->room) {
-		cop_eviction_t eviction = { .victim = each->job };
+	EACH_CANDIDATE (each, search->model) {
+		cop_preemption_t preemption = { .victim = each->job };
 
 		if (!each->open)
 			continue;
 		/* A job that has only just started is still worth something. */
-		each->size = cop_eviction_measure(suit->ledger, &eviction);
-		each->age = eviction.ran;
-		each->cost = eviction.loss + each->size / 256 + 1e-9;
+		each->size =
+			cop_preemption_measure(search->ledger, &preemption);
+		each->age = preemption.ran;
+		each->cost = preemption.loss + each->size / 256 + 1e-9;
 		losses += each->cost;
 		any_soft |= _over_soft(each->job);
 	}
-	EACH_CANDIDATE (each, suit->room) {
+	EACH_CANDIDATE (each, search->model) {
 		if (each->open && !_can_requeue(each->job))
 			each->cost += 2 * losses;
 		all += each->open ? each->cost : 0;
 	}
-	EACH_CANDIDATE (each, suit->room)
+	EACH_CANDIDATE (each, search->model)
 		if (any_soft && each->open && !_over_soft(each->job))
 			each->cost += 2 * all;
 }

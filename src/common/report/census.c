@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/gate/reason.h"
+#include "src/common/limits/reason.h"
 #include "src/common/order/order.h"
 #include "src/common/order/wait.h"
 #include "src/common/report/rows.h"
 #include "src/common/report/why.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define MAX_CLAIMS 200 /* listed; all are counted */
 
@@ -30,20 +30,20 @@ const char *const cop_reasons[COP_REASONS] = {
 	[NOT_READY] = "NotReady",
 };
 
-/* The last survey saves asking the gate about most jobs. */
+/* The last ranking saves asking the gate about most jobs. */
 static bool _was_blocked(const cop_job_t *job)
 {
-	for (size_t i = 0; i < job->bid_count; i++)
-		if (job->bids[i].step != COP_STEP_BLOCKED &&
-		    !job->bids[i].kept_off_by)
+	for (size_t i = 0; i < job->part_count; i++)
+		if (job->parts[i].tier != COP_TIER_BLOCKED &&
+		    !job->parts[i].kept_off_by)
 			return false;
 	return true;
 }
 
 static bool _is_stuck(const cop_job_t *job)
 {
-	for (size_t i = 0; i < job->bid_count; i++)
-		if (!cop_order_is_stuck(job, &job->bids[i]))
+	for (size_t i = 0; i < job->part_count; i++)
+		if (!cop_order_is_stuck(job, &job->parts[i]))
 			return false;
 	return true;
 }
@@ -54,7 +54,7 @@ static int _reason(cop_ledger_t *ledger, cop_job_t *job, bool preempts)
 	const char *word;
 	cop_wait_t wait;
 
-	if (job->resting)
+	if (job->requeue_wait)
 		return NOT_READY;
 	if (_was_blocked(job))
 		verdict = *cop_wait_of_job(ledger, job, &wait);
@@ -70,7 +70,7 @@ static int _reason(cop_ledger_t *ledger, cop_job_t *job, bool preempts)
 /* A job that waits in several pools is counted in the first. */
 static cop_queue_row_t *_row(const cop_map_t *rows, const cop_job_t *job)
 {
-	return cop_map_get(rows, &job->bids->home->share, sizeof(void *));
+	return cop_map_get(rows, &job->parts->home->share, sizeof(void *));
 }
 
 static void _count_waiting(cop_ledger_t *ledger, cop_job_t *job, bool preempts,
@@ -79,7 +79,7 @@ static void _count_waiting(cop_ledger_t *ledger, cop_job_t *job, bool preempts,
 	uint32_t ready = COP_MIN(job->ready, job->tasks);
 	int reason = ready ? _reason(ledger, job, preempts) : NOT_READY;
 	int64_t waited =
-		cop_job_is_owed(job) ? ledger->now - job->plea->since : 0;
+		cop_job_is_owed(job) ? ledger->now - job->claimant->since : 0;
 
 	for (; row; row = row->parent) {
 		row->waiting[reason] += ready;
@@ -104,14 +104,15 @@ extern void cop_census_count(cop_ledger_t *ledger, bool preempts,
 static void _list_claim(const cop_ledger_t *ledger, const cop_job_t *job,
 			json_object *array)
 {
-	const cop_claim_t *claim = job->plea->claims;
-	const cop_seat_t *seat = (claim ? claim->bid : job->bids)->seat;
+	const cop_claim_t *claim = job->claimant->claims;
+	const cop_queue_assoc_t *assoc =
+		(claim ? claim->job_part : job->parts)->assoc;
 	json_object *entry = cop_json_object(array, NULL);
 
 	cop_json_number(entry, "job", job->id);
-	cop_json_text(entry, "user", seat->names[COP_USER]);
-	cop_json_text(entry, "queue", seat->queue->name);
-	cop_json_text(entry, "pool", seat->share->pool->name);
+	cop_json_text(entry, "user", assoc->names[COP_USER]);
+	cop_json_text(entry, "queue", assoc->queue->name);
+	cop_json_text(entry, "pool", assoc->share->pool->name);
 	cop_why_claim(ledger, job, entry);
 }
 
@@ -125,7 +126,7 @@ extern json_object *cop_census_claims(const cop_ledger_t *ledger,
 		abort();
 	COP_EACH (const cop_claim_t, claim, &ledger->claims)
 		if (cop_json_count(array) < MAX_CLAIMS &&
-		    claim == claim->job->plea->claims &&
+		    claim == claim->job->claimant->claims &&
 		    cop_view_has_job(view, claim->job))
 			_list_claim(ledger, claim->job, array);
 	COP_EACH (const cop_job_t, job, &ledger->waiting)

@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "src/common/report/rows.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 typedef struct {
 	cop_status_t *status;
 	const cop_view_t *view;
-	cop_map_t seen; /* tallies and limits */
+	cop_map_t seen; /* limit usages and limits */
 } lister_t;
 
 /* RET whether it is new */
@@ -24,7 +24,7 @@ static cop_limit_row_t *_add_row(cop_status_t *status, const cop_limit_t *limit)
 {
 	size_t figures = 2 * (size_t) status->policy->resources.count;
 	cop_limit_row_t *row =
-		cop_alloc(1, sizeof(*row) + figures * sizeof(double));
+		cop_calloc(1, sizeof(*row) + figures * sizeof(double));
 
 	row->limit = limit;
 	cop_vec_add(&status->limits, row);
@@ -41,23 +41,23 @@ static void _copy_bound(lister_t *lister, const cop_bound_t *bound)
 	row->pool = bound->pool ? cop_strdup(bound->pool->name) : NULL;
 	row->resources = bound->resources;
 	COP_EACH_BIT (r, bound->resources) {
-		const double *of = bound->tally->meter.of[r];
+		const double *of = bound->limit_usage->usage.of[r];
 
 		row->figures[r] = cop_bound_max(bound, r);
 		used[r] = of[COP_USED] + of[COP_GUEST];
 	}
 }
 
-static void _copy_seat(void *value, void *arg)
+static void _copy_assoc(void *value, void *arg)
 {
-	const cop_seat_t *seat = value;
+	const cop_queue_assoc_t *assoc = value;
 	lister_t *lister = arg;
 
-	if (!seat->users || !cop_view_has_seat(lister->view, seat))
+	if (!assoc->users || !cop_view_has_assoc(lister->view, assoc))
 		return;
 	for (int kind = 0; kind < COP_LIMIT_KINDS; kind++)
-		COP_EACH (const cop_bound_t, bound, &seat->bounds[kind])
-			if (_note(lister, bound->tally))
+		COP_EACH (const cop_bound_t, bound, &assoc->bounds[kind])
+			if (_note(lister, bound->limit_usage))
 				_copy_bound(lister, bound);
 }
 
@@ -96,7 +96,7 @@ extern void cop_limits_take(cop_status_t *status, const cop_ledger_t *ledger,
 {
 	lister_t lister = { .status = status, .view = view };
 
-	cop_map_walk(&ledger->seats, _copy_seat, &lister);
+	cop_map_walk(&ledger->assocs, _copy_assoc, &lister);
 	COP_EACH (const cop_limit_t, limit, &ledger->policy->limits)
 		if (!cop_map_get(&lister.seen, &limit, sizeof(void *)) &&
 		    _line_in_view(ledger, view, limit))

@@ -1,7 +1,7 @@
 /* mailbox.c - questions that wait for an answer, and answers for their asker */
 #include "src/common/report/mailbox.h"
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define TICKETS 1000000000
 

@@ -6,7 +6,7 @@
 
 #include "src/common/report/status.h"
 #include "src/common/share/share.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 typedef struct {
 	cop_ledger_t *ledger;
@@ -51,21 +51,21 @@ static int _add_resources(cop_policy_t *policy, json_object *pools,
 }
 
 /* With least, each resource that is named has at least that much. */
-static cop_size_t _size(const cop_ledger_t *ledger, json_object *amounts,
+static cop_tres_t _tres(const cop_ledger_t *ledger, json_object *amounts,
 			double least)
 {
-	cop_size_t size = { 0 };
+	cop_tres_t tres = { 0 };
 
 	COP_JSON_EACH_KEY (name, amounts)
-		cop_size_set(
-			&size,
+		cop_tres_set(
+			&tres,
 			cop_resources_find(&ledger->policy->resources, name),
 			fmax(cop_json_get_number(amounts, name), least));
-	return size;
+	return tres;
 }
 
 static void _warn_of_resources(const planner_t *planner,
-			       const cop_size_t *given)
+			       const cop_tres_t *given)
 {
 	const cop_pool_t *pool = planner->pool;
 
@@ -81,20 +81,20 @@ static void _warn_of_resources(const planner_t *planner,
 /* A resource whose total is 0 now still belongs to the pool. */
 static void _set_total(const planner_t *planner, json_object *total)
 {
-	cop_size_t size = _size(planner->ledger, total, 1);
+	cop_tres_t tres = _tres(planner->ledger, total, 1);
 
-	cop_pool_set_total(planner->ledger, planner->pool, &size);
-	_warn_of_resources(planner, &size);
-	size = _size(planner->ledger, total, 0);
-	cop_pool_set_total(planner->ledger, planner->pool, &size);
+	cop_pool_set_total(planner->ledger, planner->pool, &tres);
+	_warn_of_resources(planner, &tres);
+	tres = _tres(planner->ledger, total, 0);
+	cop_pool_set_total(planner->ledger, planner->pool, &tres);
 }
 
 static void _charge(const planner_t *planner, const cop_queue_t *queue,
-		    cop_column_t column, const cop_size_t *size)
+		    cop_counter_t counter, const cop_tres_t *tres)
 {
 	for (; queue; queue = queue->parent)
-		cop_meter_add(&cop_queue_share(queue, planner->pool)->meter,
-			      column, size, 1);
+		cop_usage_add(&cop_queue_share(queue, planner->pool)->usage,
+			      counter, tres, 1);
 }
 
 static void _find_parents(planner_t *planner, json_object *queues)
@@ -126,8 +126,8 @@ static void _load_leaf(const planner_t *planner, json_object *entry)
 	cop_ledger_t *ledger = planner->ledger;
 	const char *name = cop_json_get_text(entry, "name");
 	const cop_queue_t *leaf = cop_queue_restore(ledger, name);
-	cop_size_t used = _size(ledger, cop_json_get(entry, "used"), 0);
-	cop_size_t pending = _size(ledger, cop_json_get(entry, "pending"), 0);
+	cop_tres_t used = _tres(ledger, cop_json_get(entry, "used"), 0);
+	cop_tres_t pending = _tres(ledger, cop_json_get(entry, "pending"), 0);
 
 	_charge(planner, leaf ? leaf : ledger->root, COP_USED, &used);
 	_charge(planner, leaf, COP_PENDING, &pending);
@@ -143,7 +143,7 @@ static void _load_leaf(const planner_t *planner, json_object *entry)
 static bool _has_any(const planner_t *planner, json_object *entry,
 		     const char *key)
 {
-	return _size(planner->ledger, cop_json_get(entry, key), 0).has;
+	return _tres(planner->ledger, cop_json_get(entry, key), 0).has;
 }
 
 static int _check_shares(const cop_ledger_t *ledger, size_t pools,
@@ -159,7 +159,7 @@ static int _load_pool(planner_t *planner, json_object *pool, cop_error_t *err)
 {
 	const cop_ledger_t *ledger = planner->ledger;
 	json_object *queues = cop_json_get(pool, "queues");
-	cop_size_t unqueued = _size(ledger, cop_json_get(pool, "unqueued"), 0);
+	cop_tres_t unqueued = _tres(ledger, cop_json_get(pool, "unqueued"), 0);
 
 	_set_total(planner, cop_json_get(pool, "total"));
 	_charge(planner, ledger->root, COP_USED, &unqueued);

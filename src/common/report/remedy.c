@@ -3,7 +3,7 @@
 
 #include "src/common/conf/format.h"
 #include "src/common/order/order.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 static cop_formatted_t _moment(time_t when)
 {
@@ -49,7 +49,7 @@ static char *_for_window(const cop_ledger_t *ledger,
 /* RET whether the job would fit the rule, were all nodes of its pool there */
 static bool _shrinks_with_pool(const cop_verdict_t *verdict)
 {
-	const cop_pool_t *pool = verdict->seat->share->pool;
+	const cop_pool_t *pool = verdict->assoc->share->pool;
 	int r = verdict->resource;
 
 	return !verdict->never && pool->total.of[r] < pool->whole.of[r] &&
@@ -81,14 +81,14 @@ static char *_for_amount(const cop_ledger_t *ledger,
 }
 
 extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
-				    const cop_bid_t *bid,
+				    const cop_job_part_t *job_part,
 				    const cop_verdict_t *verdict)
 {
 	switch (verdict->cause) {
 	case COP_CAUSE_BARRED:
 		return cop_format(
 			"change its partition, size or time limit to what %s takes, or submit it anew",
-			bid->seat->queue->name);
+			job_part->assoc->queue->name);
 	case COP_CAUSE_DOWN:
 		return cop_format("an admin has to set State=UP for %s",
 				  verdict->queue->name);
@@ -119,12 +119,13 @@ extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
 	}
 }
 
-static char *_for_size(const cop_ledger_t *ledger, const cop_bid_t *bid)
+static char *_for_size(const cop_ledger_t *ledger,
+		       const cop_job_part_t *job_part)
 {
-	const cop_partition_t *partition = bid->seat->partition;
+	const cop_partition_t *partition = job_part->assoc->partition;
 
-	COP_EACH_BIT (r, bid->size->has & ~COP_BIT(COP_JOBS))
-		if (bid->size->of[r] > partition->usable.of[r])
+	COP_EACH_BIT (r, job_part->tres->has & ~COP_BIT(COP_JOBS))
+		if (job_part->tres->of[r] > partition->usable.of[r])
 			return cop_format(
 				"ask for less %s, or wait for nodes to return: those of %s that are up have too little",
 				ledger->policy->resources.names[r],
@@ -132,55 +133,56 @@ static char *_for_size(const cop_ledger_t *ledger, const cop_bid_t *bid)
 	return NULL;
 }
 
-static char *_for_claim(const cop_ledger_t *ledger, const cop_plea_t *plea)
+static char *_for_claim(const cop_ledger_t *ledger,
+			const cop_claimant_t *claimant)
 {
-	time_t due = plea->since + ledger->policy->reclaim_after;
+	time_t due = claimant->since + ledger->policy->reclaim_after;
 
-	if (plea->claims && !plea->claims->free_since)
+	if (claimant->claims && !claimant->claims->free_since)
 		return cop_format("wait: its room should be free by %s",
-				  _moment(plea->claims->free_by).text);
-	if (plea->claims)
+				  _moment(claimant->claims->free_by).text);
+	if (claimant->claims)
 		return cop_strdup(
 			"wait: it starts in the scheduler's next pass");
-	if (plea->obstacle)
+	if (claimant->obstacle)
 		return cop_format(
 			"wait for other jobs to end; its claim is tried again at %s",
-			_moment(COP_MAX(plea->next_try, ledger->now)).text);
+			_moment(COP_MAX(claimant->next_try, ledger->now)).text);
 	return cop_format(
 		"wait: unless room comes free, it may preempt from %s",
 		_moment(COP_MAX(due, ledger->now)).text);
 }
 
 extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
-				 const cop_job_t *job, const cop_bid_t *bid,
-				 bool preempts)
+				 const cop_job_t *job,
+				 const cop_job_part_t *job_part, bool preempts)
 {
-	char *text = _for_size(ledger, bid);
+	char *text = _for_size(ledger, job_part);
 
 	if (text)
 		return text;
-	if (job->resting)
+	if (job->requeue_wait)
 		return cop_strdup(
 			"wait: Slurm lets a requeued job start again after about two minutes");
-	COP_EACH_PART (part, job)
-		if ((part->state == COP_WAITING && !part->ready) || bid->stuck)
-			return cop_strdup(
-				"no queue's rule stops it; Slurm's reason has to clear");
-	if (cop_order_is_stuck(job, bid))
+	COP_EACH_HET_COMP(comp, job)
+	if ((comp->state == COP_WAITING && !comp->ready) || job_part->stuck)
+		return cop_strdup(
+			"no queue's rule stops it; Slurm's reason has to clear");
+	if (cop_order_is_stuck(job, job_part))
 		return cop_strdup(
 			"no queue's rule stops it, and no preemption would help: what it needs is down or reserved, or its deadline is too near");
 	if (!preempts)
 		return cop_strdup(
 			"wait for other jobs to end; Coppice preempts none here");
-	if (bid->rights && !cop_job_rights(job) && !cop_job_claims(job))
+	if (job_part->rights && !cop_job_rights(job) && !cop_job_claims(job))
 		return cop_strdup(
 			"wait for other jobs to end; another of its components has no claim on their room");
-	if (job->plea && (bid->rights || job->plea->claims))
-		return _for_claim(ledger, job->plea);
-	if (bid->rights)
+	if (job->claimant && (job_part->rights || job->claimant->claims))
+		return _for_claim(ledger, job->claimant);
+	if (job_part->rights)
 		return _for_claim(ledger,
-				  &(cop_plea_t){ .since = ledger->now });
-	if (!cop_order_within_soft(bid->seat, bid->size))
+				  &(cop_claimant_t){ .since = ledger->now });
+	if (!cop_order_within_soft(job_part->assoc, job_part->tres))
 		return cop_strdup(
 			"wait for other jobs to end; it would pass a soft limit, so it has no claim");
 	return cop_strdup(

@@ -2,16 +2,16 @@
 #ifndef COP_REMEDY_H
 #define COP_REMEDY_H
 
-#include "src/common/gate/gate.h"
+#include "src/common/limits/limits.h"
 
-/* RET a new string, for a bid that the gate refuses */
+/* RET a new string, for a job part that the gate refuses */
 extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
-				    const cop_bid_t *bid,
+				    const cop_job_part_t *job_part,
 				    const cop_verdict_t *verdict);
 
-/* RET a new string, for a bid that the gate lets pass */
+/* RET a new string, for a job part that the gate lets pass */
 extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
-				 const cop_job_t *job, const cop_bid_t *bid,
-				 bool preempts);
+				 const cop_job_t *job,
+				 const cop_job_part_t *job_part, bool preempts);
 
 #endif

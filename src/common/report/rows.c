@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "src/common/share/share.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 typedef struct {
 	const cop_ledger_t *ledger;
@@ -20,18 +20,18 @@ static void _copy_resource(const copier_t *copier, const cop_share_t *share,
 			   int r, cop_queue_row_t *row)
 {
 	const cop_ledger_t *ledger = copier->ledger;
-	const cop_stake_t *stake = &share->stakes[r];
-	const double *of = share->meter.of[r];
+	const cop_tres_share_t *tres_share = &share->of[r];
+	const double *of = share->usage.of[r];
 	double figures[COP_FIGURES] = {
-		[COP_FIGURE_GUARANTEED] = stake->guaranteed,
-		[COP_FIGURE_MAX] = stake->max,
+		[COP_FIGURE_GUARANTEED] = tres_share->guaranteed,
+		[COP_FIGURE_MAX] = tres_share->max,
 		[COP_FIGURE_USED] = of[COP_USED],
 		[COP_FIGURE_PENDING] = cop_share_pending(ledger, share, r),
-		[COP_FIGURE_TARGET] = stake->target,
+		[COP_FIGURE_TARGET] = tres_share->target,
 		[COP_FIGURE_RECLAIM] =
 			cop_round_take(ledger, &copier->round, share, r),
 		[COP_FIGURE_BORROWED] =
-			fmax(of[COP_USED] - stake->guaranteed, 0),
+			fmax(of[COP_USED] - tres_share->guaranteed, 0),
 		[COP_FIGURE_GUEST_USED] = of[COP_GUEST],
 	};
 
@@ -51,7 +51,7 @@ static cop_queue_row_t *_add_row(copier_t *copier, const cop_share_t *share,
 	const cop_queue_t *queue = share->queue;
 	size_t figures = cop_figure_at(copier->status, COP_FIGURES);
 	cop_queue_row_t *row =
-		cop_alloc(1, sizeof(*row) + figures * sizeof(double));
+		cop_calloc(1, sizeof(*row) + figures * sizeof(double));
 
 	row->name = cop_strdup(queue->name);
 	row->conf = queue->conf;
@@ -91,26 +91,26 @@ static void _copy_share(copier_t *copier, const cop_share_t *share,
 		_copy_share(copier, cop_queue_share(child, share->pool), row);
 }
 
-static void _find_unqueued(const cop_share_t *root, cop_size_t *unqueued)
+static void _find_unqueued(const cop_share_t *root, cop_tres_t *unqueued)
 {
 	COP_EACH_BIT (r, root->pool->resources) {
-		double left = root->meter.of[r][COP_USED];
+		double left = root->usage.of[r][COP_USED];
 
 		COP_EACH (const cop_queue_t, child, &root->queue->children)
 			left -= cop_queue_share(child, root->pool)
-					->meter.of[r][COP_USED];
-		cop_size_set(unqueued, r, cop_above(left, 0) ? left : 0);
+					->usage.of[r][COP_USED];
+		cop_tres_set(unqueued, r, cop_above(left, 0) ? left : 0);
 	}
 }
 
 static void _copy_pool(copier_t *copier, const cop_pool_t *pool)
 {
 	const cop_share_t *root = cop_queue_share(copier->ledger->root, pool);
-	cop_pool_row_t *row = cop_alloc(1, sizeof(*row));
+	cop_pool_row_t *row = cop_calloc(1, sizeof(*row));
 
 	row->name = cop_strdup(pool->name);
 	row->resources = pool->resources;
-	cop_meter_init(&row->outside, copier->ledger->resources);
+	cop_usage_init(&row->outside, copier->ledger->resources);
 	cop_map_set(&copier->pool_rows, &pool, sizeof(void *), row);
 	COP_EACH (const cop_partition_t, partition, &pool->partitions)
 		cop_vec_add(&row->partitions, cop_strdup(partition->name));
@@ -136,20 +136,21 @@ static bool _counts_for(const cop_node_t *node, const cop_pool_t *pool)
 /* A job goes on running when its node is drained, reserved or moved. */
 static void _add_outside(const copier_t *copier, const cop_job_t *job)
 {
-	const cop_pool_t *pool = job->bids->seat->share->pool;
+	const cop_pool_t *pool = job->parts->assoc->share->pool;
 	cop_pool_row_t *row =
 		cop_map_get(&copier->pool_rows, &pool, sizeof(void *));
 
 	if (!row || job->reserved)
 		return;
-	for (uint32_t i = 0; i < job->layout->count; i++) {
-		const cop_slot_t *slot = &job->layout->slots[i];
+	for (uint32_t i = 0; i < job->alloc->count; i++) {
+		const cop_node_alloc_t *node_alloc =
+			&job->alloc->node_allocs[i];
 
-		if (slot->ground != COP_SHARED ||
-		    _counts_for(&copier->ledger->nodes[slot->node], pool))
+		if (node_alloc->ownership != COP_SHARED ||
+		    _counts_for(&copier->ledger->nodes[node_alloc->node], pool))
 			continue;
-		cop_meter_add(&row->outside, COP_USED, slot->size, 1);
-		cop_meter_count_node(&row->outside, slot->node, 1);
+		cop_usage_add(&row->outside, COP_USED, node_alloc->tres, 1);
+		cop_usage_count_node(&row->outside, node_alloc->node, 1);
 	}
 }
 
@@ -165,7 +166,7 @@ static void _destroy_pool_row(void *item)
 {
 	cop_pool_row_t *row = item;
 
-	cop_meter_free(&row->outside);
+	cop_usage_free(&row->outside);
 	cop_vec_free(&row->partitions, free);
 	cop_vec_free(&row->queues, _destroy_queue_row);
 	free(row->name);
@@ -181,7 +182,7 @@ extern cop_status_t *cop_status_take(cop_ledger_t *ledger,
 
 	if (cop_view_open(&copier.view, ledger, viewer, filter, err) < 0)
 		goto done;
-	copier.status = cop_alloc(1, sizeof(*copier.status));
+	copier.status = cop_calloc(1, sizeof(*copier.status));
 	copier.status->policy = ledger->policy;
 	copier.status->partial = viewer->owns;
 	COP_EACH (const cop_pool_t, pool, &ledger->pools)

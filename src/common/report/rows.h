@@ -37,8 +37,8 @@ typedef struct {
 	char *name;
 	cop_vec_t partitions; /* char */
 	cop_mask_t resources;
-	cop_size_t unqueued; /* held by jobs that no queue took */
-	cop_meter_t outside; /* held on nodes that the pool's size leaves out */
+	cop_tres_t unqueued; /* held by jobs that no queue took */
+	cop_usage_t outside; /* held on nodes that the pool's size leaves out */
 	cop_vec_t queues; /* root first, and a parent before its children */
 } cop_pool_row_t;
 

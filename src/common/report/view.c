@@ -17,11 +17,11 @@ static bool _reach(cop_view_t *view, const void *thing)
 	return true;
 }
 
-static void _reach_seat(cop_view_t *view, const cop_seat_t *seat)
+static void _reach_assoc(cop_view_t *view, const cop_queue_assoc_t *assoc)
 {
-	const cop_share_t *share = seat->share;
+	const cop_share_t *share = assoc->share;
 
-	if (!_reach(view, seat))
+	if (!_reach(view, assoc))
 		return;
 	while (share && _reach(view, share))
 		share = share->parent;
@@ -39,7 +39,7 @@ static bool _follows(const cop_view_t *view, const cop_job_t *job)
 	if (!job->id)
 		return false;
 	if (view->user &&
-	    strcmp(job->bids->seat->names[COP_USER], view->user) != 0)
+	    strcmp(job->parts->assoc->names[COP_USER], view->user) != 0)
 		return false;
 	return !viewer->owns || viewer->owns(viewer->arg, job->id);
 }
@@ -49,9 +49,9 @@ static void _reach_jobs(cop_view_t *view, const cop_vec_t *jobs)
 	COP_EACH (const cop_job_t, job, jobs) {
 		if (!_follows(view, job))
 			continue;
-		for (size_t i = 0; i < job->bid_count; i++) {
-			_reach_seat(view, job->bids[i].seat);
-			_reach_seat(view, job->bids[i].home);
+		for (size_t i = 0; i < job->part_count; i++) {
+			_reach_assoc(view, job->parts[i].assoc);
+			_reach_assoc(view, job->parts[i].home);
 		}
 	}
 }
@@ -157,19 +157,20 @@ extern bool cop_view_has_use(const cop_view_t *view, const cop_share_t *share)
 	return !view->viewer.owns || _reached(view, share);
 }
 
-extern bool cop_view_has_seat(const cop_view_t *view, const cop_seat_t *seat)
+extern bool cop_view_has_assoc(const cop_view_t *view,
+			       const cop_queue_assoc_t *assoc)
 {
-	return cop_queue_within(seat->queue, view->queue) &&
-	       (!view->pool || view->pool == seat->share->pool) &&
-	       (!_is_personal(view) || _reached(view, seat));
+	return cop_queue_within(assoc->queue, view->queue) &&
+	       (!view->pool || view->pool == assoc->share->pool) &&
+	       (!_is_personal(view) || _reached(view, assoc));
 }
 
 extern bool cop_view_has_job(const cop_view_t *view, const cop_job_t *job)
 {
 	if (!_follows(view, job))
 		return false;
-	for (size_t i = 0; i < job->bid_count; i++)
-		if (cop_view_has_seat(view, job->bids[i].seat))
+	for (size_t i = 0; i < job->part_count; i++)
+		if (cop_view_has_assoc(view, job->parts[i].assoc))
 			return true;
 	return false;
 }

@@ -23,7 +23,7 @@ typedef struct {
 	const char *user;
 	const cop_queue_t *queue; /* root for all */
 	const cop_pool_t *pool; /* NULL for all */
-	cop_map_t reached; /* the seats and shares of the jobs in view */
+	cop_map_t reached; /* the associations and shares of the jobs in view */
 } cop_view_t;
 
 /* RET 0, or -1 with err set if the filter names nothing that may be seen */
@@ -37,7 +37,8 @@ extern void cop_view_close(cop_view_t *view);
 extern bool cop_view_has_pool(const cop_view_t *view, const cop_pool_t *pool);
 extern bool cop_view_has_share(const cop_view_t *view,
 			       const cop_share_t *share);
-extern bool cop_view_has_seat(const cop_view_t *view, const cop_seat_t *seat);
+extern bool cop_view_has_assoc(const cop_view_t *view,
+			       const cop_queue_assoc_t *assoc);
 extern bool cop_view_has_job(const cop_view_t *view, const cop_job_t *job);
 
 /* RET whether what the share's jobs hold and ask for may be shown */

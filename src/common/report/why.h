@@ -3,7 +3,7 @@
 #define COP_WHY_H
 
 #include "src/common/admit/admit.h"
-#include "src/common/gate/gate.h"
+#include "src/common/limits/limits.h"
 #include "src/common/report/json.h"
 
 /*
@@ -17,8 +17,8 @@ extern void cop_why_job(cop_ledger_t *ledger, cop_job_t *job, bool shares,
 			bool preempts, json_object *entry);
 
 /* Adds "chosen_by" to entry. */
-extern void cop_why_ruling(const cop_ledger_t *ledger,
-			   const cop_ruling_t *ruling, json_object *entry);
+extern void cop_why_routing(const cop_ledger_t *ledger,
+			    const cop_routing_t *routing, json_object *entry);
 
 /* RET whether it has a claim, by more than another's being over a soft limit */
 extern bool cop_job_is_owed(const cop_job_t *job);
@@ -27,7 +27,7 @@ extern bool cop_job_is_owed(const cop_job_t *job);
 extern bool cop_job_is_reclaiming(const cop_job_t *job,
 				  const cop_verdict_t *verdict);
 
-/* Adds to entry how the claim of a job that has a plea stands. */
+/* Adds to entry how the claim of a job that has a claimant state stands. */
 extern void cop_why_claim(const cop_ledger_t *ledger, const cop_job_t *job,
 			  json_object *entry);
 

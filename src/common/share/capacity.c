@@ -105,15 +105,15 @@ static void _set_ceilings(cop_share_t *share, const cop_share_t *parent)
 	for (cop_share_t *up = share->parent; percent && up; up = up->parent)
 		share->capped |= up->capped;
 	COP_EACH_BIT (r, share->pool->resources | share->pool->declared) {
-		cop_stake_t *stake = &share->stakes[r];
-		double above = parent->stakes[r].max;
+		cop_tres_share_t *tres_share = &share->of[r];
+		double above = parent->of[r].max;
 
-		stake->ceiling = above;
+		tres_share->ceiling = above;
 		if (percent)
-			stake->ceiling *= max->value;
+			tres_share->ceiling *= max->value;
 		else if (share->capped & COP_BIT(r))
-			stake->ceiling = max->amounts.values[r];
-		stake->max = fmin(stake->ceiling, above);
+			tres_share->ceiling = max->amounts.values[r];
+		tres_share->max = fmin(tres_share->ceiling, above);
 	}
 }
 
@@ -125,14 +125,15 @@ static void _divide_resource(const cop_ledger_t *ledger,
 	COP_EACH (const cop_queue_t, child, &parent->queue->children)
 		_add_wants(ledger, cop_queue_share(child, parent->pool),
 			   resource, &all);
-	rates = _rates(&all, parent->stakes[resource].guaranteed);
+	rates = _rates(&all, parent->of[resource].guaranteed);
 	COP_EACH (const cop_queue_t, child, &parent->queue->children) {
 		cop_share_t *share = cop_queue_share(child, parent->pool);
-		cop_stake_t *stake = &share->stakes[resource];
+		cop_tres_share_t *tres_share = &share->of[resource];
 		wants_t own = { 0 };
 
 		_add_wants(ledger, share, resource, &own);
-		stake->guaranteed = fmin(_worth(&own, &rates), stake->max);
+		tres_share->guaranteed =
+			fmin(_worth(&own, &rates), tres_share->max);
 	}
 }
 
@@ -165,9 +166,9 @@ extern void cop_shares_divide(cop_ledger_t *ledger)
 		if (!pool->stale)
 			continue;
 		for (int r = 0; r < ledger->resources; r++) {
-			root->stakes[r].guaranteed = pool->total.of[r];
-			root->stakes[r].max = pool->total.of[r];
-			root->stakes[r].ceiling = pool->total.of[r];
+			root->of[r].guaranteed = pool->total.of[r];
+			root->of[r].max = pool->total.of[r];
+			root->of[r].ceiling = pool->total.of[r];
 		}
 		_divide(ledger, root);
 		pool->stale = false;
@@ -176,19 +177,18 @@ extern void cop_shares_divide(cop_ledger_t *ledger)
 }
 
 extern double cop_share_guarantees(const cop_share_t *share,
-				   const cop_size_t *size, bool planned_too)
+				   const cop_tres_t *tres, bool planned_too)
 {
-	const cop_meter_t *meter = &share->meter;
-	cop_mask_t judged = cop_share_judged(share, size);
+	const cop_usage_t *usage = &share->usage;
+	cop_mask_t judged = cop_share_judged(share, tres);
 	double count = judged ? INFINITY : 0;
 
 	COP_EACH_BIT (r, judged)
-		count = cop_fewer(count,
-				  share->stakes[r].guaranteed -
-					  cop_meter_standing(meter, r) -
-					  planned_too *
-						  meter->of[r][COP_PLANNED],
-				  size->of[r]);
+		count = cop_fewer(
+			count,
+			share->of[r].guaranteed - cop_usage_standing(usage, r) -
+				planned_too * usage->of[r][COP_PLANNED],
+			tres->of[r]);
 	return count;
 }
 
@@ -209,14 +209,14 @@ extern double cop_share_top_ceiling(const cop_share_t *share, int resource)
 }
 
 extern bool cop_share_under_ceiling(const cop_share_t *share,
-				    const cop_size_t *size)
+				    const cop_tres_t *tres)
 {
-	const cop_meter_t *meter = &share->meter;
+	const cop_usage_t *usage = &share->usage;
 
-	COP_EACH_BIT (r, share->capped & size->has)
-		if (cop_above(cop_meter_standing(meter, r) +
-				      meter->of[r][COP_GUEST] + size->of[r],
-			      share->stakes[r].ceiling))
+	COP_EACH_BIT (r, share->capped & tres->has)
+		if (cop_above(cop_usage_standing(usage, r) +
+				      usage->of[r][COP_GUEST] + tres->of[r],
+			      share->of[r].ceiling))
 			return false;
 	return true;
 }

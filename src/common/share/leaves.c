@@ -11,15 +11,15 @@ static double _room(const cop_share_t *leaf)
 {
 	const cop_capacity_t *each =
 		cop_share_capacity(leaf, COP_CAPACITY, NULL);
-	const cop_stake_t *stakes = leaf->parent->stakes;
+	const cop_tres_share_t *of = leaf->parent->of;
 	double room = INFINITY;
 
 	if (each->kind == COP_CAPACITY_PERCENT && each->value > 0)
 		room = 1 / each->value;
 	COP_EACH_BIT (r, each->amounts.named & leaf->pool->resources)
 		if (each->amounts.values[r] > 0)
-			room = fmin(room, stakes[r].guaranteed /
-						  each->amounts.values[r]);
+			room = fmin(room,
+				    of[r].guaranteed / each->amounts.values[r]);
 	return isinf(room) ? 0 : floor(room + ROUNDING);
 }
 
@@ -40,11 +40,11 @@ static bool _older(const cop_job_t *a, const cop_job_t *b)
 static void _find_oldest(const cop_vec_t *jobs)
 {
 	COP_EACH (const cop_job_t, job, jobs) {
-		for (size_t i = 0; i < job->bid_count; i++) {
-			cop_share_t *share = job->bids[i].seat->share;
+		for (size_t i = 0; i < job->part_count; i++) {
+			cop_share_t *share = job->parts[i].assoc->share;
 
 			if (share->queue->automatic && !share->active &&
-			    !job->bids[i].barred &&
+			    !job->parts[i].barred &&
 			    (!share->oldest || _older(job, share->oldest)))
 				share->oldest = job;
 		}
@@ -87,10 +87,10 @@ extern void cop_leaf_welcome(cop_share_t *leaf)
 
 extern void cop_leaves_welcome(const cop_job_t *job)
 {
-	for (size_t i = 0; i < job->bid_count; i++) {
-		cop_share_t *share = job->bids[i].seat->share;
+	for (size_t i = 0; i < job->part_count; i++) {
+		cop_share_t *share = job->parts[i].assoc->share;
 
-		if (share->queue->automatic && !job->bids[i].barred)
+		if (share->queue->automatic && !job->parts[i].barred)
 			cop_leaf_welcome(share);
 	}
 }

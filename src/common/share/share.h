@@ -16,28 +16,28 @@ extern double cop_share_written_amount(const cop_ledger_t *ledger,
  *	With none, the guarantee gives the job nothing.
  */
 static inline cop_mask_t cop_share_judged(const cop_share_t *share,
-					  const cop_size_t *size)
+					  const cop_tres_t *tres)
 {
-	cop_mask_t named = share->named & size->has;
+	cop_mask_t named = share->named & tres->has;
 
-	return named ? named : share->pool->share_by & size->has;
+	return named ? named : share->pool->share_by & tres->has;
 }
 
 /* RET how many more jobs of that size fit a guarantee */
 extern double cop_share_guarantees(const cop_share_t *share,
-				   const cop_size_t *size, bool planned_too);
+				   const cop_tres_t *tres, bool planned_too);
 
 /* RET whether the queue's own ceiling has room for size, once victims go */
 extern bool cop_share_under_ceiling(const cop_share_t *share,
-				    const cop_size_t *size);
+				    const cop_tres_t *tres);
 
 /* RET the ceiling that the queue would have, were its pool whole */
 extern double cop_share_top_ceiling(const cop_share_t *share, int resource);
 
-/* Sets every target from use and the last survey. RET whether one changed */
+/* Sets every target from use and the last ranking. RET whether one changed */
 extern bool cop_shares_aim(cop_ledger_t *ledger);
 
-/* RET the demand that the last survey found */
+/* RET the demand that the last ranking found */
 extern double cop_share_pending(const cop_ledger_t *ledger,
 				const cop_share_t *share, int resource);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "src/common/share/share.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* A queue in one resource. Its level times its weight is what it holds. */
 typedef struct vessel {
@@ -30,14 +30,13 @@ typedef struct {
 
 static double _used(const cop_share_t *share, int resource)
 {
-	return share->meter.of[resource][COP_USED];
+	return share->usage.of[resource][COP_USED];
 }
 
 static bool _idle(const cop_ledger_t *ledger, const cop_share_t *share,
 		  int resource)
 {
-	return _used(share, resource) <= 0 &&
-	       share->stakes[resource].target <= 0 &&
+	return _used(share, resource) <= 0 && share->of[resource].target <= 0 &&
 	       cop_share_pending(ledger, share, resource) <= 0;
 }
 
@@ -47,9 +46,9 @@ static void _measure(filling_t *filling, vessel_t *vessel)
 	const cop_share_t *share = vessel->share;
 	const cop_queue_t *queue = share->queue;
 	int r = filling->resource;
-	const cop_stake_t *stake = &share->stakes[r];
+	const cop_tres_share_t *tres_share = &share->of[r];
 	double used = _used(share, r), below = 0, wanted;
-	double extra = fmax(used - stake->guaranteed, 0);
+	double extra = fmax(used - tres_share->guaranteed, 0);
 
 	vessel->children = filling->next;
 	COP_EACH (const cop_queue_t, child, &queue->children) {
@@ -70,8 +69,8 @@ static void _measure(filling_t *filling, vessel_t *vessel)
 		vessel->preemptable = extra;
 	vessel->floor = used - vessel->preemptable;
 	wanted = used + cop_share_pending(filling->ledger, share, r);
-	vessel->ceiling = fmax(vessel->floor, fmin(stake->max, wanted));
-	vessel->weight = stake->guaranteed;
+	vessel->ceiling = fmax(vessel->floor, fmin(tres_share->max, wanted));
+	vessel->weight = tres_share->guaranteed;
 }
 
 static int _compare_kinks(const void *a, const void *b)
@@ -134,11 +133,12 @@ static double _pour(filling_t *filling, const vessel_t *parent, bool guaranteed,
 /* Downwards */
 static void _fill(filling_t *filling, const vessel_t *vessel)
 {
-	cop_stake_t *stake = &vessel->share->stakes[filling->resource];
+	cop_tres_share_t *tres_share = &vessel->share->of[filling->resource];
 	double spare = vessel->holds;
 
-	filling->changed |= fabs(stake->target - vessel->holds) > COP_SLACK;
-	stake->target = vessel->holds;
+	filling->changed |=
+		fabs(tres_share->target - vessel->holds) > COP_SLACK;
+	tres_share->target = vessel->holds;
 	/* What is not in a child is in jobs that no queue took: it stays. */
 	spare -= _used(vessel->share, filling->resource);
 	for (size_t i = 0; i < vessel->count; i++)
@@ -152,13 +152,13 @@ static void _fill(filling_t *filling, const vessel_t *vessel)
 /* RET what balancing could take from a leaf, were a round unlimited */
 static double _surplus(const cop_share_t *leaf, int resource)
 {
-	return fmax(_used(leaf, resource) - leaf->stakes[resource].target, 0);
+	return fmax(_used(leaf, resource) - leaf->of[resource].target, 0);
 }
 
 static double _sum_surplus(const cop_ledger_t *ledger, const cop_share_t *share,
 			   int resource, bool past_dead_zone)
 {
-	double zone = share->stakes[resource].guaranteed *
+	double zone = share->of[resource].guaranteed *
 		      (1 + ledger->policy->dead_zone);
 	double sum = 0;
 
@@ -183,7 +183,7 @@ static double _owed(const cop_ledger_t *ledger, const cop_share_t *share,
 		below += _owed(ledger, cop_queue_share(child, share->pool),
 			       resource);
 	if (share->parent)
-		own = fmin(share->stakes[resource].guaranteed -
+		own = fmin(share->of[resource].guaranteed -
 				   _used(share, resource),
 			   cop_share_pending(ledger, share, resource));
 	return fmax(own, below);
@@ -192,9 +192,9 @@ static double _owed(const cop_ledger_t *ledger, const cop_share_t *share,
 extern double cop_share_pending(const cop_ledger_t *ledger,
 				const cop_share_t *share, int resource)
 {
-	if (share->meter.survey != ledger->survey)
+	if (share->usage.ranking != ledger->ranking)
 		return 0;
-	return share->meter.of[resource][COP_PENDING];
+	return share->usage.of[resource][COP_PENDING];
 }
 
 extern bool cop_shares_aim(cop_ledger_t *ledger)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 struct cop_map_entry {
 	cop_map_entry_t *next;
@@ -42,7 +42,7 @@ static void _grow(cop_map_t *map)
 	cop_map_t old = *map;
 
 	map->room = COP_MAX(8, 2 * old.room);
-	map->buckets = cop_alloc(map->room, sizeof(cop_map_entry_t *));
+	map->buckets = cop_calloc(map->room, sizeof(cop_map_entry_t *));
 	for (size_t i = 0; i < old.room; i++) {
 		while (old.buckets[i]) {
 			cop_map_entry_t *entry = old.buckets[i];
@@ -88,7 +88,7 @@ extern void cop_map_set(cop_map_t *map, const void *key, size_t size,
 		_grow(map);
 	link = _find(map, key, size);
 	if (!*link) {
-		*link = cop_alloc(1, sizeof(**link) + size);
+		*link = cop_calloc(1, sizeof(**link) + size);
 		(*link)->size = size;
 		memcpy((*link)->key, key, size);
 		map->count++;

@@ -56,7 +56,7 @@ static size_t _printable_size(const char *text)
 
 extern char *cop_printable(const char *text)
 {
-	char *result = cop_alloc(4 * strlen(text) + 1, 1), *to = result;
+	char *result = cop_calloc(4 * strlen(text) + 1, 1), *to = result;
 
 	while (*text) {
 		size_t size = _printable_size(text);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define COP_BLANKS " \t\v\f\r\n"
 #define COP_DIGITS "0123456789"

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 extern void cop_vec_add(cop_vec_t *vec, const void *item)
 {

@@ -33,7 +33,7 @@ static const char *const nouns[COP_MATCH_KEYS] = {
 static void _mention(cop_vec_t *mentions, cop_origin_t origin, cop_key_t key,
 		     const char *name)
 {
-	mention_t *mention = cop_alloc(1, sizeof(*mention));
+	mention_t *mention = cop_calloc(1, sizeof(*mention));
 
 	*mention = (mention_t){ origin, key, name };
 	cop_vec_add(mentions, mention);

@@ -214,7 +214,7 @@ static void _check_protection(const cop_queue_conf_t *queue,
 extern void cop_advice_on_policy(const cop_policy_t *policy,
 				 cop_vec_t *warnings)
 {
-	reach_t *reach = cop_alloc(policy->queues.count, sizeof(*reach));
+	reach_t *reach = cop_calloc(policy->queues.count, sizeof(*reach));
 
 	COP_EACH (char, warning, &policy->warnings)
 		cop_vec_add(warnings, cop_strdup(warning));

@@ -16,13 +16,13 @@
 #include "src/common/util/text.h"
 
 /* Takes name. The ledger knows only the resources that the policy names. */
-static void _add(const cop_ledger_t *ledger, cop_size_t *size, char *name,
+static void _add(const cop_ledger_t *ledger, cop_tres_t *tres, char *name,
 		 double count)
 {
 	int r = cop_resources_find(&ledger->policy->resources, name);
 
 	if (r >= 0)
-		cop_size_set(size, r, size->of[r] + count);
+		cop_tres_set(tres, r, tres->of[r] + count);
 	free(name);
 }
 
@@ -39,7 +39,7 @@ static double _gres_count(const char *text)
 }
 
 /* One of a node's GRES reads NAME[:TYPE][:no_consume][:COUNT]. */
-static void _add_gres(const cop_ledger_t *ledger, cop_size_t *size, char *rest)
+static void _add_gres(const cop_ledger_t *ledger, cop_tres_t *tres, char *rest)
 {
 	const char *name = strsep(&rest, ":"), *type = NULL;
 	double count = 1;
@@ -54,19 +54,19 @@ static void _add_gres(const cop_ledger_t *ledger, cop_size_t *size, char *rest)
 		else
 			type = field;
 	}
-	_add(ledger, size, cop_format("gres/%s", name), count);
+	_add(ledger, tres, cop_format("gres/%s", name), count);
 	if (type)
-		_add(ledger, size, cop_format("gres/%s:%s", name, type), count);
+		_add(ledger, tres, cop_format("gres/%s:%s", name, type), count);
 }
 
 /* In gpu:4(S:0,2),nic:1 only one comma ends an item. */
-static void _add_gres_list(const cop_ledger_t *ledger, cop_size_t *size,
+static void _add_gres_list(const cop_ledger_t *ledger, cop_tres_t *tres,
 			   char *list)
 {
 	while (list && *list) {
 		bool has_sockets = list[strcspn(list, ",(")] == '(';
 
-		_add_gres(ledger, size, strsep(&list, ",("));
+		_add_gres(ledger, tres, strsep(&list, ",("));
 		if (has_sockets) {
 			strsep(&list, ")");
 			strsep(&list, ",");
@@ -82,9 +82,9 @@ static void _set_node(cop_ledger_t *ledger, uint32_t index,
 
 	desc.usable = node->name &&
 		      (node->node_state & NODE_STATE_BASE) != NODE_STATE_FUTURE;
-	cop_size_set(&desc.capacity, COP_NODE, 1);
-	cop_size_set(&desc.capacity, COP_CPU, node->cpus_efctv);
-	cop_size_set(&desc.capacity, COP_MEM,
+	cop_tres_set(&desc.capacity, COP_NODE, 1);
+	cop_tres_set(&desc.capacity, COP_CPU, node->cpus_efctv);
+	cop_tres_set(&desc.capacity, COP_MEM,
 		     (double) node->real_memory -
 			     (double) node->mem_spec_limit);
 	_add_gres_list(ledger, &desc.capacity, node->gres);
@@ -93,7 +93,7 @@ static void _set_node(cop_ledger_t *ledger, uint32_t index,
 
 static void _set_nodes(cop_ledger_t *ledger, const node_info_msg_t *all)
 {
-	cop_queue_t **owners = cop_alloc(all->record_count, sizeof(void *));
+	cop_queue_t **owners = cop_calloc(all->record_count, sizeof(void *));
 
 	COP_EACH (cop_queue_t, owner, &ledger->owners) {
 		hostlist_t *own = slurm_hostlist_create(owner->conf->own_nodes);
@@ -113,7 +113,7 @@ static void _set_nodes(cop_ledger_t *ledger, const node_info_msg_t *all)
 static void _set_partition(cop_ledger_t *ledger,
 			   const partition_info_t *partition)
 {
-	uint32_t *nodes = cop_alloc(ledger->node_count, sizeof(*nodes));
+	uint32_t *nodes = cop_calloc(ledger->node_count, sizeof(*nodes));
 	uint32_t count = 0;
 
 	for (const int *range = partition->node_inx; range && *range >= 0;
@@ -178,7 +178,7 @@ static char *_terms(const cop_ledger_t *ledger, const cop_share_t *parent,
 static void _check_sum(const cop_ledger_t *ledger, const cop_share_t *parent,
 		       int resource, cop_vec_t *warnings)
 {
-	double there = parent->stakes[resource].guaranteed, sum = 0;
+	double there = parent->of[resource].guaranteed, sum = 0;
 	cop_origin_t origin = { 0 };
 	char *terms, *whole;
 

@@ -27,41 +27,40 @@ typedef struct {
 	const cop_policy_t *policy;
 	cop_vec_t pools; /* the declared ones first */
 	cop_map_t by_name, by_partition;
-} layout_t;
+} alloc_t;
 
-static pool_t *_get_pool(layout_t *layout, const char *name)
+static pool_t *_get_pool(alloc_t *alloc, const char *name)
 {
-	pool_t *pool = cop_map_get_name(&layout->by_name, name);
+	pool_t *pool = cop_map_get_name(&alloc->by_name, name);
 
 	if (pool)
 		return pool;
-	pool = cop_alloc(1, sizeof(*pool));
+	pool = cop_calloc(1, sizeof(*pool));
 	pool->name = name;
-	pool->index = layout->pools.count;
-	cop_vec_add(&layout->pools, pool);
-	cop_map_set_name(&layout->by_name, name, pool);
+	pool->index = alloc->pools.count;
+	cop_vec_add(&alloc->pools, pool);
+	cop_map_set_name(&alloc->by_name, name, pool);
 	return pool;
 }
 
-static void _add_partition(layout_t *layout, pool_t *pool, const char *name)
+static void _add_partition(alloc_t *alloc, pool_t *pool, const char *name)
 {
 	cop_vec_add(&pool->partitions, name);
-	cop_map_set_name(&layout->by_partition, name, pool);
+	cop_map_set_name(&alloc->by_partition, name, pool);
 }
 
-static void _find_pools(layout_t *layout, const cop_site_t *site)
+static void _find_pools(alloc_t *alloc, const cop_site_t *site)
 {
-	COP_EACH (const cop_pool_conf_t, conf, &layout->policy->pools) {
-		pool_t *pool = _get_pool(layout, conf->name);
+	COP_EACH (const cop_pool_conf_t, conf, &alloc->policy->pools) {
+		pool_t *pool = _get_pool(alloc, conf->name);
 
 		pool->conf = conf;
 		COP_EACH (const char, name, &conf->partitions)
-			_add_partition(layout, pool, name);
+			_add_partition(alloc, pool, name);
 	}
 	COP_EACH (const cop_site_partition_t, partition, &site->partitions)
-		if (!cop_map_get_name(&layout->by_partition, partition->name))
-			_add_partition(layout,
-				       _get_pool(layout, partition->name),
+		if (!cop_map_get_name(&alloc->by_partition, partition->name))
+			_add_partition(alloc, _get_pool(alloc, partition->name),
 				       partition->name);
 }
 
@@ -85,10 +84,10 @@ static bool _overlap(const int *a, const int *b)
 	return false;
 }
 
-static void _join(const layout_t *layout, const char *a, const char *b)
+static void _join(const alloc_t *alloc, const char *a, const char *b)
 {
-	pool_t *x = _first_of_group(cop_map_get_name(&layout->by_partition, a));
-	pool_t *y = _first_of_group(cop_map_get_name(&layout->by_partition, b));
+	pool_t *x = _first_of_group(cop_map_get_name(&alloc->by_partition, a));
+	pool_t *y = _first_of_group(cop_map_get_name(&alloc->by_partition, b));
 	pool_t *first = x->index < y->index ? x : y;
 
 	if (x == y)
@@ -98,14 +97,14 @@ static void _join(const layout_t *layout, const char *a, const char *b)
 	first->example[1] = b;
 }
 
-static void _find_groups(const layout_t *layout, const cop_site_t *site)
+static void _find_groups(const alloc_t *alloc, const cop_site_t *site)
 {
 	COP_EACH (const cop_site_partition_t, b, &site->partitions) {
 		COP_EACH (const cop_site_partition_t, a, &site->partitions) {
 			if (a == b)
 				break;
 			if (_overlap(a->ranges, b->ranges))
-				_join(layout, a->name, b->name);
+				_join(alloc, a->name, b->name);
 		}
 	}
 }
@@ -117,19 +116,19 @@ static void _cite(FILE *out, const char **joint, cop_origin_t origin)
 }
 
 /* A queue may have one Share of a pool, so only the first pool's can stay. */
-static void _write_lines_to_remove(FILE *out, const layout_t *layout,
+static void _write_lines_to_remove(FILE *out, const alloc_t *alloc,
 				   const pool_t *first)
 {
 	const char *joint = " in place of ";
 
-	COP_EACH (pool_t, pool, &layout->pools)
+	COP_EACH (pool_t, pool, &alloc->pools)
 		if (pool->conf && _first_of_group(pool) == first)
 			_cite(out, &joint, pool->conf->origin);
 	joint = ", and without the Share at ";
-	COP_EACH (const cop_queue_conf_t, queue, &layout->policy->queues) {
+	COP_EACH (const cop_queue_conf_t, queue, &alloc->policy->queues) {
 		COP_EACH (const cop_share_conf_t, share, &queue->shares) {
 			pool_t *pool =
-				cop_map_get_name(&layout->by_name, share->pool);
+				cop_map_get_name(&alloc->by_name, share->pool);
 
 			if (pool != first && _first_of_group(pool) == first)
 				_cite(out, &joint, share->origin);
@@ -137,7 +136,7 @@ static void _write_lines_to_remove(FILE *out, const layout_t *layout,
 	}
 }
 
-static void _write_pool_line(FILE *out, const layout_t *layout,
+static void _write_pool_line(FILE *out, const alloc_t *alloc,
 			     const pool_t *first)
 {
 	const char *joint = " Partitions=";
@@ -147,7 +146,7 @@ static void _write_pool_line(FILE *out, const layout_t *layout,
 		fprintf(out, "PoolName=%s", first->name);
 	else
 		fprintf(out, "PoolName=pool%zu", first->index);
-	COP_EACH (pool_t, pool, &layout->pools) {
+	COP_EACH (pool_t, pool, &alloc->pools) {
 		if (_first_of_group(pool) != first)
 			continue;
 		COP_EACH (const char, name, &pool->partitions) {
@@ -157,12 +156,12 @@ static void _write_pool_line(FILE *out, const layout_t *layout,
 	}
 	joint = " ShareBy=";
 	COP_EACH_BIT (r, first->conf ? first->conf->share_by : 0) {
-		fprintf(out, "%s%s", joint, layout->policy->resources.names[r]);
+		fprintf(out, "%s%s", joint, alloc->policy->resources.names[r]);
 		joint = ",";
 	}
 }
 
-static void _advise(const layout_t *layout, const pool_t *first,
+static void _advise(const alloc_t *alloc, const pool_t *first,
 		    cop_vec_t *warnings)
 {
 	size_t size;
@@ -174,9 +173,9 @@ static void _advise(const layout_t *layout, const pool_t *first,
 	fprintf(out,
 		"partitions %s and %s overlap but are not in one pool, so a guarantee in one cannot be reclaimed from the other; join them with this line",
 		first->example[0], first->example[1]);
-	_write_lines_to_remove(out, layout, first);
+	_write_lines_to_remove(out, alloc, first);
 	fputs(": ", out);
-	_write_pool_line(out, layout, first);
+	_write_pool_line(out, alloc, first);
 	fclose(out);
 	cop_advice_add(warnings, (cop_origin_t){ 0 }, "%s", text);
 	free(text);
@@ -185,11 +184,11 @@ static void _advise(const layout_t *layout, const pool_t *first,
 extern void cop_advice_on_overlaps(const cop_policy_t *policy,
 				   const cop_site_t *site, cop_vec_t *warnings)
 {
-	layout_t layout = { .policy = policy };
+	alloc_t alloc = { .policy = policy };
 
-	_find_pools(&layout, site);
-	_find_groups(&layout, site);
-	COP_EACH (const pool_t, pool, &layout.pools)
+	_find_pools(&alloc, site);
+	_find_groups(&alloc, site);
+	COP_EACH (const pool_t, pool, &alloc.pools)
 		if (!pool->joined && pool->example[0])
-			_advise(&layout, pool, warnings);
+			_advise(&alloc, pool, warnings);
 }

@@ -40,7 +40,7 @@ static int _load_partitions(cop_site_t *site)
 		return -1;
 	for (uint32_t i = 0; i < all->record_count; i++) {
 		const partition_info_t *from = &all->partition_array[i];
-		cop_site_partition_t *to = cop_alloc(1, sizeof(*to));
+		cop_site_partition_t *to = cop_calloc(1, sizeof(*to));
 
 		to->name = _or_empty(from->name);
 		to->ranges = from->node_inx ? from->node_inx : none;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/plugins/host/compat_client.h"
+#include "src/plugins/compat/client.h"
 
 /* "scontrol suspend" sets the priority to 0, and gang scheduling does not. */
 static bool _is_stranded(const slurm_job_info_t *job)

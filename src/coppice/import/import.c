@@ -26,7 +26,7 @@ static void *_keep(cop_import_t *import, void *memory)
 
 extern void *cop_import_alloc(cop_import_t *import, size_t size)
 {
-	return _keep(import, cop_alloc(1, size));
+	return _keep(import, cop_calloc(1, size));
 }
 
 extern char *cop_import_text(cop_import_t *import, const char *format, ...)

@@ -206,7 +206,7 @@ extern void cop_pbs_read(cop_pbs_t *pbs, const cop_import_file_t *file)
 	reading_t reading = {
 		.qmgr = { .pbs = pbs, .origin.file = file->name },
 		.lines = cop_lines_start(file->text, file->size),
-		.line = cop_alloc(MAX_LINE + 1, 1),
+		.line = cop_calloc(MAX_LINE + 1, 1),
 	};
 	cop_setting_t whole = { .name = file->name };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "src/coppice/show/print.h"
 #include "src/coppice/show/tables.h"
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "src/coppice/command.h"
 #include "src/coppice/show/ask.h"
 #include "src/coppice/show/print.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "src/common/report/status.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 #define BYTES_IN_MB 1048576.0
 #define MAX_LABELS 6

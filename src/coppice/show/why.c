@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "src/common/report/question.h"
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "src/coppice/command.h"
 #include "src/coppice/show/ask.h"
 #include "src/coppice/show/print.h"

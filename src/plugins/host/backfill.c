@@ -6,8 +6,8 @@
  */
 #include "src/plugins/host/backfill.h"
 
-#include "src/plugins/host/reservation.h"
-#include "src/plugins/host/select.h"
+#include "src/plugins/host/record/reservation.h"
+#include "src/plugins/host/hooks/select.h"
 
 typedef struct {
 	uint32_t id;
@@ -79,42 +79,42 @@ static void _keep(const cop_job_t *job, bitstr_t *nodes, time_t start)
 	plans.last_nodes = bit_copy(nodes);
 }
 
-static bool _delays(const cop_job_t *job, const cop_bid_t *bid,
+static bool _delays(const cop_job_t *job, const cop_job_part_t *job_part,
 		    const plan_t *plan)
 {
 	return plan->id != job->id &&
-	       host.ledger->now + bid->time_limit > plan->start;
+	       host.ledger->now + job_part->time_limit > plan->start;
 }
 
 extern int host_backfill_plan(const cop_selection_t *selection, cop_job_t *job,
-			      cop_bid_t *bid)
+			      cop_job_part_t *job_part)
 {
 	job_record_t *job_ptr = selection->job_ptr;
-	cop_attempt_t attempt = { job, bid, NULL,
+	cop_attempt_t attempt = { job, job_part, NULL,
 				  host_has_reserved_room(job_ptr), false };
 	time_t before = job_ptr->start_time, start;
 	cop_verdict_t verdict;
 	int rc;
 
 	/* Else backfill would keep nodes for a job that the gate refuses. */
-	if (host.warming || !cop_gate(host.ledger, &attempt, &verdict))
+	if (host.warming || !cop_limits_check(host.ledger, &attempt, &verdict))
 		return ESLURM_NODES_BUSY;
 	/* Its components that fit now would be kept nodes for the others. */
-	if (bid->crowded_out && job->next_part)
+	if (job_part->crowded_out && job->next_comp)
 		return ESLURM_NODES_BUSY;
-	if ((rc = host_select_now(selection, job, bid)) != SLURM_SUCCESS)
+	if ((rc = host_select_now(selection, job, job_part)) != SLURM_SUCCESS)
 		return rc;
 	start = MAX(job_ptr->start_time,
 		    selection->will_run ? selection->will_run->start : 0);
 	if (start <= time(NULL))
 		return SLURM_SUCCESS;
-	if (bid->crowded_out ||
-	    !cop_gate_time(host.ledger, bid, start, &verdict) ||
-	    !_within_depth(job, bid->seat->queue)) {
+	if (job_part->crowded_out ||
+	    !cop_limits_check_time(host.ledger, job_part, start, &verdict) ||
+	    !_within_depth(job, job_part->assoc->queue)) {
 		job_ptr->start_time = before;
 		return ESLURM_NODES_BUSY;
 	}
-	if (bid->starving && host.own_preempt && !host.ledger->one_queue)
+	if (job_part->starving && host.own_preempt && !host.ledger->one_queue)
 		_keep(job, selection->nodes, start);
 	return SLURM_SUCCESS;
 }
@@ -125,12 +125,12 @@ extern bool host_backfill_binds(const job_record_t *job_ptr)
 	       plans.last_nodes;
 }
 
-extern void host_backfill_mask(const cop_job_t *job, const cop_bid_t *bid,
-			       bitstr_t *nodes)
+extern void host_backfill_mask(const cop_job_t *job,
+			       const cop_job_part_t *job_part, bitstr_t *nodes)
 {
-	if (_delays(job, bid, &plans.last))
+	if (_delays(job, job_part, &plans.last))
 		bit_and_not(nodes, plans.last_nodes);
 	for (int i = 0; plans.nodes && next_node_bitmap(plans.nodes, &i); i++)
-		if (_delays(job, bid, &plans.earliest[i]))
+		if (_delays(job, job_part, &plans.earliest[i]))
 			bit_clear(nodes, i);
 }

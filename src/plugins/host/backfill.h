@@ -6,13 +6,13 @@
 
 /* Backfill asks when the job could start. RET as the selector */
 extern int host_backfill_plan(const cop_selection_t *selection, cop_job_t *job,
-			      cop_bid_t *bid);
+			      cop_job_part_t *job_part);
 
 /* RET whether backfill is trying the job, and has a starving job's plan */
 extern bool host_backfill_binds(const job_record_t *job_ptr);
 
 /* Clears the nodes on which the job would delay a starving job. */
-extern void host_backfill_mask(const cop_job_t *job, const cop_bid_t *bid,
-			       bitstr_t *nodes);
+extern void host_backfill_mask(const cop_job_t *job,
+			       const cop_job_part_t *job_part, bitstr_t *nodes);
 
 #endif

@@ -4,11 +4,11 @@
 
 #include "src/common/reclaim/reclaim.h"
 #include "src/plugins/host/lock.h"
-#include "src/plugins/host/probe.h"
+#include "src/plugins/host/backend/trial.h"
 #include "src/plugins/host/prospect.h"
-#include "src/plugins/host/reason.h"
-#include "src/plugins/host/sync.h"
-#include "src/plugins/host/warning.h"
+#include "src/plugins/host/backend/reason.h"
+#include "src/plugins/host/sync/sync.h"
+#include "src/plugins/host/backend/warning.h"
 
 /* After a restart, no job starts for up to this long while nodes report. */
 #define WARMING_SECONDS 15
@@ -20,14 +20,14 @@ static struct {
 	unsigned asked; /* in this turn, whether there is time for a claim more
 			 */
 	bool cut_short;
-} evictions;
+} preemptions;
 
 static void _read_parameters(void)
 {
 	const char *params = slurm_conf.preempt_params;
 	const char *found = xstrcasestr(params, "min_exempt_priority=");
 
-	evictions.exempt_priority =
+	preemptions.exempt_priority =
 		found ? strtoul(strchr(found, '=') + 1, NULL, 10) : NO_VAL;
 	/* Slurm reads this one only when it preempts by itself. */
 	if (host.own_preempt)
@@ -43,7 +43,7 @@ static bool _exempt(void *arg, const cop_job_t *job)
 
 	(void) arg;
 	return !job_ptr || !IS_JOB_RUNNING(job_ptr) || job_ptr->preempt_time ||
-	       job_ptr->priority > evictions.exempt_priority ||
+	       job_ptr->priority > preemptions.exempt_priority ||
 	       (host.own_preempt &&
 		job_ptr->part_ptr->preempt_mode == PREEMPT_MODE_OFF) ||
 	       acct_policy_is_job_preempt_exempt(job_ptr);
@@ -55,12 +55,12 @@ static bool _cleaning(void *arg, uint32_t node)
 	return bit_test(cg_node_bitmap, node);
 }
 
-/* However long the survey took, one claim is heard. */
+/* However long the ranking took, one claim is heard. */
 static bool _out_of_time(void *arg)
 {
 	(void) arg;
-	evictions.cut_short = evictions.asked++ && host_lock_is_spent();
-	return evictions.cut_short;
+	preemptions.cut_short = preemptions.asked++ && host_lock_is_spent();
+	return preemptions.cut_short;
 }
 
 static bool _overdue(void *arg)
@@ -70,25 +70,26 @@ static bool _overdue(void *arg)
 }
 
 /* One claim may have thousands of victims, so their texts are written later. */
-static void _evict(void *arg, const cop_eviction_t *eviction)
+static void _evict(void *arg, const cop_preemption_t *preemption)
 {
-	const cop_job_t *job = eviction->victim;
+	const cop_job_t *job = preemption->victim;
 	job_record_t *job_ptr = find_job_record(job->id);
 	host_victim_t chosen = {
 		.grace = MIN(cop_job_grace(job), YEAR_SECONDS),
-		.claimant = eviction->claimant->id,
-		.claimant_queue = eviction->seat->queue->name,
-		.grounds = (char *) eviction->grounds,
-		.ran = eviction->ran,
+		.claimant = preemption->claimant->id,
+		.claimant_queue = preemption->assoc->queue->name,
+		.grounds = (char *) preemption->grounds,
+		.ran = preemption->ran,
 		.figures =
 			&(host_figures_t){
-				.queue = job->bids->seat->queue->name,
-				.of_victim = (char *) eviction->victim_figures,
+				.queue = job->parts->assoc->queue->name,
+				.of_victim =
+					(char *) preemption->victim_figures,
 				.of_claimant =
-					(char *) eviction->claimant_figures,
-				.resource = eviction->resource,
-				.amount = job->layout->total
-						  ->of[eviction->resource],
+					(char *) preemption->claimant_figures,
+				.resource = preemption->resource,
+				.amount = job->alloc->total
+						  ->of[preemption->resource],
 			},
 	};
 
@@ -117,9 +118,9 @@ static bool _awaits_nodes(void)
 {
 	const node_record_t *node_ptr;
 
-	if (!evictions.warming_ends)
-		evictions.warming_ends = host_clock() + WARMING_SECONDS;
-	if (host_clock() > evictions.warming_ends)
+	if (!preemptions.warming_ends)
+		preemptions.warming_ends = host_clock() + WARMING_SECONDS;
+	if (host_clock() > preemptions.warming_ends)
 		return false;
 	for (int i = 0; (node_ptr = next_node(&i)); i++)
 		if ((IS_NODE_UNKNOWN(node_ptr) ||
@@ -141,27 +142,27 @@ static bool _is_time_to_hear(void)
 
 extern bool host_reclaim(void)
 {
-	cop_site_t site = { host_probe_describe,
-			    host_probe_confirm,
-			    _exempt,
-			    _cleaning,
-			    _evict,
-			    host_prospect_lasts,
-			    _out_of_time,
-			    evictions.stuck,
-			    host.reclaiming,
-			    _overdue };
+	cop_reclaim_ops_t site = { host_probe_describe,
+				   host_probe_confirm,
+				   _exempt,
+				   _cleaning,
+				   _evict,
+				   host_prospect_lasts,
+				   _out_of_time,
+				   preemptions.stuck,
+				   host.reclaiming,
+				   _overdue };
 	size_t holds = host.ledger->claims.count;
 	bool room_is_free;
 	double started;
 
-	if (!evictions.exempt_priority)
+	if (!preemptions.exempt_priority)
 		_read_parameters();
 	if (!_is_time_to_hear())
 		return false;
 	started = host_clock();
-	evictions.asked = 0;
-	evictions.cut_short = false;
+	preemptions.asked = 0;
+	preemptions.cut_short = false;
 	host_settle();
 	room_is_free = cop_reclaim(host.ledger, &site);
 	host_settle();
@@ -171,24 +172,24 @@ extern bool host_reclaim(void)
 		schedule(false);
 	host.warming = false;
 	host_spend(HOST_TIME_RECLAIM, started);
-	return evictions.cut_short;
+	return preemptions.cut_short;
 }
 
 extern void host_evict_note_cleaning(const job_record_t *job_ptr)
 {
 	if (!job_ptr) {
-		FREE_NULL_BITMAP(evictions.stuck);
-		evictions.stuck = bit_alloc(node_record_count);
+		FREE_NULL_BITMAP(preemptions.stuck);
+		preemptions.stuck = bit_alloc(node_record_count);
 	} else if (IS_JOB_COMPLETING(job_ptr) && job_ptr->node_bitmap_cg &&
 		   host.ledger->now - job_ptr->end_time > COP_HOLD_OVERDUE) {
-		bit_or(evictions.stuck, job_ptr->node_bitmap_cg);
+		bit_or(preemptions.stuck, job_ptr->node_bitmap_cg);
 	}
 }
 
 extern void host_evict_free(void)
 {
-	FREE_NULL_BITMAP(evictions.stuck);
-	memset(&evictions, 0, sizeof(evictions));
+	FREE_NULL_BITMAP(preemptions.stuck);
+	memset(&preemptions, 0, sizeof(preemptions));
 }
 
 static const cop_job_t *_find(const job_record_t *job_ptr)
@@ -201,7 +202,7 @@ extern uint16_t cop_host_preempt_mode(const job_record_t *job_ptr)
 {
 	const cop_job_t *job = _find(job_ptr);
 
-	if (job && job->bids->seat->queue->conf->cancel &&
+	if (job && job->parts->assoc->queue->conf->cancel &&
 	    !(job_ptr->bit_flags & CRON_JOB))
 		return PREEMPT_MODE_CANCEL;
 	return PREEMPT_MODE_REQUEUE;

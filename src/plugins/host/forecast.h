@@ -11,7 +11,7 @@
  * RET a new string, or NULL if there is nothing to tell
  */
 extern char *host_forecast_note(const job_desc_msg_t *desc,
-				const cop_applicant_t *applicant,
+				const cop_submission_t *submission,
 				cop_queue_t *queue);
 
 /* RET a new string, the rule that stops the job in all partitions; or NULL */

@@ -7,7 +7,7 @@
 #ifndef COP_HOOKS_H
 #define COP_HOOKS_H
 
-#include "src/plugins/host/compat.h"
+#include "src/plugins/compat/compat.h"
 
 /* The arguments of select_p_job_test() */
 typedef struct {

@@ -3,12 +3,12 @@
 
 #include <dlfcn.h>
 
-#include "src/plugins/host/cluster.h"
-#include "src/plugins/host/journal.h"
-#include "src/plugins/host/reason.h"
-#include "src/plugins/host/select.h"
-#include "src/plugins/host/sync.h"
-#include "src/plugins/host/victim.h"
+#include "src/plugins/host/record/cluster.h"
+#include "src/plugins/host/sync/journal.h"
+#include "src/plugins/host/backend/reason.h"
+#include "src/plugins/host/hooks/select.h"
+#include "src/plugins/host/sync/sync.h"
+#include "src/plugins/host/backend/victim.h"
 
 host_t host;
 

@@ -5,8 +5,8 @@
 #include "src/plugins/host/hooks.h"
 
 #include "src/common/admit/admit.h"
-#include "src/common/gate/gate.h"
-#include "src/common/util/alloc.h"
+#include "src/common/limits/limits.h"
+#include "src/common/util/memory.h"
 
 /* Where the plugins' own time goes */
 typedef enum {
@@ -66,10 +66,10 @@ extern void host_wake(void);
 /* mailbox.c: no lock. Answers a question, if one is due. */
 extern void host_mailbox_serve(void);
 
-/* order.c: once a second. Adds to the time that surveys may take. */
+/* order.c: once a second. Adds to the time that rankings may take. */
 extern void host_order_earn(void);
 
-/* RET whether the survey is up to date now; false if it has to wait */
+/* RET whether the ranking is up to date now; false if it has to wait */
 extern bool host_order_renew(void);
 
 /* refresh.c: reads all nodes and jobs, and renews shares and reasons. */

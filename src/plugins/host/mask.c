@@ -2,7 +2,7 @@
 #include "src/plugins/host/mask.h"
 
 #include "src/common/policy/hosts.h"
-#include "src/plugins/host/reservation.h"
+#include "src/plugins/host/record/reservation.h"
 
 /* To make a name and look it up costs about as much as to compare so many. */
 #define CHARACTERS_PER_LOOK_UP 100
@@ -129,19 +129,19 @@ static bitstr_t *_own(const cop_queue_t *queue)
 	return queue->owner ? masks.owns[queue->owner->conf->index] : NULL;
 }
 
-static void _mark(bitstr_t *nodes, const cop_layout_t *layout)
+static void _mark(bitstr_t *nodes, const cop_alloc_t *alloc)
 {
-	for (uint32_t i = 0; i < layout->count; i++)
-		bit_set(nodes, layout->slots[i].node);
+	for (uint32_t i = 0; i < alloc->count; i++)
+		bit_set(nodes, alloc->node_allocs[i].node);
 }
 
 static bitstr_t *_claimed(const cop_job_t *job)
 {
 	bitstr_t *nodes = bit_alloc(node_record_count);
 
-	for (const cop_claim_t *claim = job->plea->claims; claim;
+	for (const cop_claim_t *claim = job->claimant->claims; claim;
 	     claim = claim->next)
-		_mark(nodes, claim->layout);
+		_mark(nodes, claim->alloc);
 	return nodes;
 }
 
@@ -153,7 +153,7 @@ static bitstr_t *_held(void)
 	masks.held = bit_alloc(node_record_count);
 	masks.held_version = host.ledger->claims_version;
 	COP_EACH (const cop_claim_t, claim, &host.ledger->claims)
-		_mark(masks.held, claim->layout);
+		_mark(masks.held, claim->alloc);
 	return masks.held;
 }
 
@@ -255,10 +255,10 @@ extern void host_masks_read(bool renamed)
 	masks.nodes_then = nodes_now;
 	masks.quiet = again;
 	masks.count = host.ledger->declared.count;
-	masks.fences = cop_alloc(masks.count, sizeof(bitstr_t *));
-	masks.owns = cop_alloc(masks.count, sizeof(bitstr_t *));
-	masks.fencers = cop_alloc(node_record_count, sizeof(cop_queue_t *));
-	masks.owners = cop_alloc(node_record_count, sizeof(cop_queue_t *));
+	masks.fences = cop_calloc(masks.count, sizeof(bitstr_t *));
+	masks.owns = cop_calloc(masks.count, sizeof(bitstr_t *));
+	masks.fencers = cop_calloc(node_record_count, sizeof(cop_queue_t *));
+	masks.owners = cop_calloc(node_record_count, sizeof(cop_queue_t *));
 	COP_EACH (cop_queue_t, queue, &host.ledger->declared)
 		_read_queue(queue);
 }
@@ -289,19 +289,19 @@ extern cop_queue_t *host_mask_fencer(int node)
 	return masks.fencers[node];
 }
 
-extern bool host_is_masked(const cop_bid_t *bid)
+extern bool host_is_masked(const cop_job_part_t *job_part)
 {
 	return masks.fenced || masks.owned || host.ledger->claims.count ||
-	       bid->seat->queue->conf->node_groups.count;
+	       job_part->assoc->queue->conf->node_groups.count;
 }
 
-extern void host_mask_fixed(const cop_bid_t *bid, const part_record_t *part_ptr,
-			    bitstr_t *nodes)
+extern void host_mask_fixed(const cop_job_part_t *job_part,
+			    const part_record_t *part_ptr, bitstr_t *nodes)
 {
-	const cop_queue_t *queue = bid->seat->queue;
+	const cop_queue_t *queue = job_part->assoc->queue;
 
-	if (queue->fence)
-		bit_and(nodes, masks.fences[queue->fence->conf->index]);
+	if (queue->nodes_queue)
+		bit_and(nodes, masks.fences[queue->nodes_queue->conf->index]);
 	else if (masks.fenced)
 		bit_and_not(nodes, masks.fenced);
 	if (masks.owned && (part_ptr->preempt_mode == PREEMPT_MODE_OFF ||
@@ -327,11 +327,11 @@ extern void host_mask_holds(const cop_job_t *job, bitstr_t *nodes)
 }
 
 extern void host_mask_groups(const cop_selection_t *selection,
-			     const cop_bid_t *bid, cop_vec_t *groups)
+			     const cop_job_part_t *job_part, cop_vec_t *groups)
 {
 	const part_record_t *part_ptr = selection->job_ptr->part_ptr;
 
-	COP_EACH (char, name, &bid->seat->queue->conf->node_groups) {
+	COP_EACH (char, name, &job_part->assoc->queue->conf->node_groups) {
 		const node_feature_t *feature =
 			list_find_first(avail_feature_list, _is_feature, name);
 		bitstr_t *group;
@@ -340,7 +340,7 @@ extern void host_mask_groups(const cop_selection_t *selection,
 			continue;
 		group = bit_copy(feature->node_bitmap);
 		bit_and(group, part_ptr->node_bitmap);
-		host_mask_fixed(bid, part_ptr, group);
+		host_mask_fixed(job_part, part_ptr, group);
 		if (_could_hold(selection, group))
 			cop_vec_add(groups, group);
 		else
@@ -350,16 +350,16 @@ extern void host_mask_groups(const cop_selection_t *selection,
 }
 
 extern void host_mask_tiers(const cop_selection_t *selection,
-			    const cop_job_t *job, const cop_bid_t *bid,
-			    cop_vec_t *tiers)
+			    const cop_job_t *job,
+			    const cop_job_part_t *job_part, cop_vec_t *tiers)
 {
-	const cop_queue_t *queue = bid->seat->queue;
+	const cop_queue_t *queue = job_part->assoc->queue;
 	bitstr_t *reserved = host_reserved_nodes(selection->job_ptr->resv_ptr);
 	cop_vec_t groups = { 0 };
 
 	if (reserved)
 		_add_part(selection, bit_copy(reserved), &groups, tiers);
-	host_mask_groups(selection, bid, &groups);
+	host_mask_groups(selection, job_part, &groups);
 	if (cop_job_claims(job))
 		_add_part(selection, _claimed(job), &groups, tiers);
 	if (_own(queue))

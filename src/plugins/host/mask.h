@@ -14,12 +14,12 @@ extern cop_queue_t *host_mask_owner(int node);
 /* RET the queue whose Nodes has the node, or NULL */
 extern cop_queue_t *host_mask_fencer(int node);
 
-/* RET whether any rule or hold keeps the bid off some node */
-extern bool host_is_masked(const cop_bid_t *bid);
+/* RET whether any rule or hold keeps the job part off some node */
+extern bool host_is_masked(const cop_job_part_t *job_part);
 
-/* Clears the nodes that Nodes and OwnNodes keep the bid off for good. */
-extern void host_mask_fixed(const cop_bid_t *bid, const part_record_t *part_ptr,
-			    bitstr_t *nodes);
+/* Clears the nodes that Nodes and OwnNodes keep the job part off for good. */
+extern void host_mask_fixed(const cop_job_part_t *job_part,
+			    const part_record_t *part_ptr, bitstr_t *nodes);
 
 /* Clears the nodes that are held for other jobs. */
 extern void host_mask_holds(const cop_job_t *job, bitstr_t *nodes);
@@ -30,12 +30,12 @@ extern void host_mask_holds(const cop_job_t *job, bitstr_t *nodes);
  * by NodeGroups.
  */
 extern void host_mask_tiers(const cop_selection_t *selection,
-			    const cop_job_t *job, const cop_bid_t *bid,
-			    cop_vec_t *tiers);
+			    const cop_job_t *job,
+			    const cop_job_part_t *job_part, cop_vec_t *tiers);
 
-/* Adds the nodes of the bid's NodeGroups that could ever hold the job. */
+/* Adds the nodes of the job part's NodeGroups that could ever hold the job. */
 extern void host_mask_groups(const cop_selection_t *selection,
-			     const cop_bid_t *bid, cop_vec_t *groups);
+			     const cop_job_part_t *job_part, cop_vec_t *groups);
 
 /* For cop_vec_free() */
 extern void host_free_bitmap(void *bitmap);

@@ -1,10 +1,10 @@
 /* place.c - run Slurm's selector within a queue's rules */
 #include "src/plugins/host/place.h"
 
-#include "src/common/ledger/closed.h"
-#include "src/plugins/host/allocation.h"
+#include "src/common/ledger/exclusive.h"
+#include "src/plugins/host/record/allocation.h"
 #include "src/plugins/host/mask.h"
-#include "src/plugins/host/reservation.h"
+#include "src/plugins/host/record/reservation.h"
 
 #define MAX_REFITS 8
 
@@ -41,15 +41,14 @@ static int _select(const cop_selection_t *selection, bitstr_t *allowed)
 }
 
 /* A range of nodes takes as many as there is room for. */
-static bool _shrink(fitting_t *fitting, const cop_layout_t *layout,
+static bool _shrink(fitting_t *fitting, const cop_alloc_t *alloc,
 		    const cop_verdict_t *verdict)
 {
 	cop_selection_t *selection = &fitting->selection;
 	double part = fmax(verdict->max - verdict->used, 0) / verdict->need;
-	uint32_t nodes =
-		MIN(layout->count * part + COP_SLACK, layout->count - 1);
+	uint32_t nodes = MIN(alloc->count * part + COP_SLACK, alloc->count - 1);
 
-	if (layout->count <= selection->min_nodes || !fitting->max_nodes)
+	if (alloc->count <= selection->min_nodes || !fitting->max_nodes)
 		return false;
 	selection->max_nodes = MAX(nodes, selection->min_nodes);
 	selection->req_nodes = MIN(selection->req_nodes, selection->max_nodes);
@@ -57,7 +56,7 @@ static bool _shrink(fitting_t *fitting, const cop_layout_t *layout,
 }
 
 /* Leaves the nodes that the owner has, and as many others as it may add. */
-static bool _keep_to_own(fitting_t *fitting, const cop_layout_t *layout,
+static bool _keep_to_own(fitting_t *fitting, const cop_alloc_t *alloc,
 			 const cop_verdict_t *verdict)
 {
 	double more = verdict->max - verdict->used + COP_SLACK;
@@ -65,50 +64,50 @@ static bool _keep_to_own(fitting_t *fitting, const cop_layout_t *layout,
 	int before = bit_set_count(allowed);
 
 	for (int i = 0; next_node_bitmap(allowed, &i); i++)
-		if (!cop_meter_has_node(verdict->meter, i))
+		if (!cop_usage_has_node(verdict->usage, i))
 			bit_clear(allowed, i);
-	for (uint32_t i = 0; i < layout->count && more >= 1; i++) {
-		more -= !bit_test(allowed, layout->slots[i].node);
-		bit_set(allowed, layout->slots[i].node);
+	for (uint32_t i = 0; i < alloc->count && more >= 1; i++) {
+		more -= !bit_test(allowed, alloc->node_allocs[i].node);
+		bit_set(allowed, alloc->node_allocs[i].node);
 	}
 	return bit_set_count(allowed) < before;
 }
 
 /* Leaves the closed nodes that are paid for, and as many others as fit. */
-static bool _keep_to_closed(fitting_t *fitting, const cop_layout_t *layout,
+static bool _keep_to_closed(fitting_t *fitting, const cop_alloc_t *alloc,
 			    const cop_verdict_t *verdict)
 {
-	const cop_layout_t *extent = cop_layout_extent(layout);
+	const cop_alloc_t *extent = cop_alloc_extent(alloc);
 	double room = verdict->max - verdict->used;
 	bitstr_t *allowed = fitting->allowed;
 	int before = bit_set_count(allowed);
 
 	for (int i = 0; next_node_bitmap(allowed, &i); i++)
-		if (!cop_closed_by(host.ledger, verdict->meter, i))
+		if (!cop_closed_by(host.ledger, verdict->usage, i))
 			bit_clear(allowed, i);
 	for (uint32_t i = 0; i < extent->count; i++) {
-		const cop_slot_t *slot = &extent->slots[i];
-		double amount = slot->size->of[verdict->resource];
+		const cop_node_alloc_t *node_alloc = &extent->node_allocs[i];
+		double amount = node_alloc->tres->of[verdict->resource];
 
-		if (bit_test(allowed, slot->node) || cop_above(amount, room))
+		if (bit_test(allowed, node_alloc->node) ||
+		    cop_above(amount, room))
 			continue;
 		room -= amount;
-		bit_set(allowed, slot->node);
+		bit_set(allowed, node_alloc->node);
 	}
 	return bit_set_count(allowed) < before;
 }
 
 /* Whole nodes, or GPUs of any type, cost less on nodes that have less. */
-static bool _avoid_largest(fitting_t *fitting, const cop_layout_t *layout,
+static bool _avoid_largest(fitting_t *fitting, const cop_alloc_t *alloc,
 			   int resource)
 {
 	const cop_node_t *nodes = host.ledger->nodes;
 	double largest = 0;
 
-	for (uint32_t i = 0; i < layout->count; i++)
-		largest = fmax(
-			largest,
-			nodes[layout->slots[i].node].capacity->of[resource]);
+	for (uint32_t i = 0; i < alloc->count; i++)
+		largest = fmax(largest, nodes[alloc->node_allocs[i].node]
+						.capacity->of[resource]);
 	for (int i = 0; next_node_bitmap(fitting->allowed, &i); i++)
 		if (nodes[i].capacity->of[resource] >= largest)
 			bit_clear(fitting->allowed, i);
@@ -116,20 +115,20 @@ static bool _avoid_largest(fitting_t *fitting, const cop_layout_t *layout,
 }
 
 /* RET whether there is a way left to make the job smaller */
-static bool _refit(fitting_t *fitting, const cop_layout_t *layout,
+static bool _refit(fitting_t *fitting, const cop_alloc_t *alloc,
 		   const cop_verdict_t *verdict)
 {
 	if (verdict->cause < COP_CAUSE_LIMIT || verdict->need <= 0)
 		return false;
-	if ((fitting->shrunk = _shrink(fitting, layout, verdict)))
+	if ((fitting->shrunk = _shrink(fitting, alloc, verdict)))
 		return true;
-	if (layout->closed && verdict->meter &&
-	    verdict->meter->of[verdict->resource][COP_IDLE] > 0)
-		return _keep_to_closed(fitting, layout, verdict);
+	if (alloc->closed && verdict->usage &&
+	    verdict->usage->of[verdict->resource][COP_IDLE] > 0)
+		return _keep_to_closed(fitting, alloc, verdict);
 	if (verdict->resource != COP_NODE)
-		return _avoid_largest(fitting, layout, verdict->resource);
-	return verdict->meter && verdict->meter->counts_nodes &&
-	       _keep_to_own(fitting, layout, verdict);
+		return _avoid_largest(fitting, alloc, verdict->resource);
+	return verdict->usage && verdict->usage->counts_nodes &&
+	       _keep_to_own(fitting, alloc, verdict);
 }
 
 /* RET true if it passes; else whether to try again is in again */
@@ -137,19 +136,20 @@ static bool _weigh(fitting_t *fitting, host_placing_t *placing, bool *again)
 {
 	const cop_selection_t *selection = &fitting->selection;
 	job_record_t *job_ptr = selection->job_ptr;
-	cop_layout_t *layout = host_layout_of_selection(job_ptr, placing->bid,
-							selection->nodes);
-	cop_attempt_t attempt = { placing->job, placing->bid, layout, false,
+	cop_alloc_t *alloc = host_alloc_of_selection(job_ptr, placing->job_part,
+						     selection->nodes);
+	cop_attempt_t attempt = { placing->job, placing->job_part, alloc, false,
 				  false };
-	bool passes = cop_gate(host.ledger, &attempt, &placing->verdict);
+	bool passes =
+		cop_limits_check(host.ledger, &attempt, &placing->verdict);
 
 	if (!passes) {
-		*again = _refit(fitting, layout, &placing->verdict);
+		*again = _refit(fitting, alloc, &placing->verdict);
 		free_job_resources(&job_ptr->job_resrcs);
 		if (selection->victims)
 			FREE_NULL_LIST(*selection->victims);
 	}
-	cop_layout_destroy(host.ledger, layout);
+	cop_alloc_destroy(host.ledger, alloc);
 	return passes;
 }
 
@@ -235,7 +235,8 @@ extern int host_place(const cop_selection_t *selection, host_placing_t *placing)
 	if (host_is_confined(selection->job_ptr))
 		cop_vec_add(&tiers, bit_copy(selection->nodes));
 	else
-		host_mask_tiers(selection, placing->job, placing->bid, &tiers);
+		host_mask_tiers(selection, placing->job, placing->job_part,
+				&tiers);
 	/* A site's own preemption is not for the sake of a better tier. */
 	peaceful.candidates = NULL;
 	if (selection->candidates && selection->mode == SELECT_MODE_RUN_NOW &&

@@ -6,7 +6,7 @@
 
 typedef struct {
 	cop_job_t *job;
-	cop_bid_t *bid;
+	cop_job_part_t *job_part;
 	bool weigh; /* hold the result against limits and ceilings */
 	cop_verdict_t
 		verdict; /* OUT: has a cause if only they were in the way */

@@ -10,9 +10,9 @@
 #include "src/common/order/order.h"
 #include "src/plugins/host/mask.h"
 #include "src/plugins/host/place.h"
-#include "src/plugins/host/probe.h"
-#include "src/plugins/host/reason.h"
-#include "src/plugins/host/sync.h"
+#include "src/plugins/host/backend/trial.h"
+#include "src/plugins/host/backend/reason.h"
+#include "src/plugins/host/sync/sync.h"
 
 /* Jobs that take turns. Times are seconds of processor time. */
 typedef struct {
@@ -74,14 +74,15 @@ static bool _narrow_to_start(job_record_t *job_ptr, time_t start,
 }
 
 /* RET whether the job's --deadline would pass before its claim is served */
-static bool _claims_too_late(const cop_job_t *job, const cop_bid_t *bid)
+static bool _claims_too_late(const cop_job_t *job,
+			     const cop_job_part_t *job_part)
 {
 	time_t now = host.ledger->now;
-	time_t since = job->plea ? job->plea->since : now;
+	time_t since = job->claimant ? job->claimant->since : now;
 	time_t due = MAX(since + host.policy->reclaim_after, now);
 
-	return (bid->rights || bid->unreachable) && job->start_by &&
-	       due + bid->claim_delay > job->start_by;
+	return (job_part->rights || job_part->unreachable) && job->start_by &&
+	       due + job_part->claim_delay > job->start_by;
 }
 
 /* RET the nodes that the selector picks among those, or NULL */
@@ -121,7 +122,7 @@ static bool _fits(const cop_selection_t *reach, bitstr_t *among, uint16_t mode)
 
 /* Notes a queue whose nodes the job would fit, were they open to it. */
 static void _find_keeper(const cop_selection_t *reach, bitstr_t *open,
-			 uint16_t mode, cop_bid_t *bid)
+			 uint16_t mode, cop_job_part_t *job_part)
 {
 	bitstr_t *picked = _pick(reach, reach->nodes, mode);
 	int node;
@@ -130,55 +131,58 @@ static void _find_keeper(const cop_selection_t *reach, bitstr_t *open,
 		return;
 	bit_and_not(picked, open);
 	if ((node = bit_ffs(picked)) >= 0) {
-		bid->kept_off_own = !host_mask_fencer(node);
-		bid->kept_off_by = bid->kept_off_own ? host_mask_owner(node) :
-						       host_mask_fencer(node);
+		job_part->kept_off_own = !host_mask_fencer(node);
+		job_part->kept_off_by = job_part->kept_off_own ?
+						host_mask_owner(node) :
+						host_mask_fencer(node);
 	}
 	FREE_NULL_BITMAP(picked);
 }
 
-static void _examine_nodes(const cop_selection_t *reach, cop_bid_t *bid)
+static void _examine_nodes(const cop_selection_t *reach,
+			   cop_job_part_t *job_part)
 {
 	job_record_t *job_ptr = reach->job_ptr;
 	bitstr_t *open = bit_copy(reach->nodes);
 	bool shut_out;
 
 	if (host.enforcing)
-		host_mask_fixed(bid, job_ptr->part_ptr, open);
+		host_mask_fixed(job_part, job_ptr->part_ptr, open);
 	/* A queue that has Nodes has no business on any others. */
-	shut_out = !bid->seat->queue->fence && !bit_equal(open, reach->nodes);
-	if (bid->whole_nodes)
+	shut_out = !job_part->assoc->queue->nodes_queue &&
+		   !bit_equal(open, reach->nodes);
+	if (job_part->whole_nodes)
 		job_ptr->details->whole_node |= WHOLE_NODE_REQUIRED;
-	bid->unreachable = !_fits(reach, open, SELECT_MODE_TEST_ONLY);
-	if (shut_out && bid->unreachable)
-		_find_keeper(reach, open, SELECT_MODE_TEST_ONLY, bid);
+	job_part->unreachable = !_fits(reach, open, SELECT_MODE_TEST_ONLY);
+	if (shut_out && job_part->unreachable)
+		_find_keeper(reach, open, SELECT_MODE_TEST_ONLY, job_part);
 	else if (shut_out && !_fits(reach, open, SELECT_MODE_RUN_NOW))
-		_find_keeper(reach, open, SELECT_MODE_RUN_NOW, bid);
+		_find_keeper(reach, open, SELECT_MODE_RUN_NOW, job_part);
 	FREE_NULL_BITMAP(open);
 }
 
-static void _examine_bid(const cop_job_t *job, cop_bid_t *bid)
+static void _examine_job_part(const cop_job_t *job, cop_job_part_t *job_part)
 {
 	cop_selection_t reach;
 	resv_exc_t resv_exc;
 	host_saved_t saved;
-	job_record_t *job_ptr = host_probe_point(job, bid, &saved);
-	bool too_late = _claims_too_late(job, bid);
+	job_record_t *job_ptr = host_probe_point(job, job_part, &saved);
+	bool too_late = _claims_too_late(job, job_part);
 
 	if (!job_ptr)
 		return;
-	bid->unreachable = true;
-	bid->kept_off_by = NULL;
+	job_part->unreachable = true;
+	job_part->kept_off_by = NULL;
 	if (!too_late && host_probe_within_limits(job_ptr) &&
 	    host_reach(job_ptr, &reach, &resv_exc)) {
 		if (_narrow_to_start(job_ptr,
-				     host.ledger->now + bid->claim_delay,
+				     host.ledger->now + job_part->claim_delay,
 				     reach.nodes))
-			_examine_nodes(&reach, bid);
+			_examine_nodes(&reach, job_part);
 		host_reach_free(&reach);
 	}
-	if (!bid->unreachable)
-		bid->claim_delay = 0;
+	if (!job_part->unreachable)
+		job_part->claim_delay = 0;
 	host_probe_restore(job_ptr, &saved);
 }
 
@@ -187,14 +191,14 @@ static bool _examine(cop_job_t *job)
 {
 	bool changed = false;
 
-	for (size_t i = 0; i < job->bid_count; i++) {
-		cop_bid_t *bid = &job->bids[i], before = *bid;
+	for (size_t i = 0; i < job->part_count; i++) {
+		cop_job_part_t *job_part = &job->parts[i], before = *job_part;
 
-		_examine_bid(job, bid);
-		if (bid->unreachable != before.unreachable)
+		_examine_job_part(job, job_part);
+		if (job_part->unreachable != before.unreachable)
 			cop_job_touch(host.ledger, job);
-		changed |= bid->unreachable != before.unreachable ||
-			   bid->kept_off_by != before.kept_off_by;
+		changed |= job_part->unreachable != before.unreachable ||
+			   job_part->kept_off_by != before.kept_off_by;
 	}
 	return changed;
 }
@@ -202,8 +206,8 @@ static bool _examine(cop_job_t *job)
 /* An unreachable job may have a claim as soon as that ends. */
 static bool _is_claimant(const cop_job_t *job)
 {
-	for (size_t i = 0; i < job->bid_count; i++)
-		if (job->bids[i].rights || job->bids[i].unreachable)
+	for (size_t i = 0; i < job->part_count; i++)
+		if (job->parts[i].rights || job->parts[i].unreachable)
 			return true;
 	return cop_job_claims(job);
 }
@@ -214,10 +218,11 @@ static bool _is_claimant(const cop_job_t *job)
  */
 static bool _holds_booting_node(const cop_job_t *job)
 {
-	for (const cop_claim_t *claim = job->plea ? job->plea->claims : NULL;
+	for (const cop_claim_t *claim = job->claimant ? job->claimant->claims :
+							NULL;
 	     claim; claim = claim->next) {
-		for (uint32_t i = 0; i < claim->layout->count; i++) {
-			uint32_t node = claim->layout->slots[i].node;
+		for (uint32_t i = 0; i < claim->alloc->count; i++) {
+			uint32_t node = claim->alloc->node_allocs[i].node;
 
 			if (host.ledger->nodes[node].usable &&
 			    !bit_test(avail_node_bitmap, node))
@@ -230,7 +235,7 @@ static bool _holds_booting_node(const cop_job_t *job)
 /* A job in a reservation has no claim, and no queue's nodes are shut to it. */
 static bool _is_on(const rota_t *rota, const cop_job_t *job)
 {
-	return job->id && job->ready && !job->resting && !job->reserved &&
+	return job->id && job->ready && !job->requeue_wait && !job->reserved &&
 	       _is_claimant(job) == rota->claimants;
 }
 
@@ -275,11 +280,11 @@ extern void host_prospects_review(void)
 }
 
 extern bool host_prospect_lasts(void *arg, const cop_job_t *job,
-				const cop_bid_t *bid,
-				const cop_layout_t *layout, time_t start)
+				const cop_job_part_t *job_part,
+				const cop_alloc_t *alloc, time_t start)
 {
 	host_saved_t saved;
-	job_record_t *job_ptr = host_probe_point(job, bid, &saved);
+	job_record_t *job_ptr = host_probe_point(job, job_part, &saved);
 	bitstr_t *nodes;
 	bool lasts;
 
@@ -287,10 +292,10 @@ extern bool host_prospect_lasts(void *arg, const cop_job_t *job,
 	if (!job_ptr)
 		return false;
 	nodes = bit_alloc(node_record_count);
-	for (uint32_t i = 0; i < layout->count; i++)
-		bit_set(nodes, layout->slots[i].node);
+	for (uint32_t i = 0; i < alloc->count; i++)
+		bit_set(nodes, alloc->node_allocs[i].node);
 	lasts = _narrow_to_start(job_ptr, start, nodes) &&
-		(uint32_t) bit_set_count(nodes) == layout->count;
+		(uint32_t) bit_set_count(nodes) == alloc->count;
 	FREE_NULL_BITMAP(nodes);
 	host_probe_restore(job_ptr, &saved);
 	return lasts;

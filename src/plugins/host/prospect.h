@@ -6,13 +6,13 @@
 
 /*
  * Once a second, outside any pass of a scheduler. For the next few waiting
- * jobs, sets unreachable and kept_off_by in each bid.
+ * jobs, sets unreachable and kept_off_by in each job part.
  */
 extern void host_prospects_review(void);
 
-/* For cop_site_t */
+/* For cop_reclaim_ops_t */
 extern bool host_prospect_lasts(void *arg, const cop_job_t *job,
-				const cop_bid_t *bid,
-				const cop_layout_t *layout, time_t start);
+				const cop_job_part_t *job_part,
+				const cop_alloc_t *alloc, time_t start);
 
 #endif

@@ -6,7 +6,7 @@
  */
 #include "src/plugins/select/yaml.h"
 
-#include "src/plugins/host/compat.h"
+#include "src/plugins/compat/compat.h"
 
 #include <dlfcn.h>
 #include <unistd.h>

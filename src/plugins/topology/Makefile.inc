@@ -3,8 +3,8 @@
 PLUGINS += src/plugins/topology/topology_coppice.la
 src_plugins_topology_topology_coppice_la_SOURCES = \
 	$(CHECK_RELEASE) \
-	src/plugins/host/compat_tree.c \
-	src/plugins/host/compat_tree.h \
+	src/plugins/compat/tree.c \
+	src/plugins/compat/tree.h \
 	src/plugins/topology/choose.c \
 	src/plugins/topology/choose.h \
 	src/plugins/topology/stock.h \
@@ -51,7 +51,7 @@ EXTRA_testsuite_bench_topology_probe_la_DEPENDENCIES = \
 
 noinst_LTLIBRARIES += testsuite/bench/libplacement_job.la
 testsuite_bench_libplacement_job_la_SOURCES = \
-	src/plugins/host/compat_client.h \
+	src/plugins/compat/client.h \
 	testsuite/bench/placement_job.c \
 	testsuite/bench/placement_job.h
 testsuite_bench_libplacement_job_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)

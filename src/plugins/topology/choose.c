@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "src/plugins/topology/supply.h"
 
 /* Searches in one attempt. Each after the second makes up for refused nodes. */
@@ -35,13 +35,13 @@ struct cop_chooser {
 
 extern cop_chooser_t *cop_chooser_create(cop_fabric_t *fabric, bool dragonfly)
 {
-	cop_chooser_t *chooser = cop_alloc(1, sizeof(*chooser));
+	cop_chooser_t *chooser = cop_calloc(1, sizeof(*chooser));
 
 	chooser->fabric = fabric;
 	chooser->placer = cop_placer_create(fabric);
 	chooser->supply = cop_supply_create(fabric->node_count);
 	chooser->dragonfly = dragonfly;
-	chooser->grant.nodes = cop_alloc(fabric->node_count, sizeof(uint32_t));
+	chooser->grant.nodes = cop_calloc(fabric->node_count, sizeof(uint32_t));
 	return chooser;
 }
 

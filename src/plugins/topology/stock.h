@@ -8,6 +8,6 @@
 #include "src/common/slurm_xlator.h"
 
 #include "src/common/parse_config.h"
-#include "src/plugins/host/compat_tree.h"
+#include "src/plugins/compat/tree.h"
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* A node as it was before it was examined. */
 typedef struct {
@@ -32,19 +32,19 @@ struct cop_supply {
 
 extern cop_supply_t *cop_supply_create(size_t node_count)
 {
-	cop_supply_t *supply = cop_alloc(1, sizeof(*supply));
+	cop_supply_t *supply = cop_calloc(1, sizeof(*supply));
 
 	supply->node_count = node_count;
 	for (size_t r = 0; r < COP_PLACE_RESOURCES; r++) {
-		supply->amount[r] = cop_alloc(node_count, sizeof(uint64_t));
+		supply->amount[r] = cop_calloc(node_count, sizeof(uint64_t));
 		supply->offer.amount[r] = supply->amount[r];
 	}
-	supply->weight = cop_alloc(node_count, sizeof(uint64_t));
+	supply->weight = cop_calloc(node_count, sizeof(uint64_t));
 	supply->offer.weight = supply->weight;
-	supply->nodes = cop_alloc(node_count + 1, sizeof(uint32_t));
-	supply->examined = cop_alloc(node_count, sizeof(bool));
-	supply->backups = cop_alloc(node_count, sizeof(backup_t));
-	supply->saved_cores = cop_alloc(node_count, sizeof(bitstr_t *));
+	supply->nodes = cop_calloc(node_count + 1, sizeof(uint32_t));
+	supply->examined = cop_calloc(node_count, sizeof(bool));
+	supply->backups = cop_calloc(node_count, sizeof(backup_t));
+	supply->saved_cores = cop_calloc(node_count, sizeof(bitstr_t *));
 	return supply;
 }
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 static size_t _count_nodes(const switch_record_t *record)
 {
@@ -47,8 +47,8 @@ extern cop_fabric_t *cop_topology_fabric(const compat_tree_t *tree,
 		cop_error_set(err, "no switch has a node of this cluster");
 		return NULL;
 	}
-	specs = cop_alloc(count, sizeof(*specs));
-	next = ids = cop_alloc(nodes + children, sizeof(*ids));
+	specs = cop_calloc(count, sizeof(*specs));
+	next = ids = cop_calloc(nodes + children, sizeof(*ids));
 	for (int s = 0; s < count; s++)
 		next = _describe(&specs[s], &table[s], next);
 	fabric = cop_fabric_create(node_record_count, specs, count, err);

@@ -14,7 +14,7 @@
 /* First: in a client, Slurm's functions go by other names. */
 #include "src/common/slurm_xlator.h"
 
-#include "src/plugins/host/compat.h"
+#include "src/plugins/compat/compat.h"
 
 #include <dlfcn.h>
 

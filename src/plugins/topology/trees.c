@@ -1,7 +1,7 @@
 /* trees.c - a chooser for each of Slurm's trees */
 #include "src/plugins/topology/trees.h"
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 #include "src/common/util/vec.h"
 #include "src/plugins/topology/switches.h"
 #include "src/plugins/topology/vet.h"
@@ -66,7 +66,7 @@ static int _load(compat_tree_t *tree, cop_error_t *err)
 	compat_tree_read(tree);
 	if (!running_in_slurmctld())
 		return 0;
-	entry = cop_alloc(1, sizeof(*entry));
+	entry = cop_calloc(1, sizeof(*entry));
 	entry->tree = tree;
 	cop_vec_add(&entries, entry);
 	return _make_chooser(entry, err);

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "src/common/util/alloc.h"
+#include "src/common/util/memory.h"
 
 /* How often its reader goes over the file to find the levels of switches. */
 #define STOCK_PASSES 21
@@ -46,7 +46,7 @@ static void _free_line(void *item)
 static int _skim_line(void **item, slurm_parser_enum_t type, const char *key,
 		      const char *value, const char *text, char **rest)
 {
-	line_t *line = cop_alloc(1, sizeof(*line));
+	line_t *line = cop_calloc(1, sizeof(*line));
 
 	(void) type, (void) key, (void) text, (void) rest;
 	line->name = xstrdup(value);

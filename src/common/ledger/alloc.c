@@ -1,0 +1,182 @@
+/* allocation.c - what one job has, or would have, on each of its nodes */
+#include "src/common/ledger/alloc.h"
+
+#include <stdlib.h>
+
+#include "src/common/util/memory.h"
+
+static cop_ownership_t _ownership(const cop_ledger_t *ledger,
+				  const cop_queue_t *queue, uint32_t node)
+{
+	const cop_queue_t *owner = ledger->nodes[node].owner;
+
+	if (!owner)
+		return COP_SHARED;
+	return owner == queue->owner ? COP_OWN : COP_FOREIGN;
+}
+
+static cop_alloc_t *_allocate(const cop_ledger_t *ledger, uint32_t count)
+{
+	cop_alloc_t *alloc = cop_calloc(
+		1, sizeof(*alloc) + count * sizeof(cop_node_alloc_t));
+
+	alloc->ledger = ledger;
+	alloc->count = count;
+	return alloc;
+}
+
+static void _keep_sums(cop_ledger_t *ledger, cop_alloc_t *alloc,
+		       const cop_tres_t *extra)
+{
+	cop_tres_t sums[COP_OWNERSHIPS] = { 0 }, total = { 0 };
+
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		cop_tres_t *sum = &sums[alloc->node_allocs[i].ownership];
+
+		cop_tres_add(sum, alloc->node_allocs[i].tres, 1);
+		cop_tres_set(sum, COP_NODE, sum->of[COP_NODE] + 1);
+	}
+	for (int ownership = 0; ownership < COP_OWNERSHIPS; ownership++)
+		cop_tres_add(&total, &sums[ownership], 1);
+	cop_tres_set(&total, COP_JOBS, 1);
+	COP_EACH_BIT (r, extra->has & ledger->licenses) {
+		cop_tres_set(&total, r, extra->of[r]);
+		cop_tres_set(&sums[COP_SHARED], r, extra->of[r]);
+	}
+	alloc->total = cop_tres_keep(&ledger->tres_table, &total);
+	for (int ownership = 0; ownership < COP_OWNERSHIPS; ownership++)
+		if (sums[ownership].of[COP_NODE] > 0)
+			alloc->on[ownership] = cop_tres_keep(
+				&ledger->tres_table, &sums[ownership]);
+}
+
+static void _drop_sums(cop_ledger_t *ledger, cop_alloc_t *alloc)
+{
+	for (int ownership = 0; ownership < COP_OWNERSHIPS; ownership++) {
+		cop_tres_drop(&ledger->tres_table, alloc->on[ownership]);
+		alloc->on[ownership] = NULL;
+	}
+	cop_tres_drop(&ledger->tres_table, alloc->total);
+}
+
+static int _compare_to_node_alloc(const void *node, const void *node_alloc)
+{
+	uint32_t x = *(const uint32_t *) node;
+	uint32_t y = ((const cop_node_alloc_t *) node_alloc)->node;
+
+	return (x > y) - (x < y);
+}
+
+static void _count_nodes(const cop_alloc_t *alloc, cop_usage_t *usage,
+			 bool shared_only, int sign)
+{
+	for (uint32_t i = 0; i < alloc->count; i++)
+		if (!shared_only ||
+		    alloc->node_allocs[i].ownership == COP_SHARED)
+			cop_usage_count_node(usage, alloc->node_allocs[i].node,
+					     sign);
+}
+
+extern cop_alloc_t *cop_alloc_create(cop_ledger_t *ledger,
+				     const cop_queue_t *queue, uint32_t count,
+				     cop_node_alloc_reader_t *read, void *arg,
+				     const cop_tres_t *extra)
+{
+	cop_alloc_t *alloc = _allocate(ledger, count);
+
+	for (uint32_t n = 0; n < count; n++) {
+		cop_node_alloc_t *node_alloc = &alloc->node_allocs[n];
+		cop_tres_t tres = { 0 };
+
+		node_alloc->node = read(arg, n, &tres);
+		node_alloc->ownership =
+			_ownership(ledger, queue, node_alloc->node);
+		cop_tres_set(&tres, COP_NODE, 0);
+		node_alloc->tres = cop_tres_keep(&ledger->tres_table, &tres);
+	}
+	_keep_sums(ledger, alloc, extra);
+	return alloc;
+}
+
+extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc)
+{
+	cop_tres_t total = *alloc->total;
+
+	_drop_sums(ledger, alloc);
+	_keep_sums(ledger, alloc, &total);
+}
+
+extern void cop_alloc_close(cop_ledger_t *ledger, cop_alloc_t *alloc,
+			    cop_mask_t resources)
+{
+	cop_alloc_t *closed = _allocate(ledger, alloc->count);
+
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
+		const cop_tres_t *capacity =
+			ledger->nodes[node_alloc->node].capacity;
+		cop_tres_t tres = *node_alloc->tres;
+
+		COP_EACH_BIT (r, resources)
+			cop_tres_set(&tres, r,
+				     fmax(tres.of[r], capacity->of[r]));
+		closed->node_allocs[i] = *node_alloc;
+		closed->node_allocs[i].tres =
+			cop_tres_keep(&ledger->tres_table, &tres);
+	}
+	_keep_sums(ledger, closed, alloc->total);
+	alloc->closed = closed;
+	alloc->closes = resources;
+}
+
+extern const cop_node_alloc_t *cop_alloc_on_node(const cop_alloc_t *alloc,
+						 uint32_t node)
+{
+	return bsearch(&node, alloc->node_allocs, alloc->count,
+		       sizeof(cop_node_alloc_t), _compare_to_node_alloc);
+}
+
+extern void cop_alloc_destroy(cop_ledger_t *ledger, cop_alloc_t *alloc)
+{
+	if (!alloc)
+		return;
+	for (uint32_t i = 0; i < alloc->count; i++)
+		cop_tres_drop(&ledger->tres_table, alloc->node_allocs[i].tres);
+	_drop_sums(ledger, alloc);
+	cop_alloc_destroy(ledger, alloc->closed);
+	free(alloc);
+}
+
+extern void cop_alloc_charge_limits(const cop_alloc_t *alloc,
+				    const cop_queue_assoc_t *assoc,
+				    cop_limit_kind_t kind,
+				    cop_counter_t counter, int sign)
+{
+	COP_EACH (cop_limit_usage_t, limit_usage, &assoc->limit_usages[kind]) {
+		cop_usage_add(&limit_usage->usage, counter, alloc->total, sign);
+		if (counter == COP_USED && limit_usage->usage.counts_nodes)
+			_count_nodes(alloc, &limit_usage->usage, false, sign);
+	}
+}
+
+extern void cop_alloc_charge_shares(const cop_alloc_t *alloc,
+				    const cop_queue_assoc_t *assoc,
+				    cop_counter_t counter, int sign)
+{
+	const cop_tres_t *const *on = alloc->on;
+
+	if (on[COP_OWN])
+		cop_usage_add(&assoc->queue->owner->own_use, counter,
+			      on[COP_OWN], sign);
+	for (cop_share_t *share = assoc->share; share; share = share->parent) {
+		cop_usage_t *usage = &share->usage;
+
+		if (on[COP_FOREIGN] && counter == COP_USED)
+			cop_usage_add(usage, COP_GUEST, on[COP_FOREIGN], sign);
+		if (!on[COP_SHARED])
+			continue;
+		cop_usage_add(usage, counter, on[COP_SHARED], sign);
+		if (counter == COP_USED && usage->counts_nodes)
+			_count_nodes(alloc, usage, true, sign);
+	}
+}

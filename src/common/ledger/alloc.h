@@ -1,0 +1,87 @@
+/* allocation.h - what one job has, or would have, on each of its nodes */
+#ifndef COP_ALLOC_H
+#define COP_ALLOC_H
+
+#include "src/common/ledger/queue_assoc.h"
+
+/* Whose a node is, as the job's queue sees it */
+typedef enum {
+	COP_SHARED,
+	COP_OWN,
+	COP_FOREIGN,
+	COP_RESERVED, /* by the job's reservation: it counts for limits only */
+	COP_OWNERSHIPS
+} cop_ownership_t;
+
+typedef struct {
+	uint32_t node;
+	cop_ownership_t ownership;
+	const cop_tres_t *tres; /* with neither jobs nor node */
+} cop_node_alloc_t;
+
+typedef struct cop_alloc {
+	const cop_ledger_t *ledger;
+	const cop_tres_t *total;
+	const cop_tres_t *on[COP_OWNERSHIPS]; /* NULL where it has no node */
+
+	/* Where the job closes its nodes to others: see closed.h */
+	struct cop_alloc *closed; /* the same nodes, whole; else NULL */
+	cop_mask_t closes;
+	bool leaving; /* really, or in a trial */
+
+	uint32_t count;
+	cop_node_alloc_t node_allocs[];
+} cop_alloc_t;
+
+/* Sets size, which starts empty, for the nth node. RET that node */
+typedef uint32_t cop_node_alloc_reader_t(void *arg, uint32_t n,
+					 cop_tres_t *tres);
+
+/*
+ * Calls read for each n below count, which must give nodes in rising order.
+ * Of extra, takes the licences.
+ */
+extern cop_alloc_t *cop_alloc_create(cop_ledger_t *ledger,
+				     const cop_queue_t *queue, uint32_t count,
+				     cop_node_alloc_reader_t *read, void *arg,
+				     const cop_tres_t *extra);
+
+/* Call it after setting the ground of some node allocations to COP_RESERVED. */
+extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc);
+
+/* Last of all: the job keeps others from all that its nodes have of these. */
+extern void cop_alloc_close(cop_ledger_t *ledger, cop_alloc_t *alloc,
+			    cop_mask_t resources);
+
+/* RET what the job keeps from others, were it alone on its nodes */
+static inline const cop_alloc_t *cop_alloc_extent(const cop_alloc_t *alloc)
+{
+	return alloc->closed ? alloc->closed : alloc;
+}
+
+static inline bool cop_alloc_is_reserved(const cop_alloc_t *alloc)
+{
+	return alloc->on[COP_RESERVED] &&
+	       alloc->on[COP_RESERVED]->of[COP_NODE] == alloc->count;
+}
+
+/* RET its node allocation on that node, or NULL */
+extern const cop_node_alloc_t *cop_alloc_on_node(const cop_alloc_t *alloc,
+						 uint32_t node);
+
+/* Accepts NULL. */
+extern void cop_alloc_destroy(cop_ledger_t *ledger, cop_alloc_t *alloc);
+
+/* Adds it (sign 1) to a column of the limit usages of a kind, or takes it off.
+ */
+extern void cop_alloc_charge_limits(const cop_alloc_t *alloc,
+				    const cop_queue_assoc_t *assoc,
+				    cop_limit_kind_t kind,
+				    cop_counter_t counter, int sign);
+
+/* The same for the association's queue and its ancestors */
+extern void cop_alloc_charge_shares(const cop_alloc_t *alloc,
+				    const cop_queue_assoc_t *assoc,
+				    cop_counter_t counter, int sign);
+
+#endif

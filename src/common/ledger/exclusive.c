@@ -1,0 +1,252 @@
+/* exclusive.c - nodes that jobs close to all but their own kind */
+#include "src/common/ledger/exclusive.h"
+
+#include <stdlib.h>
+
+#include "src/common/util/memory.h"
+
+/* What the jobs of one usage record have on one node */
+typedef struct {
+	cop_usage_t *usage;
+	bool guest; /* the node is another queue's own */
+	cop_mask_t closes; /* the resources that they close */
+	bool keeps_closed; /* once the jobs that are leaving have gone */
+	bool pays_idle;
+	cop_tres_t held, staying;
+} tenant_t;
+
+/* Sets whole to all that the node has of the resources that the job closes. */
+static void _whole(const cop_job_t *job, uint32_t node, cop_tres_t *whole)
+{
+	*whole = *cop_alloc_on_node(job->alloc->closed, node)->tres;
+	COP_EACH_BIT (r, whole->has & ~job->alloc->closes)
+		cop_tres_set(whole, r, 0);
+}
+
+/* Sets usage records to those that count the node allocation. RET how many of
+ * them are limits */
+static size_t _list_usages(const cop_job_t *job,
+			   const cop_node_alloc_t *node_alloc,
+			   cop_vec_t *usages)
+{
+	const cop_queue_assoc_t *assoc = job->parts->assoc;
+	size_t limits;
+
+	cop_vec_truncate(usages, 0);
+	if (job->state == COP_RUNNING) {
+		COP_EACH (cop_limit_usage_t, limit_usage,
+			  &assoc->limit_usages[COP_LIMIT_RUNNING])
+			cop_vec_add(usages, &limit_usage->usage);
+		COP_EACH (cop_limit_usage_t, limit_usage,
+			  &assoc->limit_usages[COP_LIMIT_SOFT])
+			cop_vec_add(usages, &limit_usage->usage);
+	}
+	limits = usages->count;
+	if (job->reserved || node_alloc->ownership == COP_RESERVED)
+		return limits;
+	if (node_alloc->ownership == COP_OWN)
+		cop_vec_add(usages, &assoc->queue->owner->own_use);
+	else
+		for (cop_share_t *up = assoc->share; up; up = up->parent)
+			cop_vec_add(usages, &up->usage);
+	return limits;
+}
+
+/* RET the usage record's entry in tenants, which is added if it is new */
+static tenant_t *_get_tenant(cop_vec_t *tenants, const cop_usage_t *usage)
+{
+	tenant_t *tenant;
+
+	COP_EACH (tenant_t, known, tenants)
+		if (known->usage == usage)
+			return known;
+	tenant = cop_calloc(1, sizeof(*tenant));
+	tenant->usage = (cop_usage_t *) usage;
+	cop_vec_add(tenants, tenant);
+	return tenant;
+}
+
+static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
+			  const cop_job_t *payer, cop_vec_t *tenants)
+{
+	cop_vec_t usages = { 0 };
+
+	COP_EACH (const cop_job_t, job, &ledger->nodes[node].jobs) {
+		const cop_alloc_t *alloc = job->alloc;
+		const cop_node_alloc_t *node_alloc =
+			cop_alloc_on_node(alloc, node);
+		size_t limits = _list_usages(job, node_alloc, &usages);
+
+		for (size_t i = 0; i < usages.count; i++) {
+			tenant_t *tenant =
+				_get_tenant(tenants, usages.items[i]);
+
+			tenant->guest = i >= limits &&
+					node_alloc->ownership == COP_FOREIGN;
+			tenant->closes |= alloc->closes;
+			tenant->keeps_closed |=
+				alloc->closed && !alloc->leaving;
+			tenant->pays_idle |= job == payer;
+			cop_tres_add(&tenant->held, node_alloc->tres, 1);
+			cop_tres_add(&tenant->staying, node_alloc->tres,
+				     !alloc->leaving);
+		}
+	}
+	cop_vec_free(&usages, NULL);
+}
+
+static void _find_tenant(const cop_ledger_t *ledger, const cop_usage_t *usage,
+			 uint32_t node, tenant_t *found)
+{
+	cop_vec_t tenants = { 0 };
+
+	_list_tenants(ledger, node, NULL, &tenants);
+	*found = *_get_tenant(&tenants, usage);
+	cop_vec_free(&tenants, free);
+}
+
+static void _charge_tenant(const tenant_t *tenant, const cop_tres_t *whole,
+			   const cop_tres_t *idle, cop_charger_t *charge,
+			   void *arg)
+{
+	cop_usage_t *usage = tenant->usage;
+	cop_tres_t rest = *whole;
+
+	cop_tres_add(&rest, &tenant->held, -1);
+	charge(arg, usage, COP_IDLE, idle, 1);
+	if (tenant->guest) {
+		charge(arg, usage, COP_GUEST, &rest, 1);
+		return;
+	}
+	charge(arg, usage, COP_CLOSED, &rest, 1);
+	if (tenant->pays_idle) {
+		charge(arg, usage, COP_CLOSED, idle, -1);
+		charge(arg, usage, COP_USED, idle, 1);
+	}
+	charge(arg, usage, COP_LEAVING, &rest, 1);
+	if (!tenant->keeps_closed)
+		return;
+	rest = *whole;
+	cop_tres_add(&rest, &tenant->staying, -1);
+	charge(arg, usage, COP_LEAVING, &rest, -1);
+}
+
+static void _add_to_usage(void *times, cop_usage_t *usage,
+			  cop_counter_t counter, const cop_tres_t *tres,
+			  int sign)
+{
+	cop_usage_add(usage, counter, tres, sign * *(int *) times);
+}
+
+/* A change on a node is its old charge taken off, and its new one added. */
+static void _charge_nodes(const cop_alloc_t *alloc, int sign)
+{
+	const cop_ledger_t *ledger = alloc->ledger;
+
+	for (uint32_t i = 0; ledger->closers && i < alloc->count; i++)
+		cop_closed_list(ledger, alloc->node_allocs[i].node,
+				_add_to_usage, &sign);
+}
+
+extern void cop_closed_enter(cop_ledger_t *ledger, const cop_job_t *job,
+			     int sign)
+{
+	const cop_alloc_t *alloc = job->alloc;
+	int closers = alloc->closed ? sign : 0;
+
+	_charge_nodes(alloc, -1);
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		cop_node_t *node = &ledger->nodes[alloc->node_allocs[i].node];
+
+		if (sign > 0)
+			cop_vec_add(&node->jobs, job);
+		else
+			cop_vec_remove(&node->jobs, job);
+		node->closers += closers;
+	}
+	ledger->closers += closers;
+	_charge_nodes(alloc, 1);
+}
+
+extern void cop_closed_set_leaving(const cop_job_t *job, bool leaving)
+{
+	_charge_nodes(job->alloc, -1);
+	job->alloc->leaving = leaving;
+	_charge_nodes(job->alloc, 1);
+}
+
+extern bool cop_closed_by(const cop_ledger_t *ledger, const cop_usage_t *usage,
+			  uint32_t node)
+{
+	tenant_t tenant;
+
+	if (!ledger->nodes[node].closers)
+		return false;
+	_find_tenant(ledger, usage, node, &tenant);
+	return tenant.closes;
+}
+
+extern double cop_closed_prepaid(const cop_usage_t *usage,
+				 const cop_alloc_t *alloc, int resource)
+{
+	const cop_alloc_t *extent = cop_alloc_extent(alloc);
+	const cop_ledger_t *ledger = alloc->ledger;
+	cop_mask_t bit = COP_BIT(resource);
+	double prepaid = 0;
+
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
+		const cop_node_t *node = &ledger->nodes[node_alloc->node];
+		double whole = node->capacity->of[resource], before, after;
+		tenant_t tenant;
+
+		if (!(alloc->closes & bit) && !node->closers)
+			continue;
+		_find_tenant(ledger, usage, node_alloc->node, &tenant);
+		before = tenant.held.of[resource];
+		after = before + node_alloc->tres->of[resource];
+		if (tenant.closes & bit)
+			before = fmax(before, whole);
+		if ((tenant.closes | alloc->closes) & bit)
+			after = fmax(after, whole);
+		prepaid += extent->node_allocs[i].tres->of[resource] - after +
+			   before;
+	}
+	return prepaid;
+}
+
+extern const cop_job_t *cop_closed_idle(const cop_ledger_t *ledger,
+					uint32_t node, cop_tres_t *idle)
+{
+	const cop_vec_t *jobs = &ledger->nodes[node].jobs;
+	const cop_job_t *payer = NULL;
+
+	COP_EACH (const cop_job_t, job, jobs)
+		if (job->alloc->closed && (!payer || job->id < payer->id))
+			payer = job;
+	if (!payer)
+		return NULL;
+	_whole(payer, node, idle);
+	COP_EACH (const cop_job_t, job, jobs)
+		cop_tres_add(idle, cop_alloc_on_node(job->alloc, node)->tres,
+			     -1);
+	return payer;
+}
+
+extern void cop_closed_list(const cop_ledger_t *ledger, uint32_t node,
+			    cop_charger_t *charge, void *arg)
+{
+	cop_vec_t tenants = { 0 };
+	const cop_job_t *payer;
+	cop_tres_t whole, idle;
+
+	if (!ledger->nodes[node].closers)
+		return;
+	payer = cop_closed_idle(ledger, node, &idle);
+	_whole(payer, node, &whole);
+	_list_tenants(ledger, node, payer, &tenants);
+	COP_EACH (const tenant_t, tenant, &tenants)
+		if (tenant->closes)
+			_charge_tenant(tenant, &whole, &idle, charge, arg);
+	cop_vec_free(&tenants, free);
+}

@@ -1,0 +1,46 @@
+/*
+ * exclusive.h - nodes that jobs close to all but their own kind
+ *
+ * A job with --exclusive=user holds a few CPUs of a node and keeps other users
+ * off the rest. Each queue and limit that has such a job on a node is charged
+ * the whole node once, however many of its jobs run there.
+ *
+ * What lies idle on the node is in COP_USED for the closing job of the lowest
+ * id, so that the queues' use adds up. If the node is closed from a second
+ * queue too, the rest of that queue's charge is in COP_CLOSED.
+ */
+#ifndef COP_EXCLUSIVE_H
+#define COP_EXCLUSIVE_H
+
+#include "src/common/ledger/job.h"
+
+/* Lists a started job on its nodes (sign 1), or takes it off them. */
+extern void cop_closed_enter(cop_ledger_t *ledger, const cop_job_t *job,
+			     int sign);
+
+/* A closed node counts as given up once all jobs that close it are leaving. */
+extern void cop_closed_set_leaving(const cop_job_t *job, bool leaving);
+
+/* RET whether one of the usage record's jobs closes the node */
+extern bool cop_closed_by(const cop_ledger_t *ledger, const cop_usage_t *usage,
+			  uint32_t node);
+
+/* RET how much of a new job's extent the usage record is charged for already */
+extern double cop_closed_prepaid(const cop_usage_t *usage,
+				 const cop_alloc_t *alloc, int resource);
+
+/* Sets idle to what no job holds of a closed node. RET the job charged for it
+ */
+extern const cop_job_t *cop_closed_idle(const cop_ledger_t *ledger,
+					uint32_t node, cop_tres_t *idle);
+
+typedef void cop_charger_t(void *arg, cop_usage_t *usage, cop_counter_t counter,
+			   const cop_tres_t *tres, int sign);
+
+/* Calls charge for all that a node adds to usage records beyond its jobs' own
+ * sizes.
+ */
+extern void cop_closed_list(const cop_ledger_t *ledger, uint32_t node,
+			    cop_charger_t *charge, void *arg);
+
+#endif

@@ -1,0 +1,426 @@
+/* pool.c - nodes, partitions, and the pools that they make */
+#include "src/common/ledger/pool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/ledger/exclusive.h"
+#include "src/common/util/memory.h"
+
+/* RET whether it changed */
+static bool _replace_size(cop_ledger_t *ledger, const cop_tres_t **kept,
+			  const cop_tres_t *tres)
+{
+	if (*kept && cop_tres_equal(*kept, tres))
+		return false;
+	cop_tres_drop(&ledger->tres_table, *kept);
+	*kept = cop_tres_keep(&ledger->tres_table, tres);
+	return true;
+}
+
+/* The partitions' kinds point into the table. */
+static void _move_nodes(cop_ledger_t *ledger, uint32_t room)
+{
+	cop_node_t *old = ledger->nodes,
+		   *nodes = cop_calloc(room, sizeof(*old));
+
+	for (uint32_t i = 0; i < ledger->node_count; i++)
+		nodes[i] = old[i];
+	COP_EACH (const cop_pool_t, pool, &ledger->pools) {
+		COP_EACH (cop_partition_t, partition, &pool->partitions) {
+			void **kinds = partition->kinds.items;
+
+			for (size_t i = 0; i < partition->kinds.count; i++)
+				kinds[i] =
+					nodes + ((cop_node_t *) kinds[i] - old);
+		}
+	}
+	ledger->nodes = nodes;
+	ledger->node_room = room;
+	free(old);
+}
+
+static void _grow_nodes(cop_ledger_t *ledger, uint32_t count)
+{
+	static const cop_tres_t nothing;
+
+	if (count > ledger->node_room)
+		_move_nodes(ledger, COP_MAX(count, 2 * ledger->node_room));
+	for (; ledger->node_count < count; ledger->node_count++)
+		ledger->nodes[ledger->node_count] = (cop_node_t){
+			.capacity =
+				cop_tres_keep(&ledger->tres_table, &nothing),
+			.reserved =
+				cop_tres_keep(&ledger->tres_table, &nothing),
+		};
+	ledger->rewired = true;
+}
+
+/* A guarantee in one type of GPU is a guarantee of none in the others. */
+static cop_mask_t _with_kin(const cop_ledger_t *ledger, cop_mask_t mask)
+{
+	COP_EACH_BIT (r, mask & ~ledger->gres)
+		mask |= ledger->kin[r];
+	return mask;
+}
+
+static cop_mask_t _amounts_named(const cop_capacity_t *capacities)
+{
+	cop_mask_t named = 0;
+
+	for (int key = 0; key < COP_CAPACITY_KEYS; key++)
+		named |= capacities[key].amounts.named;
+	return named;
+}
+
+static cop_mask_t _declared(const cop_ledger_t *ledger, const cop_pool_t *pool)
+{
+	cop_mask_t named = pool->conf ? pool->conf->share_by : 0;
+
+	COP_EACH (const cop_queue_conf_t, conf, &ledger->policy->queues) {
+		named |= _amounts_named(conf->capacities);
+		COP_EACH (const cop_share_conf_t, line, &conf->shares)
+			if (!strcmp(line->pool, pool->name))
+				named |= _amounts_named(line->capacities);
+	}
+	return _with_kin(ledger, named);
+}
+
+static const char *_pool_name(const cop_policy_t *policy, const char *partition)
+{
+	COP_EACH (const cop_pool_conf_t, conf, &policy->pools)
+		COP_EACH (const char, name, &conf->partitions)
+			if (!strcmp(name, partition))
+				return conf->name;
+	return partition;
+}
+
+static void _note_kind(cop_partition_t *partition, const cop_node_t *node)
+{
+	COP_EACH (const cop_node_t, kind, &partition->kinds)
+		if (kind->capacity == node->capacity &&
+		    kind->cpu_unit == node->cpu_unit &&
+		    kind->socket_cpus == node->socket_cpus)
+			return;
+	cop_vec_add(&partition->kinds, node);
+}
+
+static void _wire_partition(cop_ledger_t *ledger, cop_partition_t *partition)
+{
+	cop_pool_t *pool = partition->pool;
+
+	cop_vec_truncate(&partition->kinds, 0);
+	for (uint32_t i = 0; i < partition->node_count; i++) {
+		cop_node_t *node = &ledger->nodes[partition->nodes[i]];
+		cop_vec_t *pools = &node->pools;
+
+		if (!pools->count || pools->items[pools->count - 1] != pool)
+			cop_vec_add(pools, pool);
+		if (node->owner)
+			cop_queue_share(node->owner, pool)->has_own_nodes =
+				true;
+		_note_kind(partition, node);
+	}
+}
+
+static void _rewire(cop_ledger_t *ledger)
+{
+	for (uint32_t i = 0; i < ledger->node_count; i++)
+		cop_vec_truncate(&ledger->nodes[i].pools, 0);
+	COP_EACH (cop_pool_t, pool, &ledger->pools) {
+		COP_EACH (cop_queue_t, owner, &ledger->owners)
+			cop_queue_share(owner, pool)->has_own_nodes = false;
+		COP_EACH (cop_partition_t, partition, &pool->partitions)
+			_wire_partition(ledger, partition);
+	}
+	ledger->rewired = false;
+}
+
+static void _measure_partition(void *value, void *arg)
+{
+	cop_partition_t *partition = value;
+	const cop_ledger_t *ledger = arg;
+
+	partition->usable = ledger->license_total;
+	for (uint32_t i = 0; i < partition->node_count; i++) {
+		const cop_node_t *node = &ledger->nodes[partition->nodes[i]];
+
+		if (node->usable)
+			cop_tres_add(&partition->usable, node->capacity, 1);
+	}
+}
+
+static void _add_node(const cop_node_t *node, cop_tres_t *total)
+{
+	cop_tres_add(total, node->capacity, 1);
+	cop_tres_add(total, node->reserved, -1);
+}
+
+static void _add_nodes(cop_ledger_t *ledger, cop_tres_t *totals)
+{
+	COP_EACH (cop_queue_t, owner, &ledger->owners)
+		*owner->own_total = (cop_tres_t){ 0 };
+	for (uint32_t i = 0; i < ledger->node_count; i++) {
+		const cop_node_t *node = &ledger->nodes[i];
+
+		if (!node->usable)
+			continue;
+		if (node->owner)
+			_add_node(node, node->owner->own_total);
+		else
+			COP_EACH (const cop_pool_t, pool, &node->pools)
+				_add_node(node, &totals[pool->index]);
+	}
+}
+
+static void _measure_whole_pools(cop_ledger_t *ledger)
+{
+	COP_EACH (cop_pool_t, pool, &ledger->pools)
+		pool->whole = ledger->license_total;
+	for (uint32_t i = 0; i < ledger->node_count; i++) {
+		const cop_node_t *node = &ledger->nodes[i];
+
+		if (!node->owner)
+			COP_EACH (cop_pool_t, pool, &node->pools)
+				cop_tres_add(&pool->whole, node->capacity, 1);
+	}
+}
+
+/* Takes a job out of each pool that does not count it in its shares. */
+static void _subtract_job(const cop_ledger_t *ledger, const cop_job_t *job,
+			  cop_tres_t *totals)
+{
+	const cop_pool_t *home =
+		job->reserved ? NULL : job->parts->assoc->share->pool;
+	const cop_alloc_t *alloc = job->alloc;
+
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		const cop_node_t *node =
+			&ledger->nodes[alloc->node_allocs[i].node];
+
+		if (!node->usable || node->owner || node->reserved->has)
+			continue;
+		COP_EACH (const cop_pool_t, pool, &node->pools)
+			if (pool != home)
+				cop_tres_add(&totals[pool->index],
+					     alloc->node_allocs[i].tres, -1);
+	}
+	COP_EACH_BIT (r, alloc->total->has & ledger->licenses)
+		COP_EACH (const cop_pool_t, pool, &ledger->pools)
+			if (pool != home)
+				cop_tres_set(&totals[pool->index], r,
+					     totals[pool->index].of[r] -
+						     alloc->total->of[r]);
+}
+
+static bool _caps_cpus(const cop_pool_t *pool)
+{
+	COP_EACH (const cop_partition_t, partition, &pool->partitions)
+		if (partition->max_cpus)
+			return true;
+	return false;
+}
+
+/* Adds, by node, the CPUs that _subtract_job() has taken out of the pool. */
+static void _add_foreign_cpus(const cop_ledger_t *ledger,
+			      const cop_pool_t *pool, double *cpus)
+{
+	COP_EACH (const cop_job_t, job, &ledger->running) {
+		if (!job->reserved && job->parts->assoc->share->pool == pool)
+			continue;
+		for (uint32_t i = 0; i < job->alloc->count; i++) {
+			const cop_node_alloc_t *node_alloc =
+				&job->alloc->node_allocs[i];
+
+			if (cpus[node_alloc->node] > 0 &&
+			    !ledger->nodes[node_alloc->node].reserved->has)
+				cpus[node_alloc->node] +=
+					node_alloc->tres->of[COP_CPU];
+		}
+	}
+}
+
+/* Takes out of a pool the free CPUs that none of its partitions may use. */
+static void _subtract_capped(const cop_ledger_t *ledger, const cop_pool_t *pool,
+			     cop_tres_t *total)
+{
+	double *counted = cop_calloc(ledger->node_count, sizeof(*counted));
+	double barred = 0;
+
+	COP_EACH (const cop_partition_t, partition, &pool->partitions)
+		for (uint32_t i = 0; i < partition->node_count; i++)
+			counted[partition->nodes[i]] +=
+				partition->max_cpus ? partition->max_cpus :
+						      UINT32_MAX;
+	_add_foreign_cpus(ledger, pool, counted);
+	for (uint32_t i = 0; i < ledger->node_count; i++) {
+		const cop_node_t *node = &ledger->nodes[i];
+		double cpus = node->capacity->of[COP_CPU] -
+			      node->reserved->of[COP_CPU];
+
+		if (counted[i] > 0 && node->usable && !node->owner)
+			barred += COP_MAX(cpus - counted[i], 0);
+	}
+	cop_tres_set(total, COP_CPU, total->of[COP_CPU] - barred);
+	free(counted);
+}
+
+/* What lies idle on a closed node is lost to the node's other pools. */
+static void _subtract_idle(const cop_ledger_t *ledger, uint32_t index,
+			   cop_tres_t *totals)
+{
+	const cop_node_t *node = &ledger->nodes[index];
+	const cop_job_t *job;
+	cop_tres_t idle;
+
+	if (!node->closers || node->pools.count < 2 || !node->usable ||
+	    node->owner || node->reserved->has)
+		return;
+	job = cop_closed_idle(ledger, index, &idle);
+	COP_EACH (const cop_pool_t, pool, &node->pools)
+		if (pool != job->parts->assoc->share->pool)
+			cop_tres_add(&totals[pool->index], &idle, -1);
+}
+
+static void _free_partition(void *value)
+{
+	cop_partition_t *partition = value;
+
+	cop_vec_free(&partition->kinds, NULL);
+	free(partition->nodes);
+	free(partition->name);
+	free(partition);
+}
+
+static void _free_pool(void *item)
+{
+	cop_pool_t *pool = item;
+
+	cop_vec_free(&pool->partitions, NULL);
+	free(pool->name);
+	free(pool);
+}
+
+extern void cop_node_set(cop_ledger_t *ledger, uint32_t index,
+			 const cop_node_desc_t *desc)
+{
+	cop_node_t *node;
+
+	if (index >= ledger->node_count)
+		_grow_nodes(ledger, index + 1);
+	node = &ledger->nodes[index];
+	if (_replace_size(ledger, &node->capacity, &desc->capacity) ||
+	    node->owner != desc->owner || node->cpu_unit != desc->cpu_unit ||
+	    node->socket_cpus != desc->socket_cpus)
+		ledger->rewired = true;
+	_replace_size(ledger, &node->reserved, &desc->reserved);
+	node->cpu_unit = desc->cpu_unit;
+	node->socket_cpus = desc->socket_cpus;
+	node->usable = desc->usable;
+	node->owner = desc->owner;
+}
+
+extern cop_partition_t *cop_partition_get(cop_ledger_t *ledger,
+					  const char *name)
+{
+	cop_partition_t *partition;
+
+	if ((partition = cop_map_get_name(&ledger->partitions, name)))
+		return partition;
+	partition = cop_calloc(1, sizeof(*partition));
+	partition->name = cop_strdup(name);
+	partition->pool =
+		cop_pool_get(ledger, _pool_name(ledger->policy, name));
+	cop_vec_add(&partition->pool->partitions, partition);
+	cop_map_set_name(&ledger->partitions, name, partition);
+	return partition;
+}
+
+extern void cop_partition_set_nodes(cop_ledger_t *ledger,
+				    cop_partition_t *partition,
+				    const uint32_t *nodes, uint32_t count)
+{
+	size_t bytes = count * sizeof(*nodes);
+
+	if (count == partition->node_count &&
+	    (!count || !memcmp(nodes, partition->nodes, bytes)))
+		return;
+	partition->nodes = cop_realloc(partition->nodes, count, sizeof(*nodes));
+	if (count)
+		memcpy(partition->nodes, nodes, bytes);
+	partition->node_count = count;
+	ledger->rewired = true;
+}
+
+extern cop_pool_t *cop_pool_get(cop_ledger_t *ledger, const char *name)
+{
+	cop_pool_t *pool;
+
+	COP_EACH (cop_pool_t, known, &ledger->pools)
+		if (!strcmp(known->name, name))
+			return known;
+	pool = cop_calloc(1, sizeof(*pool));
+	pool->name = cop_strdup(name);
+	pool->index = ledger->pools.count;
+	COP_EACH (const cop_pool_conf_t, conf, &ledger->policy->pools)
+		if (!strcmp(conf->name, name))
+			pool->conf = conf;
+	pool->declared = _declared(ledger, pool);
+	cop_vec_add(&ledger->pools, pool);
+	cop_queues_join_pool(ledger, pool);
+	return pool;
+}
+
+extern void cop_pool_set_total(cop_ledger_t *ledger, cop_pool_t *pool,
+			       const cop_tres_t *total)
+{
+	cop_mask_t usual = COP_BIT(COP_CPU) | COP_BIT(COP_MEM) | ledger->gres;
+
+	if (cop_tres_equal(&pool->total, total))
+		return;
+	pool->total = *total;
+	pool->stale = true;
+	/* A resource stays shared out while all that has it is down. */
+	if (pool->conf && pool->conf->share_by)
+		pool->share_by = pool->conf->share_by;
+	else
+		pool->share_by |= total->has & usual;
+	pool->resources |= pool->share_by | (pool->declared & total->has);
+}
+
+extern void cop_cluster_measure(cop_ledger_t *ledger)
+{
+	cop_tres_t *totals = cop_calloc(ledger->pools.count, sizeof(*totals));
+
+	if (ledger->rewired)
+		_rewire(ledger);
+	cop_map_walk(&ledger->partitions, _measure_partition, ledger);
+	for (size_t i = 0; i < ledger->pools.count; i++)
+		totals[i] = ledger->license_total;
+	_add_nodes(ledger, totals);
+	_measure_whole_pools(ledger);
+	COP_EACH (const cop_job_t, job, &ledger->running)
+		if (job->reserved || ledger->pools.count > 1)
+			_subtract_job(ledger, job, totals);
+	for (uint32_t i = 0; ledger->closers && i < ledger->node_count; i++)
+		_subtract_idle(ledger, i, totals);
+	COP_EACH (cop_pool_t, pool, &ledger->pools) {
+		if (_caps_cpus(pool))
+			_subtract_capped(ledger, pool, &totals[pool->index]);
+		cop_pool_set_total(ledger, pool, &totals[pool->index]);
+	}
+	free(totals);
+}
+
+extern void cop_cluster_free(cop_ledger_t *ledger)
+{
+	for (uint32_t i = 0; i < ledger->node_count; i++) {
+		cop_tres_drop(&ledger->tres_table, ledger->nodes[i].capacity);
+		cop_tres_drop(&ledger->tres_table, ledger->nodes[i].reserved);
+		cop_vec_free(&ledger->nodes[i].pools, NULL);
+		cop_vec_free(&ledger->nodes[i].jobs, NULL);
+	}
+	free(ledger->nodes);
+	cop_map_free(&ledger->partitions, _free_partition);
+	cop_vec_free(&ledger->pools, _free_pool);
+}

@@ -1,0 +1,35 @@
+/* cheapest.h - the cheapest set of victims that makes room */
+#ifndef COP_CHEAPEST_H
+#define COP_CHEAPEST_H
+
+#include "src/common/reclaim/fit.h"
+
+/* With no more open candidates than this, the search is exact. */
+#define COP_EXACT_CANDIDATES 16
+
+typedef struct {
+	/* Counts a candidate as gone (sign 1) or as back (-1), for may_go. */
+	void (*mark)(const cop_candidate_t *candidate, int sign);
+
+	/* RET whether it may go next. Marking others never makes this true. */
+	bool (*may_go)(void *arg, const cop_candidate_t *candidate);
+
+	/* RET whether the job really fits the room as it is; sets picked. */
+	bool (*confirm)(void *arg);
+
+	/* RET whether the search must make do with the answers that it has */
+	bool (*overdue)(void *arg);
+
+	void *arg;
+} cop_judge_t;
+
+/*
+ * Looks among the room's open candidates, and leaves none of them gone or
+ * marked. The judge's last call of confirm was on the set found.
+ * RET true with that set, which may be empty, added to victims, in an
+ *	order in which each may go next
+ */
+extern bool cop_search_victims(cop_fit_model_t *model, const cop_judge_t *judge,
+			       cop_vec_t *victims);
+
+#endif

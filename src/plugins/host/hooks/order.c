@@ -1,0 +1,106 @@
+/*
+ * order.c - the order in which Slurm's schedulers see the waiting jobs
+ *
+ * A ranking walks all of them, and on a busy cluster one is always due. So
+ * rankings get a part of the processor time that slurmctld uses, and in between
+ * only newcomers are placed. Limits and held room do not depend on the ranking:
+ * the gate looks at the ledger itself.
+ */
+#include "src/plugins/host/host.h"
+
+#include "src/common/order/order.h"
+#include "src/plugins/host/backend/trial.h"
+#include "src/plugins/host/record/reservation.h"
+#include "src/plugins/host/sync/sync.h"
+
+#define RANKING_PART 0.01
+
+/* Seconds of processor time */
+#define MIN_INCOME 0.001 /* each second */
+#define MAX_DEBT 0.05
+
+static double debt;
+
+/* slurm_conf.last_update as it was at the last such question, and sort */
+static time_t asked, sorted;
+
+static bool _is_reserved(const job_queue_rec_t *rec)
+{
+	const slurmctld_resv_t *resv =
+		rec->resv_ptr ? rec->resv_ptr : rec->job_ptr->resv_ptr;
+
+	return host_reserved_nodes(resv) || (resv && !host_lets_roam(resv));
+}
+
+/* A task that Slurm has only just split off stands where its array does. */
+static int64_t _rank(const job_queue_rec_t *rec)
+{
+	const cop_ledger_t *ledger = host.ledger;
+	const cop_job_t *job = cop_job_find(ledger, rec->job_id);
+	const cop_job_part_t *job_part;
+
+	if (_is_reserved(rec))
+		return INT64_MAX;
+	if (!job && !(job = cop_job_find(ledger, rec->job_ptr->array_job_id)))
+		return 0;
+	job_part = job->part_count == 1 ?
+			   job->parts :
+			   cop_job_find_part(job, rec->part_ptr->name);
+	return job_part ? cop_order_sort_key(ledger, job_part) : 0;
+}
+
+static void _ranking(void)
+{
+	double started = host_clock();
+	double cpu = host_seconds(CLOCK_THREAD_CPUTIME_ID);
+
+	cop_order_rank_pending(host.ledger);
+	debt += host_seconds(CLOCK_THREAD_CPUTIME_ID) - cpu;
+	host_spend(HOST_TIME_ORDER, started);
+}
+
+extern void host_order_earn(void)
+{
+	static double used_before;
+	double used = host_seconds(CLOCK_PROCESS_CPUTIME_ID);
+
+	debt -= MAX(RANKING_PART * (used - used_before), MIN_INCOME);
+	debt = MAX(debt, 0);
+	used_before = used;
+}
+
+extern bool host_order_renew(void)
+{
+	if (host_sync_is_behind())
+		host_settle_submitted();
+	if (!cop_order_is_stale(host.ledger))
+		return true;
+	if (debt < MAX_DEBT) {
+		_ranking();
+		return true;
+	}
+	cop_order_rank_newcomers(host.ledger);
+	return false;
+}
+
+/*
+ * With preemption enabled Slurm walks all jobs for candidates at each
+ * selection, and only a probe has any. The sort needs it enabled too, but asks
+ * once for each update of slurm_conf and keeps the answer.
+ */
+extern bool cop_host_needs_preemption(void)
+{
+	asked = slurm_conf.last_update;
+	return sorted != asked || host_is_probing();
+}
+
+/* Nothing changes during a sort, so only its first call finds work here. */
+extern bool cop_host_goes_before(const job_queue_rec_t *a,
+				 const job_queue_rec_t *b)
+{
+	sorted = asked;
+	if (!host.enforcing)
+		return false;
+	host_order_renew();
+	return _rank(a) > _rank(b);
+}

@@ -1,0 +1,123 @@
+/* report_mode.c - under Mode=Report, log what Mode=Limit would do to a job */
+#include "src/plugins/host/hooks/report_mode.h"
+
+#include "src/common/conf/format.h"
+#include "src/common/limits/reason.h"
+#include "src/plugins/host/mask.h"
+
+/* RET whether the nodes left to the job part are enough, and have those it
+ * names */
+static bool _has_nodes(const job_record_t *job_ptr,
+		       const cop_job_part_t *job_part)
+{
+	const part_record_t *part_ptr =
+		find_part_record(job_part->assoc->partition->name);
+	const job_details_t *details = job_ptr->details;
+	bitstr_t *nodes;
+	bool enough;
+
+	if (!part_ptr || !part_ptr->node_bitmap)
+		return true;
+	nodes = bit_copy(part_ptr->node_bitmap);
+	host_mask_fixed(job_part, part_ptr, nodes);
+	/* If the queue takes no node away, any lack is Slurm's to tell of. */
+	enough = bit_equal(nodes, part_ptr->node_bitmap);
+	if (details->exc_node_bitmap)
+		bit_and_not(nodes, details->exc_node_bitmap);
+	enough |= bit_set_count(nodes) >= job_part->tres->of[COP_NODE] &&
+		  (!details->req_node_bitmap ||
+		   bit_super_set(details->req_node_bitmap, nodes));
+	FREE_NULL_BITMAP(nodes);
+	return enough;
+}
+
+static void _check_nodes(const job_record_t *job_ptr,
+			 const cop_job_part_t *job_part)
+{
+	bitstr_t *open = bit_copy(job_ptr->node_bitmap);
+	bitstr_t *closed = bit_copy(job_ptr->node_bitmap);
+
+	host_mask_fixed(job_part, job_ptr->part_ptr, open);
+	bit_and_not(closed, open);
+	if (bit_ffs(closed) >= 0) {
+		char *names = bitmap2node_name(closed);
+
+		info("coppice: would keep %pJ off %s, which Nodes or OwnNodes close to queue %s",
+		     job_ptr, names, job_part->assoc->queue->name);
+		xfree(names);
+	}
+	FREE_NULL_BITMAP(open);
+	FREE_NULL_BITMAP(closed);
+}
+
+extern void host_would_fill(const job_record_t *job_ptr,
+			    const cop_routing_t *routing)
+{
+	uint32_t minutes = ROUNDUP((uint64_t) routing->time_limit, 60);
+
+	if (routing->partition &&
+	    xstrcmp(routing->partition, job_ptr->partition))
+		info("coppice: would send %pJ to partition %s, the DefaultPartition for queue %s",
+		     job_ptr, routing->partition, routing->queue->name);
+	if (minutes && minutes != job_ptr->time_limit)
+		info("coppice: would give %pJ a time limit of %s, the default for queue %s",
+		     job_ptr,
+		     cop_format_duration(routing->time_limit ==
+							 COP_NO_TIME_LIMIT ?
+						 COP_UNLIMITED :
+						 minutes * 60LL)
+			     .text,
+		     routing->queue->name);
+}
+
+extern void host_would_bar(const job_record_t *job_ptr,
+			   const cop_queue_t *queue,
+			   const cop_submission_t *submission)
+{
+	for (size_t i = 0; i < submission->part_count; i++)
+		if (submission->part_descs[i].barred)
+			info("coppice: would bar %pJ from partition %s, where queue %s does not take it",
+			     job_ptr, submission->part_descs[i].partition->name,
+			     queue->name);
+}
+
+extern void host_would_lack_nodes(const job_record_t *job_ptr,
+				  const cop_job_t *job)
+{
+	if (job->reserved)
+		return;
+	for (size_t i = 0; i < job->part_count; i++)
+		if (!job->parts[i].barred &&
+		    _has_nodes(job_ptr, &job->parts[i]))
+			return;
+	info("coppice: would refuse a job of uid %u: %pJ needs nodes that Nodes or OwnNodes close to queue %s",
+	     job_ptr->user_id, job_ptr, job->parts->home->queue->name);
+}
+
+extern void host_would_start(const job_record_t *job_ptr, cop_job_t *job,
+			     const cop_alloc_t *alloc)
+{
+	cop_job_part_t *job_part =
+		cop_job_find_part(job, job_ptr->part_ptr->name);
+	cop_attempt_t attempt = { .job = job,
+				  .job_part = job_part,
+				  .alloc = alloc,
+				  .reserved = job->reserved };
+	cop_verdict_t verdict;
+	char *text;
+
+	if (!job_part || !job_ptr->node_bitmap)
+		return;
+	if (!job->reserved)
+		_check_nodes(job_ptr, job_part);
+	/* What held a job as it asked has been logged. Its real size has not.
+	 */
+	if (job->shown ||
+	    cop_limits_check_task(host.ledger, &attempt, &verdict) ||
+	    !cop_verdict_word(&verdict))
+		return;
+	text = cop_verdict_text(host.ledger, &verdict);
+	info("coppice: would hold %pJ: %s: %s", job_ptr,
+	     cop_verdict_word(&verdict), text);
+	free(text);
+}

@@ -1,0 +1,154 @@
+/*
+ * thread.c - the work that is due by the clock, not by an event
+ *
+ * Slurm calls the plugins only when it schedules, which may be a minute apart,
+ * and it has no timer for a grace period.
+ */
+#include "src/plugins/host/host.h"
+
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include "src/common/order/rivals.h"
+#include "src/plugins/host/record/cluster.h"
+#include "src/plugins/host/evict.h"
+#include "src/plugins/host/sync/journal.h"
+#include "src/plugins/host/lock.h"
+#include "src/plugins/host/prospect.h"
+#include "src/plugins/host/backend/victim.h"
+
+#define REFRESH_PART 0.001 /* of the time */
+
+/* Each second, for claims. Slurm has the locks for as long between two. */
+#define MAX_HOLDS 4
+
+static struct {
+	pthread_mutex_t mutex;
+	pthread_cond_t cond;
+	pthread_t id;
+	bool running, woken;
+} thread = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, 0, 0 };
+
+/* RET as host_lock(). step returns whether it has work left. */
+static bool _finish(bool (*step)(void))
+{
+	bool locked = host_lock_renew();
+
+	while (locked && step())
+		locked = host_lock_renew();
+	return locked;
+}
+
+/* No victim is killed before that is on disk. RET as host_lock() */
+static bool _end_graces(void)
+{
+	host_victims_note_graces_over();
+	return host_journal_save() && _finish(host_victims_end_graces);
+}
+
+/* No warning goes out before the choice is on disk. RET as host_lock() */
+static bool _warn_victims(void)
+{
+	return host_journal_save() && _finish(host_victims_warn) &&
+	       host_journal_save();
+}
+
+static void _refresh(void)
+{
+	if (!host_refresh_within(REFRESH_PART))
+		host_cluster_watch();
+	if (host.own_preempt)
+		cop_rivals_measure(host.ledger);
+	host_order_earn();
+	cop_host_end_pass();
+}
+
+/* Victims are seen to their end even if coppice.conf has gone meanwhile. */
+static void _tick(void)
+{
+	bool claims_left = true;
+
+	if (!_end_graces() || !_warn_victims() || !host.ledger ||
+	    !host_lock_renew())
+		return;
+	_refresh();
+	if (!host_lock_renew())
+		return;
+	host_prospects_review();
+	for (int holds = 0; claims_left && holds < MAX_HOLDS; holds++) {
+		if (!host_lock_renew())
+			return;
+		claims_left = host_reclaim();
+		if (!_warn_victims())
+			return;
+	}
+}
+
+static void _take_turn(bool due)
+{
+	host_mailbox_serve();
+	if (!due || !host_lock())
+		return;
+	_tick();
+	host_unlock();
+}
+
+/* Job times are whole seconds, so a turn is due just after each begins. */
+static void *_run(void *arg)
+{
+	time_t last = 0;
+
+	(void) arg;
+	prctl(PR_SET_NAME, "coppice");
+	slurm_mutex_lock(&thread.mutex);
+	while (thread.running) {
+		time_t now = time(NULL);
+		struct timespec next = { now + 1, 20000000 };
+
+		if (now == last && !thread.woken) {
+			pthread_cond_timedwait(&thread.cond, &thread.mutex,
+					       &next);
+			continue;
+		}
+		thread.woken = false;
+		slurm_mutex_unlock(&thread.mutex);
+		_take_turn(now != last);
+		slurm_mutex_lock(&thread.mutex);
+		last = now;
+	}
+	slurm_mutex_unlock(&thread.mutex);
+	return NULL;
+}
+
+extern void cop_host_run(void)
+{
+	slurm_mutex_lock(&thread.mutex);
+	if (!thread.running && !slurmctld_config.shutdown_time) {
+		errno = pthread_create(&thread.id, NULL, _run, NULL);
+		thread.running = !errno;
+		if (!thread.running)
+			error("coppice: cannot start a thread, and will try again: %m");
+	}
+	slurm_mutex_unlock(&thread.mutex);
+}
+
+extern void cop_host_pause(void)
+{
+	bool was_running;
+
+	slurm_mutex_lock(&thread.mutex);
+	was_running = thread.running;
+	thread.running = false;
+	slurm_cond_signal(&thread.cond);
+	slurm_mutex_unlock(&thread.mutex);
+	if (was_running)
+		pthread_join(thread.id, NULL);
+}
+
+extern void host_wake(void)
+{
+	slurm_mutex_lock(&thread.mutex);
+	thread.woken = true;
+	slurm_cond_signal(&thread.cond);
+	slurm_mutex_unlock(&thread.mutex);
+}

@@ -1,0 +1,49 @@
+/* submission.h - who a job is, and where it may go, for choosing its queue */
+#ifndef COP_HOST_SUBMISSION_H
+#define COP_HOST_SUBMISSION_H
+
+#include "src/plugins/host/host.h"
+
+/* Must not move once it is made. */
+typedef struct {
+	cop_submission_t core;
+	job_desc_msg_t desc;
+	char *named; /* what core.named points at */
+	bool nameless; /* numbers stand in for names that the policy needs */
+} host_submission_t;
+
+/*
+ * desc is as request.h describes, and what it points to must last.
+ * RET false, with nothing to free, if it names no partition that exists
+ */
+extern bool host_submission_of_desc(host_submission_t *submission,
+				    const job_desc_msg_t *desc);
+
+/* The same for a new job, whose time limit Slurm's own limits may yet set */
+extern bool host_submission_of_submission(host_submission_t *submission,
+					  const job_desc_msg_t *desc);
+
+/* The same for a job that has been accepted */
+extern bool host_submission_of_record(host_submission_t *submission,
+				      const job_record_t *job_ptr);
+
+extern void host_submission_free(host_submission_t *submission);
+
+/*
+ * Finds the rule by which the job would come to queue today.
+ * RET false if none leads there
+ */
+extern bool host_submission_rule(const job_record_t *job_ptr,
+				 const cop_queue_t *queue,
+				 cop_routing_t *routing);
+
+/*
+ * A job enters a queue if any QOS that it lists matches, and Slurm would then
+ * start it under any other.
+ * RET for xfree(), a list of only those QOS under which queue takes the job; or
+ *	NULL if it takes the job under each of them
+ */
+extern char *host_submission_narrow_qos(const job_desc_msg_t *desc,
+					const cop_queue_t *queue);
+
+#endif

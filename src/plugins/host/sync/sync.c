@@ -1,0 +1,378 @@
+/* sync.c - keep the ledger's jobs equal to Slurm's records */
+#include "src/plugins/host/sync/sync.h"
+
+#include "src/common/order/order.h"
+#include "src/common/share/share.h"
+#include "src/plugins/host/record/allocation.h"
+#include "src/plugins/host/record/submission.h"
+#include "src/plugins/host/record/cluster.h"
+#include "src/plugins/host/record/comment.h"
+#include "src/plugins/host/evict.h"
+#include "src/plugins/host/record/names.h"
+#include "src/plugins/host/record/readiness.h"
+#include "src/plugins/host/record/reservation.h"
+#include "src/plugins/host/backend/victim.h"
+#include "src/plugins/host/hooks/report_mode.h"
+
+#define FINISHED (-1)
+
+typedef enum {
+	GLANCE,
+	REREAD,
+	REROUTE
+} depth_t;
+
+static struct {
+	host_ids_t changed, rerouted;
+	host_ids_t fresh; /* submitted, and not yet given a priority */
+	uint32_t walk; /* of all records */
+	uint32_t outran;
+} notes;
+
+/* Under gang scheduling a job that waits for its time slice still runs. */
+static int _state(const job_record_t *job_ptr)
+{
+	if (!job_ptr->details || !job_ptr->part_ptr || IS_JOB_REVOKED(job_ptr))
+		return FINISHED;
+	if (IS_JOB_PENDING(job_ptr))
+		return COP_WAITING;
+	if (IS_JOB_SUSPENDED(job_ptr))
+		return job_ptr->priority ? COP_RUNNING : COP_SUSPENDED;
+	return IS_JOB_RUNNING(job_ptr) ? COP_RUNNING : FINISHED;
+}
+
+/* RET the job as it waited: itself, or the array that it has come out of */
+static cop_job_t *_source(const job_record_t *job_ptr)
+{
+	cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	if (!job && job_ptr->array_job_id)
+		job = cop_job_find(host.ledger, job_ptr->array_job_id);
+	return job;
+}
+
+/* RET the queue that the ledger or the record gives it, or NULL */
+static cop_queue_t *_known_queue(const job_record_t *job_ptr, bool *vanished)
+{
+	const cop_job_t *source = _source(job_ptr);
+	cop_queue_t *queue = NULL;
+	char *name;
+
+	if (source && (source->id == job_ptr->job_id ||
+		       (!source->alloc && !IS_JOB_PENDING(job_ptr)))) {
+		const cop_job_part_t *job_part =
+			cop_job_find_part(source, job_ptr->part_ptr->name);
+
+		*vanished = source->queue_gone;
+		return job_part && !IS_JOB_PENDING(job_ptr) ?
+			       job_part->assoc->queue :
+			       source->parts->home->queue;
+	}
+	if ((name = host_comment_queue(job_ptr->admin_comment)))
+		queue = cop_queue_restore(host.ledger, name);
+	*vanished = name && !queue;
+	free(name);
+	return queue;
+}
+
+/* A job that no queue takes has been accepted, so it still runs: in root. */
+static cop_queue_t *_route(job_record_t *job_ptr, cop_submission_t *submission,
+			   cop_queue_t *present)
+{
+	cop_routing_t routing;
+	char *refusal = NULL;
+
+	submission->prefer = present ? present->name : NULL;
+	if (!cop_router_choose(host.router, submission, &routing, &refusal))
+		return routing.queue;
+	free(refusal);
+	if (!present || !present->parent) {
+		debug("coppice: no queue takes %pJ", job_ptr);
+		return host.ledger->root;
+	}
+	for (size_t i = 0; i < submission->part_count; i++)
+		submission->part_descs[i].barred = true;
+	return present;
+}
+
+static void _note_start(const job_record_t *job_ptr, const cop_alloc_t *alloc)
+{
+	cop_job_t *source = _source(job_ptr);
+	cop_job_part_t *job_part;
+
+	if (!source || source->state != COP_WAITING)
+		return;
+	if (!host.enforcing)
+		host_would_start(job_ptr, source, alloc);
+	cop_claim_fulfil(host.ledger, source, alloc);
+	job_part = cop_job_find_part(source, job_ptr->part_ptr->name);
+	if (source->id != job_ptr->job_id && job_part &&
+	    cop_order_task_started(job_part))
+		notes.outran = source->id;
+}
+
+static void _read_history(const job_record_t *job_ptr, cop_job_t *job)
+{
+	host_preemption_t last;
+
+	job->can_requeue = job_ptr->batch_flag && job_ptr->details->requeue;
+	job->signal_lead = job_ptr->warn_signal ? job_ptr->warn_time : 0;
+	if (!host_comment_preemption(job_ptr->admin_comment, &last))
+		return;
+	job->preempted = true;
+	job->earlier_run = last.ran;
+}
+
+static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
+			 const cop_submission_t *submission, uint32_t tasks)
+{
+	cop_part_desc_t part_desc;
+	cop_job_t *job;
+	cop_job_desc_t desc = {
+		.id = job_ptr->job_id,
+		.state = _state(job_ptr),
+		.queue = queue,
+		.names = submission->names,
+		.part_descs = submission->part_descs,
+		.part_count = submission->part_count,
+		.tasks = tasks,
+		.started = job_ptr->restart_cnt || !IS_JOB_PENDING(job_ptr),
+		.reserved = host_has_reserved_room(job_ptr),
+	};
+
+	if (desc.state != COP_WAITING) {
+		desc.alloc = host_alloc_of_record(job_ptr, queue,
+						  desc.state == COP_SUSPENDED);
+		if (desc.alloc->count)
+			desc.reserved = cop_alloc_is_reserved(desc.alloc);
+		desc.leaving = job_ptr->preempt_time && IS_JOB_RUNNING(job_ptr);
+		part_desc = submission->part_descs[0];
+		part_desc.barred = false;
+		if (desc.state == COP_RUNNING)
+			part_desc.tres = *desc.alloc->total;
+		desc.part_descs = &part_desc;
+		_note_start(job_ptr, desc.alloc);
+	}
+	job = cop_job_set(host.ledger, &desc);
+	job->seen = notes.walk;
+	_read_history(job_ptr, job);
+	return job;
+}
+
+static cop_job_t *_read(job_record_t *job_ptr, bool reroute)
+{
+	bool vanished = false;
+	cop_queue_t *queue = _known_queue(job_ptr, &vanished);
+	host_submission_t submission;
+	cop_job_t *job;
+
+	if (!host_submission_of_record(&submission, job_ptr))
+		return NULL;
+	if (submission.nameless)
+		queue = queue ? queue : host.ledger->root;
+	else if (!queue ||
+		 (reroute && (IS_JOB_PENDING(job_ptr) || !queue->parent)))
+		queue = _route(job_ptr, &submission.core, queue);
+	else
+		cop_admit_keep(queue, &submission.core);
+	job = _enter(job_ptr, queue, &submission.core,
+		     host_task_count(job_ptr));
+	host_submission_free(&submission);
+	/* A running job keeps the old name, to stay safe after a restart. */
+	job->queue_gone = vanished && job->alloc;
+	if (!job->queue_gone)
+		host_comment_set_queue(&job_ptr->admin_comment,
+				       queue->parent ? queue->name : NULL);
+	return job;
+}
+
+static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth);
+
+/*
+ * Each component joins the leader when it is read. Slurm calls hooks inside its
+ * walks of het_job_list, which lock it, so the list itself is never read.
+ */
+static void _join_leader(const job_record_t *job_ptr, cop_job_t *component)
+{
+	uint32_t id = job_ptr->het_job_id;
+	cop_job_t *leader = cop_job_find(host.ledger, id);
+
+	if (!leader)
+		leader = _sync(id, find_job_record(id), GLANCE);
+	if (leader)
+		cop_job_join(leader, component);
+}
+
+static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth)
+{
+	cop_job_t *job = cop_job_find(host.ledger, id), *fresh = job;
+	int state = job_ptr ? _state(job_ptr) : FINISHED;
+
+	if (state == FINISHED)
+		fresh = NULL;
+	else if (!job || depth != GLANCE || job->state != state ||
+		 (job->alloc && host_alloc_is_stale(job_ptr, job->alloc)))
+		fresh = _read(job_ptr, depth == REROUTE);
+	if (!fresh) {
+		if (job)
+			cop_job_remove(host.ledger, job);
+		return NULL;
+	}
+	fresh->seen = notes.walk;
+	if (job_ptr->het_job_id && !fresh->next_comp)
+		_join_leader(job_ptr, fresh);
+	host_read_readiness(job_ptr, fresh);
+	if (!fresh->alloc && !host_names_known(job_ptr))
+		fresh->ready = 0;
+	return fresh;
+}
+
+/* A task that starts, or ends, changes what is left of its array. */
+static void _settle_one(uint32_t id, depth_t depth)
+{
+	job_record_t *job_ptr = find_job_record(id);
+	uint32_t array = job_ptr ? job_ptr->array_job_id : 0;
+
+	_sync(id, job_ptr, depth);
+	if (array && array != id)
+		_sync(array, find_job_record(array), GLANCE);
+}
+
+/* A job that had no name may have had no queue for that reason. */
+static void _reread_renamed(job_record_t *job_ptr)
+{
+	const cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	if (job)
+		_sync(job->id, job_ptr,
+		      job->parts->home->queue->parent ? REREAD : REROUTE);
+}
+
+static int _sync_record(void *x, void *resized)
+{
+	job_record_t *job_ptr = x;
+
+	if (host_names_changed(job_ptr))
+		_reread_renamed(job_ptr);
+	_sync(job_ptr->job_id, job_ptr,
+	      *(bool *) resized && IS_JOB_PENDING(job_ptr) ? REREAD : GLANCE);
+	host_evict_note_cleaning(job_ptr);
+	return 0;
+}
+
+/* Slurm purges some records without a word to any plugin. */
+static void _remove_unseen(const cop_vec_t *jobs)
+{
+	for (size_t i = jobs->count; i--;) {
+		cop_job_t *job = jobs->items[i];
+
+		if (job->id && job->seen != notes.walk)
+			cop_job_remove(host.ledger, job);
+	}
+}
+
+static bool _is_listed(const host_ids_t *list, uint32_t id)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->ids[i] == id)
+			return true;
+	return false;
+}
+
+extern void cop_host_changed(job_record_t *job_ptr)
+{
+	host_victim_changed(job_ptr);
+	if (host.ledger)
+		host_ids_add(&notes.changed, job_ptr->job_id);
+}
+
+extern void host_sync_reroute(const job_record_t *job_ptr)
+{
+	host_ids_add(&notes.rerouted, job_ptr->job_id);
+}
+
+extern void host_settle(void)
+{
+	cop_ledger_set_time(host.ledger, time(NULL));
+	host_cluster_catch_up();
+	for (size_t i = 0; i < notes.changed.count; i++)
+		_settle_one(notes.changed.ids[i], REREAD);
+	for (size_t i = 0; i < notes.rerouted.count; i++)
+		_settle_one(notes.rerouted.ids[i], REROUTE);
+	notes.changed.count = notes.rerouted.count = 0;
+}
+
+extern void host_settle_submitted(void)
+{
+	host_settle();
+	for (size_t i = 0; i < notes.fresh.count; i++)
+		_settle_one(notes.fresh.ids[i], GLANCE);
+	notes.fresh.count = 0;
+}
+
+extern bool host_sync_is_behind(void)
+{
+	return notes.changed.count || notes.rerouted.count || notes.fresh.count;
+}
+
+extern bool host_sync_must_read(const job_record_t *job_ptr)
+{
+	const cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	return !job || job->state != _state(job_ptr) ||
+	       _is_listed(&notes.changed, job->id) ||
+	       _is_listed(&notes.rerouted, job->id);
+}
+
+extern void host_sync_doubt(const cop_job_t *job)
+{
+	host_ids_add(&notes.fresh, job->id);
+}
+
+extern void host_sync_new(job_record_t *job_ptr, cop_queue_t *queue,
+			  const cop_submission_t *submission)
+{
+	cop_job_t *job = _enter(job_ptr, queue, submission, submission->tasks);
+
+	job->since = host.ledger->now;
+	host_ids_add(&notes.fresh, job->id);
+	cop_leaves_welcome(job);
+	cop_shares_divide(host.ledger);
+}
+
+extern cop_job_t *host_sync_find(job_record_t *job_ptr)
+{
+	cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	if (job && job->state == _state(job_ptr) &&
+	    (!job_ptr->het_job_id || job->next_comp))
+		return job;
+	return _sync(job_ptr->job_id, job_ptr, GLANCE);
+}
+
+extern void host_sync_all(bool resized)
+{
+	notes.walk++;
+	host_names_publish();
+	host_evict_note_cleaning(NULL);
+	list_for_each_ro(job_list, _sync_record, &resized);
+	_remove_unseen(&host.ledger->running);
+	_remove_unseen(&host.ledger->waiting);
+}
+
+extern bool host_sync_outran(const cop_job_t *job)
+{
+	if (notes.outran != job->id)
+		return false;
+	notes.outran = 0;
+	return true;
+}
+
+extern void host_sync_free(void)
+{
+	free(notes.changed.ids);
+	free(notes.rerouted.ids);
+	free(notes.fresh.ids);
+	memset(&notes, 0, sizeof(notes));
+	host_evict_free();
+}
