@@ -287,7 +287,8 @@ class Checker:
                 yield f"by sacct, at {second}, {text}"
 
     def protected(self) -> Iterator[str]:
-        parts = Counter(family(job) for job in self.history.final if "+" in job)
+        known = [*self.history.final, *(job for job, _ in self.victims)]
+        parts = Counter(family(job) for job in known if "+" in job)
         for job in self.victims.values():
             own = OWN_NODES.get(job.user, frozenset())
             if job.user == PROTECTED_USER:

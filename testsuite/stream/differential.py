@@ -42,6 +42,10 @@ ACCRUED_USAGE = re.compile(
 )
 
 
+# Which jobs a planned start holds up would depend on where it is placed.
+SCHEDULERS_WITHOUT_PLANS = player.SCHEDULERS_ON + ",bf_min_prio_reserve=4000000000"
+
+
 class Entry(NamedTuple):
     """A line of a transcript. Only the facts are compared."""
 
@@ -106,7 +110,9 @@ def transcribe(seed: int, number: int) -> Iterator[Entry]:
         _settle(call)
     for subject, facts in [*_job_states(), *_jobs_in_full(), *_accounting()]:
         yield Entry(at, f"after the calls, {subject}", facts)
-    epoch.close(epoch.play)
+    # Backfill may interleave the components of two such jobs, and start neither.
+    epoch.cancel_heterogeneous(epoch.play, keep=1)
+    epoch.close(epoch.play, SCHEDULERS_WITHOUT_PLANS)
     epoch.drain(epoch.play)
     for subject, facts in [*_job_states(), *_accounting()]:
         yield Entry(at, f"in the end, {subject}", facts)

@@ -212,7 +212,17 @@ class Epoch:
         sandbox("cluster_reconfigure")
         wait_for("the nodes answer", nodes_answer)
 
-    def close(self, play: Callable[[Call], object]) -> None:
+    def cancel_heterogeneous(self, play: Callable[[Call], object], keep: int) -> bool:
+        """Cancels those that wait, but the first few. Returns whether any did."""
+        waiting = {row["HetJobID"] for row in squeue("HetJobID", "--states=PENDING")}
+        jobs = [job for job in self.having["+"] if job in waiting][keep:]
+        if jobs:
+            play(Call("root", ["scancel", *jobs], Effect.ENDS, jobs=jobs))
+        return bool(jobs)
+
+    def close(
+        self, play: Callable[[Call], object], schedulers: str = SCHEDULERS_ON
+    ) -> None:
         """Ends what would never end by itself, and gives the partitions back."""
         for row in squeue("JobArrayID State BatchFlag", "--states=R,S", "--sort=i"):
             job = row["JobArrayID"]
@@ -227,7 +237,7 @@ class Epoch:
         for row in squeue("JobArrayID", "--states=SUSPENDED", "--sort=i"):
             job = row["JobArrayID"]
             play(Call("root", ["scancel", job], Effect.ENDS, jobs=[job]))
-        self.reconfigure(SCHEDULERS_ON)
+        self.reconfigure(schedulers)
 
     def drain(
         self, play: Callable[[Call], object], watch: Callable[[], object] = lambda: None
@@ -245,8 +255,5 @@ class Epoch:
         self.gate.close()
         wait_for("the schedulers have nothing left to start", rests)
         self.at_rest = squeue("JobArrayID Reason", "--states=PENDING")
-        waiting = squeue("HetJobID", "--states=PENDING")
-        stuck = sorted({row["HetJobID"] for row in waiting} & set(self.having["+"]))
-        if stuck:
-            play(Call("root", ["scancel", *stuck], Effect.ENDS, jobs=stuck))
+        if self.cancel_heterogeneous(play, keep=0):
             wait_for("the schedulers have nothing left to start", rests)
