@@ -261,8 +261,8 @@ static fake_job_t *_split_task(fake_t *fake, fake_job_t *array)
 static void _list_comps(const fake_t *fake, const fake_job_t *job,
 			cop_vec_t *comps)
 {
-	COP_EACH_HET_COMP(comp, fake_record(fake, job))
-	cop_vec_add(comps, fake_job(fake, comp->id));
+	COP_EACH_HET_COMP (comp, fake_record(fake, job))
+		cop_vec_add(comps, fake_job(fake, comp->id));
 }
 
 static void _free_job(void *item)

@@ -60,8 +60,8 @@ static bool _confirm(void *arg, cop_trial_t *trial)
 
 	fake->confirms++;
 	COP_EACH (const cop_job_t, gone, trial->gone)
-		COP_EACH_HET_COMP(comp, gone)
-	fake_view_without(view, fake_job(fake, comp->id), 1);
+		COP_EACH_HET_COMP (comp, gone)
+			fake_view_without(view, fake_job(fake, comp->id), 1);
 	for (uint32_t i = 0; i < fake->node_count; i++) {
 		view[i].allowed &= trial->nodes[i];
 		trial->nodes[i] = false;
@@ -113,11 +113,12 @@ static void _warn_victims(fake_t *fake)
 		const cop_job_t *victim = fake_record(fake, preemption->victim);
 		int64_t grace = 0;
 
-		COP_EACH_HET_COMP(comp, victim)
-		grace = COP_MAX(grace,
+		COP_EACH_HET_COMP (comp, victim)
+			grace = COP_MAX(
+				grace,
 				comp->parts->assoc->queue->conf->grace_time);
-		COP_EACH_HET_COMP(comp, fake->site.act ? victim : NULL)
-		fake_job(fake, comp->id)->killed_at = fake->now + grace;
+		COP_EACH_HET_COMP (comp, fake->site.act ? victim : NULL)
+			fake_job(fake, comp->id)->killed_at = fake->now + grace;
 	}
 }
 
@@ -247,8 +248,7 @@ static outcome_t _try_task(fake_t *fake, const turn_t *turn)
 	plan_t plan = { 0 };
 	int licenses = 0;
 
-	COP_EACH_HET_COMP(comp, record)
-	{
+	COP_EACH_HET_COMP (comp, record) {
 		if (outcome == STARTED)
 			outcome = _plan_comp(
 				fake, &plan, comp,

@@ -221,8 +221,7 @@ static bool _stays_within(const world_t *world, const cop_claim_t *claim,
 
 static bool _touches(const fake_job_t *victim, bool owned)
 {
-	COP_EACH_HET_COMP(record, fake_record(fake, victim))
-	{
+	COP_EACH_HET_COMP (record, fake_record(fake, victim)) {
 		const fake_job_t *comp = fake_job(fake, record->id);
 
 		for (int i = 0; i < comp->ask.nodes; i++)

@@ -26,10 +26,10 @@ extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim)
 		cop_claim_abandon(ledger, claim);
 		return;
 	}
-	COP_EACH_HET_COMP(comp, claim->job)
-	if (comp->claimant)
-		comp->claimant->victims_after =
-			ledger->now + ledger->policy->reclaim_after;
+	COP_EACH_HET_COMP (comp, claim->job)
+		if (comp->claimant)
+			comp->claimant->victims_after =
+				ledger->now + ledger->policy->reclaim_after;
 	forfeit = cop_calloc(1, sizeof(*forfeit));
 	*forfeit = (cop_forfeit_t){ claim->job_part->assoc, claim->alloc,
 				    claim->awaited, claim->awaited_count };

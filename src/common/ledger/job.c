@@ -251,8 +251,7 @@ extern int64_t cop_job_grace(const cop_job_t *job)
 {
 	int64_t grace = 0;
 
-	COP_EACH_HET_COMP(comp, job)
-	{
+	COP_EACH_HET_COMP (comp, job) {
 		const cop_queue_conf_t *conf = comp->parts->assoc->queue->conf;
 		int64_t asked =
 			COP_MIN(comp->signal_lead, conf->max_grace_time);

@@ -233,9 +233,9 @@ static bool _check_comp(const cop_ledger_t *ledger,
 static void _charge_own_claims(cop_ledger_t *ledger, const cop_job_t *job,
 			       int sign)
 {
-	COP_EACH_HET_COMP(comp, job)
-	if (cop_job_claims(comp))
-		cop_claim_charge(ledger, comp->claimant->claims, sign);
+	COP_EACH_HET_COMP (comp, job)
+		if (cop_job_claims(comp))
+			cop_claim_charge(ledger, comp->claimant->claims, sign);
 }
 
 static void _charge_trial(const cop_attempt_t *attempt, int sign)

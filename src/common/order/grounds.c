@@ -67,9 +67,9 @@ static bool _is_stuck_everywhere(const cop_job_t *job)
 extern bool cop_order_is_stuck(const cop_job_t *job,
 			       const cop_job_part_t *job_part)
 {
-	COP_EACH_HET_COMP(comp, job)
-	if (comp != job && _is_stuck_everywhere(comp))
-		return true;
+	COP_EACH_HET_COMP (comp, job)
+		if (comp != job && _is_stuck_everywhere(comp))
+			return true;
 	return cop_job_part_is_stuck(job_part);
 }
 
@@ -77,8 +77,7 @@ extern unsigned cop_job_rights(const cop_job_t *job)
 {
 	unsigned own = 0;
 
-	COP_EACH_HET_COMP(comp, job)
-	{
+	COP_EACH_HET_COMP (comp, job) {
 		unsigned rights = 0;
 
 		for (size_t i = 0; i < comp->part_count; i++)

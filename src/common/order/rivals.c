@@ -128,10 +128,10 @@ static double _need(const cop_job_t *job, const cop_job_part_t *job_part,
 {
 	double need = job_part->tres->of[resource];
 
-	COP_EACH_HET_COMP(comp, job)
-	if (comp != job && comp->part_count == 1 &&
-	    comp->parts->assoc->share == job_part->assoc->share)
-		need += comp->parts->tres->of[resource];
+	COP_EACH_HET_COMP (comp, job)
+		if (comp != job && comp->part_count == 1 &&
+		    comp->parts->assoc->share == job_part->assoc->share)
+			need += comp->parts->tres->of[resource];
 	return need;
 }
 

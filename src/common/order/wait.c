@@ -17,10 +17,10 @@ static void _check_size(const cop_job_t *job, const cop_job_part_t *job_part,
 	/* A peer queue may take it under other rules. */
 	if (job_part->home->queue->pullers.count)
 		return;
-	COP_EACH_HET_COMP(comp, job)
-	if (comp != job && comp->part_count == 1 &&
-	    comp->parts->assoc == job_part->assoc)
-		cop_tres_add(&tres, comp->parts->tres, 1);
+	COP_EACH_HET_COMP (comp, job)
+		if (comp != job && comp->part_count == 1 &&
+		    comp->parts->assoc == job_part->assoc)
+			cop_tres_add(&tres, comp->parts->tres, 1);
 	if (cop_limits_could_pass(job_part->assoc, &tres, &alone) ||
 	    (job->reserved && alone.cause == COP_CAUSE_CEILING))
 		return;

@@ -45,8 +45,7 @@ static void _say_borrowing(const cop_victim_search_t *search,
 			   const cop_candidate_t *victim, bool by_target,
 			   cop_preemption_t *preemption)
 {
-	COP_EACH_HET_COMP(comp, victim->job)
-	{
+	COP_EACH_HET_COMP (comp, victim->job) {
 		const cop_share_t *share = comp->parts->assoc->share;
 		cop_mask_t held =
 			comp->alloc ?
@@ -141,8 +140,8 @@ extern void cop_preemption_justify(const cop_victim_search_t *search,
 		SAY(preemption->claimant_figures, "priority %d",
 		    assoc->queue->conf->priority);
 	} else if (!strcmp(grounds, "soft-limit")) {
-		COP_EACH_HET_COMP(comp, victim->job)
-		_say_over_soft(search, comp, preemption);
+		COP_EACH_HET_COMP (comp, victim->job)
+			_say_over_soft(search, comp, preemption);
 		SAY(preemption->claimant_figures, "within its soft limits");
 	} else {
 		bool by_target = !strcmp(grounds, "balance");

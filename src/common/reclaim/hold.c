@@ -56,9 +56,9 @@ static bool _still_wanted(cop_ledger_t *ledger, const cop_claim_t *claim)
 				  true };
 	cop_verdict_t verdict;
 
-	COP_EACH_HET_COMP(comp, claim->job)
-	if (!cop_job_claims(comp) || comp->ready < cop_job_claims(comp))
-		return false;
+	COP_EACH_HET_COMP (comp, claim->job)
+		if (!cop_job_claims(comp) || comp->ready < cop_job_claims(comp))
+			return false;
 	return !cop_job_part_is_stuck(claim->job_part) &&
 	       cop_limits_check(ledger, &attempt, &verdict);
 }
@@ -74,8 +74,7 @@ static bool _expired(const cop_ledger_t *ledger, const cop_claim_t *claim)
 
 	if (!claim->free_since)
 		return ledger->now > claim->free_by + COP_HOLD_OVERDUE;
-	COP_EACH_HET_COMP(comp, claim->job)
-	{
+	COP_EACH_HET_COMP (comp, claim->job) {
 		const cop_claim_t *its =
 			comp == claim->job ? claim : comp->claimant->claims;
 
@@ -114,9 +113,11 @@ static bool _within_factor(const cop_ledger_t *ledger, const cop_share_t *share,
 	bool surplus_seen = false;
 
 	COP_EACH (const cop_preemption_t, preemption, preemptions)
-		COP_EACH_HET_COMP(comp, preemption->victim)
-	if (comp->parts->assoc->share == share && comp->alloc->on[COP_SHARED])
-		cop_tres_add(&sum, comp->alloc->on[COP_SHARED], 1);
+		COP_EACH_HET_COMP (comp, preemption->victim)
+			if (comp->parts->assoc->share == share &&
+			    comp->alloc->on[COP_SHARED])
+				cop_tres_add(&sum, comp->alloc->on[COP_SHARED],
+					     1);
 	COP_EACH_BIT (r, sum.has & share->pool->resources) {
 		double taken = _taken(share, r) + sum.of[r];
 		double surplus = cop_usage_standing(&share->usage, r) + taken -
@@ -139,12 +140,12 @@ extern cop_claim_t *cop_hold_begin(cop_ledger_t *ledger, cop_job_t *job,
 
 	plan->alloc = NULL;
 	COP_EACH (const cop_job_t, other, &plan->awaited)
-		COP_EACH_HET_COMP(comp, other)
-	comps++;
+		COP_EACH_HET_COMP (comp, other)
+			comps++;
 	claim->awaited = cop_calloc(comps, sizeof(uint32_t));
 	COP_EACH (const cop_job_t, other, &plan->awaited)
-		COP_EACH_HET_COMP(comp, other)
-	claim->awaited[claim->awaited_count++] = comp->id;
+		COP_EACH_HET_COMP (comp, other)
+			claim->awaited[claim->awaited_count++] = comp->id;
 	claim->made = ledger->now;
 	claim->victims = plan->preemptions.count;
 	claim->free_by = plan->free_by;
@@ -181,8 +182,7 @@ extern bool cop_round_allows(const cop_ledger_t *ledger, const cop_pool_t *pool,
 	if (ledger->now >= pool->round_ends)
 		return true;
 	COP_EACH (const cop_preemption_t, preemption, preemptions) {
-		COP_EACH_HET_COMP(comp, preemption->victim)
-		{
+		COP_EACH_HET_COMP (comp, preemption->victim) {
 			if (!_in_pool(comp, pool))
 				continue;
 			cop_tres_add(&sum, _in_pool(comp, pool), 1);

@@ -60,9 +60,9 @@ static int _compare_due(const void *a, const void *b)
 
 static bool _is_due(const cop_ledger_t *ledger, const cop_job_t *job)
 {
-	COP_EACH_HET_COMP(comp, job)
-	if (comp->id < job->id || comp->alloc)
-		return false;
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->id < job->id || comp->alloc)
+			return false;
 	return ledger->now - job->claimant->since >=
 		       ledger->policy->reclaim_after &&
 	       ledger->now >= job->claimant->next_try;
@@ -98,8 +98,8 @@ static void _find_due(cop_ledger_t *ledger, cop_vec_t *due)
 static void _set_leaving(const motion_t *motion, const cop_job_t *victim,
 			 bool leaving)
 {
-	COP_EACH_HET_COMP(comp, victim)
-	cop_job_set_leaving(motion->ledger, comp, leaving);
+	COP_EACH_HET_COMP (comp, victim)
+		cop_job_set_leaving(motion->ledger, comp, leaving);
 }
 
 static bool _may_start_at(const motion_t *motion, const cop_job_t *comp,
@@ -210,10 +210,11 @@ static bool _move_comp(motion_t *motion, cop_job_t *comp, bool victims)
 /* Nobody is preempted in one partition while another has room. */
 static bool _move(motion_t *motion)
 {
-	COP_EACH_HET_COMP(comp, motion->job)
-	if (!(comp->part_count > 1 && _move_comp(motion, comp, false)) &&
-	    !_move_comp(motion, comp, true))
-		return false;
+	COP_EACH_HET_COMP (comp, motion->job)
+		if (!(comp->part_count > 1 &&
+		      _move_comp(motion, comp, false)) &&
+		    !_move_comp(motion, comp, true))
+			return false;
 	motion->job->claimant->obstacle = COP_OBSTACLE_NONE;
 	motion->job->claimant->blocker = NULL;
 	return motion->owed;
@@ -252,9 +253,9 @@ static void _carry_out(const motion_t *motion)
 
 		history->preempted++;
 		history->work_lost += preemption->loss;
-		COP_EACH_HET_COMP(comp, victim)
-		cop_round_count(motion->ledger, preemption->assoc->share->pool,
-				comp);
+		COP_EACH_HET_COMP (comp, victim)
+			cop_round_count(motion->ledger,
+					preemption->assoc->share->pool, comp);
 		ops->evict(ops->arg, preemption);
 	}
 }

@@ -81,10 +81,10 @@ static bool _is_guest(const cop_victim_search_t *search,
 		if (search->ledger->nodes[candidate->holdings[i].fit_node->node]
 			    .owner != owner)
 			return false;
-	COP_EACH_HET_COMP(comp, candidate->job)
-	if (_is_exposed(search, comp) &&
-	    _is_on_nodes_of(search->ledger, comp, owner))
-		return true;
+	COP_EACH_HET_COMP (comp, candidate->job)
+		if (_is_exposed(search, comp) &&
+		    _is_on_nodes_of(search->ledger, comp, owner))
+			return true;
 	return false;
 }
 
@@ -181,8 +181,7 @@ static bool _borrows(const cop_victim_search_t *search, const cop_job_t *job,
 static bool _any_borrows(const cop_victim_search_t *search,
 			 const cop_candidate_t *candidate, bool balancing)
 {
-	COP_EACH_HET_COMP(comp, candidate->job)
-	{
+	COP_EACH_HET_COMP (comp, candidate->job) {
 		const cop_share_t *share = _assoc(comp)->share;
 
 		if (share->pool == search->job_part->assoc->share->pool &&
@@ -197,27 +196,28 @@ static bool _any_borrows(const cop_victim_search_t *search,
 
 static bool _all_lower(const cop_victim_search_t *search, const cop_job_t *job)
 {
-	COP_EACH_HET_COMP(comp, job)
-	if (_assoc(comp)->queue->conf->priority >=
-	    search->job_part->assoc->queue->conf->priority)
-		return false;
+	COP_EACH_HET_COMP (comp, job)
+		if (_assoc(comp)->queue->conf->priority >=
+		    search->job_part->assoc->queue->conf->priority)
+			return false;
 	return true;
 }
 
 static bool _over_soft(const cop_job_t *job)
 {
-	COP_EACH_HET_COMP(comp, job)
-	if (cop_queue_assoc_over_soft(
-		    _assoc(comp), cop_alloc_extent(comp->alloc)->total->has))
-		return true;
+	COP_EACH_HET_COMP (comp, job)
+		if (cop_queue_assoc_over_soft(
+			    _assoc(comp),
+			    cop_alloc_extent(comp->alloc)->total->has))
+			return true;
 	return false;
 }
 
 static bool _can_requeue(const cop_job_t *job)
 {
-	COP_EACH_HET_COMP(comp, job)
-	if (comp->can_requeue && !_assoc(comp)->queue->conf->cancel)
-		return true;
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->can_requeue && !_assoc(comp)->queue->conf->cancel)
+			return true;
 	return false;
 }
 
@@ -280,8 +280,7 @@ extern cop_obstacle_t cop_rights_bar(const cop_victim_search_t *search,
 	cop_obstacle_t worst = COP_OBSTACLE_NONE,
 		       least = COP_OBSTACLE_PROTECTED;
 
-	COP_EACH_HET_COMP(comp, job)
-	{
+	COP_EACH_HET_COMP (comp, job) {
 		cop_obstacle_t bar = _bar_comp(search, comp);
 		cop_obstacle_t shelter =
 			comp->alloc ? _shelter(search, comp) : bar;
@@ -312,11 +311,11 @@ extern const char *cop_rights_grounds(const cop_victim_search_t *search,
 	if (!(rights & COP_RIGHT_EXPRESS) ||
 	    !_all_lower(search, candidate->job))
 		return NULL;
-	COP_EACH_HET_COMP(comp, candidate->job)
-	if (search->depth == COP_TO_NOTHING ||
-	    (_is_exposed(search, comp) &&
-	     _borrows(search, comp, candidate->lacked, false)))
-		return "express";
+	COP_EACH_HET_COMP (comp, candidate->job)
+		if (search->depth == COP_TO_NOTHING ||
+		    (_is_exposed(search, comp) &&
+		     _borrows(search, comp, candidate->lacked, false)))
+			return "express";
 	return NULL;
 }
 
@@ -327,9 +326,9 @@ extern double cop_preemption_measure(const cop_ledger_t *ledger,
 	double share = _dominant_share(job, &preemption->resource);
 	int other;
 
-	COP_EACH_HET_COMP(comp, job)
-	if (comp != job)
-		share += _dominant_share(comp, &other);
+	COP_EACH_HET_COMP (comp, job)
+		if (comp != job)
+			share += _dominant_share(comp, &other);
 	preemption->ran =
 		COP_MAX(ledger->now - job->since, 0) + job->earlier_run;
 	preemption->loss = share * preemption->ran;

@@ -73,8 +73,7 @@ static bool _in_scope(const cop_victim_search_t *search, uint32_t index)
 /* The scheduler gives each component of a job nodes of its own. */
 static void _exclude_other_comps(cop_victim_search_t *search)
 {
-	COP_EACH_HET_COMP(comp, search->job)
-	{
+	COP_EACH_HET_COMP (comp, search->job) {
 		const cop_alloc_t *alloc;
 
 		if (comp == search->job || !cop_job_claims(comp))
@@ -154,9 +153,9 @@ static void _occupy(cop_victim_search_t *search, cop_fit_node_t **by_node,
 /* RET whether the job is the one that stands for its ring */
 static bool _leads(const cop_job_t *job)
 {
-	COP_EACH_HET_COMP(comp, job)
-	if (comp->alloc && comp->id < job->id)
-		return false;
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->alloc && comp->id < job->id)
+			return false;
 	return true;
 }
 
@@ -166,8 +165,7 @@ static void _add_job(cop_victim_search_t *search, cop_fit_node_t **by_node,
 	cop_candidate_t *candidate = cop_fit_add_candidate(search->model, job);
 	bool frees = false;
 
-	COP_EACH_HET_COMP(comp, job)
-	{
+	COP_EACH_HET_COMP (comp, job) {
 		if (!comp->alloc)
 			continue;
 		_occupy(search, by_node, comp, comp->alloc, candidate);

@@ -18,9 +18,9 @@
 
 static void _mark(const cop_candidate_t *candidate, int sign)
 {
-	COP_EACH_HET_COMP(comp, candidate->job)
-	if (comp->alloc && !comp->leaving)
-		cop_job_charge_leaving(comp, sign);
+	COP_EACH_HET_COMP (comp, candidate->job)
+		if (comp->alloc && !comp->leaving)
+			cop_job_charge_leaving(comp, sign);
 }
 
 static bool _may_go(void *arg, const cop_candidate_t *candidate)
@@ -45,8 +45,7 @@ static time_t _end(const cop_victim_search_t *search, const cop_job_t *job)
 {
 	time_t now = search->ledger->now, end = 0;
 
-	COP_EACH_HET_COMP(comp, job)
-	{
+	COP_EACH_HET_COMP (comp, job) {
 		if (comp->leaving)
 			end = COP_MAX(end, COP_MIN(comp->end,
 						   now + cop_job_grace(job)));

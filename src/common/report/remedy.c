@@ -164,10 +164,11 @@ extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
 	if (job->requeue_wait)
 		return cop_strdup(
 			"wait: Slurm lets a requeued job start again after about two minutes");
-	COP_EACH_HET_COMP(comp, job)
-	if ((comp->state == COP_WAITING && !comp->ready) || job_part->stuck)
-		return cop_strdup(
-			"no queue's rule stops it; Slurm's reason has to clear");
+	COP_EACH_HET_COMP (comp, job)
+		if ((comp->state == COP_WAITING && !comp->ready) ||
+		    job_part->stuck)
+			return cop_strdup(
+				"no queue's rule stops it; Slurm's reason has to clear");
 	if (cop_order_is_stuck(job, job_part))
 		return cop_strdup(
 			"no queue's rule stops it, and no preemption would help: what it needs is down or reserved, or its deadline is too near");

@@ -368,8 +368,8 @@ extern bool host_probe_confirm(void *arg, cop_trial_t *trial)
 		if (trial->nodes[i])
 			bit_set(new.allowed, i);
 	COP_EACH (const cop_job_t, job, trial->gone)
-		COP_EACH_HET_COMP(comp, job)
-	_note_gone(&new, comp);
+		COP_EACH_HET_COMP (comp, job)
+			_note_gone(&new, comp);
 	placed = _under_any_qos(job_ptr, _would_start, &new);
 	if (placed && host_closes_blocks(job_ptr))
 		compat_fill_leaves(job_ptr->part_ptr, new.picked);

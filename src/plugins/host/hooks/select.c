@@ -19,10 +19,10 @@ static int _is_protected(void *x, void *arg)
 		cop_job_find(host.ledger, ((job_record_t *) x)->job_id);
 
 	(void) arg;
-	COP_EACH_HET_COMP(comp, job)
-	if (comp->queue_gone ||
-	    comp->parts->assoc->queue->conf->disable_preemption)
-		return 1;
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->queue_gone ||
+		    comp->parts->assoc->queue->conf->disable_preemption)
+			return 1;
 	return 0;
 }
 
@@ -194,12 +194,11 @@ static char *_resume_refusal(cop_job_t *job)
 	cop_verdict_t verdict;
 	char *text = NULL;
 
-	COP_EACH_HET_COMP(comp, job)
-	if (comp->state == COP_SUSPENDED && _is_on_held_node(comp))
-		return cop_strdup(
-			"one of its nodes is held for a job that reclaims it");
-	COP_EACH_HET_COMP(comp, job)
-	{
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->state == COP_SUSPENDED && _is_on_held_node(comp))
+			return cop_strdup(
+				"one of its nodes is held for a job that reclaims it");
+	COP_EACH_HET_COMP (comp, job) {
 		job_record_t *comp_ptr = find_job_record(comp->id);
 
 		if (!comp_ptr || comp->state != COP_SUSPENDED)
