@@ -10,8 +10,6 @@ src_common_report_libreport_la_SOURCES = \
 	src/common/report/json.c \
 	src/common/report/json.h \
 	src/common/report/limits.c \
-	src/common/report/mailbox.c \
-	src/common/report/mailbox.h \
 	src/common/report/plan.c \
 	src/common/report/plan.h \
 	src/common/report/question.c \
@@ -22,6 +20,8 @@ src_common_report_libreport_la_SOURCES = \
 	src/common/report/rows.h \
 	src/common/report/status.c \
 	src/common/report/status.h \
+	src/common/report/ticket_queue.c \
+	src/common/report/ticket_queue.h \
 	src/common/report/view.c \
 	src/common/report/view.h \
 	src/common/report/why.c \
@@ -32,9 +32,9 @@ src_common_report_libreport_la_LIBADD = $(JSON_LIBS)
 REPORT_TEST_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
 REPORT_TEST_LIBS = $(REPORT_LA) src/common/libcommon.la $(UNIT_LIBS)
 
-check_PROGRAMS += testsuite/unit/mailbox_test
-testsuite_unit_mailbox_test_SOURCES = testsuite/unit/mailbox_test.c
-testsuite_unit_mailbox_test_LDADD = $(REPORT_TEST_LIBS)
+check_PROGRAMS += testsuite/unit/ticket_queue_test
+testsuite_unit_ticket_queue_test_SOURCES = testsuite/unit/ticket_queue_test.c
+testsuite_unit_ticket_queue_test_LDADD = $(REPORT_TEST_LIBS)
 
 check_PROGRAMS += testsuite/unit/plan_test
 testsuite_unit_plan_test_SOURCES = testsuite/unit/plan_test.c

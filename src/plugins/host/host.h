@@ -63,8 +63,8 @@ extern cop_policy_t *host_policy_load(void);
 /* thread.c: no lock needed. Makes the thread take a turn at once. */
 extern void host_wake(void);
 
-/* mailbox.c: no lock. Answers a question, if one is due. */
-extern void host_mailbox_serve(void);
+/* tickets.c: no lock. Answers a question, if one is due. */
+extern void host_serve_ticket(void);
 
 /* order.c: once a second. Adds to the time that rankings may take. */
 extern void host_order_earn(void);

@@ -106,9 +106,9 @@ extern uint16_t host_private_data(uid_t uid)
 	return slurm_conf.private_data;
 }
 
-extern host_answer_t host_answer_begin(const cop_letter_t *letter)
+extern host_answer_t host_answer_begin(const cop_ticket_t *ticket)
 {
-	const cop_question_t *question = &letter->question;
+	const cop_question_t *question = &ticket->question;
 	host_answer_t answer = { .document = cop_json_document() };
 	cop_error_t err;
 	double started;
@@ -118,10 +118,10 @@ extern host_answer_t host_answer_begin(const cop_letter_t *letter)
 		_catch_up();
 	started = host_clock();
 	if (question->kind == COP_ASK_WHY)
-		result = host_explain(&question->job, letter->uid,
+		result = host_explain(&question->job, ticket->uid,
 				      answer.document, &err);
 	else
-		result = _take_status(question, letter->uid, &answer, &err);
+		result = _take_status(question, ticket->uid, &answer, &err);
 	if (result < 0)
 		cop_json_text(answer.document, "error", err.text);
 	host_spend(HOST_TIME_ANSWER, started);

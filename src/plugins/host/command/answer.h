@@ -4,7 +4,7 @@
 
 #include "src/plugins/host/host.h"
 
-#include "src/common/report/mailbox.h"
+#include "src/common/report/ticket_queue.h"
 #include "src/common/report/status.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } host_answer_t;
 
 /* Under the locks of a refresh. Reads all that the asker may see. */
-extern host_answer_t host_answer_begin(const cop_letter_t *letter);
+extern host_answer_t host_answer_begin(const cop_ticket_t *ticket);
 
 /* No lock. Frees answer. RET its text, for xfree() */
 extern char *host_answer_finish(host_answer_t *answer);

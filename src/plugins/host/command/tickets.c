@@ -1,10 +1,10 @@
 /*
  * tickets.c - pass the command's questions to the library's thread, and back
  *
- * A question comes without the job lock, holding the mutex that every call to
- * the gate needs. So it is only posted, and its asker comes back with a ticket.
- * The mutex here is held for a look at the slots, and never with another lock
- * taken after it.
+ * A question arrives without the job lock, under the mutex that every call to
+ * the gate needs. So the question is only queued. The command gets a ticket,
+ * and polls with that for the answer.
+ * The mutex here guards only the queue. No other lock is taken under it.
  */
 #include "src/plugins/host/command/answer.h"
 
@@ -13,7 +13,7 @@
 #include "src/plugins/host/lock.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static cop_mailbox_t box = { .free_answer = xfree_ptr };
+static cop_ticket_queue_t queue = { .free_answer = xfree_ptr };
 
 static int64_t _now(void)
 {
@@ -33,12 +33,12 @@ static char *_exchange(const cop_question_t *question, uint32_t uid)
 	uint32_t ticket = question->ticket;
 	char *answer = NULL;
 
-	/* So that a ticket from before a restart fits no new question */
-	if (!box.posted)
-		box.posted = _now();
+	/* Seed the numbers, so that no ticket outlives a restart. */
+	if (!queue.sequence)
+		queue.sequence = _now();
 	if (question->kind != COP_ASK_TICKET)
-		ticket = cop_mailbox_post(&box, uid, question, _now());
-	else if (!cop_mailbox_collect(&box, uid, ticket, _now(), &answer))
+		ticket = cop_ticket_issue(&queue, uid, question, _now());
+	else if (!cop_ticket_collect(&queue, uid, ticket, _now(), &answer))
 		ticket = 0;
 	if (answer)
 		return answer;
@@ -46,15 +46,15 @@ static char *_exchange(const cop_question_t *question, uint32_t uid)
 			xstrdup(COP_REPLY_AGAIN);
 }
 
-/* letter may be NULL. RET whether a question is due */
-static bool _peek(cop_letter_t *letter)
+/* Copy the next ticket, unless ticket is NULL. RET whether one is due */
+static bool _peek(cop_ticket_t *ticket)
 {
-	const cop_letter_t *next;
+	const cop_ticket_t *next;
 
 	slurm_mutex_lock(&mutex);
-	next = cop_mailbox_next(&box, _now());
-	if (next && letter)
-		*letter = *next;
+	next = cop_ticket_next(&queue, _now());
+	if (next && ticket)
+		*ticket = *next;
 	slurm_mutex_unlock(&mutex);
 	return next;
 }
@@ -82,22 +82,23 @@ extern char *cop_host_ask(uint32_t argc, char **argv, uint32_t uid)
 }
 
 /* The wait for the locks is not the answer's cost: others were using them. */
-extern void host_mailbox_serve(void)
+extern void host_serve_ticket(void)
 {
 	host_answer_t answer;
-	cop_letter_t letter;
-	int64_t since, locked;
+	cop_ticket_t ticket;
+	int64_t started, lock_time;
 	char *text;
 
-	if (!_peek(&letter) || !host_lock())
+	if (!_peek(&ticket) || !host_lock())
 		return;
-	since = _now();
-	answer = host_answer_begin(&letter);
-	locked = _now() - since;
+	started = _now();
+	answer = host_answer_begin(&ticket);
+	lock_time = _now() - started;
 	host_unlock();
 	text = host_answer_finish(&answer);
 	slurm_mutex_lock(&mutex);
-	cop_mailbox_answer(&box, letter.ticket, text, since, locked, _now());
+	cop_ticket_answer(&queue, ticket.number, text, started, lock_time,
+			  _now());
 	slurm_mutex_unlock(&mutex);
 	if (_peek(NULL))
 		host_wake();

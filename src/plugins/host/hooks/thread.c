@@ -86,7 +86,7 @@ static void _tick(void)
 
 static void _take_turn(bool due)
 {
-	host_mailbox_serve();
+	host_serve_ticket();
 	if (!due || !host_lock())
 		return;
 	_tick();

@@ -1,8 +1,8 @@
-/* mailbox_test.c - the questions that slurmctld takes, and its mailbox */
+/* ticket_queue_test.c - the questions that slurmctld takes, and their queue */
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/report/mailbox.h"
+#include "src/common/report/ticket_queue.h"
 #include "src/common/util/memory.h"
 #include "testsuite/unit/unit.h"
 
@@ -13,29 +13,29 @@
 #define BOB 1002
 
 static const cop_question_t status = { .kind = COP_ASK_STATUS };
-static cop_mailbox_t box;
+static cop_ticket_queue_t queue;
 
 static void _setup(void)
 {
-	box = (cop_mailbox_t){ .free_answer = free };
+	queue = (cop_ticket_queue_t){ .free_answer = free };
 }
 
-/* In the end all is dropped, or the leak checker tells. */
+/* Expire every ticket, so that the leak checker sees any lost answer. */
 static void _teardown(void)
 {
-	ck_assert_ptr_null(cop_mailbox_next(&box, INT64_MAX));
+	ck_assert_ptr_null(cop_ticket_next(&queue, INT64_MAX));
 }
 
 /* RET the uid that was answered, or 0 */
-static uint32_t _answer(int64_t now, int64_t locked, int64_t takes)
+static uint32_t _answer(int64_t now, int64_t lock_time, int64_t takes)
 {
-	const cop_letter_t *letter = cop_mailbox_next(&box, now);
+	const cop_ticket_t *ticket = cop_ticket_next(&queue, now);
 
-	if (!letter)
+	if (!ticket)
 		return 0;
-	cop_mailbox_answer(&box, letter->ticket, cop_format("%u", letter->uid),
-			   now, locked, now + takes);
-	return letter->uid;
+	cop_ticket_answer(&queue, ticket->number, cop_format("%u", ticket->uid),
+			  now, lock_time, now + takes);
+	return ticket->uid;
 }
 
 static uint32_t _answer_next(int64_t now)
@@ -45,19 +45,19 @@ static uint32_t _answer_next(int64_t now)
 
 START_TEST(only_the_asker_gets_the_answer_and_only_once)
 {
-	uint32_t ticket = cop_mailbox_post(&box, ALICE, &status, START);
+	uint32_t ticket = cop_ticket_issue(&queue, ALICE, &status, START);
 	char *answer;
 
-	ck_assert(cop_mailbox_collect(&box, ALICE, ticket, START, &answer));
+	ck_assert(cop_ticket_collect(&queue, ALICE, ticket, START, &answer));
 	ck_assert_ptr_null(answer);
 	ck_assert_uint_eq(_answer_next(START), ALICE);
-	ck_assert(!cop_mailbox_collect(&box, BOB, ticket, START, &answer));
-	ck_assert(!cop_mailbox_collect(&box, 0, ticket, START, &answer));
-	ck_assert(!cop_mailbox_collect(&box, 0, 0, START, &answer));
-	ck_assert(cop_mailbox_collect(&box, ALICE, ticket, START, &answer));
+	ck_assert(!cop_ticket_collect(&queue, BOB, ticket, START, &answer));
+	ck_assert(!cop_ticket_collect(&queue, 0, ticket, START, &answer));
+	ck_assert(!cop_ticket_collect(&queue, 0, 0, START, &answer));
+	ck_assert(cop_ticket_collect(&queue, ALICE, ticket, START, &answer));
 	ck_assert_str_eq(answer, "1001");
 	free(answer);
-	ck_assert(!cop_mailbox_collect(&box, ALICE, ticket, START, &answer));
+	ck_assert(!cop_ticket_collect(&queue, ALICE, ticket, START, &answer));
 }
 END_TEST
 
@@ -66,9 +66,9 @@ START_TEST(a_flood_keeps_another_user_waiting_only_briefly)
 	int taken = 0;
 
 	for (int i = 0; i < 1000; i++)
-		taken += cop_mailbox_post(&box, ALICE, &status, START) != 0;
-	ck_assert_int_eq(taken, COP_MAILBOX_PER_USER);
-	ck_assert(cop_mailbox_post(&box, BOB, &status, START));
+		taken += cop_ticket_issue(&queue, ALICE, &status, START) != 0;
+	ck_assert_int_eq(taken, COP_TICKETS_PER_USER);
+	ck_assert(cop_ticket_issue(&queue, BOB, &status, START));
 	ck_assert_uint_eq(_answer_next(START), ALICE);
 	ck_assert_uint_eq(_answer_next(START), BOB);
 	while (--taken)
@@ -80,39 +80,39 @@ END_TEST
 START_TEST(many_floods_leave_room_for_a_newcomer)
 {
 	for (uint32_t uid = 1; uid <= 30; uid++)
-		while (cop_mailbox_post(&box, uid, &status, START))
+		while (cop_ticket_issue(&queue, uid, &status, START))
 			;
-	ck_assert(cop_mailbox_post(&box, BOB, &status, START));
+	ck_assert(cop_ticket_issue(&queue, BOB, &status, START));
 }
 END_TEST
 
-START_TEST(a_full_box_refuses_until_askers_have_gone)
+START_TEST(a_full_queue_refuses_until_tickets_expire)
 {
-	int64_t later = START + COP_MAILBOX_PATIENCE + 1;
+	int64_t later = START + COP_TICKET_TIMEOUT + 1;
 
-	for (uint32_t uid = 1; uid <= COP_MAILBOX_SLOTS; uid++)
-		ck_assert(cop_mailbox_post(&box, uid, &status, START));
+	for (uint32_t uid = 1; uid <= COP_TICKET_SLOTS; uid++)
+		ck_assert(cop_ticket_issue(&queue, uid, &status, START));
 	ck_assert_uint_eq(_answer_next(START), 1);
-	ck_assert(!cop_mailbox_post(&box, BOB, &status, START));
-	ck_assert(cop_mailbox_post(&box, BOB, &status, later));
+	ck_assert(!cop_ticket_issue(&queue, BOB, &status, START));
+	ck_assert(cop_ticket_issue(&queue, BOB, &status, later));
 	ck_assert_uint_eq(_answer_next(later), BOB);
 }
 END_TEST
 
 START_TEST(an_answer_that_comes_too_late_is_dropped)
 {
-	uint32_t ticket = cop_mailbox_post(&box, ALICE, &status, START);
-	int64_t later = START + COP_MAILBOX_PATIENCE + 1;
+	uint32_t ticket = cop_ticket_issue(&queue, ALICE, &status, START);
+	int64_t later = START + COP_TICKET_TIMEOUT + 1;
 	char *answer;
 
-	ck_assert_ptr_null(cop_mailbox_next(&box, later));
-	cop_mailbox_answer(&box, ticket, cop_strdup("late"), later, 0, later);
-	ck_assert(!cop_mailbox_collect(&box, ALICE, ticket, later, &answer));
+	ck_assert_ptr_null(cop_ticket_next(&queue, later));
+	cop_ticket_answer(&queue, ticket, cop_strdup("late"), later, 0, later);
+	ck_assert(!cop_ticket_collect(&queue, ALICE, ticket, later, &answer));
 }
 END_TEST
 
-/* RET the thousandths of a minute that a flood of such answers takes */
-static int64_t _flood(int64_t locked)
+/* Ask without pause for a minute. RET the thousandths of it spent answering */
+static int64_t _flood(int64_t lock_time)
 {
 	const int64_t takes = SLOW, span = (int64_t) 60 * SECOND;
 	int64_t spent = 0;
@@ -121,10 +121,10 @@ static int64_t _flood(int64_t locked)
 	for (int64_t now = START; now < START + span; now += 1000) {
 		char *answer;
 
-		if (!cop_mailbox_collect(&box, ALICE, ticket, now, &answer))
-			ticket = cop_mailbox_post(&box, ALICE, &status, now);
+		if (!cop_ticket_collect(&queue, ALICE, ticket, now, &answer))
+			ticket = cop_ticket_issue(&queue, ALICE, &status, now);
 		free(answer);
-		if (_answer(now, locked, takes)) {
+		if (_answer(now, lock_time, takes)) {
 			spent += takes;
 			now += takes;
 		}
@@ -193,14 +193,14 @@ END_TEST
 
 extern Suite *unit_suite(void)
 {
-	Suite *suite = suite_create("mailbox");
-	TCase *tests = tcase_create("mailbox");
+	Suite *suite = suite_create("ticket_queue");
+	TCase *tests = tcase_create("ticket_queue");
 
 	tcase_add_checked_fixture(tests, _setup, _teardown);
 	tcase_add_test(tests, only_the_asker_gets_the_answer_and_only_once);
 	tcase_add_test(tests, a_flood_keeps_another_user_waiting_only_briefly);
 	tcase_add_test(tests, many_floods_leave_room_for_a_newcomer);
-	tcase_add_test(tests, a_full_box_refuses_until_askers_have_gone);
+	tcase_add_test(tests, a_full_queue_refuses_until_tickets_expire);
 	tcase_add_test(tests, an_answer_that_comes_too_late_is_dropped);
 	tcase_add_test(tests, answers_hold_the_locks_a_tenth_of_the_time);
 	tcase_add_test(tests, writing_answers_leaves_half_of_the_time_free);
