@@ -86,6 +86,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/util/error.h \
 	src/common/util/map.c \
 	src/common/util/map.h \
+	src/common/util/sort.c \
+	src/common/util/sort.h \
 	src/common/util/text.c \
 	src/common/util/text.h \
 	src/common/util/vec.c \

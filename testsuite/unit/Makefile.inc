@@ -17,6 +17,10 @@ need-check:
 		'check-devel (RPM), and run configure again.' >&2; exit 1
 endif
 
+check_PROGRAMS += testsuite/unit/sort_test
+testsuite_unit_sort_test_SOURCES = testsuite/unit/sort_test.c
+testsuite_unit_sort_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
+
 check_PROGRAMS += testsuite/unit/util_test
 testsuite_unit_util_test_SOURCES = testsuite/unit/util_test.c
 testsuite_unit_util_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)

@@ -24,13 +24,13 @@ static uint32_t numbers[MAX_NODES];
 static uint64_t amount[WORLD_RESOURCES][MAX_NODES], weight[MAX_NODES];
 static size_t allocations, allocated;
 
-extern void *__real_cop_alloc(size_t count, size_t size);
+extern void *__real_cop_calloc(size_t count, size_t size);
 
-extern void *__wrap_cop_alloc(size_t count, size_t size)
+extern void *__wrap_cop_calloc(size_t count, size_t size)
 {
 	allocations++;
 	allocated += count * size;
-	return __real_cop_alloc(count, size);
+	return __real_cop_calloc(count, size);
 }
 
 static cop_fabric_t *_make_fabric(shape_t shape)

@@ -15,8 +15,6 @@ src_common_place_libplace_la_SOURCES = \
 	src/common/place/goal.h \
 	src/common/place/greedy.c \
 	src/common/place/greedy.h \
-	src/common/place/keyed.c \
-	src/common/place/keyed.h \
 	src/common/place/knapsack.c \
 	src/common/place/knapsack.h \
 	src/common/place/network.c \
@@ -61,6 +59,6 @@ testsuite_unit_place_test_LDADD = testsuite/unit/libplace_judge.la \
 
 check_PROGRAMS += testsuite/unit/place_scale_test
 testsuite_unit_place_scale_test_SOURCES = testsuite/unit/place_scale_test.c
-testsuite_unit_place_scale_test_LDFLAGS = -Wl,--wrap=cop_alloc
+testsuite_unit_place_scale_test_LDFLAGS = -Wl,--wrap=cop_calloc
 testsuite_unit_place_scale_test_LDADD = testsuite/unit/libplace_judge.la \
 	$(UNIT_LIBS)

@@ -22,16 +22,16 @@ extern void cop_best_init(cop_best_t *best, const cop_fabric_t *fabric,
 		.picks = cop_calloc(fabric->node_count, sizeof(uint32_t)),
 		.nodes = cop_calloc(fabric->node_count, sizeof(uint32_t)),
 	};
-	cop_keyed_init(&best->leaves, fabric->switch_count);
-	cop_keyed_init(&best->trial, fabric->switch_count);
-	cop_keyed_init(&best->members, links);
+	cop_sort_init(&best->leaves, fabric->switch_count);
+	cop_sort_init(&best->trial, fabric->switch_count);
+	cop_sort_init(&best->members, links);
 }
 
 extern void cop_best_fini(cop_best_t *best)
 {
-	cop_keyed_fini(&best->leaves);
-	cop_keyed_fini(&best->trial);
-	cop_keyed_fini(&best->members);
+	cop_sort_fini(&best->leaves);
+	cop_sort_fini(&best->trial);
+	cop_sort_fini(&best->members);
 	free(best->picks);
 	free(best->nodes);
 }
@@ -64,10 +64,10 @@ static void _load_trial(cop_best_t *best, cop_ids_t leaves)
 {
 	best->trial.count = 0;
 	for (size_t i = 0; i < leaves.count; i++)
-		cop_keyed_add(&best->trial,
-			      best->fabric->switches[leaves.at[i]].order,
-			      leaves.at[i]);
-	cop_keyed_sort(&best->trial);
+		cop_sort_add(&best->trial,
+			     best->fabric->switches[leaves.at[i]].order,
+			     leaves.at[i]);
+	cop_sort(&best->trial);
 }
 
 static bool _trial_comes_first(const cop_best_t *best)
@@ -80,7 +80,7 @@ static bool _trial_comes_first(const cop_best_t *best)
 
 static void _list_members(cop_best_t *best)
 {
-	cop_keyed_t members = best->members;
+	cop_sort_list_t members = best->members;
 	const uint8_t *role = best->task->role;
 
 	members.count = 0;
@@ -89,18 +89,18 @@ static void _list_members(cop_best_t *best)
 			best->fabric->switches[best->trial.at[l].id].nodes;
 
 		for (size_t i = 0; i < nodes.count; i++) {
-			cop_keyed_add(&members, nodes.at[i], nodes.at[i]);
+			cop_sort_add(&members, nodes.at[i], nodes.at[i]);
 			members.count -= (role[nodes.at[i]] == COP_ROLE_OUT);
 		}
 	}
-	cop_keyed_sort(&members);
+	cop_sort(&members);
 	best->members = members;
 }
 
 /* RET false if the trial's leaves miss a settled node */
 static bool _list_free_nodes(cop_best_t *best, cop_ids_t *nodes)
 {
-	const cop_keyed_t *members = &best->members;
+	const cop_sort_list_t *members = &best->members;
 	size_t settled = 0;
 
 	_list_members(best);
@@ -153,7 +153,7 @@ extern cop_verdict_t cop_best_offer(cop_best_t *best, const cop_rank_t *rank,
 				    cop_ids_t leaves)
 {
 	int order = best->found ? cop_rank_compare(rank, &best->rank) : -1;
-	cop_keyed_t former = best->leaves;
+	cop_sort_list_t former = best->leaves;
 	cop_ids_t picks;
 
 	if ((order > 0) || (rank->leaves > best->task->max_leaves))

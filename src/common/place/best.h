@@ -3,8 +3,8 @@
 #define COP_BEST_H
 
 #include "src/common/place/fill.h"
-#include "src/common/place/keyed.h"
 #include "src/common/place/table.h"
+#include "src/common/util/sort.h"
 
 /* Less is better, field by field. */
 typedef struct {
@@ -31,10 +31,10 @@ typedef struct {
 	cop_rank_t rank;
 	uint32_t *picks; /* free nodes, by rising weight */
 	size_t picked;
-	cop_keyed_t leaves; /* by rising order */
+	cop_sort_list_t leaves; /* by rising order */
 
-	cop_keyed_t trial; /* the leaves being judged */
-	cop_keyed_t members; /* their nodes */
+	cop_sort_list_t trial; /* the leaves being judged */
+	cop_sort_list_t members; /* their nodes */
 	uint32_t *nodes;
 } cop_best_t;
 

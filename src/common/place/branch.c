@@ -13,7 +13,7 @@
 struct cop_branch {
 	cop_tally_t *tally;
 	cop_scope_t *scope;
-	cop_keyed_t ranked;
+	cop_sort_list_t ranked;
 	uint64_t *sum_before; /* by rank: the strength of all stronger leaves */
 	uint64_t *largest; /* a row a rank: each column's most from there on */
 	uint32_t *path; /* the ranks of the leaves added */
@@ -29,7 +29,7 @@ extern cop_branch_t *cop_branch_create(cop_tally_t *tally)
 
 	branch->tally = tally;
 	branch->scope = tally->scope;
-	cop_keyed_init(&branch->ranked, count);
+	cop_sort_init(&branch->ranked, count);
 	branch->sum_before = cop_calloc(count, sizeof(uint64_t));
 	branch->largest = cop_calloc(count * COP_COLUMNS, sizeof(uint64_t));
 	branch->path = cop_calloc(count, sizeof(uint32_t));
@@ -38,7 +38,7 @@ extern cop_branch_t *cop_branch_create(cop_tally_t *tally)
 
 extern void cop_branch_destroy(cop_branch_t *branch)
 {
-	cop_keyed_fini(&branch->ranked);
+	cop_sort_fini(&branch->ranked);
 	free(branch->sum_before);
 	free(branch->largest);
 	free(branch->path);
@@ -61,15 +61,15 @@ static void _rank_options(cop_branch_t *branch)
 
 		for (size_t c = 0; c < columns; c++)
 			strength += cop_share(row[c], scope->need[c]);
-		cop_keyed_add(&branch->ranked, ~strength, leaf);
+		cop_sort_add(&branch->ranked, ~strength, leaf);
 	}
-	cop_keyed_sort(&branch->ranked);
+	cop_sort(&branch->ranked);
 }
 
 static void _find_bounds(cop_branch_t *branch)
 {
 	const cop_table_t *table = branch->scope->table;
-	const cop_entry_t *ranked = branch->ranked.at;
+	const cop_sort_item_t *ranked = branch->ranked.at;
 	size_t count = branch->ranked.count;
 
 	for (size_t i = 0; i < count; i++)

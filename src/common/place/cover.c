@@ -27,7 +27,8 @@ struct cop_cover {
 	cop_greedy_t *greedy;
 	cop_branch_t *branch;
 	cop_spread_t *spread;
-	cop_keyed_t tops; /* the switches to try, the most promising first */
+	cop_sort_list_t
+		tops; /* the switches to try, the most promising first */
 };
 
 extern cop_cover_t *cop_cover_create(const cop_fabric_t *fabric,
@@ -44,13 +45,13 @@ extern cop_cover_t *cop_cover_create(const cop_fabric_t *fabric,
 	cover->greedy = cop_greedy_create(&cover->tally);
 	cover->branch = cop_branch_create(&cover->tally);
 	cover->spread = cop_spread_create(fabric);
-	cop_keyed_init(&cover->tops, fabric->switch_count);
+	cop_sort_init(&cover->tops, fabric->switch_count);
 	return cover;
 }
 
 extern void cop_cover_destroy(cop_cover_t *cover)
 {
-	cop_keyed_fini(&cover->tops);
+	cop_sort_fini(&cover->tops);
 	cop_spread_destroy(cover->spread);
 	cop_branch_destroy(cover->branch);
 	cop_greedy_destroy(cover->greedy);
@@ -202,19 +203,19 @@ static void _list_tops(cop_cover_t *cover, uint32_t level)
 		    !_load_top(cover, top))
 			continue;
 		leaves = scope->in_use + scope->fewest;
-		cop_keyed_add(&cover->tops,
-			      (leaves << 32) |
-				      COP_MIN(scope->rank.hole, UINT32_MAX),
-			      top);
+		cop_sort_add(&cover->tops,
+			     (leaves << 32) |
+				     COP_MIN(scope->rank.hole, UINT32_MAX),
+			     top);
 	}
-	cop_keyed_sort(&cover->tops);
+	cop_sort(&cover->tops);
 }
 
 static void _search_level(cop_cover_t *cover, uint32_t level)
 {
 	_list_tops(cover, level);
 	for (size_t i = 0; i < cover->tops.count; i++) {
-		cop_entry_t top = cover->tops.at[i];
+		cop_sort_item_t top = cover->tops.at[i];
 
 		if ((top.key >> 32) > cop_best_leaf_limit(&cover->best))
 			break;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/place/keyed.h"
 #include "src/common/util/memory.h"
+#include "src/common/util/sort.h"
 
 #define UNKNOWN UINT32_MAX
 
@@ -14,7 +14,7 @@ typedef struct {
 	const cop_switch_spec_t *specs;
 	uint32_t *original; /* by switch: the first one that it doubles */
 	uint32_t height; /* the highest level */
-	cop_keyed_t list;
+	cop_sort_list_t list;
 } builder_t;
 
 static int _check_ids(cop_ids_t ids, size_t limit, size_t owner,
@@ -94,11 +94,11 @@ static int _find_levels(builder_t *builder, cop_error_t *err)
 static cop_ids_t _store_list(builder_t *builder)
 {
 	cop_fabric_t *fabric = builder->fabric;
-	cop_keyed_t *list = &builder->list;
+	cop_sort_list_t *list = &builder->list;
 	uint32_t *ids = fabric->store + fabric->stored;
 	size_t count = 0;
 
-	cop_keyed_sort(list);
+	cop_sort(list);
 	for (size_t i = 0; i < list->count; i++)
 		if (!count || (ids[count - 1] != list->at[i].id))
 			ids[count++] = list->at[i].id;
@@ -109,7 +109,7 @@ static cop_ids_t _store_list(builder_t *builder)
 
 static void _list_switch(builder_t *builder, uint32_t s)
 {
-	cop_keyed_add(&builder->list, builder->fabric->switches[s].order, s);
+	cop_sort_add(&builder->list, builder->fabric->switches[s].order, s);
 }
 
 static void _copy_switch(builder_t *builder, uint32_t s)
@@ -120,8 +120,8 @@ static void _copy_switch(builder_t *builder, uint32_t s)
 	uint64_t first = UNKNOWN;
 
 	for (size_t i = 0; i < spec->nodes.count; i++)
-		cop_keyed_add(&builder->list, spec->nodes.at[i],
-			      spec->nodes.at[i]);
+		cop_sort_add(&builder->list, spec->nodes.at[i],
+			     spec->nodes.at[i]);
 	copy->nodes = _store_list(builder);
 	for (size_t i = 0; i < spec->children.count; i++)
 		_list_switch(builder, builder->original[spec->children.at[i]]);
@@ -194,16 +194,16 @@ static void _list_leaves_and_roots(builder_t *builder)
 static void _list_homes(builder_t *builder)
 {
 	cop_fabric_t *fabric = builder->fabric;
-	cop_keyed_t *list = &builder->list;
+	cop_sort_list_t *list = &builder->list;
 
 	for (size_t l = 0; l < fabric->leaves.count; l++) {
 		uint32_t leaf = fabric->leaves.at[l];
 		cop_ids_t nodes = fabric->switches[leaf].nodes;
 
 		for (size_t i = 0; i < nodes.count; i++)
-			cop_keyed_add(list, nodes.at[i], leaf);
+			cop_sort_add(list, nodes.at[i], leaf);
 	}
-	cop_keyed_sort(list);
+	cop_sort(list);
 	for (size_t i = 0; i < list->count; i++) {
 		cop_ids_t *homes = &fabric->homes[list->at[i].key];
 
@@ -273,12 +273,12 @@ extern cop_fabric_t *cop_fabric_create(size_t node_count,
 	}
 
 	builder.original = cop_calloc(switch_count, sizeof(uint32_t));
-	cop_keyed_init(&builder.list, longest);
+	cop_sort_init(&builder.list, longest);
 	_copy_switches(&builder);
 	_list_leaves_and_roots(&builder);
 	_list_homes(&builder);
 	_set_prices(&builder);
-	cop_keyed_fini(&builder.list);
+	cop_sort_fini(&builder.list);
 	free(builder.original);
 	return fabric;
 }

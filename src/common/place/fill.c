@@ -16,8 +16,10 @@ typedef enum {
 struct cop_fill {
 	cop_budget_t *budget;
 	cop_strong_t *strong;
-	cop_keyed_t queue; /* nodes by weight; a tier is a run of one weight */
-	cop_keyed_t turns; /* positions in the queue, the most wanted first */
+	cop_sort_list_t
+		queue; /* nodes by weight; a tier is a run of one weight */
+	cop_sort_list_t
+		turns; /* positions in the queue, the most wanted first */
 	uint8_t *seat; /* by position */
 	uint32_t *picks;
 	size_t picked;
@@ -26,7 +28,7 @@ struct cop_fill {
 /* A stretch of the queue, and what it has to supply. */
 typedef struct {
 	cop_goal_t goal;
-	const cop_entry_t *nodes;
+	const cop_sort_item_t *nodes;
 	size_t count;
 	size_t picked_before; /* picks from earlier in the queue */
 } part_t;
@@ -37,8 +39,8 @@ extern cop_fill_t *cop_fill_create(size_t node_count, cop_budget_t *budget)
 
 	fill->budget = budget;
 	fill->strong = cop_strong_create(node_count, budget);
-	cop_keyed_init(&fill->queue, node_count);
-	cop_keyed_init(&fill->turns, node_count);
+	cop_sort_init(&fill->queue, node_count);
+	cop_sort_init(&fill->turns, node_count);
 	fill->seat = cop_calloc(node_count, sizeof(uint8_t));
 	fill->picks = cop_calloc(node_count, sizeof(uint32_t));
 	return fill;
@@ -47,8 +49,8 @@ extern cop_fill_t *cop_fill_create(size_t node_count, cop_budget_t *budget)
 extern void cop_fill_destroy(cop_fill_t *fill)
 {
 	cop_strong_destroy(fill->strong);
-	cop_keyed_fini(&fill->queue);
-	cop_keyed_fini(&fill->turns);
+	cop_sort_fini(&fill->queue);
+	cop_sort_fini(&fill->turns);
 	free(fill->seat);
 	free(fill->picks);
 	free(fill);
@@ -57,7 +59,7 @@ extern void cop_fill_destroy(cop_fill_t *fill)
 /* Takes nodes as they come, however many. RET whether the goal is met */
 static bool _take_in_order(cop_fill_t *fill, const cop_goal_t *goal)
 {
-	const cop_entry_t *queue = fill->queue.at;
+	const cop_sort_item_t *queue = fill->queue.at;
 	size_t count = goal->least, end = fill->queue.count;
 
 	for (size_t r = 0; r < goal->offer->resource_count; r++) {
@@ -79,7 +81,7 @@ static bool _take_in_order(cop_fill_t *fill, const cop_goal_t *goal)
 	return true;
 }
 
-static const cop_entry_t *_find_strong(cop_fill_t *fill, const part_t *part)
+static const cop_sort_item_t *_find_strong(cop_fill_t *fill, const part_t *part)
 {
 	return cop_strong_find(fill->strong, &part->goal, part->nodes,
 			       part->count);
@@ -87,7 +89,7 @@ static const cop_entry_t *_find_strong(cop_fill_t *fill, const part_t *part)
 
 /* Lighter tiers go strongest first, as that lets the most of them in. */
 static void _order_turns(cop_fill_t *fill, const part_t *part,
-			 const cop_entry_t *ranked)
+			 const cop_sort_item_t *ranked)
 {
 	uint64_t heaviest = part->nodes[part->count - 1].key;
 
@@ -96,11 +98,11 @@ static void _order_turns(cop_fill_t *fill, const part_t *part,
 		uint64_t weight = part->nodes[ranked[i].id].key;
 
 		if (weight < heaviest)
-			cop_keyed_add(&fill->turns, weight, ranked[i].id);
+			cop_sort_add(&fill->turns, weight, ranked[i].id);
 	}
-	cop_keyed_sort(&fill->turns);
+	cop_sort(&fill->turns);
 	for (size_t i = fill->turns.count; i < part->count; i++)
-		cop_keyed_add(&fill->turns, heaviest, i);
+		cop_sort_add(&fill->turns, heaviest, i);
 }
 
 /* Exchanges two nodes if the job can afford it. RET whether it could */
@@ -117,7 +119,7 @@ static bool _exchange(const cop_offer_t *offer, uint64_t *surplus, uint32_t in,
 
 /* With one resource, a node that cannot replace the weakest replaces none. */
 static void _seek_seat(cop_fill_t *fill, const part_t *part, uint32_t position,
-		       const cop_entry_t *seated, size_t count,
+		       const cop_sort_item_t *seated, size_t count,
 		       uint64_t *surplus)
 {
 	const cop_offer_t *offer = part->goal.offer;
@@ -140,7 +142,7 @@ static void _seek_seat(cop_fill_t *fill, const part_t *part, uint32_t position,
 
 /* Seats the strongest nodes, then lets in the preferred ones that can. */
 static void _seat_nodes(cop_fill_t *fill, const part_t *part,
-			const cop_entry_t *ranked)
+			const cop_sort_item_t *ranked)
 {
 	const cop_offer_t *offer = part->goal.offer;
 	uint64_t surplus[COP_PLACE_RESOURCES];
@@ -171,7 +173,7 @@ static void _seat_nodes(cop_fill_t *fill, const part_t *part,
 /* RET whether a part with more nodes than the job may have meets its goal */
 static bool _take_capped(cop_fill_t *fill, const part_t *part)
 {
-	const cop_entry_t *ranked = _find_strong(fill, part);
+	const cop_sort_item_t *ranked = _find_strong(fill, part);
 	cop_goal_t left = part->goal;
 
 	if (!ranked)
@@ -191,7 +193,7 @@ static bool _take_capped(cop_fill_t *fill, const part_t *part)
 static part_t _last_tier(const cop_fill_t *fill, const cop_goal_t *goal,
 			 size_t end)
 {
-	const cop_entry_t *nodes = fill->queue.at;
+	const cop_sort_item_t *nodes = fill->queue.at;
 	uint64_t weight = nodes[end - 1].key;
 	part_t part = { .goal = *goal };
 
@@ -216,7 +218,7 @@ static size_t _find_last_tier(cop_fill_t *fill, const cop_goal_t *goal,
 	while (end <= below) {
 		size_t middle = part.count - 1;
 
-		part.count = cop_keyed_run_end(&fill->queue, middle);
+		part.count = cop_sort_run_end(&fill->queue, middle);
 		if (_find_strong(fill, &part)) {
 			enough = part.count;
 			while (middle && (part.nodes[middle].key ==
@@ -235,7 +237,7 @@ static size_t _find_last_tier(cop_fill_t *fill, const cop_goal_t *goal,
 /* For when the nodes that come first are too small, and so too many. */
 static bool _take_strong(cop_fill_t *fill, const cop_goal_t *goal)
 {
-	size_t end = cop_keyed_run_end(&fill->queue, fill->picked - 1);
+	size_t end = cop_sort_run_end(&fill->queue, fill->picked - 1);
 	part_t part = _last_tier(fill, goal, end);
 
 	if (part.goal.most && _take_capped(fill, &part))
@@ -270,7 +272,14 @@ static void _take_fewer(cop_fill_t *fill, const cop_goal_t *goal)
 extern bool cop_fill(cop_fill_t *fill, const cop_goal_t *goal, cop_ids_t nodes,
 		     cop_ids_t *picks)
 {
-	cop_keyed_sort_by(&fill->queue, nodes, goal->offer->weight);
+	const uint64_t *weight = goal->offer->weight;
+	cop_sort_item_t *queue = fill->queue.at;
+
+	for (size_t i = 0; i < nodes.count; i++)
+		queue[i] =
+			(cop_sort_item_t){ weight[nodes.at[i]], nodes.at[i] };
+	fill->queue.count = nodes.count;
+	cop_sort(&fill->queue);
 
 	if (!_take_in_order(fill, goal))
 		return false;

@@ -9,8 +9,9 @@
 struct cop_greedy {
 	cop_tally_t *tally;
 	cop_scope_t *scope;
-	cop_keyed_t ranked; /* leaves to add, the most useful first */
-	cop_keyed_t used; /* switches above the set, in the order to try them */
+	cop_sort_list_t ranked; /* leaves to add, the most useful first */
+	cop_sort_list_t
+		used; /* switches above the set, in the order to try them */
 	uint32_t *allowed; /* the leaves that may be added */
 	size_t allowed_count;
 };
@@ -22,16 +23,16 @@ extern cop_greedy_t *cop_greedy_create(cop_tally_t *tally)
 
 	greedy->tally = tally;
 	greedy->scope = tally->scope;
-	cop_keyed_init(&greedy->ranked, count);
-	cop_keyed_init(&greedy->used, count);
+	cop_sort_init(&greedy->ranked, count);
+	cop_sort_init(&greedy->used, count);
 	greedy->allowed = cop_calloc(count, sizeof(uint32_t));
 	return greedy;
 }
 
 extern void cop_greedy_destroy(cop_greedy_t *greedy)
 {
-	cop_keyed_fini(&greedy->ranked);
-	cop_keyed_fini(&greedy->used);
+	cop_sort_fini(&greedy->ranked);
+	cop_sort_fini(&greedy->used);
 	free(greedy->allowed);
 	free(greedy);
 }
@@ -63,13 +64,13 @@ static void _rank_leaves(cop_greedy_t *greedy, const uint64_t *lack)
 		bool near = scope->users[scope->walk.parent[leaf]];
 
 		if (!scope->users[leaf])
-			cop_keyed_add(
+			cop_sort_add(
 				&greedy->ranked,
 				~((2 * _usefulness(greedy->tally, leaf, lack)) +
 				  near),
 				leaf);
 	}
-	cop_keyed_sort(&greedy->ranked);
+	cop_sort(&greedy->ranked);
 	greedy->tally->budget->left -=
 		(int64_t) (greedy->allowed_count *
 			   (4 + scope->table->column_count));
@@ -94,7 +95,7 @@ static size_t _add_batch(cop_greedy_t *greedy)
 		lack[c] = cop_tally_lack(tally, c);
 	_rank_leaves(greedy, lack);
 	for (size_t i = 0; i < greedy->ranked.count; i++) {
-		cop_entry_t entry = greedy->ranked.at[i];
+		cop_sort_item_t entry = greedy->ranked.at[i];
 		uint64_t was = ~entry.key / 2;
 
 		if (!was || _halved_a_lack(tally, lack))
@@ -235,7 +236,7 @@ static void _try_without(cop_greedy_t *greedy, uint32_t shunned)
 static void _shed_switches(cop_greedy_t *greedy)
 {
 	const cop_scope_t *scope = greedy->scope;
-	cop_keyed_t *used = &greedy->used;
+	cop_sort_list_t *used = &greedy->used;
 
 	used->count = 0;
 	for (size_t i = 1; i < scope->walk.switch_count; i++) {
@@ -243,10 +244,9 @@ static void _shed_switches(cop_greedy_t *greedy)
 		uint64_t level = scope->table->fabric->switches[s].level;
 
 		if (level && scope->users[s])
-			cop_keyed_add(used, (~level << 32) | scope->users[s],
-				      s);
+			cop_sort_add(used, (~level << 32) | scope->users[s], s);
 	}
-	cop_keyed_sort(used);
+	cop_sort(used);
 	for (size_t i = 0; i < used->count; i++) {
 		if (!cop_budget_spend(greedy->tally->budget,
 				      scope->option_count))

@@ -53,7 +53,7 @@ struct cop_knapsack {
 	bool direct; /* a slot for each count and loss, and no hashing */
 	list_t *lists; /* by switch */
 	uint32_t *stack;
-	cop_keyed_t sorted;
+	cop_sort_list_t sorted;
 
 	cop_scope_t *scope;
 	cop_budget_t *budget;
@@ -84,13 +84,13 @@ extern cop_knapsack_t *cop_knapsack_create(const cop_fabric_t *fabric)
 		cop_calloc(fabric->switch_count + 1, sizeof(uint64_t));
 	knapsack->allowance =
 		cop_calloc(fabric->switch_count + 2, sizeof(int64_t));
-	cop_keyed_init(&knapsack->sorted, capacity / 4);
+	cop_sort_init(&knapsack->sorted, capacity / 4);
 	return knapsack;
 }
 
 extern void cop_knapsack_destroy(cop_knapsack_t *knapsack)
 {
-	cop_keyed_fini(&knapsack->sorted);
+	cop_sort_fini(&knapsack->sorted);
 	free(knapsack->states);
 	free(knapsack->slots);
 	free(knapsack->lists);
@@ -105,7 +105,7 @@ static void _find_pivot(cop_knapsack_t *knapsack)
 	cop_scope_t *scope = knapsack->scope;
 	uint64_t *stray = knapsack->stray_loss, sum = 0, pivot;
 	size_t last = scope->fewest - 1;
-	const cop_entry_t *sorted;
+	const cop_sort_item_t *sorted;
 
 	cop_scope_sort(scope, scope->column);
 	sorted = scope->sorted.at;
@@ -234,18 +234,18 @@ static bool _add_state(cop_knapsack_t *knapsack, list_t *list,
 /* Marks the states that one with as many leaves beats in price and loss. */
 static void _mark_beaten(cop_knapsack_t *knapsack, const list_t *list)
 {
-	cop_keyed_t *sorted = &knapsack->sorted;
+	cop_sort_list_t *sorted = &knapsack->sorted;
 	state_t *states = knapsack->states;
 	const state_t *kept = NULL;
 
 	sorted->count = 0;
 	for (uint32_t i = list->start; i < (list->start + list->count); i++)
 		if (states[i].count != NONE)
-			cop_keyed_add(sorted, states[i].price, i);
-	cop_keyed_sort(sorted);
+			cop_sort_add(sorted, states[i].price, i);
+	cop_sort(sorted);
 	for (size_t i = 0; i < sorted->count; i++)
 		sorted->at[i].key = states[sorted->at[i].id].count;
-	cop_keyed_sort(sorted);
+	cop_sort(sorted);
 	for (size_t i = 0; i < sorted->count; i++) {
 		state_t *state = &states[sorted->at[i].id];
 

@@ -20,13 +20,13 @@ extern void cop_network_init(cop_network_t *network, const cop_fabric_t *fabric)
 		.lightness = cop_calloc(count, sizeof(uint64_t)),
 	};
 	cop_walk_init(&network->walk, fabric);
-	cop_keyed_init(&network->lighter, count);
+	cop_sort_init(&network->lighter, count);
 }
 
 extern void cop_network_fini(cop_network_t *network)
 {
 	cop_walk_fini(&network->walk);
-	cop_keyed_fini(&network->lighter);
+	cop_sort_fini(&network->lighter);
 	free(network->pool);
 	free(network->role);
 	free(network->free);
@@ -197,15 +197,15 @@ static void _list_lighter(cop_network_t *network, uint64_t heaviest)
 		uint64_t weight = network->offer->weight[nodes.at[i]];
 
 		if (weight < heaviest)
-			cop_keyed_add(&network->lighter, weight, nodes.at[i]);
+			cop_sort_add(&network->lighter, weight, nodes.at[i]);
 	}
-	cop_keyed_sort(&network->lighter);
+	cop_sort(&network->lighter);
 }
 
 /* A tier's lightness is one more than that of all heavier nodes together. */
 extern bool cop_network_grade(cop_network_t *network, uint64_t heaviest)
 {
-	const cop_keyed_t *lighter = &network->lighter;
+	const cop_sort_list_t *lighter = &network->lighter;
 	uint64_t span = 1, total = 0, unit = 1;
 	size_t graded = 0;
 
@@ -213,7 +213,7 @@ extern bool cop_network_grade(cop_network_t *network, uint64_t heaviest)
 		network->lightness[network->task.free.at[i]] = 0;
 	_list_lighter(network, heaviest);
 	while (graded < lighter->count) {
-		size_t end = cop_keyed_run_end(lighter, graded);
+		size_t end = cop_sort_run_end(lighter, graded);
 
 		if ((1 + end - graded) > (COP_PLACE_MAX_AMOUNT / span))
 			break;
@@ -232,11 +232,11 @@ extern bool cop_network_grade(cop_network_t *network, uint64_t heaviest)
 /* RET how many of the first picks make up whole tiers below the heaviest */
 static size_t _count_whole_tiers(cop_network_t *network, cop_ids_t picks)
 {
-	const cop_keyed_t *lighter = &network->lighter;
+	const cop_sort_list_t *lighter = &network->lighter;
 	size_t whole = 0;
 
 	while (whole < lighter->count) {
-		size_t end = cop_keyed_run_end(lighter, whole);
+		size_t end = cop_sort_run_end(lighter, whole);
 
 		if ((end > picks.count) ||
 		    (network->offer->weight[picks.at[end - 1]] !=

@@ -2,9 +2,9 @@
 #ifndef COP_NETWORK_H
 #define COP_NETWORK_H
 
-#include "src/common/place/keyed.h"
 #include "src/common/place/table.h"
 #include "src/common/place/walk.h"
+#include "src/common/util/sort.h"
 
 #define COP_ANY_WEIGHT UINT64_MAX
 
@@ -27,7 +27,7 @@ typedef struct {
 	uint32_t *free;
 	uint32_t *settled;
 	uint64_t *lightness;
-	cop_keyed_t lighter; /* free nodes below the heaviest weight */
+	cop_sort_list_t lighter; /* free nodes below the heaviest weight */
 } cop_network_t;
 
 extern void cop_network_init(cop_network_t *network,

@@ -18,7 +18,7 @@ struct cop_relax {
 	cop_network_t *network;
 	cop_cover_t *cover;
 	cop_budget_t *budget;
-	cop_keyed_t sorted;
+	cop_sort_list_t sorted;
 	uint32_t *picks; /* from the last probe that succeeded */
 	size_t picked;
 };
@@ -35,15 +35,15 @@ extern cop_relax_t *cop_relax_create(cop_network_t *network, cop_cover_t *cover,
 	relax->network = network;
 	relax->cover = cover;
 	relax->budget = budget;
-	cop_keyed_init(&relax->sorted,
-		       COP_MAX(fabric->node_count, fabric->switch_count));
+	cop_sort_init(&relax->sorted,
+		      COP_MAX(fabric->node_count, fabric->switch_count));
 	relax->picks = cop_calloc(fabric->node_count, sizeof(uint32_t));
 	return relax;
 }
 
 extern void cop_relax_destroy(cop_relax_t *relax)
 {
-	cop_keyed_fini(&relax->sorted);
+	cop_sort_fini(&relax->sorted);
 	free(relax->picks);
 	free(relax);
 }
@@ -88,7 +88,7 @@ static uint64_t _ceiling(cop_relax_t *relax, const uint64_t *amount)
 {
 	const cop_task_t *task = &relax->network->task;
 	cop_column_t column = { .role = COP_ROLE_FREE, .amount = amount };
-	cop_keyed_t *sorted = &relax->sorted;
+	cop_sort_list_t *sorted = &relax->sorted;
 	uint64_t sum = 0;
 
 	sorted->count = 0;
@@ -96,10 +96,10 @@ static uint64_t _ceiling(cop_relax_t *relax, const uint64_t *amount)
 		uint32_t leaf = task->leaves.at[i];
 		cop_ids_t nodes = relax->network->fabric->switches[leaf].nodes;
 
-		cop_keyed_add(sorted,
-			      ~cop_column_sum(column, task->role, nodes), leaf);
+		cop_sort_add(sorted, ~cop_column_sum(column, task->role, nodes),
+			     leaf);
 	}
-	cop_keyed_sort(sorted);
+	cop_sort(sorted);
 	for (size_t i = 0; i < COP_MIN(sorted->count, task->max_leaves); i++)
 		sum += ~sorted->at[i].key;
 	return sum;
@@ -138,16 +138,16 @@ static uint64_t _heaviest_pick(const cop_relax_t *relax)
 static void _list_weights(cop_relax_t *relax)
 {
 	const cop_network_t *network = relax->network;
-	cop_keyed_t *sorted = &relax->sorted;
+	cop_sort_list_t *sorted = &relax->sorted;
 	uint64_t heaviest = _heaviest_pick(relax);
 	size_t count = 0;
 
 	sorted->count = 0;
 	for (size_t i = 0; i < network->pool_count; i++)
-		cop_keyed_add(sorted, ~network->offer->weight[network->pool[i]],
-			      0);
-	cop_keyed_sort(sorted);
-	for (size_t i = 0; i < sorted->count; i = cop_keyed_run_end(sorted, i))
+		cop_sort_add(sorted, ~network->offer->weight[network->pool[i]],
+			     0);
+	cop_sort(sorted);
+	for (size_t i = 0; i < sorted->count; i = cop_sort_run_end(sorted, i))
 		if (~sorted->at[i].key <= heaviest)
 			sorted->at[count++] = sorted->at[i];
 	sorted->count = count;

@@ -20,13 +20,13 @@ extern void cop_scope_init(cop_scope_t *scope, const cop_table_t *table,
 		.saved = cop_calloc(count, sizeof(uint32_t)),
 	};
 	cop_walk_init(&scope->walk, table->fabric);
-	cop_keyed_init(&scope->sorted, count);
+	cop_sort_init(&scope->sorted, count);
 }
 
 extern void cop_scope_fini(cop_scope_t *scope)
 {
 	cop_walk_fini(&scope->walk);
-	cop_keyed_fini(&scope->sorted);
+	cop_sort_fini(&scope->sorted);
 	free(scope->options);
 	free(scope->set);
 	free(scope->users);
@@ -82,10 +82,10 @@ extern void cop_scope_sort(cop_scope_t *scope, size_t column)
 	for (size_t i = 0; i < scope->option_count; i++) {
 		uint32_t leaf = scope->options[i];
 
-		cop_keyed_add(&scope->sorted,
-			      ~cop_table_row(scope->table, leaf)[column], leaf);
+		cop_sort_add(&scope->sorted,
+			     ~cop_table_row(scope->table, leaf)[column], leaf);
 	}
-	cop_keyed_sort(&scope->sorted);
+	cop_sort(&scope->sorted);
 }
 
 /* The top has a user from the start, which ends every climb towards it. */

@@ -24,7 +24,7 @@ typedef struct {
 
 	uint32_t *saved; /* the added leaves of a set to return to */
 	size_t saved_count;
-	cop_keyed_t sorted;
+	cop_sort_list_t sorted;
 } cop_scope_t;
 
 extern void cop_scope_init(cop_scope_t *scope, const cop_table_t *table,

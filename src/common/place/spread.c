@@ -8,8 +8,8 @@
 #define NO_LEAF UINT32_MAX
 
 struct cop_spread {
-	cop_keyed_t leaves;
-	cop_keyed_t turns; /* free nodes, by the round that deals them */
+	cop_sort_list_t leaves;
+	cop_sort_list_t turns; /* free nodes, by the round that deals them */
 	uint32_t *nodes;
 	bool *dealt; /* by node */
 };
@@ -18,8 +18,8 @@ extern cop_spread_t *cop_spread_create(const cop_fabric_t *fabric)
 {
 	cop_spread_t *spread = cop_calloc(1, sizeof(*spread));
 
-	cop_keyed_init(&spread->leaves, fabric->switch_count);
-	cop_keyed_init(&spread->turns, fabric->node_count);
+	cop_sort_init(&spread->leaves, fabric->switch_count);
+	cop_sort_init(&spread->turns, fabric->node_count);
 	spread->nodes = cop_calloc(fabric->node_count, sizeof(uint32_t));
 	spread->dealt = cop_calloc(fabric->node_count, sizeof(bool));
 	return spread;
@@ -27,8 +27,8 @@ extern cop_spread_t *cop_spread_create(const cop_fabric_t *fabric)
 
 extern void cop_spread_destroy(cop_spread_t *spread)
 {
-	cop_keyed_fini(&spread->leaves);
-	cop_keyed_fini(&spread->turns);
+	cop_sort_fini(&spread->leaves);
+	cop_sort_fini(&spread->turns);
 	free(spread->nodes);
 	free(spread->dealt);
 	free(spread);
@@ -38,8 +38,8 @@ static void _sort_leaves(cop_spread_t *spread, cop_ids_t leaves)
 {
 	spread->leaves.count = 0;
 	for (size_t i = 0; i < leaves.count; i++)
-		cop_keyed_add(&spread->leaves, leaves.at[i], leaves.at[i]);
-	cop_keyed_sort(&spread->leaves);
+		cop_sort_add(&spread->leaves, leaves.at[i], leaves.at[i]);
+	cop_sort(&spread->leaves);
 }
 
 /* RET the one leaf in use, or with none the roomiest; else NO_LEAF */
@@ -87,7 +87,7 @@ static void _deal_leaf(cop_spread_t *spread, const cop_table_t *table,
 			continue;
 		spread->dealt[node] = true;
 		round += stride;
-		cop_keyed_add(&spread->turns, round, node);
+		cop_sort_add(&spread->turns, round, node);
 	}
 }
 
@@ -96,7 +96,7 @@ extern void cop_spread(cop_spread_t *spread, const cop_table_t *table,
 {
 	/* Any single leaf beats it, and of two roots the first wins. */
 	const cop_rank_t rank = { .level = 1 };
-	cop_keyed_t *turns = &spread->turns;
+	cop_sort_list_t *turns = &spread->turns;
 	uint32_t home;
 
 	_sort_leaves(spread, table->task->leaves);
@@ -106,7 +106,7 @@ extern void cop_spread(cop_spread_t *spread, const cop_table_t *table,
 		_deal_leaf(spread, table, home, 0);
 	for (size_t i = 0; i < spread->leaves.count; i++)
 		_deal_leaf(spread, table, spread->leaves.at[i].id, 1);
-	cop_keyed_sort(turns);
+	cop_sort(turns);
 	for (size_t i = 0; i < turns->count; i++) {
 		spread->nodes[i] = turns->at[i].id;
 		spread->dealt[turns->at[i].id] = false;

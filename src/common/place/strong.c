@@ -16,12 +16,12 @@
 
 struct cop_strong {
 	cop_budget_t *budget;
-	cop_keyed_t ranked;
+	cop_sort_list_t ranked;
 	uint64_t *sum_before; /* by rank: the strength of all stronger nodes */
 	uint32_t *path; /* the ranks of the nodes being tried */
 
 	const cop_goal_t *goal;
-	const cop_entry_t *nodes;
+	const cop_sort_item_t *nodes;
 	size_t count;
 	uint64_t blend[COP_PLACE_RESOURCES];
 	uint64_t target; /* the strength that any answer has at least */
@@ -33,7 +33,7 @@ extern cop_strong_t *cop_strong_create(size_t node_count, cop_budget_t *budget)
 	cop_strong_t *strong = cop_calloc(1, sizeof(*strong));
 
 	strong->budget = budget;
-	cop_keyed_init(&strong->ranked, node_count);
+	cop_sort_init(&strong->ranked, node_count);
 	strong->sum_before = cop_calloc(node_count + 1, sizeof(uint64_t));
 	strong->path = cop_calloc(node_count, sizeof(uint32_t));
 	return strong;
@@ -41,7 +41,7 @@ extern cop_strong_t *cop_strong_create(size_t node_count, cop_budget_t *budget)
 
 extern void cop_strong_destroy(cop_strong_t *strong)
 {
-	cop_keyed_fini(&strong->ranked);
+	cop_sort_fini(&strong->ranked);
 	free(strong->sum_before);
 	free(strong->path);
 	free(strong);
@@ -98,17 +98,17 @@ static void _add_resource(cop_strong_t *strong, size_t r, bool alone)
 
 static void _rank_nodes(cop_strong_t *strong, bool one_resource)
 {
-	cop_keyed_t *ranked = &strong->ranked;
+	cop_sort_list_t *ranked = &strong->ranked;
 
 	strong->budget->left -= (int64_t) (STEPS_PER_NODE * strong->count);
 	ranked->count = 0;
 	strong->target = 0;
 	for (size_t i = 0; i < strong->count; i++)
-		cop_keyed_add(ranked, UINT64_MAX, i);
+		cop_sort_add(ranked, UINT64_MAX, i);
 	for (size_t r = 0; r < strong->goal->offer->resource_count; r++)
 		if (strong->blend[r])
 			_add_resource(strong, r, one_resource);
-	cop_keyed_sort(ranked);
+	cop_sort(ranked);
 	for (size_t i = 0; i < strong->count; i++)
 		strong->sum_before[i + 1] =
 			strong->sum_before[i] + ~ranked->at[i].key;
@@ -194,13 +194,13 @@ static void _put_path_first(cop_strong_t *strong)
 		strong->ranked.at[rank].key = 1;
 	for (size_t i = 0; i < strong->goal->most; i++)
 		strong->ranked.at[strong->path[i]].key = 0;
-	cop_keyed_sort(&strong->ranked);
+	cop_sort(&strong->ranked);
 }
 
-extern const cop_entry_t *cop_strong_find(cop_strong_t *strong,
-					  const cop_goal_t *goal,
-					  const cop_entry_t *nodes,
-					  size_t count)
+extern const cop_sort_item_t *cop_strong_find(cop_strong_t *strong,
+					      const cop_goal_t *goal,
+					      const cop_sort_item_t *nodes,
+					      size_t count)
 {
 	int scarce;
 

@@ -3,7 +3,7 @@
 #define COP_STRONG_H
 
 #include "src/common/place/goal.h"
-#include "src/common/place/keyed.h"
+#include "src/common/util/sort.h"
 
 typedef struct cop_strong cop_strong_t;
 
@@ -17,9 +17,9 @@ extern void cop_strong_destroy(cop_strong_t *strong);
  * RET NULL, or all positions in nodes as ids, valid until the next call: those
  * found and then the others, each part with its strongest first
  */
-extern const cop_entry_t *cop_strong_find(cop_strong_t *strong,
-					  const cop_goal_t *goal,
-					  const cop_entry_t *nodes,
-					  size_t count);
+extern const cop_sort_item_t *cop_strong_find(cop_strong_t *strong,
+					      const cop_goal_t *goal,
+					      const cop_sort_item_t *nodes,
+					      size_t count);
 
 #endif

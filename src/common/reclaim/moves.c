@@ -5,11 +5,7 @@
 #include <string.h>
 
 #include "src/common/util/memory.h"
-
-#define FEW_MOVES 256 /* for these, a radix sort does not pay */
-#define FEW_HOLDINGS 16 /* nor qsort() for these */
-#define DIGIT_BITS 11
-#define DIGITS (1 << DIGIT_BITS)
+#include "src/common/util/sort.h"
 
 /* A node as it would be with some holdings gone */
 typedef struct {
@@ -18,11 +14,12 @@ typedef struct {
 	double free[COP_MAX_RESOURCES], offer[COP_MAX_RESOURCES];
 	double wanted[COP_MAX_RESOURCES];
 	int occupants;
+	cop_sort_list_t by_price; /* of the holdings that could go */
 } trial_t;
 
 typedef struct {
 	const cop_holding_t *holding;
-	double cost, price;
+	double cost;
 } priced_t;
 
 typedef struct {
@@ -30,67 +27,22 @@ typedef struct {
 	double worth, cost;
 } ranked_t;
 
-static int _compare_moves(const void *a, const void *b)
-{
-	const cop_move_t *x = a, *y = b;
-
-	if (x->price != y->price)
-		return x->price < y->price ? -1 : 1;
-	return (x->first > y->first) - (x->first < y->first);
-}
-
-static unsigned _digit(const cop_move_t *move, int shift)
-{
-	uint64_t bits;
-
-	memcpy(&bits, &move->price, sizeof(bits));
-	return (bits >> shift) % DIGITS;
-}
-
-/* RET false, with nothing moved, if all have the same digit there */
-static bool _sort_by_digit(const cop_move_t *from, cop_move_t *to, size_t count,
-			   int shift)
-{
-	uint32_t starts[DIGITS + 1] = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		starts[_digit(&from[i], shift) + 1]++;
-	if (starts[_digit(from, shift) + 1] == count)
-		return false;
-	for (int digit = 0; digit < DIGITS; digit++)
-		starts[digit + 1] += starts[digit];
-	for (size_t i = 0; i < count; i++)
-		to[starts[_digit(&from[i], shift)]++] = from[i];
-	return true;
-}
-
-/* No price is below 0, so prices are in the order of their bits. */
+/* By rising price. Moves of equal price keep their order. */
 static void _sort_moves(cop_moves_t *moves)
 {
-	cop_move_t *other;
+	cop_move_t *unsorted = moves->moves;
+	cop_sort_list_t order;
 
-	if (moves->count < FEW_MOVES) {
-		qsort(moves->moves, moves->count, sizeof(*other),
-		      _compare_moves);
-		return;
-	}
-	other = cop_realloc(NULL, moves->count, sizeof(*other));
-	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
-		cop_move_t *sorted = other;
-
-		if (!_sort_by_digit(moves->moves, sorted, moves->count, shift))
-			continue;
-		other = moves->moves;
-		moves->moves = sorted;
-	}
-	free(other);
-}
-
-static int _compare_priced(const void *a, const void *b)
-{
-	const priced_t *x = a, *y = b;
-
-	return (x->price > y->price) - (x->price < y->price);
+	cop_sort_init(&order, moves->count);
+	for (size_t i = 0; i < moves->count; i++)
+		cop_sort_add(&order, cop_sort_key_of_double(unsorted[i].price),
+			     i);
+	cop_sort(&order);
+	moves->moves = cop_realloc(NULL, moves->count, sizeof(*unsorted));
+	for (size_t i = 0; i < moves->count; i++)
+		moves->moves[i] = unsorted[order.at[i].id];
+	cop_sort_fini(&order);
+	free(unsorted);
 }
 
 static int _compare_ranked(const void *a, const void *b)
@@ -163,6 +115,7 @@ static size_t _price_holdings(trial_t *trial, bool by_use, priced_t *priced)
 	const cop_request_t *request = model->request;
 	size_t count = 0;
 
+	trial->by_price.count = 0;
 	for (const cop_holding_t *holding = trial->fit_node->holdings; holding;
 	     holding = holding->next_on_node) {
 		const cop_candidate_t *candidate = holding->candidate;
@@ -173,34 +126,22 @@ static size_t _price_holdings(trial_t *trial, bool by_use, priced_t *priced)
 		if (by_use)
 			cost /= COP_MIN(candidate->holding_count,
 					request->max_nodes);
-		priced[count++] = (priced_t){ holding, cost,
-					      cost / _use(model, holding) };
+		cop_sort_add(
+			&trial->by_price,
+			cop_sort_key_of_double(cost / _use(model, holding)),
+			count);
+		priced[count++] = (priced_t){ holding, cost };
 		_shift(trial, holding, 1);
 	}
 	if (!_usable(trial))
 		return 0;
+	cop_sort(&trial->by_price);
 	for (int d = 0; d < model->dimensions; d++)
 		trial->wanted[d] =
 			fmin(trial->offer[d],
 			     ceil(request->total.of[model->resource[d]] /
 				  request->max_nodes));
 	return count;
-}
-
-static void _sort_priced(priced_t *priced, size_t count)
-{
-	if (count > FEW_HOLDINGS) {
-		qsort(priced, count, sizeof(*priced), _compare_priced);
-		return;
-	}
-	for (size_t i = 1; i < count; i++) {
-		priced_t next = priced[i];
-		size_t to = i;
-
-		for (; to && priced[to - 1].price > next.price; to--)
-			priced[to] = priced[to - 1];
-		priced[to] = next;
-	}
 }
 
 /* From all gone, puts back the dearest holdings that can stay. */
@@ -216,14 +157,15 @@ static void _add_node_move(trial_t *trial, const cop_fit_node_t *fit_node,
 	trial->occupants = fit_node->occupants;
 	memcpy(trial->free, fit_node->free, model->dimensions * sizeof(double));
 	count = _price_holdings(trial, by_use, priced);
-	_sort_priced(priced, count);
 	while (count--) {
-		_shift(trial, priced[count].holding, -1);
+		const priced_t *next = &priced[trial->by_price.at[count].id];
+
+		_shift(trial, next->holding, -1);
 		if (_enough(trial))
 			continue;
-		_shift(trial, priced[count].holding, 1);
-		cop_vec_add(&moves->members, priced[count].holding->candidate);
-		move.price += priced[count].cost;
+		_shift(trial, next->holding, 1);
+		cop_vec_add(&moves->members, next->holding->candidate);
+		move.price += next->cost;
 		move.count++;
 	}
 	if (!move.count || !_usable(trial))
@@ -282,9 +224,11 @@ extern void cop_moves_by_node(const cop_fit_model_t *model, bool by_use,
 		most = COP_MAX(most, count);
 	}
 	priced = cop_calloc(most, sizeof(*priced));
+	cop_sort_init(&trial.by_price, most);
 	moves->moves = cop_calloc(model->node_count, sizeof(cop_move_t));
 	for (uint32_t i = 0; i < model->node_count; i++)
 		_add_node_move(&trial, &model->nodes[i], by_use, priced, moves);
+	cop_sort_fini(&trial.by_price);
 	free(priced);
 	_sort_moves(moves);
 }

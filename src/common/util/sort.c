@@ -1,42 +1,42 @@
-/* keyed.c - a list of numbers to sort by key, in linear time */
-#include "src/common/place/keyed.h"
+/* sort.c - a stable radix sort of ids by 64-bit keys */
+#include "src/common/util/sort.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
 
 #include "src/common/util/memory.h"
 
-#define SHORT_LIST 32
+#define SHORT_LIST 32 /* up to here, insertion sort is quicker */
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)
 
-extern void cop_keyed_init(cop_keyed_t *list, size_t capacity)
+extern void cop_sort_init(cop_sort_list_t *list, size_t capacity)
 {
-	list->at = cop_calloc(capacity, sizeof(cop_entry_t));
-	list->spare = cop_calloc(capacity, sizeof(cop_entry_t));
+	list->at = cop_calloc(capacity, sizeof(cop_sort_item_t));
+	list->spare = cop_calloc(capacity, sizeof(cop_sort_item_t));
 	list->count = 0;
 }
 
-extern void cop_keyed_fini(cop_keyed_t *list)
+extern void cop_sort_fini(cop_sort_list_t *list)
 {
 	free(list->at);
 	free(list->spare);
 }
 
-static void _sort_by_insertion(cop_entry_t *at, size_t count)
+static void _sort_by_insertion(cop_sort_item_t *at, size_t count)
 {
 	for (size_t i = 1; i < count; i++) {
-		cop_entry_t entry = at[i];
+		cop_sort_item_t item = at[i];
 		size_t hole = i;
 
-		for (; hole && (at[hole - 1].key > entry.key); hole--)
+		for (; hole && (at[hole - 1].key > item.key); hole--)
 			at[hole] = at[hole - 1];
-		at[hole] = entry;
+		at[hole] = item;
 	}
 }
 
 /* RET the bits in which keys differ, or 0 if the list is in order already */
-static uint64_t _bits_to_sort(const cop_entry_t *at, size_t count)
+static uint64_t _bits_to_sort(const cop_sort_item_t *at, size_t count)
 {
 	uint64_t bits = 0;
 	bool falls = false;
@@ -48,9 +48,9 @@ static uint64_t _bits_to_sort(const cop_entry_t *at, size_t count)
 	return falls ? bits : 0;
 }
 
-static void _sort_by_digit(cop_keyed_t *list, int shift)
+static void _sort_by_digit(cop_sort_list_t *list, int shift)
 {
-	cop_entry_t *from = list->at, *to = list->spare;
+	cop_sort_item_t *from = list->at, *to = list->spare;
 	uint32_t start[DIGITS] = { 0 }, total = 0;
 	size_t count = list->count;
 
@@ -66,7 +66,7 @@ static void _sort_by_digit(cop_keyed_t *list, int shift)
 	list->spare = from;
 }
 
-extern void cop_keyed_sort(cop_keyed_t *list)
+extern void cop_sort(cop_sort_list_t *list)
 {
 	uint64_t bits;
 
@@ -83,18 +83,7 @@ extern void cop_keyed_sort(cop_keyed_t *list)
 	}
 }
 
-extern void cop_keyed_sort_by(cop_keyed_t *list, cop_ids_t ids,
-			      const uint64_t *key)
-{
-	cop_entry_t *at = list->at;
-
-	for (size_t i = 0; i < ids.count; i++)
-		at[i] = (cop_entry_t){ key[ids.at[i]], ids.at[i] };
-	list->count = ids.count;
-	cop_keyed_sort(list);
-}
-
-extern size_t cop_keyed_run_end(const cop_keyed_t *list, size_t position)
+extern size_t cop_sort_run_end(const cop_sort_list_t *list, size_t position)
 {
 	uint64_t key = list->at[position].key;
 
