@@ -10,7 +10,7 @@
 #include "src/common/util/memory.h"
 #include "testsuite/unit/unit.h"
 
-/* Releases have written this. Never change it. */
+/* A saved copy as released versions wrote it. Never change this text. */
 static const char version_1[] = "coppice-conf 1\n"
 				"file 12 41\n"
 				"etc/top.conf\n"

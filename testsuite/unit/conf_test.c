@@ -261,7 +261,7 @@ START_TEST(time_limits_are_slurms)
 }
 END_TEST
 
-/* Each is close to a mistake. */
+/* Valid files, each of which comes close to an error */
 static const char *const tight[] = {
 	"QueueName=a Capacity=60%\nQueueName=a.x Capacity=50% MaxCapacity=30%",
 	"QueueName=a Capacity=33.333334%\nQueueName=b Capacity=66.666667%",

@@ -7,6 +7,7 @@ src_common_libcommon_la_SOURCES += \
 	src/common/conf/conf.h \
 	src/common/conf/copy.c \
 	src/common/conf/copy.h \
+	src/common/conf/errors.c \
 	src/common/conf/field.c \
 	src/common/conf/format.c \
 	src/common/conf/format.h \
@@ -18,15 +19,14 @@ src_common_libcommon_la_SOURCES += \
 	src/common/conf/queue.c \
 	src/common/conf/queue.h \
 	src/common/conf/reader.h \
-	src/common/conf/report.c \
 	src/common/conf/route.c \
-	src/common/conf/schedule.c \
 	src/common/conf/share.c \
 	src/common/conf/share.h \
 	src/common/conf/source.c \
 	src/common/conf/tree.c \
 	src/common/conf/value.c \
-	src/common/conf/value.h
+	src/common/conf/value.h \
+	src/common/conf/window.c
 
 check_PROGRAMS += testsuite/unit/conf_test
 testsuite_unit_conf_test_SOURCES = testsuite/unit/conf_test.c

@@ -15,9 +15,9 @@ typedef struct {
 	bool for_limit; /* jobs and percents are allowed */
 	cop_amounts_t amounts;
 	double values[COP_MAX_RESOURCES];
-} list_t;
+} amount_list_t;
 
-/* Puts the kind and a GRES's name in lower case. Types keep theirs. */
+/* Also lowers the case of name, but for a GRES's type and a licence's name. */
 static bool _is_gres_or_license(char *name)
 {
 	size_t untyped = strcspn(name, ":");
@@ -84,32 +84,13 @@ static int _resource(const cop_word_t *word, char *name, bool allow_jobs)
 	return cop_error_set(word->err, "too many resources");
 }
 
-static int _read_amount(list_t *list, int resource, const char *text,
-			cop_error_t *err)
-{
-	double *value = &list->values[resource];
-	int64_t count;
-
-	if (strchr(text, '%')) {
-		if (!list->for_limit || resource == COP_JOBS)
-			return cop_error_set(
-				err, "expected an amount, not a percent");
-		list->amounts.percent |= COP_BIT(resource);
-		return cop_value_percent(text, value, err);
-	}
-	if (resource == COP_MEM)
-		return cop_value_memory(text, value, err);
-	if (cop_value_integer(text, 0, MAX_AMOUNT, &count, err) < 0)
-		return -1;
-	*value = (double) count;
-	return 0;
-}
-
+/* Parse one RESOURCE=AMOUNT into the amount_list_t at word->field. */
 static int _add_amount(const cop_word_t *word)
 {
-	list_t *list = word->field;
+	amount_list_t *list = word->field;
 	char *amount = word->text;
 	char *name = cop_text_trim(strsep(&amount, "="));
+	int64_t count;
 	int resource;
 
 	if (!amount)
@@ -123,13 +104,28 @@ static int _add_amount(const cop_word_t *word)
 	if (list->amounts.named & COP_BIT(resource))
 		return cop_error_set(word->err, "%s is given twice", name);
 	list->amounts.named |= COP_BIT(resource);
-	return _read_amount(list, resource, cop_text_trim(amount), word->err);
+	amount = cop_text_trim(amount);
+	if (strchr(amount, '%')) {
+		if (!list->for_limit || resource == COP_JOBS)
+			return cop_error_set(
+				word->err, "expected an amount, not a percent");
+		list->amounts.percent |= COP_BIT(resource);
+		return cop_value_percent(amount, &list->values[resource],
+					 word->err);
+	}
+	if (resource == COP_MEM)
+		return cop_value_memory(amount, &list->values[resource],
+					word->err);
+	if (cop_value_integer(amount, 0, MAX_AMOUNT, &count, word->err) < 0)
+		return -1;
+	list->values[resource] = (double) count;
+	return 0;
 }
 
 static int _read_amounts(const cop_word_t *word, bool for_limit,
 			 cop_amounts_t *amounts)
 {
-	list_t list = { .for_limit = for_limit };
+	amount_list_t list = { .for_limit = for_limit };
 	cop_word_t items = *word;
 	size_t count;
 
@@ -138,8 +134,8 @@ static int _read_amounts(const cop_word_t *word, bool for_limit,
 		return -1;
 	count = COP_MAX_RESOURCES - __builtin_clzll(list.amounts.named);
 	*amounts = list.amounts;
-	amounts->values = cop_reader_keep(word->reader,
-					  cop_calloc(count, sizeof(double)));
+	amounts->values =
+		cop_reader_alloc(word->reader, count * sizeof(double));
 	memcpy(amounts->values, list.values, count * sizeof(double));
 	return 0;
 }
@@ -178,6 +174,7 @@ static int _read_capacity(const cop_word_t *word, bool allow_weight,
 			     allow_weight ? ", a weight (3w)" : "");
 }
 
+/* Leave the field unset on failure, so that no check sees half a value. */
 static int _set_capacity(const cop_word_t *word, bool allow_weight)
 {
 	cop_capacity_t capacity = { 0 };

@@ -1,7 +1,7 @@
 /*
  * capacity.c - refuse capacities that no pool, of any size, could honour
  *
- * What depends on a pool's size is left to the engine, which shrinks it.
+ * Amounts that only a small pool cannot cover are cut later, at run time.
  */
 #include "src/common/conf/share.h"
 
@@ -17,33 +17,34 @@ typedef struct {
 	cop_reader_t *reader;
 	const cop_map_t *shares;
 	const char *pool;
-	cop_map_t sums; /* sum_t, by cop_share_key() of the parent */
-} view_t;
+	cop_map_t sums; /* sibling_sum_t, by cop_share_key() of the parent */
+} pool_view_t;
 
-/* One capacity key, and the line that has the last word on it */
+/* The value of one capacity key, and the line that sets it */
 typedef struct {
 	const cop_capacity_t *capacity; /* NULL if it is written wrongly */
 	cop_origin_t origin;
 	bool from_share;
-} setting_t;
+} key_setting_t;
 
-/* What the siblings so far take of their parent */
+/* The guarantees of the siblings seen so far, added up */
 typedef struct {
 	double percent;
 	double amounts[COP_CONF_MAX_RESOURCES];
 	bool refused;
-} sum_t;
+} sibling_sum_t;
 
 /* Names the pool in a message: printf("%s%s", IN_POOL(view)) */
 #define IN_POOL(view)                                                          \
 	(view)->pool ? " in pool " : "", (view)->pool ? (view)->pool : ""
 
-static setting_t _setting(const view_t *view, const cop_queue_draft_t *queue,
-			  cop_capacity_key_t key)
+static key_setting_t _look_up(const pool_view_t *view,
+			      const cop_queue_draft_t *queue,
+			      cop_capacity_key_t key)
 {
 	cop_mask_t bit = COP_BIT(COP_Q_CAPACITIES + key);
 	const cop_draft_t *draft = &queue->draft;
-	setting_t setting = { .capacity = &queue->conf.capacities[key] };
+	key_setting_t setting = { .capacity = &queue->conf.capacities[key] };
 
 	if (view->pool) {
 		char *name = cop_share_key(queue, view->pool);
@@ -63,20 +64,15 @@ static setting_t _setting(const view_t *view, const cop_queue_draft_t *queue,
 	return setting;
 }
 
-static bool _is(setting_t setting, unsigned kind)
+static bool _is(key_setting_t setting, unsigned kind)
 {
 	return setting.capacity && setting.capacity->kind == kind;
 }
 
-static bool _is_gres_of_a_kind(const cop_resources_t *table, int a, int b)
-{
-	return cop_resources_untyped(table, a) == b ||
-	       cop_resources_untyped(table, b) == a;
-}
-
 /* RET the guarantee in the resource, or -1 if only a pool's size can tell */
-static double _guarantee(const view_t *view, const cop_queue_draft_t *queue,
-			 setting_t setting, int resource)
+static double _guarantee(const pool_view_t *view,
+			 const cop_queue_draft_t *queue, key_setting_t setting,
+			 int resource)
 {
 	const cop_resources_t *table = &view->reader->policy->resources;
 	const cop_capacity_t *capacity = setting.capacity;
@@ -88,16 +84,18 @@ static double _guarantee(const view_t *view, const cop_queue_draft_t *queue,
 	if (capacity->value > 0 || (queue->has_shares && !view->pool))
 		return -1;
 	COP_EACH_BIT (other, capacity->amounts.named)
-		if (_is_gres_of_a_kind(table, resource, (int) other))
+		if (cop_resources_untyped(table, resource) == (int) other ||
+		    cop_resources_untyped(table, (int) other) == resource)
 			return -1;
 	return 0;
 }
 
-/* RET -1, with an error, if what is taken is more than the parent has */
-static int _check_amount(const view_t *view, const cop_queue_draft_t *parent,
-			 cop_origin_t origin, int resource, double taken)
+/* RET -1, with an error, if the children take more than the parent has */
+static int _check_amount(const pool_view_t *view,
+			 const cop_queue_draft_t *parent, cop_origin_t origin,
+			 int resource, double taken)
 {
-	setting_t setting = _setting(view, parent, COP_CAPACITY);
+	key_setting_t setting = _look_up(view, parent, COP_CAPACITY);
 	double has = _guarantee(view, parent, setting, resource);
 	const char *name = view->reader->policy->resources.names[resource];
 
@@ -112,8 +110,8 @@ static int _check_amount(const view_t *view, const cop_queue_draft_t *parent,
 	return -1;
 }
 
-static int _add_to_sum(const view_t *view, const cop_queue_draft_t *parent,
-		       setting_t setting, sum_t *sum)
+static int _add_to_sum(const pool_view_t *view, const cop_queue_draft_t *parent,
+		       key_setting_t setting, sibling_sum_t *sum)
 {
 	const cop_amounts_t *amounts = &setting.capacity->amounts;
 
@@ -136,14 +134,14 @@ static int _add_to_sum(const view_t *view, const cop_queue_draft_t *parent,
 	return 0;
 }
 
-/* In a pool only Share lines count: other siblings shrink to make room. */
-static void _check_siblings(view_t *view, const cop_queue_draft_t *queue)
+/* In a pool, add up only Share lines: other siblings shrink to make room. */
+static void _check_siblings(pool_view_t *view, const cop_queue_draft_t *queue)
 {
 	const cop_queue_draft_t *parent =
 		cop_queue_draft_of(queue->conf.parent);
-	setting_t setting = _setting(view, queue, COP_CAPACITY);
+	key_setting_t setting = _look_up(view, queue, COP_CAPACITY);
 	char *key;
-	sum_t *sum;
+	sibling_sum_t *sum;
 
 	if (!setting.capacity || (view->pool && !setting.from_share))
 		return;
@@ -158,23 +156,15 @@ static void _check_siblings(view_t *view, const cop_queue_draft_t *queue)
 		sum->refused = _add_to_sum(view, parent, setting, sum) < 0;
 }
 
-static void _check_one_leaf(const view_t *view, const cop_queue_draft_t *queue)
-{
-	setting_t leaf = _setting(view, queue, COP_LEAF_CAPACITY);
-	sum_t sum = { 0 };
-
-	if (leaf.capacity && (!view->pool || leaf.from_share))
-		_add_to_sum(view, queue, leaf, &sum);
-}
-
 /*
- * Multiplies part by the key's percent, and moves origin on to its line.
- * RET false if it is no percent, so that the part is not known
+ * Multiply *part by the key's percent. Advance *origin to the key's line, if
+ * that is later.
+ * RET false if the key is not a percent, so that the part is unknown
  */
-static bool _scale(const view_t *view, const cop_queue_draft_t *queue,
+static bool _scale(const pool_view_t *view, const cop_queue_draft_t *queue,
 		   cop_capacity_key_t key, double *part, cop_origin_t *origin)
 {
-	setting_t setting = _setting(view, queue, key);
+	key_setting_t setting = _look_up(view, queue, key);
 	bool ceiling = key == COP_MAX_CAPACITY || key == COP_LEAF_MAX_CAPACITY;
 
 	*origin = cop_origin_later(*origin, setting.origin);
@@ -186,8 +176,12 @@ static bool _scale(const view_t *view, const cop_queue_draft_t *queue,
 	return true;
 }
 
-/* Percents are of the parent's guarantee and of its ceiling, which differ. */
-static int _check_percents(const view_t *view, const cop_queue_draft_t *queue,
+/*
+ * Capacity is a percent of the parent's guarantee, and MaxCapacity a percent of
+ * its ceiling. So compare the two as parts of the whole pool.
+ */
+static int _check_percents(const pool_view_t *view,
+			   const cop_queue_draft_t *queue,
 			   cop_capacity_key_t key)
 {
 	const cop_queue_conf_t *up =
@@ -202,7 +196,7 @@ static int _check_percents(const view_t *view, const cop_queue_draft_t *queue,
 	for (; up && up->depth; up = up->parent) {
 		const cop_queue_draft_t *above = cop_queue_draft_of(up);
 
-		if (above->misshared ||
+		if (above->bad_capacity ||
 		    !_scale(view, above, COP_CAPACITY, &guarantee, &origin) ||
 		    !_scale(view, above, COP_MAX_CAPACITY, &ceiling, &origin))
 			return 0;
@@ -221,11 +215,12 @@ static int _check_percents(const view_t *view, const cop_queue_draft_t *queue,
 }
 
 /* key is a guarantee, and the next key is its ceiling. RET -1 on an error */
-static int _check_ceiling(const view_t *view, const cop_queue_draft_t *queue,
+static int _check_ceiling(const pool_view_t *view,
+			  const cop_queue_draft_t *queue,
 			  cop_capacity_key_t key)
 {
-	setting_t low = _setting(view, queue, key);
-	setting_t high = _setting(view, queue, key + 1);
+	key_setting_t low = _look_up(view, queue, key);
+	key_setting_t high = _look_up(view, queue, key + 1);
 
 	if (!low.capacity || !high.capacity ||
 	    (view->pool && !low.from_share && !high.from_share))
@@ -247,25 +242,29 @@ static int _check_ceiling(const view_t *view, const cop_queue_draft_t *queue,
 	return _check_percents(view, queue, key);
 }
 
-static void _check_ceilings(const view_t *view, cop_queue_draft_t *queue)
+static void _check_ceilings(const pool_view_t *view, cop_queue_draft_t *queue)
 {
-	if (queue->conf.parent && !queue->misshared)
-		queue->misshared =
+	if (queue->conf.parent && !queue->bad_capacity)
+		queue->bad_capacity =
 			_check_ceiling(view, queue, COP_CAPACITY) < 0 ||
 			_check_ceiling(view, queue, COP_LEAF_CAPACITY) < 0;
 }
 
-static void _check_sums(view_t *view, const cop_queue_draft_t *queue)
+static void _check_sums(pool_view_t *view, const cop_queue_draft_t *queue)
 {
+	key_setting_t leaf = _look_up(view, queue, COP_LEAF_CAPACITY);
+	sibling_sum_t one_leaf = { 0 };
+
 	if (!queue->conf.parent)
 		return;
 	_check_siblings(view, queue);
-	_check_one_leaf(view, queue);
+	if (leaf.capacity && (!view->pool || leaf.from_share))
+		_add_to_sum(view, queue, leaf, &one_leaf);
 }
 
 extern void cop_capacities_check(cop_reader_t *reader, const cop_map_t *shares)
 {
-	view_t view = { .reader = reader, .shares = shares };
+	pool_view_t view = { .reader = reader, .shares = shares };
 
 	/* Parents first: a child does not repeat the error of its parent. */
 	COP_EACH (cop_queue_conf_t, queue, &reader->policy->queues)

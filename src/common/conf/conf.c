@@ -75,20 +75,17 @@ static void _look_up_names(cop_reader_t *reader)
 	cop_map_free(&missing[1], NULL);
 }
 
-static void _check_all(cop_reader_t *reader)
-{
-	cop_queues_add_implicit(reader);
-	_look_up_names(reader);
-	cop_queues_build(reader);
-	for (int kind = 0; kind < COP_LINE_KINDS; kind++)
-		if (cop_line_specs[kind]->check)
-			cop_line_specs[kind]->check(reader);
-}
-
+/* Run the checks that need every line, and free the reader. */
 static cop_policy_t *_finish(cop_reader_t *reader, cop_vec_t *errors)
 {
-	if (!reader->stopped)
-		_check_all(reader);
+	if (!reader->stopped) {
+		cop_queues_add_implicit(reader);
+		_look_up_names(reader);
+		cop_queues_build(reader);
+		for (int kind = 0; kind < COP_LINE_KINDS; kind++)
+			if (cop_line_specs[kind]->check)
+				cop_line_specs[kind]->check(reader);
+	}
 	for (int kind = 0; kind < COP_LINE_KINDS; kind++)
 		cop_vec_free(&reader->drafts[kind], NULL);
 	cop_vec_free(&reader->refs, NULL);

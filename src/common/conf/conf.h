@@ -31,10 +31,10 @@
 extern cop_policy_t *cop_conf_load(const char *path, cop_vec_t *errors,
 				   char **copy);
 
-/* The same, but path itself may be a pipe or a device, so this may block. */
+/* As cop_conf_load(), but path may be a pipe or a device, so this may block. */
 extern cop_policy_t *cop_conf_load_stream(const char *path, cop_vec_t *errors);
 
-/* The same from text, which errors and origins call name. */
+/* As cop_conf_load(), but from text. name is its file name in messages. */
 extern cop_policy_t *cop_conf_parse(const char *name, const char *text,
 				    cop_vec_t *errors);
 

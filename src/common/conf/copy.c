@@ -10,7 +10,7 @@
 
 #define MAGIC "coppice-conf "
 #define VERSION 1
-#define FRAME_BYTES 64 /* enough for what surrounds a file, or all of them */
+#define FRAME_BYTES 64 /* room for any header or trailer line */
 
 extern cop_conf_file_t *cop_conf_file_create(char *name, char *text,
 					     size_t size)

@@ -5,11 +5,21 @@
 
 #include "src/common/conf/value.h"
 
-extern void *cop_reader_keep(cop_reader_t *reader, void *memory)
+static void *_keep(cop_reader_t *reader, void *memory)
 {
 	if (memory)
 		cop_vec_add(&reader->policy->memory, memory);
 	return memory;
+}
+
+extern void *cop_reader_alloc(cop_reader_t *reader, size_t size)
+{
+	return _keep(reader, cop_calloc(1, size));
+}
+
+extern char *cop_reader_strdup(cop_reader_t *reader, const char *text)
+{
+	return _keep(reader, cop_strdup(text));
 }
 
 extern int cop_field_each(const cop_word_t *word, cop_parser_t *parse)
@@ -34,7 +44,7 @@ extern int cop_field_list(const cop_word_t *word, cop_parser_t *parse)
 	cop_vec_t *list = word->field;
 	int rc = cop_field_each(word, parse);
 
-	cop_reader_keep(reader, list->items);
+	_keep(reader, list->items);
 	reader->items += list->count;
 	if (reader->items > COP_CONF_MAX_ITEMS)
 		cop_reader_stop(reader, word->origin,
@@ -79,8 +89,7 @@ extern int cop_field_name(const cop_word_t *word)
 {
 	if (cop_value_site_name(word->text, word->err) < 0)
 		return -1;
-	*(char **) word->field =
-		cop_reader_keep(word->reader, cop_strdup(word->text));
+	*(char **) word->field = cop_reader_strdup(word->reader, word->text);
 	return 0;
 }
 
@@ -88,8 +97,7 @@ static int _add_name(const cop_word_t *word)
 {
 	if (cop_value_site_name(word->text, word->err) < 0)
 		return -1;
-	cop_vec_add(word->field,
-		    cop_reader_keep(word->reader, cop_strdup(word->text)));
+	cop_vec_add(word->field, cop_reader_strdup(word->reader, word->text));
 	return 0;
 }
 
@@ -109,23 +117,19 @@ static int _add_name_or_any(const cop_word_t *word)
 	return 0;
 }
 
-static void _sort_without_repeats(cop_vec_t *names)
+extern int cop_field_names(const cop_word_t *word)
 {
+	cop_vec_t *names = &((cop_names_t *) word->field)->names;
 	size_t kept = 0;
 
+	if (cop_field_list(word, _add_name_or_any) < 0)
+		return -1;
 	cop_vec_sort(names, cop_text_compare);
 	for (size_t i = 0; i < names->count; i++)
 		if (!kept ||
 		    strcmp(names->items[kept - 1], names->items[i]) != 0)
 			names->items[kept++] = names->items[i];
 	cop_vec_truncate(names, kept);
-}
-
-extern int cop_field_names(const cop_word_t *word)
-{
-	if (cop_field_list(word, _add_name_or_any) < 0)
-		return -1;
-	_sort_without_repeats(&((cop_names_t *) word->field)->names);
 	return 0;
 }
 
@@ -143,11 +147,11 @@ extern const char *cop_field_below_root(const char *name)
 extern cop_ref_t *cop_field_refer(const cop_word_t *word, const char *name)
 {
 	cop_reader_t *reader = word->reader;
-	cop_ref_t *ref = cop_reader_keep(reader, cop_calloc(1, sizeof(*ref)));
+	cop_ref_t *ref = cop_reader_alloc(reader, sizeof(*ref));
 
 	ref->origin = word->origin;
 	ref->key = word->key;
-	ref->name = cop_reader_keep(reader, cop_strdup(name));
+	ref->name = cop_reader_strdup(reader, name);
 	cop_vec_add(&reader->refs, ref);
 	return ref;
 }

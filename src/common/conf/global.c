@@ -1,4 +1,4 @@
-/* global.c - keys that stand alone */
+/* global.c - the global keys, such as Mode, which may start a line */
 #include "src/common/conf/queue.h"
 
 #include <string.h>
@@ -49,15 +49,15 @@ static int _parse_express(const cop_word_t *word)
 				 COP_MAX_PRIORITY, word->field, word->err);
 }
 
-static int _parse_part(const cop_word_t *word)
+static int _parse_fraction(const cop_word_t *word)
 {
-	double *part = word->field;
+	double *fraction = word->field;
 	const char *rest;
 
 	if (strchr(word->text, '%'))
-		return cop_value_percent(word->text, part, word->err);
-	rest = cop_value_number(word->text, part);
-	if (!rest || *rest || *part > 1)
+		return cop_value_percent(word->text, fraction, word->err);
+	rest = cop_value_number(word->text, fraction);
+	if (!rest || *rest || *fraction > 1)
 		return cop_error_set(
 			word->err,
 			"expected a percent, or a number from 0 to 1");
@@ -83,11 +83,11 @@ static const cop_key_spec_t keys[] = {
 	{ "GraceTime", cop_field_duration, AT(grace_time) },
 	{ "MaxGraceTime", cop_field_duration_or_unlimited, AT(max_grace_time) },
 	{ "StarveAfter", cop_field_duration_or_unlimited, AT(starve_after) },
-	{ "RoundLimit", _parse_part, AT(round_limit) },
+	{ "RoundLimit", _parse_fraction, AT(round_limit) },
 	{ "RoundInterval", cop_field_duration, AT(round_interval) },
-	{ "TerminationFactor", _parse_part, AT(termination_factor) },
+	{ "TerminationFactor", _parse_fraction, AT(termination_factor) },
 	{ "Balance", cop_field_yes_no, AT(balance) },
-	{ "DeadZone", _parse_part, AT(dead_zone) },
+	{ "DeadZone", _parse_fraction, AT(dead_zone) },
 	{ "BurstBufferType", _parse_burst_buffer, AT(burst_buffer) },
 };
 
@@ -98,8 +98,7 @@ static const global_draft_t *_draft(const cop_reader_t *reader)
 
 extern void cop_global_start(cop_reader_t *reader)
 {
-	global_draft_t *draft =
-		cop_reader_keep(reader, cop_calloc(1, sizeof(*draft)));
+	global_draft_t *draft = cop_reader_alloc(reader, sizeof(*draft));
 
 	*draft = defaults;
 	cop_vec_add(&reader->drafts[COP_LINE_GLOBAL], draft);
@@ -117,7 +116,7 @@ static void _check(cop_reader_t *reader)
 	const global_draft_t *draft = _draft(reader);
 	cop_policy_t *policy = reader->policy;
 	const cop_queue_draft_t *queue =
-		cop_queues_entrance(reader, draft->default_queue);
+		cop_queues_non_parent(reader, draft->default_queue);
 
 	if (queue)
 		policy->default_queue = &queue->conf;

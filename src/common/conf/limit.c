@@ -16,7 +16,7 @@ typedef struct limit_draft {
 	cop_draft_t draft;
 	cop_limit_t limit;
 	cop_ref_t *queue;
-	const struct limit_draft *before; /* the last with the same scope */
+	const struct limit_draft *before; /* previous line of the same scope */
 } limit_draft_t;
 
 #define AT(member) offsetof(limit_draft_t, member)
@@ -68,16 +68,7 @@ static void _finish(cop_reader_t *reader, void *draft)
 				 "a Limit needs Max, such as Max=jobs=10");
 }
 
-/* RET a new string that is the same for limits that agree in all but Max */
-static char *_scope(const cop_limit_t *limit)
-{
-	return cop_format("%d,%d,%s,%s,%s", limit->kind, limit->entity,
-			  limit->name ? limit->name : "",
-			  limit->partition ? limit->partition : "",
-			  limit->queue->name);
-}
-
-/* A chain is short: each of its lines names resources of its own. */
+/* The chain is short, because no two of its lines name the same resource. */
 static bool _is_repeat(cop_reader_t *reader, const limit_draft_t *line)
 {
 	for (const limit_draft_t *old = line->before; old; old = old->before) {
@@ -94,31 +85,32 @@ static bool _is_repeat(cop_reader_t *reader, const limit_draft_t *line)
 	return false;
 }
 
-static void _add(cop_reader_t *reader, cop_map_t *scopes, limit_draft_t *line)
-{
-	const cop_queue_draft_t *queue =
-		line->queue ? cop_queues_holder(reader, line->queue) :
-			      reader->root;
-	char *scope;
-
-	if (!queue || line->draft.wrong || !line->limit.max.named)
-		return;
-	line->limit.queue = &queue->conf;
-	scope = _scope(&line->limit);
-	line->before = cop_map_get_name(scopes, scope);
-	if (!_is_repeat(reader, line)) {
-		cop_map_set_name(scopes, scope, line);
-		cop_vec_add(&reader->policy->limits, &line->limit);
-	}
-	free(scope);
-}
-
 static void _check(cop_reader_t *reader)
 {
 	cop_map_t scopes = { 0 };
 
-	COP_EACH (limit_draft_t, line, &reader->drafts[COP_LINE_LIMIT])
-		_add(reader, &scopes, line);
+	COP_EACH (limit_draft_t, line, &reader->drafts[COP_LINE_LIMIT]) {
+		const cop_queue_draft_t *queue =
+			line->queue ?
+				cop_queues_non_route(reader, line->queue) :
+				reader->root;
+		cop_limit_t *limit = &line->limit;
+		char *scope; /* all of the line but Max */
+
+		if (!queue || line->draft.wrong || !limit->max.named)
+			continue;
+		limit->queue = &queue->conf;
+		scope = cop_format("%d,%d,%s,%s,%s", limit->kind, limit->entity,
+				   limit->name ? limit->name : "",
+				   limit->partition ? limit->partition : "",
+				   limit->queue->name);
+		line->before = cop_map_get_name(&scopes, scope);
+		if (!_is_repeat(reader, line)) {
+			cop_map_set_name(&scopes, scope, line);
+			cop_vec_add(&reader->policy->limits, limit);
+		}
+		free(scope);
+	}
 	cop_map_free(&scopes, NULL);
 }
 

@@ -9,16 +9,16 @@ typedef struct {
 	cop_reader_t *reader;
 	const cop_line_t *line;
 	char *at; /* what is not yet split */
-	size_t joints_passed;
+	size_t breaks_passed;
 	bool broken; /* the rest cannot be split */
 
 	/* The present word */
 	cop_origin_t origin;
 	char *key;
 	char *value;
-} scan_t;
+} scanner_t;
 
-/* In the order of their checks: the tree comes before what rests on it. */
+/* The kinds are checked in this order, once the tree of queues is built. */
 const cop_line_spec_t *const cop_line_specs[COP_LINE_KINDS] = {
 	[COP_LINE_GLOBAL] = &cop_global_spec,
 	[COP_LINE_QUEUE] = &cop_queue_spec,
@@ -45,21 +45,21 @@ static char *_skip_blanks(char *text)
 }
 
 /* An error in a continued line names the line on which the word stands. */
-static void _locate_word(scan_t *scan)
+static void _locate_word(scanner_t *scan)
 {
 	const cop_line_t *line = scan->line;
 	size_t offset = scan->at - line->text;
 
-	while (scan->joints_passed < line->joint_count &&
-	       line->joints[scan->joints_passed] <= offset)
-		scan->joints_passed++;
+	while (scan->breaks_passed < line->break_count &&
+	       line->breaks[scan->breaks_passed] <= offset)
+		scan->breaks_passed++;
 	scan->origin = line->origin;
-	scan->origin.line += (int) scan->joints_passed;
-	scan->origin.order += (int) scan->joints_passed;
+	scan->origin.line += (int) scan->breaks_passed;
+	scan->origin.order += (int) scan->breaks_passed;
 }
 
 /* Blanks may follow a comma, so that a list can go on over several lines. */
-static void _split_plain(scan_t *scan)
+static void _split_plain(scanner_t *scan)
 {
 	char *from = scan->value, *to = scan->value;
 
@@ -71,7 +71,7 @@ static void _split_plain(scan_t *scan)
 	*to = '\0';
 }
 
-static bool _split_quoted(scan_t *scan)
+static bool _split_quoted(scanner_t *scan)
 {
 	char *end = strchr(++scan->value, '"');
 
@@ -88,8 +88,8 @@ static bool _split_quoted(scan_t *scan)
 	return true;
 }
 
-/* RET false at the end of the line, or of what can be made of it */
-static bool _next_word(scan_t *scan)
+/* RET false at the end of the line, or if the rest cannot be split */
+static bool _next_word(scanner_t *scan)
 {
 	char *key_end, *equals;
 
@@ -126,7 +126,7 @@ static int _find_key(const cop_line_spec_t *spec, size_t count,
 }
 
 /* RET how many of the kind's keys may start a line */
-static size_t _starters(int kind)
+static size_t _start_key_count(int kind)
 {
 	return kind == COP_LINE_GLOBAL ? cop_line_specs[kind]->key_count : 1;
 }
@@ -134,13 +134,14 @@ static size_t _starters(int kind)
 static int _kind_started_by(const char *key)
 {
 	for (int kind = COP_LINE_KINDS - 1; kind >= 0; kind--)
-		if (_find_key(cop_line_specs[kind], _starters(kind), key) >= 0)
+		if (_find_key(cop_line_specs[kind], _start_key_count(kind),
+			      key) >= 0)
 			return kind;
 	return -1;
 }
 
 /* RET the first key of the kind of line that takes key, or NULL */
-static const char *_home_of(const char *key)
+static const char *_line_that_takes(const char *key)
 {
 	for (int kind = COP_LINE_QUEUE; kind < COP_LINE_KINDS; kind++) {
 		const cop_line_spec_t *spec = cop_line_specs[kind];
@@ -151,10 +152,10 @@ static const char *_home_of(const char *key)
 	return NULL;
 }
 
-/* Says why the key does not fit. meant is a key that is like it, or NULL. */
-static void _refuse_key(const scan_t *scan, const char *meant)
+/* Report a key that does not belong here. meant is a similar key, or NULL. */
+static void _refuse_key(const scanner_t *scan, const char *meant)
 {
-	const char *key = scan->key, *home = _home_of(key);
+	const char *key = scan->key, *home = _line_that_takes(key);
 
 	if (meant)
 		cop_reader_error(scan->reader, scan->origin,
@@ -172,16 +173,17 @@ static void _refuse_key(const scan_t *scan, const char *meant)
 				 "unknown key %.64s", key);
 }
 
-/* A misspelt first key still gives the line its kind. RET it, or -1 */
-static int _choose_kind(scan_t *scan)
+/* RET the line's kind, guessed if its first key is misspelt; or -1 */
+static int _choose_kind(scanner_t *scan)
 {
 	cop_guess_t guess = { .word = scan->key };
 	int kind = _kind_started_by(scan->key);
 
 	if (kind >= 0)
 		return kind;
-	for (kind = 0; !_home_of(scan->key) && kind < COP_LINE_KINDS; kind++)
-		for (size_t i = 0; i < _starters(kind); i++)
+	for (kind = 0; !_line_that_takes(scan->key) && kind < COP_LINE_KINDS;
+	     kind++)
+		for (size_t i = 0; i < _start_key_count(kind); i++)
 			cop_guess_try(&guess,
 				      cop_line_specs[kind]->keys[i].name);
 	_refuse_key(scan, guess.best);
@@ -191,64 +193,56 @@ static int _choose_kind(scan_t *scan)
 	return _kind_started_by(guess.best);
 }
 
-static void _take_unknown(const scan_t *scan, const cop_line_spec_t *spec,
+static void _take_unknown(const scanner_t *scan, const cop_line_spec_t *spec,
 			  cop_draft_t *draft)
 {
 	cop_guess_t guess = { .word = scan->key };
 
-	for (size_t i = 0; i < spec->key_count; i++)
-		cop_guess_try(&guess, spec->keys[i].name);
-	if (_kind_started_by(scan->key) >= 0)
-		guess.best = NULL;
+	if (_kind_started_by(scan->key) < 0)
+		for (size_t i = 0; i < spec->key_count; i++)
+			cop_guess_try(&guess, spec->keys[i].name);
 	_refuse_key(scan, guess.best);
 	if (guess.best)
 		draft->wrong |=
 			COP_BIT(_find_key(spec, spec->key_count, guess.best));
 }
 
-static int _parse_value(const scan_t *scan, const cop_key_spec_t *key,
-			cop_draft_t *draft)
-{
-	cop_error_t err;
-	cop_word_t word = { .reader = scan->reader,
-			    .origin = scan->origin,
-			    .key = key->name,
-			    .text = cop_strdup(scan->value),
-			    .field = (char *) draft + key->offset,
-			    .err = &err };
-	int rc = *word.text ? key->parse(&word) :
-			      cop_error_set(&err, "the value is missing");
-
-	if (rc < 0)
-		cop_reader_error(scan->reader, scan->origin, "%s=%.64s%s: %s",
-				 key->name, scan->value,
-				 strlen(scan->value) > 64 ? "..." : "",
-				 err.text);
-	free(word.text);
-	return rc;
-}
-
-static void _take_word(const scan_t *scan, const cop_line_spec_t *spec,
+/* Parse the present word into the draft, or mark its key as wrong. */
+static void _take_word(const scanner_t *scan, const cop_line_spec_t *spec,
 		       cop_draft_t *draft)
 {
 	int key = _find_key(spec, spec->key_count, scan->key);
+	cop_error_t err;
+	cop_word_t word = { .reader = scan->reader,
+			    .origin = scan->origin,
+			    .err = &err };
 
 	if (key < 0) {
 		_take_unknown(scan, spec, draft);
 		return;
 	}
+	word.key = spec->keys[key].name;
 	if (draft->given & COP_BIT(key)) {
 		cop_reader_error(scan->reader, scan->origin,
-				 "%s is given twice", spec->keys[key].name);
+				 "%s is given twice", word.key);
 		draft->wrong |= COP_BIT(key);
 		return;
 	}
 	draft->given |= COP_BIT(key);
-	if (_parse_value(scan, &spec->keys[key], draft) < 0)
+	word.text = cop_strdup(scan->value);
+	word.field = (char *) draft + spec->keys[key].offset;
+	if ((*word.text ? spec->keys[key].parse(&word) :
+			  cop_error_set(&err, "the value is missing")) < 0) {
+		cop_reader_error(scan->reader, scan->origin, "%s=%.64s%s: %s",
+				 word.key, scan->value,
+				 strlen(scan->value) > 64 ? "..." : "",
+				 err.text);
 		draft->wrong |= COP_BIT(key);
+	}
+	free(word.text);
 }
 
-static cop_draft_t *_start_draft(const scan_t *scan, int kind)
+static cop_draft_t *_start_draft(const scanner_t *scan, int kind)
 {
 	const cop_line_spec_t *spec = cop_line_specs[kind];
 	cop_vec_t *drafts = &scan->reader->drafts[kind];
@@ -262,7 +256,7 @@ static cop_draft_t *_start_draft(const scan_t *scan, int kind)
 				spec->keys[0].name);
 		return NULL;
 	}
-	draft = cop_reader_keep(scan->reader, cop_calloc(1, spec->draft_size));
+	draft = cop_reader_alloc(scan->reader, spec->draft_size);
 	draft->origin = scan->line->origin;
 	cop_vec_add(drafts, draft);
 	return draft;
@@ -270,7 +264,7 @@ static cop_draft_t *_start_draft(const scan_t *scan, int kind)
 
 extern void cop_line_read(cop_reader_t *reader, const cop_line_t *line)
 {
-	scan_t scan = { .reader = reader, .line = line, .at = line->text };
+	scanner_t scan = { .reader = reader, .line = line, .at = line->text };
 	int kind = _next_word(&scan) ? _choose_kind(&scan) : -1;
 	cop_draft_t *draft = kind < 0 ? NULL : _start_draft(&scan, kind);
 

@@ -1,4 +1,4 @@
-/* match.c - Match lines, and the order of all ways into queues */
+/* match.c - Match lines, and the order in which all matches are tried */
 #include "src/common/conf/queue.h"
 
 typedef struct {
@@ -30,7 +30,7 @@ static void _check(cop_reader_t *reader)
 
 	COP_EACH (match_draft_t, line, &reader->drafts[COP_LINE_MATCH]) {
 		cop_queue_draft_t *queue =
-			cop_queues_entrance(reader, line->queue);
+			cop_queues_non_parent(reader, line->queue);
 
 		if (queue)
 			line->match.queue = &queue->conf;

@@ -18,7 +18,7 @@ typedef struct {
 
 #define AT(member) offsetof(pool_draft_t, member)
 
-/* It may be a partition's name, and those have dots in them. */
+/* A pool may be named after a partition, and those names may have dots. */
 static int _parse_name(const cop_word_t *word)
 {
 	if (!cop_text_is_of(word->text, COP_POOL_ALPHABET) ||

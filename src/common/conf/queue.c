@@ -1,4 +1,4 @@
-/* queue.c - a QueueName line, as far as it can be judged alone */
+/* queue.c - parse a QueueName line, and run the checks that need no other */
 #include "src/common/conf/queue.h"
 
 #include <string.h>
@@ -22,14 +22,14 @@ extern cop_queue_draft_t *cop_queue_found(const cop_ref_t *ref)
 	return ref ? ref->found : NULL;
 }
 
-/* A bad name is kept too: the lines that use it are not wrong again. */
+/* Keep even a bad name, so that lines which use it give no second error. */
 static int _parse_name(const cop_word_t *word)
 {
 	cop_queue_draft_t *queue = word->field;
 	char *name = (char *) cop_field_below_root(word->text);
 	char *dot = strrchr(name, '.');
 
-	queue->conf.name = cop_reader_keep(word->reader, cop_strdup(name));
+	queue->conf.name = cop_reader_strdup(word->reader, name);
 	queue->conf.depth = 1;
 	for (const char *at = name; *at; at++)
 		queue->conf.depth += *at == '.';
@@ -173,8 +173,7 @@ static int _parse_hosts(const cop_word_t *word)
 {
 	if (cop_value_hosts(word->text, word->err) < 0)
 		return -1;
-	*(char **) word->field =
-		cop_reader_keep(word->reader, cop_strdup(word->text));
+	*(char **) word->field = cop_reader_strdup(word->reader, word->text);
 	return 0;
 }
 
@@ -263,24 +262,27 @@ static void _declare(cop_reader_t *reader, cop_queue_draft_t *queue)
 		!first && cop_draft_has(&queue->draft, COP_BIT(COP_Q_NAME));
 }
 
-/* Keys that are refused count as wrong, so that no other check uses them. */
+/*
+ * Refuse keys that have no effect on this kind of queue, and mark them as wrong
+ * so that no other check uses them.
+ */
 static void _check_role(cop_reader_t *reader, cop_queue_draft_t *queue)
 {
 	cop_draft_t *draft = &queue->draft;
-	cop_mask_t idle = 0;
+	cop_mask_t useless = 0;
 	const char *why = NULL;
 
 	if (cop_draft_has(draft, COP_BIT(COP_Q_ROUTE))) {
-		idle = COP_Q_CAPACITY_BITS |
-		       COP_KEY_RANGE(COP_Q_LEAF_WHEN_FULL,
-				     COP_Q_KEYS - COP_Q_LEAF_WHEN_FULL);
+		useless = COP_Q_CAPACITY_BITS |
+			  COP_KEY_RANGE(COP_Q_LEAF_WHEN_FULL,
+					COP_Q_KEYS - COP_Q_LEAF_WHEN_FULL);
 		why = "a route queue holds no jobs";
 	} else if (cop_draft_lacks(draft, COP_BIT(COP_Q_AUTO_CREATE))) {
-		idle = COP_Q_LEAF_BITS | COP_BIT(COP_Q_LEAF_WHEN_FULL);
+		useless = COP_Q_LEAF_BITS | COP_BIT(COP_Q_LEAF_WHEN_FULL);
 		why = "it has no AutoCreate";
 	}
-	cop_queue_refuse_keys(reader, queue, idle, draft->origin, why);
-	draft->wrong |= draft->given & idle;
+	cop_queue_refuse_keys(reader, queue, useless, draft->origin, why);
+	draft->wrong |= draft->given & useless;
 	if (cop_draft_has(draft, COP_BIT(COP_Q_AUTO_CREATE)) &&
 	    queue->conf.depth == COP_MAX_DEPTH)
 		cop_reader_error(
@@ -289,30 +291,17 @@ static void _check_role(cop_reader_t *reader, cop_queue_draft_t *queue)
 			COP_MAX_DEPTH);
 }
 
-static void _check_sizes(cop_reader_t *reader, const cop_queue_conf_t *conf)
-{
-	const cop_amounts_t *min = &conf->min_per_job,
-			    *max = &conf->max_per_job;
-
-	COP_EACH_BIT (resource, min->named & max->named)
-		if (min->values[resource] > max->values[resource])
-			cop_reader_error(
-				reader, conf->origin,
-				"MinPerJob is above MaxPerJob in %s",
-				reader->policy->resources.names[resource]);
-}
-
 static void _check_times(cop_reader_t *reader, const cop_queue_conf_t *conf)
 {
-	int64_t usual = (conf->default_time + 59) / 60 * 60;
+	int64_t default_time = (conf->default_time + 59) / 60 * 60;
 
 	if (conf->min_time > conf->max_time)
 		cop_reader_error(reader, conf->origin,
 				 "MinTime is above MaxTime");
-	else if (usual > conf->max_time)
+	else if (default_time > conf->max_time)
 		cop_reader_error(reader, conf->origin,
 				 "DefaultTime is above MaxTime");
-	else if (usual && usual < conf->min_time)
+	else if (default_time && default_time < conf->min_time)
 		cop_reader_error(reader, conf->origin,
 				 "DefaultTime, %s, is below MinTime, %s",
 				 cop_format_duration(conf->default_time).text,
@@ -333,7 +322,11 @@ static void _finish(cop_reader_t *reader, void *draft)
 		conf->auto_create = COP_EVERYONE;
 	if (!cop_draft_has(draft, COP_BIT(COP_Q_MAX_TIME)))
 		conf->max_time = COP_UNLIMITED;
-	_check_sizes(reader, conf);
+	COP_EACH_BIT (r, conf->min_per_job.named & conf->max_per_job.named)
+		if (conf->min_per_job.values[r] > conf->max_per_job.values[r])
+			cop_reader_error(reader, conf->origin,
+					 "MinPerJob is above MaxPerJob in %s",
+					 reader->policy->resources.names[r]);
 	_check_times(reader, conf);
 	if (cop_draft_has(draft, COP_KEY_RANGE(COP_Q_MATCH, COP_MATCH_KEYS))) {
 		queue->match.queue = conf;

@@ -6,7 +6,10 @@
 
 #define COP_MAX_PRIORITY 1000000000
 
-/* A Share line has the same first five, and a Match line the same order. */
+/*
+ * A Share line has the same first five keys. A Match line has the match keys,
+ * in the same order.
+ */
 enum {
 	COP_Q_NAME,
 	COP_Q_CAPACITIES, /* by cop_capacity_key_t */
@@ -75,7 +78,7 @@ struct cop_queue_draft {
 	cop_draft_t draft;
 	cop_queue_conf_t conf;
 	cop_match_t match;
-	bool declared; /* its name is its own, and the depth is allowed */
+	bool declared; /* its name is valid, and not a repeat */
 	cop_ref_t *parent; /* NULL below root */
 	cop_ref_t *pull_from;
 	cop_ref_t *when;
@@ -90,17 +93,17 @@ struct cop_queue_draft {
 	int hops;
 
 	bool has_shares;
-	bool misshared; /* an error names its capacity already */
+	bool bad_capacity; /* its capacity has been reported as wrong */
 };
 
 /* queue.c */
 
 extern cop_queue_draft_t *cop_queue_draft_of(const cop_queue_conf_t *conf);
 
-/* RET the queue that a reference, which may be NULL, found; or NULL */
+/* RET the queue that ref was resolved to, or NULL. ref may be NULL. */
 extern cop_queue_draft_t *cop_queue_found(const cop_ref_t *ref);
 
-/* Reports the first key of bits that is written where it could do nothing. */
+/* Reports the first key in bits that the queue sets, as having no effect. */
 extern void cop_queue_refuse_keys(cop_reader_t *reader,
 				  const cop_queue_draft_t *queue,
 				  cop_mask_t bits, cop_origin_t origin,
@@ -114,13 +117,13 @@ extern void cop_queues_add_implicit(cop_reader_t *reader);
 /* Links the queues, once references are looked up, and checks the links. */
 extern void cop_queues_build(cop_reader_t *reader);
 
-/* RET the queue that ref names, if a job may be sent to it; else NULL */
-extern cop_queue_draft_t *cop_queues_entrance(cop_reader_t *reader,
-					      const cop_ref_t *ref);
+/* RET the queue that ref names; NULL, with an error, if it is a parent */
+extern cop_queue_draft_t *cop_queues_non_parent(cop_reader_t *reader,
+						const cop_ref_t *ref);
 
-/* RET the queue that ref names, unless it is a route queue; else NULL */
-extern cop_queue_draft_t *cop_queues_holder(cop_reader_t *reader,
-					    const cop_ref_t *ref);
+/* RET the queue that ref names; NULL, with an error, if it is a route queue */
+extern cop_queue_draft_t *cop_queues_non_route(cop_reader_t *reader,
+					       const cop_ref_t *ref);
 
 /* route.c */
 

@@ -5,8 +5,9 @@
  * by the table of keys of its kind. When all is read, names are looked up and
  * each kind checks its drafts against the others.
  *
- * A draft remembers which keys were written and which of those were wrong.
- * No check rests on a wrong one, so that one mistake gives one error.
+ * A draft is a parsed line that is not yet checked. It records which keys were
+ * given and which were wrong. Checks skip the wrong keys, so that one mistake
+ * gives one error.
  */
 #ifndef COP_READER_H
 #define COP_READER_H
@@ -34,10 +35,10 @@ typedef enum {
 typedef struct {
 	cop_origin_t origin;
 	cop_mask_t given; /* a bit for each key, by its place in the table */
-	cop_mask_t wrong; /* also those that a garbled word may have been */
+	cop_mask_t wrong; /* also keys that a garbled word may have meant */
 } cop_draft_t;
 
-/* A value, on its way to a field of a draft */
+/* One Key=Value word, as its parser sees it */
 typedef struct {
 	cop_reader_t *reader;
 	cop_origin_t origin;
@@ -57,7 +58,7 @@ typedef struct {
 } cop_key_spec_t;
 
 typedef struct {
-	const cop_key_spec_t *keys; /* the first starts such a line */
+	const cop_key_spec_t *keys; /* a line starts with the first key */
 	size_t key_count;
 	size_t draft_size;
 	size_t most; /* lines of this kind */
@@ -65,7 +66,7 @@ typedef struct {
 	void (*check)(cop_reader_t *reader); /* after the last line */
 } cop_line_spec_t;
 
-/* The name of a queue or a window, which a later line may declare */
+/* A reference to a queue or a window, which a later line may declare */
 typedef struct {
 	cop_origin_t origin;
 	const char *key;
@@ -84,22 +85,22 @@ struct cop_reader {
 	size_t items; /* in lists, so far */
 	cop_vec_t errors;
 	bool incomplete; /* an unread part may have declared any name */
-	bool stopped; /* a bound was passed: nothing more is read or said */
+	bool stopped; /* a size limit was hit: read and report no more */
 };
 
-/* report.c */
+/* errors.c */
 
 extern void cop_reader_error(cop_reader_t *reader, cop_origin_t origin,
 			     const char *format, ...) COP_PRINTF(3, 4);
 
-/* The same, for a bound that was passed. It ends the reading. */
+/* Reports that a size limit was hit, and ends the reading. */
 extern void cop_reader_stop(cop_reader_t *reader, cop_origin_t origin,
 			    const char *format, ...) COP_PRINTF(3, 4);
 
 extern void cop_reader_warn(cop_reader_t *reader, cop_origin_t origin,
 			    const char *format, ...) COP_PRINTF(3, 4);
 
-/* For a line that repeats first. The format says what is repeated. */
+/* Reports a line that repeats the one at first. format says what repeats. */
 extern void cop_reader_repeated(cop_reader_t *reader, cop_origin_t origin,
 				cop_origin_t first, const char *format, ...)
 	COP_PRINTF(4, 5);
@@ -107,7 +108,7 @@ extern void cop_reader_repeated(cop_reader_t *reader, cop_origin_t origin,
 /* Moves the errors to errors, as strings, in the order of their lines. */
 extern void cop_reader_take_errors(cop_reader_t *reader, cop_vec_t *errors);
 
-/* Of two lines that conflict, the later one makes the file wrong. */
+/* RET the later origin. When two lines conflict, the later gets the error. */
 extern cop_origin_t cop_origin_later(cop_origin_t a, cop_origin_t b);
 
 /* source.c */
@@ -125,8 +126,8 @@ extern void cop_source_restore(cop_reader_t *reader, const char *path);
 typedef struct {
 	cop_origin_t origin;
 	char *text;
-	const size_t *joints; /* where in text each continuation starts */
-	size_t joint_count;
+	const size_t *breaks; /* where in text each continuation starts */
+	size_t break_count;
 } cop_line_t;
 
 extern const cop_line_spec_t *const cop_line_specs[COP_LINE_KINDS];
@@ -137,18 +138,19 @@ extern void cop_line_read(cop_reader_t *reader, const cop_line_t *line);
 /* RET whether one of keys was written, and is right */
 extern bool cop_draft_has(const cop_draft_t *draft, cop_mask_t keys);
 
-/* RET whether it is certain that none of keys was written */
+/* RET whether none of keys was written, not even as a garbled word */
 extern bool cop_draft_lacks(const cop_draft_t *draft, cop_mask_t keys);
 
 /* field.c: parsers that several kinds use, with the type of their field */
 
-/* Gives a new block to the policy. RET it */
-extern void *cop_reader_keep(cop_reader_t *reader, void *memory);
+/* Each returns memory that is freed with the policy. */
+extern void *cop_reader_alloc(cop_reader_t *reader, size_t size);
+extern char *cop_reader_strdup(cop_reader_t *reader, const char *text);
 
 /* Calls parse on each item between commas. RET -1 at the first failure */
 extern int cop_field_each(const cop_word_t *word, cop_parser_t *parse);
 
-/* The same, to fill a cop_vec_t with blocks that the policy keeps */
+/* As cop_field_each(), to fill a cop_vec_t that is freed with the policy */
 extern int cop_field_list(const cop_word_t *word, cop_parser_t *parse);
 
 /* Sets an enum to the value's place in words, which ends with NULL. */
@@ -194,9 +196,9 @@ extern void cop_global_set_graces(const cop_reader_t *reader,
 /* RET the name of the pool that has the partition, or is the partition */
 extern char *cop_pool_name_for(const cop_reader_t *reader, char *partition);
 
-/* schedule.c */
+/* window.c */
 
-/* RET the window that a reference found, or NULL */
-extern const cop_window_t *cop_schedule_window(const cop_ref_t *ref);
+/* RET the window that ref was resolved to, or NULL. ref may be NULL. */
+extern const cop_window_t *cop_window_found(const cop_ref_t *ref);
 
 #endif

@@ -40,7 +40,7 @@ static void _finish(cop_reader_t *reader, void *draft)
 			"Share needs Capacity, MaxCapacity, LeafCapacity or LeafMaxCapacity");
 }
 
-/* A partition is a pool too, and which there are is not known here. */
+/* Only warn: the name may be a partition's, and those are not known here. */
 static void _warn_of_undeclared(cop_reader_t *reader,
 				const cop_share_conf_t *share)
 {
@@ -55,18 +55,6 @@ static void _warn_of_undeclared(cop_reader_t *reader,
 		"no PoolName line declares %s, so it is taken for a partition%s%s%s",
 		share->pool, guess.best ? "; did you mean " : "",
 		guess.best ? guess.best : "", guess.best ? "?" : "");
-}
-
-static void _find_pool(cop_reader_t *reader, cop_share_draft_t *line)
-{
-	cop_share_conf_t *share = &line->share;
-
-	if (share->pool && !cop_map_get_name(&reader->pools, share->pool)) {
-		_warn_of_undeclared(reader, share);
-		line->partition = share->pool;
-	}
-	if (line->partition)
-		share->pool = cop_pool_name_for(reader, line->partition);
 }
 
 static void _check_leaf_keys(cop_reader_t *reader, cop_share_draft_t *line,
@@ -109,14 +97,22 @@ static void _check(cop_reader_t *reader)
 
 	COP_EACH (cop_share_draft_t, line, &reader->drafts[COP_LINE_SHARE]) {
 		cop_queue_draft_t *queue =
-			cop_queues_holder(reader, line->name);
+			cop_queues_non_route(reader, line->name);
+		cop_share_conf_t *share = &line->share;
 
-		_find_pool(reader, line);
+		if (share->pool &&
+		    !cop_map_get_name(&reader->pools, share->pool)) {
+			_warn_of_undeclared(reader, share);
+			line->partition = share->pool;
+		}
+		if (line->partition)
+			share->pool =
+				cop_pool_name_for(reader, line->partition);
 		if (queue == reader->root)
 			cop_reader_error(
 				reader, line->draft.origin,
 				"Share cannot name root, which is the whole pool");
-		else if (queue && line->share.pool)
+		else if (queue && share->pool)
 			_add(reader, &shares, line, queue);
 		if (queue &&
 		    !cop_draft_lacks(&line->draft, COP_BIT(COP_Q_CAPACITIES)))

@@ -12,11 +12,12 @@ typedef struct {
 	cop_queue_draft_t *queue; /* NULL if the line cannot be used */
 } cop_share_draft_t;
 
-/* RET a new string: the key of a queue in a pool, which may be NULL */
+/* RET a new string: the map key for a queue in a pool. pool may be NULL. */
 extern char *cop_share_key(const cop_queue_draft_t *queue, const char *pool);
 
 /*
- * Checks that siblings fit their parent, and guarantees their ceilings.
+ * Checks that siblings fit in their parent, and each guarantee under its
+ * ceiling.
  * IN shares - cop_share_draft_t, by cop_share_key()
  */
 extern void cop_capacities_check(cop_reader_t *reader, const cop_map_t *shares);

@@ -17,7 +17,7 @@
 typedef struct {
 	cop_reader_t *reader;
 	cop_vec_t files; /* cop_conf_file_t, in the order of opening */
-	bool restoring; /* files is full from the start, and none is opened */
+	bool restoring; /* files come from a saved copy, not from disk */
 	bool takes_stream; /* the first file may be a pipe or a device */
 	size_t files_read;
 	size_t bytes;
@@ -28,8 +28,8 @@ typedef struct {
 	/* The line that is being joined */
 	cop_line_t line;
 	size_t length;
-	size_t *joints;
-	size_t joint_room;
+	size_t *breaks;
+	size_t break_room;
 } source_t;
 
 static void _read_file(source_t *source, const cop_conf_file_t *file);
@@ -58,26 +58,21 @@ static int _open_path(const char *path, bool takes_stream, struct stat *status,
 	return -1;
 }
 
-static int _check_loop(const source_t *source, const struct stat *status,
-		       cop_error_t *err)
-{
-	for (int i = 0; i < source->depth; i++)
-		if (source->reading[i].st_dev == status->st_dev &&
-		    source->reading[i].st_ino == status->st_ino)
-			return cop_error_set(
-				err,
-				"it is being read already, so this Include makes a loop");
-	return 0;
-}
-
 static char *_read_text(source_t *source, int fd, size_t *size,
 			cop_error_t *err)
 {
 	const struct stat *status = &source->reading[source->depth];
 	char *text;
 
-	if (_check_loop(source, status, err) < 0)
-		return NULL;
+	for (int i = 0; i < source->depth; i++) {
+		if (source->reading[i].st_dev == status->st_dev &&
+		    source->reading[i].st_ino == status->st_ino) {
+			cop_error_set(
+				err,
+				"it is being read already, so this Include makes a loop");
+			return NULL;
+		}
+	}
 	text = cop_text_read(fd, COP_CONF_MAX_BYTES - source->bytes, size);
 	if (text && (*size || !S_ISFIFO(status->st_mode))) {
 		source->bytes += *size;
@@ -108,7 +103,7 @@ static cop_conf_file_t *_open(source_t *source, const char *path,
 	text = _read_text(source, fd, &size, err);
 	close(fd);
 	if (!text) {
-		/* What a file that is too large costs is bounded too. */
+		/* Count failed reads too, to bound the total work. */
 		source->bytes =
 			COP_MIN(source->bytes + size, COP_CONF_MAX_BYTES);
 		return NULL;
@@ -129,7 +124,7 @@ static cop_conf_file_t *_find_included(source_t *source, const char *path,
 	return NULL;
 }
 
-/* RET a new string: name, taken from the folder of the file that has it */
+/* RET a new string: the path of name, relative to the including file */
 static char *_included_path(const char *from, const char *name)
 {
 	const char *slash = strrchr(from, '/');
@@ -179,22 +174,12 @@ static void _end_line(source_t *source)
 	size_t word = strcspn(start, COP_BLANKS "=");
 
 	source->line.origin.line = 0;
-	source->line.joint_count = source->length = 0;
-	line.joints = source->joints;
+	source->line.break_count = source->length = 0;
+	line.breaks = source->breaks;
 	if (word == strlen("Include") && !strncasecmp(start, "Include", word))
 		_include(source, line.origin, cop_text_trim(start + word));
 	else if (*start)
 		cop_line_read(source->reader, &line);
-}
-
-static void _add_joint(source_t *source)
-{
-	if (source->line.joint_count == source->joint_room) {
-		source->joint_room = 2 * source->joint_room + 8;
-		source->joints = cop_realloc(source->joints, source->joint_room,
-					     sizeof(size_t));
-	}
-	source->joints[source->line.joint_count++] = source->length;
 }
 
 /* Adds a line of the file, less its comment. RET whether it is continued */
@@ -221,15 +206,20 @@ static bool _append(source_t *source, const char *text, size_t length)
 static void _take_line(source_t *source, cop_origin_t origin,
 		       const cop_lines_t *lines)
 {
-	if (source->length + source->line.joint_count + lines->length >
+	if (source->length + source->line.break_count + lines->length >
 	    COP_CONF_MAX_LINE) {
 		cop_reader_stop(source->reader, origin,
 				"the line is longer than %d KiB",
 				COP_CONF_MAX_LINE >> 10);
 		return;
 	}
+	if (source->line.break_count == source->break_room) {
+		source->break_room = 2 * source->break_room + 8;
+		source->breaks = cop_realloc(source->breaks, source->break_room,
+					     sizeof(size_t));
+	}
 	if (source->line.origin.line)
-		_add_joint(source);
+		source->breaks[source->line.break_count++] = source->length;
 	else
 		source->line.origin = origin;
 	if (!_append(source, lines->text, lines->length))
@@ -269,7 +259,7 @@ static void _read_all(source_t *source)
 	source->line.text = cop_calloc(COP_CONF_MAX_LINE + 1, 1);
 	_read_file(source, source->files.items[0]);
 	free(source->line.text);
-	free(source->joints);
+	free(source->breaks);
 }
 
 extern void cop_source_load(cop_reader_t *reader, const char *path,

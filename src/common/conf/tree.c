@@ -8,10 +8,9 @@ static const cop_capacity_t whole = { .kind = COP_CAPACITY_PERCENT,
 
 static cop_queue_draft_t *_add_implicit(cop_reader_t *reader, const char *name)
 {
-	cop_queue_draft_t *queue =
-		cop_reader_keep(reader, cop_calloc(1, sizeof(*queue)));
+	cop_queue_draft_t *queue = cop_reader_alloc(reader, sizeof(*queue));
 
-	queue->conf.name = cop_reader_keep(reader, cop_strdup(name));
+	queue->conf.name = cop_reader_strdup(reader, name);
 	queue->conf.capacities[COP_CAPACITY] = whole;
 	queue->conf.auto_create = COP_EVERYONE;
 	queue->conf.max_time = COP_UNLIMITED;
@@ -37,8 +36,8 @@ extern void cop_queues_add_implicit(cop_reader_t *reader)
 	reader->policy->default_queue = &only->conf;
 }
 
-/* RET the key by which the queue can have no declared children, or NULL */
-static const char *_childless_by(const cop_queue_draft_t *queue)
+/* RET the key that bars the queue from having declared children, or NULL */
+static const char *_key_barring_children(const cop_queue_draft_t *queue)
 {
 	if (cop_draft_has(&queue->draft, COP_BIT(COP_Q_ROUTE)))
 		return "Route";
@@ -54,19 +53,19 @@ static void _link_parent(cop_reader_t *reader, cop_queue_draft_t *queue)
 
 	if (!queue->declared || !parent)
 		return;
-	if (_childless_by(parent) && !parent->conf.children.count)
+	if (_key_barring_children(parent) && !parent->conf.children.count)
 		cop_reader_error(
 			reader,
 			cop_origin_later(queue->conf.origin,
 					 parent->conf.origin),
 			"queue %s cannot be declared under %s, which has %s",
 			queue->conf.name, parent->conf.name,
-			_childless_by(parent));
+			_key_barring_children(parent));
 	queue->conf.parent = &parent->conf;
 	cop_vec_add(&parent->conf.children, &queue->conf);
 }
 
-/* Whatever Route or AutoCreate says, even wrongly, is reported elsewhere. */
+/* Children under a queue with Route or AutoCreate get an error of their own. */
 static bool _is_plain_parent(const cop_queue_draft_t *queue)
 {
 	return queue->conf.children.count &&
@@ -75,7 +74,7 @@ static bool _is_plain_parent(const cop_queue_draft_t *queue)
 				       COP_BIT(COP_Q_AUTO_CREATE));
 }
 
-/* RET the first line by which origin and a parent are both there */
+/* RET the latest of origin, the queue's line and its first child's line */
 static cop_origin_t _with_first_child(const cop_queue_draft_t *queue,
 				      cop_origin_t origin)
 {
@@ -87,8 +86,8 @@ static cop_origin_t _with_first_child(const cop_queue_draft_t *queue,
 	return cop_origin_later(origin, child->origin);
 }
 
-extern cop_queue_draft_t *cop_queues_entrance(cop_reader_t *reader,
-					      const cop_ref_t *ref)
+extern cop_queue_draft_t *cop_queues_non_parent(cop_reader_t *reader,
+						const cop_ref_t *ref)
 {
 	cop_queue_draft_t *queue = cop_queue_found(ref);
 
@@ -100,8 +99,8 @@ extern cop_queue_draft_t *cop_queues_entrance(cop_reader_t *reader,
 	return NULL;
 }
 
-extern cop_queue_draft_t *cop_queues_holder(cop_reader_t *reader,
-					    const cop_ref_t *ref)
+extern cop_queue_draft_t *cop_queues_non_route(cop_reader_t *reader,
+					       const cop_ref_t *ref)
 {
 	cop_queue_draft_t *queue = cop_queue_found(ref);
 
@@ -114,20 +113,20 @@ extern cop_queue_draft_t *cop_queues_holder(cop_reader_t *reader,
 	return NULL;
 }
 
-static void _link_peer(cop_reader_t *reader, cop_queue_draft_t *queue)
+static void _link_pull_from(cop_reader_t *reader, cop_queue_draft_t *queue)
 {
 	const cop_ref_t *ref = queue->pull_from;
-	cop_queue_draft_t *peer = cop_queues_entrance(reader, ref);
+	cop_queue_draft_t *peer = cop_queues_non_parent(reader, ref);
 
-	if (!peer || !cop_queues_holder(reader, ref))
+	if (!peer || !cop_queues_non_route(reader, ref))
 		return;
 	if (peer == queue)
 		cop_reader_error(reader, ref->origin,
 				 "a queue cannot pull from itself");
-	else if (_childless_by(queue) || _childless_by(peer))
+	else if (_key_barring_children(queue) || _key_barring_children(peer))
 		cop_reader_error(
 			reader,
-			_childless_by(queue) ?
+			_key_barring_children(queue) ?
 				ref->origin :
 				cop_origin_later(ref->origin,
 						 peer->conf.origin),
@@ -135,19 +134,20 @@ static void _link_peer(cop_reader_t *reader, cop_queue_draft_t *queue)
 	queue->conf.pull_from = &peer->conf;
 }
 
-static void _link_others(cop_reader_t *reader, cop_queue_draft_t *queue)
+static void _link_when_and_pull_from(cop_reader_t *reader,
+				     cop_queue_draft_t *queue)
 {
 	cop_mask_t for_leaves = COP_KEY_RANGE(COP_Q_MATCH, COP_MATCH_KEYS) |
 				COP_BIT(COP_Q_PULL_FROM);
 
-	queue->conf.when = cop_schedule_window(queue->when);
+	queue->conf.when = cop_window_found(queue->when);
 	if (_is_plain_parent(queue))
 		cop_queue_refuse_keys(
 			reader, queue, for_leaves,
 			_with_first_child(queue, queue->conf.origin),
 			HOLDS_NO_JOBS);
 	else if (cop_draft_has(&queue->draft, COP_BIT(COP_Q_PULL_FROM)))
-		_link_peer(reader, queue);
+		_link_pull_from(reader, queue);
 }
 
 static void _inherit(cop_queue_conf_t *queue, const cop_queue_conf_t *parent)
@@ -180,32 +180,25 @@ static void _publish(cop_policy_t *policy, cop_queue_conf_t *queue)
 	}
 }
 
-/* Queues that an error cut off from root are still the policy's to free. */
-static void _publish_strays(cop_reader_t *reader)
-{
-	COP_EACH (cop_queue_draft_t, queue, &reader->drafts[COP_LINE_QUEUE])
-		if (!queue->conf.index)
-			cop_vec_add(&reader->policy->queues, &queue->conf);
-}
-
-static void _check_grace(cop_reader_t *reader, const cop_queue_draft_t *queue)
-{
-	if (cop_draft_has(&queue->draft, COP_BIT(COP_Q_MAX_GRACE_TIME)) &&
-	    queue->conf.max_grace_time < queue->conf.grace_time)
-		cop_reader_warn(
-			reader, queue->draft.origin,
-			"MaxGraceTime is below GraceTime, which every victim still gets");
-}
-
 extern void cop_queues_build(cop_reader_t *reader)
 {
-	COP_EACH (cop_queue_draft_t, queue, &reader->drafts[COP_LINE_QUEUE])
+	const cop_vec_t *queues = &reader->drafts[COP_LINE_QUEUE];
+
+	COP_EACH (cop_queue_draft_t, queue, queues)
 		_link_parent(reader, queue);
-	COP_EACH (cop_queue_draft_t, queue, &reader->drafts[COP_LINE_QUEUE])
-		_link_others(reader, queue);
+	COP_EACH (cop_queue_draft_t, queue, queues)
+		_link_when_and_pull_from(reader, queue);
 	cop_route_link(reader);
 	_publish(reader->policy, &reader->root->conf);
-	_publish_strays(reader);
-	COP_EACH (cop_queue_draft_t, queue, &reader->drafts[COP_LINE_QUEUE])
-		_check_grace(reader, queue);
+	COP_EACH (cop_queue_draft_t, queue, queues) {
+		/* The policy also frees queues that an error cut off. */
+		if (!queue->conf.index)
+			cop_vec_add(&reader->policy->queues, &queue->conf);
+		if (cop_draft_has(&queue->draft,
+				  COP_BIT(COP_Q_MAX_GRACE_TIME)) &&
+		    queue->conf.max_grace_time < queue->conf.grace_time)
+			cop_reader_warn(
+				reader, queue->draft.origin,
+				"MaxGraceTime is below GraceTime, which every victim still gets");
+	}
 }

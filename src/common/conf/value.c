@@ -7,8 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "src/common/util/text.h"
-
 #define MAX_NUMBER 1e15
 #define MAX_SECONDS INT32_MAX /* as in Slurm: 68 years */
 #define MAX_SITE_NAME 256
@@ -38,10 +36,10 @@ extern int cop_value_choice(const char *text, const char *const *words,
 			return i;
 	for (int i = 0; words[i]; i++) {
 		size_t length = strlen(list);
-		const char *joint = words[i + 1] ? ", " : " or ";
+		const char *separator = words[i + 1] ? ", " : " or ";
 
 		snprintf(list + length, sizeof(list) - length, "%s%s",
-			 i ? joint : "", words[i]);
+			 i ? separator : "", words[i]);
 		cop_guess_try(&guess, words[i]);
 	}
 	if (guess.best)

@@ -10,10 +10,10 @@
 #include "src/common/util/error.h"
 #include "src/common/util/text.h"
 
-/* In a name, and in each part of a queue's */
+/* The most characters in a name, and in each part of a queue's name */
 #define COP_MAX_NAME 64
 
-/* Of a pool's name */
+/* The characters that a pool's name may have */
 #define COP_POOL_ALPHABET COP_LETTERS COP_DIGITS "_-."
 
 /* words ends with NULL. Ignores case. RET the word's index, or -1 */
@@ -36,7 +36,7 @@ extern int cop_value_percent(const char *text, double *fraction,
 /* MB, or with K, M, G, T or P */
 extern int cop_value_memory(const char *text, double *mb, cop_error_t *err);
 
-/* RET whether it is one of Slurm's words for no limit */
+/* RET whether text is one of Slurm's words for no limit */
 extern bool cop_value_is_unlimited(const char *text);
 
 /* Seconds, or [days-]hh:mm:ss */
@@ -54,10 +54,10 @@ extern int cop_value_time_of_day(const char *text, int *seconds,
 /* YYYY-MM-DD[Thh:mm[:ss]], counted as timegm() would */
 extern int cop_value_date(const char *text, time_t *wall, cop_error_t *err);
 
-/* A name that Coppice gives: a window, or one part of a queue's name */
+/* A name that coppice.conf declares: a window, or one part of a queue's name */
 extern int cop_value_own_name(const char *text, cop_error_t *err);
 
-/* A name that the site gives: a user, an account, a partition */
+/* A name that is declared elsewhere: a user, an account, a partition */
 extern int cop_value_site_name(const char *text, cop_error_t *err);
 
 /* A host list, of a size that is safe to expand */

@@ -10,10 +10,10 @@
 typedef struct {
 	long low, high;
 	int width; /* to which numbers are padded with zeros */
-} range_t;
+} host_range_t;
 
 /* IN at - the [ or comma before a range. RET the comma or ] after it */
-static const char *_read_range(const char *at, range_t *range)
+static const char *_read_range(const char *at, host_range_t *range)
 {
 	char *end;
 
@@ -24,8 +24,9 @@ static const char *_read_range(const char *at, range_t *range)
 	return end;
 }
 
-/* RET whether name starts with a number of the range, and goes on as rest */
-static bool _range_has(const range_t *range, const char *rest, const char *name)
+/* RET whether name is a number of the range, followed by a match of rest */
+static bool _range_has(const host_range_t *range, const char *rest,
+		       const char *name)
 {
 	long number = 0;
 
@@ -52,7 +53,7 @@ extern size_t cop_hosts_term_length(const char *term)
 extern size_t cop_hosts_term_count(const char *term)
 {
 	size_t count = 1;
-	range_t range;
+	host_range_t range;
 
 	while (*(term += strcspn(term, ",[")) == '[') {
 		size_t numbers = 0;
@@ -69,7 +70,7 @@ extern size_t cop_hosts_term_count(const char *term)
 extern bool cop_hosts_term_has(const char *term, const char *name)
 {
 	const char *rest;
-	range_t range;
+	host_range_t range;
 
 	for (; *term && *term != ',' && *term != '['; term++, name++)
 		if (*term != *name)

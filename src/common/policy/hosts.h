@@ -13,10 +13,10 @@
 
 extern size_t cop_hosts_term_length(const char *term);
 
-/* RET for how many names the term stands */
+/* RET how many host names the term stands for */
 extern size_t cop_hosts_term_count(const char *term);
 
-/* RET whether name is one of them. As in Slurm, n[08-10] has n08 and not n8. */
+/* RET whether the term has name. As in Slurm, n[08-10] has n08 and not n8. */
 extern bool cop_hosts_term_has(const char *term, const char *name);
 
 #endif

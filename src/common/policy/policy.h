@@ -1,8 +1,8 @@
 /*
  * policy.h - what a coppice.conf says, checked and with names resolved
  *
- * conf/conf.h makes one. It does not change afterwards, except that its user
- * may add resources, so threads may share it. It owns all that it points to.
+ * conf/conf.h makes a policy, which owns all that it points to. Its user may
+ * add resources. Nothing else in it ever changes, so threads may share it.
  */
 #ifndef COP_POLICY_H
 #define COP_POLICY_H
@@ -26,7 +26,7 @@
 
 typedef struct cop_queue_conf cop_queue_conf_t;
 
-/* Where a line starts. file is NULL for what no line declares. */
+/* Where a line starts. file is NULL for something implicit, such as root. */
 typedef struct {
 	const char *file;
 	int line;
@@ -39,13 +39,13 @@ extern char *cop_origin_message(cop_origin_t origin, const char *message);
 /* A key's list. Accounts, QOS and WCKeys are in lower case. */
 typedef struct {
 	cop_vec_t names; /* char, sorted by strcmp(), without "*" */
-	bool any; /* it has "*" */
+	bool any; /* the list has "*" */
 } cop_names_t;
 
 /* cpu=64,mem=1G,gres/gpu=15% */
 typedef struct {
 	cop_mask_t named;
-	cop_mask_t percent; /* those that are a part of the pool, 0 to 1 */
+	cop_mask_t percent; /* resources given as a pool fraction, 0 to 1 */
 	double *values; /* by resource, up to the last named; mem in MB */
 } cop_amounts_t;
 
@@ -68,7 +68,7 @@ typedef enum {
 	COP_CAPACITY_KEYS
 } cop_capacity_key_t;
 
-/* A Share line. Keys that it leaves unset stay as the queue has them. */
+/* A Share line. A key that it leaves unset keeps the queue's own value. */
 typedef struct {
 	cop_origin_t origin;
 	char *pool; /* for a partition that a PoolName line lists, that pool */
@@ -93,7 +93,7 @@ typedef struct {
 	bool dedicated;
 } cop_window_t;
 
-/* The first three are also who a limit or an access list is about. */
+/* The match keys. The first three also say whom a limit or an ACL is about. */
 typedef enum {
 	COP_USER,
 	COP_GROUP,
@@ -106,7 +106,7 @@ typedef enum {
 	COP_MATCH_KEYS
 } cop_key_t;
 
-/* A way in: a Match line, or a QueueName line that has a match key */
+/* A rule that picks a queue: a Match line, or match keys on a QueueName line */
 typedef struct {
 	cop_origin_t origin;
 	size_t order; /* its place in the policy's matches */
@@ -146,7 +146,7 @@ struct cop_queue_conf {
 	bool when_outside;
 	char *nodes, *own_nodes; /* host lists, or NULL */
 
-	/* The parent's, and at root the global, where this line gives none */
+	/* Inherited from the parent unless set. Root has the global values. */
 	char *default_partition;
 	int64_t default_time; /* 0 if none */
 	int priority;
@@ -168,7 +168,7 @@ typedef enum {
 	COP_LIMIT_KINDS
 } cop_limit_kind_t;
 
-/* No two that agree in all but max name the same resource. */
+/* Two limits that differ only in max never name the same resource. */
 typedef struct {
 	cop_origin_t origin;
 	cop_limit_kind_t kind;
@@ -196,7 +196,7 @@ typedef struct {
 	cop_vec_t pools; /* cop_pool_conf_t; no partition is in two */
 	cop_vec_t windows; /* cop_window_t */
 
-	/* With no QueueName line, the one queue: "default", at 100% */
+	/* If the file has no QueueName line, this is "default", at 100%. */
 	const cop_queue_conf_t *default_queue;
 	cop_mode_t mode;
 	int64_t express_priority; /* COP_UNLIMITED if off */
@@ -229,10 +229,10 @@ extern void cop_policy_destroy(cop_policy_t *policy);
 /* RET whether the key was written at all */
 extern bool cop_names_given(const cop_names_t *names);
 
-/* RET whether it has name or "*". A NULL name is matched by "*" alone. */
+/* RET whether the list has name or "*". Only "*" matches a NULL name. */
 extern bool cop_names_has(const cop_names_t *names, const char *name);
 
-/* RET whether it is a parent of declared queues, and so takes no job */
+/* RET whether the queue is a parent of declared queues, and so takes no job */
 extern bool cop_queue_conf_is_parent(const cop_queue_conf_t *queue);
 
 #endif

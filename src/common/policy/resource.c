@@ -1,4 +1,4 @@
-/* resource.c - the things that are counted */
+/* resource.c - the table of resource names */
 #include "src/common/policy/resource.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* resource.h - the things that are counted, and amounts of them */
+/* resource.h - the table of resource names, and sets of resources */
 #ifndef COP_RESOURCE_H
 #define COP_RESOURCE_H
 
@@ -40,7 +40,7 @@ extern void cop_resources_free(cop_resources_t *table);
 extern int cop_resources_find(const cop_resources_t *table, const char *name);
 
 /*
- * Finds or adds. A typed GRES brings its untyped name in with it.
+ * Finds or adds name. Adding gres/gpu:a100 also adds gres/gpu.
  * RET the index, or -1 if the table is full
  */
 extern int cop_resources_add(cop_resources_t *table, const char *name);

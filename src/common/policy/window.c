@@ -2,7 +2,8 @@
  * window.c - when a WindowName line is in force
  *
  * Days are counted on the local calendar, from 1970-01-01, so that stepping
- * through them is plain arithmetic. Only a span's two ends meet the time zone.
+ * through them is plain arithmetic. A span is one day's open hours. The time
+ * zone matters only when a span's start and end are turned into moments.
  */
 #include "src/common/policy/window.h"
 

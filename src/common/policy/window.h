@@ -13,8 +13,8 @@ typedef struct {
 } cop_window_state_t;
 
 /*
- * A window has its start and not its end. Spans that touch are one. Days and
- * holidays pick the days on which a span starts.
+ * A window is open at its start and closed at its end. Daily spans that touch
+ * count as one. Days and Except pick the days on which a span starts.
  */
 extern cop_window_state_t cop_window_at(const cop_window_t *window, time_t now);
 
@@ -22,9 +22,11 @@ extern cop_window_state_t cop_window_at(const cop_window_t *window, time_t now);
 extern bool cop_window_is_unbroken(const cop_window_t *window);
 
 /*
- * IN wall - what the local clock shows, counted as timegm() would
- * RET the first moment at which it shows that or later. So a time that is
- *	shown twice is the first, and one that is skipped is the jump.
+ * IN wall - a local clock reading, in seconds as timegm() counts them
+ * RET the first moment at which the clock shows wall or later
+ *
+ * When the clocks change, a repeated time gives its first occurrence, and a
+ * skipped time gives the moment of the jump.
  */
 extern time_t cop_window_moment(time_t wall);
 

@@ -1,4 +1,4 @@
-/* input.c - read and check the status that plan is given */
+/* input.c - read and check the JSON status that "coppice plan" is given */
 #include "src/common/report/input.h"
 
 #include <stdlib.h>
@@ -6,9 +6,7 @@
 
 #include "src/common/util/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-/* What an empty object costs json-c, in small values */
+/* The memory that json-c needs for an empty object, counted in scalars */
 #define OBJECT_COST 4
 
 static int _line_at(const char *text, size_t offset)
@@ -18,20 +16,6 @@ static int _line_at(const char *text, size_t offset)
 	for (size_t i = 0; i < offset; i++)
 		line += text[i] == '\n';
 	return line;
-}
-
-/* json-c takes hundreds of bytes for the three of "{},". */
-static int _check_size(const char *text, size_t size, cop_error_t *err)
-{
-	size_t values = 0;
-
-	for (size_t i = 0; i < size; i++)
-		values += text[i] == '{' || text[i] == '[' ? OBJECT_COST :
-							     text[i] == ',';
-	if (size > COP_INPUT_MAX_BYTES || values > COP_INPUT_MAX_VALUES)
-		return cop_error_set(
-			err, "it is too large; take one pool, with status -p");
-	return 0;
 }
 
 static json_object *_parse(const char *text, size_t size, cop_error_t *err)
@@ -105,10 +89,11 @@ static int _check_amounts(json_object *holder, const char *key,
 	return 0;
 }
 
-typedef int check_t(json_object *item, json_object *parent, cop_error_t *err);
+typedef int item_check_t(json_object *item, json_object *parent,
+			 cop_error_t *err);
 
-static int _check_item(json_object *item, json_object *parent, check_t *check,
-		       cop_map_t *seen, cop_error_t *err)
+static int _check_item(json_object *item, json_object *parent,
+		       item_check_t *check, cop_map_t *seen, cop_error_t *err)
 {
 	const char *name = cop_json_get_text(item, "name");
 
@@ -122,9 +107,9 @@ static int _check_item(json_object *item, json_object *parent, check_t *check,
 	return check(item, parent, err);
 }
 
-/* The list under "pools" or "queues", whose items are a "pool" or a "queue" */
-static int _check_list(json_object *parent, const char *key, check_t *check,
-		       cop_error_t *err)
+/* Check the list under "pools" or "queues". Errors name the item at fault. */
+static int _check_list(json_object *parent, const char *key,
+		       item_check_t *check, cop_error_t *err)
 {
 	json_object *list = cop_json_get(parent, key);
 	int kind = strlen(key) - 1, result = 0;
@@ -195,14 +180,20 @@ static int _check_document(json_object *document, cop_error_t *err)
 extern json_object *cop_input_parse(const char *text, size_t size,
 				    cop_error_t *err)
 {
-	size_t mark = strlen(BYTE_ORDER_MARK);
+	const char *start = cop_lines_start(text, size).next; /* skips a BOM */
 	json_object *document;
+	size_t values = 0;
 
-	if (size < mark || memcmp(text, BYTE_ORDER_MARK, mark) != 0)
-		mark = 0;
-	if (_check_size(text, size, err) < 0)
+	/* Bound the values too: the three bytes "{}," cost json-c hundreds. */
+	for (size_t i = 0; i < size; i++)
+		values += text[i] == '{' || text[i] == '[' ? OBJECT_COST :
+							     text[i] == ',';
+	if (size > COP_INPUT_MAX_BYTES || values > COP_INPUT_MAX_VALUES) {
+		cop_error_set(err,
+			      "it is too large; take one pool, with status -p");
 		return NULL;
-	document = _parse(text + mark, size - mark, err);
+	}
+	document = _parse(start, size - (start - text), err);
 	if (document && _check_document(document, err) < 0) {
 		json_object_put(document);
 		return NULL;

@@ -1,4 +1,4 @@
-/* input.h - read and check the status that plan is given */
+/* input.h - read and check the JSON status that "coppice plan" is given */
 #ifndef COP_INPUT_H
 #define COP_INPUT_H
 
@@ -12,7 +12,7 @@
 #define COP_INPUT_MAX_AMOUNT 1e15
 
 /*
- * In what it returns, pools and queues are objects with distinct, printable
+ * In the result, pools and queues are objects with distinct, printable
  * names. Each pool has a total, and each amount maps resources of that total
  * to numbers from 0 to COP_INPUT_MAX_AMOUNT.
  * RET a new document, or NULL with err set: "line 3: unexpected character"

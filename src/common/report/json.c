@@ -11,7 +11,7 @@
 #define LARGEST 1e17
 #define DECIMALS 1e6
 
-/* As cop_calloc() does, gives up when there is no memory left. */
+/* Aborts when there is no memory left, as cop_calloc() does. */
 static json_object *_add(json_object *to, const char *key, json_object *value)
 {
 	if (!value || (key ? json_object_object_add(to, key, value) :

@@ -18,17 +18,17 @@ extern json_object *cop_json_document(void);
 extern void cop_json_number(json_object *to, const char *key, double number);
 extern void cop_json_bool(json_object *to, const char *key, bool value);
 
-/* Makes text printable. Adds nothing if it is NULL. */
+/* Adds text in printable form. Adds nothing if text is NULL. */
 extern void cop_json_text(json_object *to, const char *key, const char *text);
 
-/* The same, and frees text. */
+/* As cop_json_text(), and frees text. */
 extern void cop_json_take(json_object *to, const char *key, char *text);
 
 /* RET the new, empty member, borrowed */
 extern json_object *cop_json_object(json_object *to, const char *key);
 extern json_object *cop_json_array(json_object *to, const char *key);
 
-/* Adds a value that keeps its present owner too. */
+/* Adds a new reference to value. The caller keeps its own. */
 extern void cop_json_share(json_object *to, const char *key,
 			   json_object *value);
 
@@ -37,7 +37,7 @@ extern void cop_json_amounts(json_object *to, const char *key,
 			     const cop_resources_t *names, cop_mask_t mask,
 			     const double *values);
 
-/* "line": "coppice.conf:7", if a line declares the thing */
+/* Adds "line": "coppice.conf:7", unless origin has no file. */
 extern void cop_json_line(json_object *to, cop_origin_t origin);
 
 /* These accept NULL, and give NULL, "", 0 or false for what is not there. */
@@ -69,7 +69,7 @@ extern double cop_json_get_amount(json_object *from, const char *key,
 	     key = cop_json_next_key(object, key))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* RET the key after that one, or the first after NULL; NULL at the end */
+/* RET the key after key, or the first if key is NULL; NULL at the end */
 extern const char *cop_json_next_key(json_object *object, const char *key);
 
 /* RET one line of JSON, borrowed from value */

@@ -8,7 +8,7 @@
 
 #define MAX_WORDS 4
 #define MAX_DIGITS 10
-#define MAX_NUMBER (UINT32_MAX - 2) /* Slurm keeps the last two for itself */
+#define MAX_NUMBER (UINT32_MAX - 2) /* above are NO_VAL and INFINITE */
 
 /* RET where the number ends, or NULL */
 static const char *_read_number(const char *text, uint32_t *number)
@@ -74,18 +74,10 @@ static int _parse_filter(const char *word, cop_question_t *question,
 	return cop_error_set(err, "unknown filter %.40s", word);
 }
 
-static int _parse_ticket(const char *word, cop_question_t *question,
-			 cop_error_t *err)
+extern int cop_question_parse(size_t count, char *const *words,
+			      cop_question_t *question, cop_error_t *err)
 {
-	const char *rest = _read_number(word, &question->ticket);
-
-	if (!rest || *rest)
-		return cop_error_set(err, "%.40s is not a ticket", word);
-	return 0;
-}
-
-static int _check_words(size_t count, char *const *words, cop_error_t *err)
-{
+	*question = (cop_question_t){ .kind = COP_ASK_STATUS };
 	if (!count || count > MAX_WORDS)
 		return cop_error_set(err, "a question has 1 to %d words",
 				     MAX_WORDS);
@@ -94,18 +86,14 @@ static int _check_words(size_t count, char *const *words, cop_error_t *err)
 					 COP_QUESTION_MAX_NAME)
 			return cop_error_set(err,
 					     "a name is missing or too long");
-	return 0;
-}
-
-extern int cop_question_parse(size_t count, char *const *words,
-			      cop_question_t *question, cop_error_t *err)
-{
-	*question = (cop_question_t){ .kind = COP_ASK_STATUS };
-	if (_check_words(count, words, err) < 0)
-		return -1;
 	if (count == 2 && !strcmp(words[0], "ticket")) {
+		const char *rest = _read_number(words[1], &question->ticket);
+
 		question->kind = COP_ASK_TICKET;
-		return _parse_ticket(words[1], question, err);
+		if (!rest || *rest)
+			return cop_error_set(err, "%.40s is not a ticket",
+					     words[1]);
+		return 0;
 	}
 	if (count == 2 && !strcmp(words[0], "why")) {
 		question->kind = COP_ASK_WHY;

@@ -36,7 +36,7 @@ typedef struct {
 		COP_ASK_WHY,
 		COP_ASK_TICKET
 	} kind;
-	char queue[COP_QUESTION_MAX_NAME]; /* these three are "" for all */
+	char queue[COP_QUESTION_MAX_NAME]; /* a filter that is "" passes all */
 	char partition[COP_QUESTION_MAX_NAME];
 	char user[COP_QUESTION_MAX_NAME];
 	cop_job_name_t job;
@@ -50,7 +50,7 @@ typedef struct {
 extern int cop_question_parse(size_t count, char *const *words,
 			      cop_question_t *question, cop_error_t *err);
 
-/* Takes squeue's 12_[3-9] for the array 12. RET 0, or -1 with err set */
+/* Reads squeue's 12_[3-9] as the whole array 12. RET 0, or -1 with err set */
 extern int cop_job_name_parse(const char *text, cop_job_name_t *name,
 			      cop_error_t *err);
 

@@ -9,7 +9,7 @@ typedef struct {
 	char text[512];
 } cop_error_t;
 
-/* Accepts a NULL err. Cuts a message that is too long. RET -1 */
+/* err may be NULL. A message that is too long is cut. RET -1 */
 extern int cop_error_set(cop_error_t *err, const char *format, ...)
 	COP_PRINTF(2, 3);
 

@@ -6,7 +6,7 @@
 
 typedef struct cop_map_entry cop_map_entry_t;
 
-/* All zeros is an empty one. It copies keys and does not own values. */
+/* All zeros is an empty map. A map copies its keys, and does not own values. */
 typedef struct {
 	cop_map_entry_t **buckets;
 	size_t room;
@@ -20,16 +20,16 @@ extern void *cop_map_get(const cop_map_t *map, const void *key, size_t size);
 extern void cop_map_set(cop_map_t *map, const void *key, size_t size,
 			const void *value);
 
-/* The same two, with a string as the key */
+/* cop_map_get() and cop_map_set(), with a string as the key */
 extern void *cop_map_get_name(const cop_map_t *map, const char *name);
 extern void cop_map_set_name(cop_map_t *map, const char *name,
 			     const void *value);
 
-/* In no set order. visit may remove the entry that it was given, only. */
+/* Visits in no set order. visit may remove only the entry that it is given. */
 extern void cop_map_walk(const cop_map_t *map,
 			 void (*visit)(void *value, void *arg), void *arg);
 
-/* Leaves it empty. Calls destroy, unless NULL, on each value. */
+/* Leaves the map empty. Calls destroy, unless NULL, on each value. */
 extern void cop_map_free(cop_map_t *map, void (*destroy)(void *));
 
 #endif

@@ -1,4 +1,4 @@
-/* memory.c - memory */
+/* memory.c - allocation that aborts on failure */
 #include "src/common/util/memory.h"
 
 #include <stdio.h>

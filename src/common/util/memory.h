@@ -1,5 +1,5 @@
 /*
- * memory.h - memory
+ * memory.h - allocation that aborts on failure
  *
  * Like Slurm's xmalloc(), these abort when the system has no memory left:
  * slurmctld cannot outlive that either. Sizes that come from input must be

@@ -1,4 +1,4 @@
-/* text.c - text that comes from outside */
+/* text.c - read, check and escape text that comes from outside */
 #include "src/common/util/text.h"
 
 #include <errno.h>
@@ -166,24 +166,27 @@ extern bool cop_lines_next(cop_lines_t *lines)
 	return true;
 }
 
-/* RET whether so many slips, a swap being one, turn a into b in any case */
-static bool _is_within(const char *a, const char *b, int slips)
+/*
+ * RET whether that many edits turn a into b, ignoring case. An edit inserts,
+ * deletes or replaces one character, or swaps two neighbours.
+ */
+static bool _is_within(const char *a, const char *b, int edits)
 {
 	for (; *a && _lower(*a) == _lower(*b); a++)
 		b++;
 	if (!*a && !*b)
 		return true;
-	if (!slips--)
+	if (!edits--)
 		return false;
-	if ((*a && _is_within(a + 1, b, slips)) ||
-	    (*b && _is_within(a, b + 1, slips)))
+	if ((*a && _is_within(a + 1, b, edits)) ||
+	    (*b && _is_within(a, b + 1, edits)))
 		return true;
 	if (!*a || !*b)
 		return false;
 	if (_lower(a[0]) == _lower(b[1]) && _lower(a[1]) == _lower(b[0]) &&
-	    _is_within(a + 2, b + 2, slips))
+	    _is_within(a + 2, b + 2, edits))
 		return true;
-	return _is_within(a + 1, b + 1, slips);
+	return _is_within(a + 1, b + 1, edits);
 }
 
 extern void cop_guess_try(cop_guess_t *guess, const char *candidate)

@@ -1,4 +1,4 @@
-/* text.h - text that comes from outside */
+/* text.h - read, check and escape text that comes from outside */
 #ifndef COP_TEXT_H
 #define COP_TEXT_H
 
@@ -17,16 +17,16 @@
  */
 extern char *cop_printable(const char *text) COP_NEW_MEMORY;
 
-/* RET whether cop_printable() would leave it as it is */
+/* RET whether cop_printable() would leave the text unchanged */
 extern bool cop_text_is_printable(const char *text);
 
-/* RET whether it is not empty and has only characters of alphabet */
+/* RET whether text is not empty and has only characters of alphabet */
 extern bool cop_text_is_of(const char *text, const char *alphabet);
 
-/* Cuts blanks off both ends, in place. RET where it now starts */
+/* Cuts blanks off both ends, in place. RET where the text now starts */
 extern char *cop_text_trim(char *text);
 
-/* In place, ASCII only. RET text */
+/* Lowers the case of ASCII letters, in place. RET text */
 extern char *cop_text_lower(char *text);
 
 /* Compares two char * in an array, for qsort() and bsearch(). */
@@ -39,7 +39,7 @@ extern int cop_text_compare(const void *a, const void *b);
  */
 extern char *cop_text_read(int fd, size_t max, size_t *size);
 
-/* A walk over lines that end in LF, CRLF or CR */
+/* An iterator over lines that end in LF, CRLF or CR */
 typedef struct {
 	const char *text; /* the present line, with no NUL or line end */
 	size_t length;
@@ -47,10 +47,10 @@ typedef struct {
 	const char *next, *end;
 } cop_lines_t;
 
-/* RET a walk that stands before the first line, past any byte order mark */
+/* RET an iterator placed before the first line, past any byte order mark */
 extern cop_lines_t cop_lines_start(const char *text, size_t size);
 
-/* RET false when there is no more */
+/* Moves to the next line. RET false if there is none */
 extern bool cop_lines_next(cop_lines_t *lines);
 
 /* The search for what a misspelt word was meant to be */
@@ -60,7 +60,7 @@ typedef struct {
 	int distance;
 } cop_guess_t;
 
-/* Makes candidate the best, if it is near the word and the nearest yet. */
+/* Makes candidate the best guess, if it is near the word and nearest yet. */
 extern void cop_guess_try(cop_guess_t *guess, const char *candidate);
 
 #endif

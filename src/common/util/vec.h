@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* All zeros is an empty one. No item is NULL. */
+/* All zeros is an empty vector. No item is NULL. */
 typedef struct {
 	void **items;
 	size_t count;
@@ -34,7 +34,7 @@ extern void cop_vec_truncate(cop_vec_t *vec, size_t count);
 extern void cop_vec_sort(cop_vec_t *vec,
 			 int (*compare)(const void *, const void *));
 
-/* Leaves it empty. Calls destroy, unless NULL, on each item. */
+/* Leaves the vector empty. Calls destroy, unless NULL, on each item. */
 extern void cop_vec_free(cop_vec_t *vec, void (*destroy)(void *));
 
 #endif

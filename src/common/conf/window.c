@@ -1,4 +1,4 @@
-/* schedule.c - WindowName lines */
+/* window.c - WindowName lines */
 #include "src/common/conf/reader.h"
 
 #include <string.h>
@@ -25,11 +25,10 @@ typedef struct {
 
 #define AT(member) offsetof(window_draft_t, member)
 
-/* A bad name is kept too: the lines that use it are not wrong again. */
+/* Keep even a bad name, so that lines which use it give no second error. */
 static int _parse_name(const cop_word_t *word)
 {
-	*(char **) word->field =
-		cop_reader_keep(word->reader, cop_strdup(word->text));
+	*(char **) word->field = cop_reader_strdup(word->reader, word->text);
 	return cop_value_own_name(word->text, word->err);
 }
 
@@ -96,8 +95,7 @@ static int _add_holiday(const cop_word_t *word)
 	if (cop_value_date(word->text, &wall, word->err) < 0)
 		return -1;
 	strftime(date, sizeof(date), "%Y-%m-%d", gmtime_r(&wall, &tm));
-	cop_vec_add(word->field,
-		    cop_reader_keep(word->reader, cop_strdup(date)));
+	cop_vec_add(word->field, cop_reader_strdup(word->reader, date));
 	return 0;
 }
 
@@ -170,7 +168,7 @@ static void _finish(cop_reader_t *reader, void *draft)
 	cop_vec_add(&reader->policy->windows, window);
 }
 
-extern const cop_window_t *cop_schedule_window(const cop_ref_t *ref)
+extern const cop_window_t *cop_window_found(const cop_ref_t *ref)
 {
 	const window_draft_t *line = ref ? ref->found : NULL;
 

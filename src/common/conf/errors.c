@@ -1,4 +1,4 @@
-/* report.c - collect the mistakes in a file */
+/* errors.c - collect the errors and warnings of a file */
 #include "src/common/conf/reader.h"
 
 #include <stdarg.h>
@@ -9,11 +9,9 @@ typedef struct {
 	int order;
 	size_t serial; /* keeps the errors of one line in order */
 	char *text;
-} mistake_t;
+} conf_error_t;
 
-static char *_vmessage(cop_origin_t origin, const char *format, va_list args)
-	COP_PRINTF(2, 0);
-
+COP_PRINTF(2, 0)
 static char *_vmessage(cop_origin_t origin, const char *format, va_list args)
 {
 	char message[1024];
@@ -24,15 +22,15 @@ static char *_vmessage(cop_origin_t origin, const char *format, va_list args)
 
 static void _add(cop_reader_t *reader, cop_origin_t origin, char *text)
 {
-	mistake_t *mistake;
+	conf_error_t *error;
 
 	if (reader->stopped) {
 		free(text);
 		return;
 	}
-	mistake = cop_calloc(1, sizeof(*mistake));
-	*mistake = (mistake_t){ origin.order, reader->errors.count, text };
-	cop_vec_add(&reader->errors, mistake);
+	error = cop_calloc(1, sizeof(*error));
+	*error = (conf_error_t){ origin.order, reader->errors.count, text };
+	cop_vec_add(&reader->errors, error);
 }
 
 extern void cop_reader_error(cop_reader_t *reader, cop_origin_t origin,
@@ -95,7 +93,7 @@ extern void cop_reader_repeated(cop_reader_t *reader, cop_origin_t origin,
 
 static int _compare(const void *a, const void *b)
 {
-	const mistake_t *x = *(void *const *) a, *y = *(void *const *) b;
+	const conf_error_t *x = *(void *const *) a, *y = *(void *const *) b;
 
 	if (x->order != y->order)
 		return x->order < y->order ? -1 : 1;
@@ -105,8 +103,8 @@ static int _compare(const void *a, const void *b)
 extern void cop_reader_take_errors(cop_reader_t *reader, cop_vec_t *errors)
 {
 	cop_vec_sort(&reader->errors, _compare);
-	COP_EACH (mistake_t, mistake, &reader->errors)
-		cop_vec_add(errors, mistake->text);
+	COP_EACH (conf_error_t, error, &reader->errors)
+		cop_vec_add(errors, error->text);
 	cop_vec_free(&reader->errors, free);
 }
 
