@@ -3,17 +3,17 @@
 bin_PROGRAMS += src/coppice/coppice
 src_coppice_coppice_SOURCES = \
 	src/coppice/check/accounting.c \
-	src/coppice/check/advice.c \
-	src/coppice/check/advice.h \
 	src/coppice/check/amounts.c \
 	src/coppice/check/check.c \
-	src/coppice/check/compare.c \
-	src/coppice/check/inquiry.c \
-	src/coppice/check/inquiry.h \
+	src/coppice/check/ctld.c \
+	src/coppice/check/ctld.h \
+	src/coppice/check/names.c \
 	src/coppice/check/overlap.c \
-	src/coppice/check/site.c \
-	src/coppice/check/site.h \
+	src/coppice/check/query.c \
+	src/coppice/check/query.h \
 	src/coppice/check/suspended.c \
+	src/coppice/check/warnings.c \
+	src/coppice/check/warnings.h \
 	src/coppice/command.c \
 	src/coppice/command.h \
 	src/coppice/main.c

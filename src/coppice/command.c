@@ -64,12 +64,12 @@ extern char *cop_command_conf_path(void)
 extern cop_policy_t *cop_command_load_policy(const char *path,
 					     cop_vec_t *errors)
 {
-	char *usual = cop_command_conf_path();
-	bool is_usual = !strcmp(path, usual);
+	char *default_path = cop_command_conf_path();
+	bool is_default = !strcmp(path, default_path);
 
-	free(usual);
-	return is_usual ? cop_conf_load(path, errors, NULL) :
-			  cop_conf_load_stream(path, errors);
+	free(default_path);
+	return is_default ? cop_conf_load(path, errors, NULL) :
+			    cop_conf_load_stream(path, errors);
 }
 
 extern const char *cop_command_input_name(const char *path)
@@ -77,16 +77,16 @@ extern const char *cop_command_input_name(const char *path)
 	return strcmp(path, "-") != 0 ? path : "standard input";
 }
 
-extern char *cop_command_read(const char *path, size_t max, size_t *tres)
+extern char *cop_command_read(const char *path, size_t max, size_t *size)
 {
 	char *text;
 	int fd;
 
 	if (!strcmp(path, "-"))
-		return cop_text_read(STDIN_FILENO, max, tres);
+		return cop_text_read(STDIN_FILENO, max, size);
 	if ((fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
 		return NULL;
-	text = cop_text_read(fd, max, tres);
+	text = cop_text_read(fd, max, size);
 	close(fd);
 	return text;
 }

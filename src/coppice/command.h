@@ -18,7 +18,7 @@ typedef struct {
 	const char *arguments; /* for the usage line */
 	const char *summary;
 	const char *help; /* options and examples */
-	/* argv[0] is the name, and --help is not there. RET a COP_EXIT_ */
+	/* argv[0] is the name; --help is handled already. RET a COP_EXIT_ */
 	int (*run)(int argc, char **argv);
 } cop_command_t;
 
@@ -29,13 +29,13 @@ extern const cop_command_t cop_plan_command;
 extern const cop_command_t cop_check_command;
 extern const cop_command_t cop_import_command;
 
-/* Says what is wrong and where help is. RET COP_EXIT_USAGE */
+/* Prints a usage error, and how to get help. RET COP_EXIT_USAGE */
 extern int cop_command_misused(const cop_command_t *command, const char *format,
 			       ...) COP_PRINTF(2, 3);
 
 /*
- * For a ':' or '?' from getopt_long(), whose options start with ':'.
- * RET COP_EXIT_USAGE
+ * Reports the ':' or '?' that getopt_long() returned. Its option string must
+ * start with ':'. RET COP_EXIT_USAGE
  */
 extern int cop_command_bad_option(const cop_command_t *command, int option,
 				  char **argv);
@@ -44,19 +44,19 @@ extern int cop_command_bad_option(const cop_command_t *command, int option,
 extern char *cop_command_conf_path(void);
 
 /*
- * As cop_conf_load(). Any file may be a pipe, except the one that slurmctld
- * reads, which it would refuse.
+ * As cop_conf_load(). path may be a pipe, unless it is the file that slurmctld
+ * reads, because slurmctld would refuse a pipe.
  */
 extern cop_policy_t *cop_command_load_policy(const char *path,
 					     cop_vec_t *errors);
 
-/* RET where slurm.conf is, if there is one */
+/* RET the path of slurm.conf, which may not exist */
 extern const char *cop_command_slurm_conf(void);
 
 /* As cop_text_read(), from a file or, for "-", from standard input */
-extern char *cop_command_read(const char *path, size_t max, size_t *tres);
+extern char *cop_command_read(const char *path, size_t max, size_t *size);
 
-/* RET what a message calls that input */
+/* RET path, or "standard input" for "-" */
 extern const char *cop_command_input_name(const char *path);
 
 #endif

@@ -3,7 +3,7 @@
  *
  * The pools are divided as slurmctld would divide them with every node up.
  */
-#include "src/coppice/check/inquiry.h"
+#include "src/coppice/check/query.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@
 #include "src/common/share/share.h"
 #include "src/common/util/text.h"
 
-/* Takes name. The ledger knows only the resources that the policy names. */
+/* Frees name. Skips a resource that the policy does not name. */
 static void _add(const cop_ledger_t *ledger, cop_tres_t *tres, char *name,
 		 double count)
 {
@@ -26,7 +26,7 @@ static void _add(const cop_ledger_t *ledger, cop_tres_t *tres, char *name,
 	free(name);
 }
 
-/* RET what 4 or 2K comes to */
+/* RET the value of a GRES count, such as 4 or 2K */
 static double _gres_count(const char *text)
 {
 	static const char suffixes[] = "KMGTP";
@@ -59,7 +59,7 @@ static void _add_gres(const cop_ledger_t *ledger, cop_tres_t *tres, char *rest)
 		_add(ledger, tres, cop_format("gres/%s:%s", name, type), count);
 }
 
-/* In gpu:4(S:0,2),nic:1 only one comma ends an item. */
+/* In gpu:4(S:0,2),nic:1 the comma in parentheses does not end an item. */
 static void _add_gres_list(const cop_ledger_t *ledger, cop_tres_t *tres,
 			   char *list)
 {
@@ -74,7 +74,7 @@ static void _add_gres_list(const cop_ledger_t *ledger, cop_tres_t *tres,
 	}
 }
 
-/* An array by node index has an entry without a name where there is no node. */
+/* slurm_load_node() gives an entry with no name for an unused index. */
 static void _set_node(cop_ledger_t *ledger, uint32_t index,
 		      const node_info_t *node, cop_queue_t *owner)
 {
@@ -138,7 +138,7 @@ static int _load(cop_ledger_t *ledger)
 	    slurm_load_partitions(0, &partitions, SHOW_ALL) ||
 	    slurm_load_licenses(0, &licenses, SHOW_ALL))
 		return -1;
-	cop_inquiry_answered();
+	cop_query_answered();
 	_set_nodes(ledger, nodes);
 	for (uint32_t i = 0; i < partitions->record_count; i++)
 		if (partitions->partition_array[i].name)
@@ -154,7 +154,7 @@ static int _load(cop_ledger_t *ledger)
 static char *_terms(const cop_ledger_t *ledger, const cop_share_t *parent,
 		    int resource)
 {
-	const char *joint = "";
+	const char *separator = "";
 	size_t size;
 	char *text;
 	FILE *out = open_memstream(&text, &size);
@@ -167,9 +167,9 @@ static char *_terms(const cop_ledger_t *ledger, const cop_share_t *parent,
 
 		if (amount <= 0)
 			continue;
-		fprintf(out, "%s%s %s", joint, child->name,
+		fprintf(out, "%s%s %s", separator, child->name,
 			cop_format_amount(resource, amount).text);
-		joint = " + ";
+		separator = " + ";
 	}
 	fclose(out);
 	return text;
@@ -178,14 +178,14 @@ static char *_terms(const cop_ledger_t *ledger, const cop_share_t *parent,
 static void _check_sum(const cop_ledger_t *ledger, const cop_share_t *parent,
 		       int resource, cop_vec_t *warnings)
 {
-	double there = parent->of[resource].guaranteed, sum = 0;
+	double available = parent->of[resource].guaranteed, sum = 0;
 	cop_origin_t origin = { 0 };
 	char *terms, *whole;
 
 	COP_EACH (const cop_queue_t, child, &parent->queue->children) {
 		sum += cop_share_written_amount(
 			ledger, cop_queue_share(child, parent->pool), resource);
-		if (!origin.file && cop_above(sum, there))
+		if (!origin.file && cop_above(sum, available))
 			origin = child->conf->origin;
 	}
 	if (!origin.file)
@@ -194,12 +194,12 @@ static void _check_sum(const cop_ledger_t *ledger, const cop_share_t *parent,
 	whole = parent->parent ? cop_format("queue %s is guaranteed",
 					    parent->queue->name) :
 				 cop_strdup("the pool shares out");
-	cop_advice_add(
+	cop_warn(
 		warnings, origin,
 		"in pool %s, the Capacity amounts of %s add up to %s (%s), but %s only %s, so they are cut",
 		parent->pool->name, ledger->policy->resources.names[resource],
 		cop_format_amount(resource, sum).text, terms, whole,
-		cop_format_amount(resource, there).text);
+		cop_format_amount(resource, available).text);
 	free(terms);
 	free(whole);
 }
@@ -216,7 +216,7 @@ static bool _has_amounts(const cop_policy_t *policy)
 	return false;
 }
 
-extern int cop_inquire_amounts(const cop_policy_t *policy, cop_vec_t *warnings)
+extern int cop_query_amounts(const cop_policy_t *policy, cop_vec_t *warnings)
 {
 	cop_ledger_t *ledger;
 

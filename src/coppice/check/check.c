@@ -6,63 +6,16 @@
 
 #include "src/common/report/json.h"
 #include "src/common/util/text.h"
-#include "src/coppice/check/advice.h"
+#include "src/coppice/check/warnings.h"
 #include "src/coppice/command.h"
 
 typedef struct {
-	const char *path;
-	bool json;
-	bool offline;
-} options_t;
-
-typedef struct {
+	bool json, offline;
 	char *name; /* of the file, printable */
 	cop_policy_t *policy;
 	cop_vec_t errors, warnings;
 	bool compared; /* with a cluster */
-} result_t;
-
-static int _parse_options(int argc, char **argv, options_t *options)
-{
-	static const struct option known[] = {
-		{ "file", required_argument, NULL, 'f' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "offline", no_argument, NULL, 'o' },
-		{ 0 },
-	};
-	int option;
-
-	while ((option = getopt_long(argc, argv, ":f:", known, NULL)) != -1) {
-		if (option == 'f')
-			options->path = optarg;
-		else if (option == 'j')
-			options->json = true;
-		else if (option == 'o')
-			options->offline = true;
-		else
-			return cop_command_bad_option(&cop_check_command,
-						      option, argv);
-	}
-	if (optind < argc)
-		return cop_command_misused(&cop_check_command,
-					   "unexpected %s; name a file with -f",
-					   argv[optind]);
-	return COP_EXIT_OK;
-}
-
-/* Without a slurm.conf, libslurm would search the network for one. */
-static void _advise(const options_t *options, result_t *result)
-{
-	cop_advice_on_policy(result->policy, &result->warnings);
-	if (options->offline || access(cop_command_slurm_conf(), R_OK) < 0)
-		return;
-	result->compared =
-		cop_advice_on_cluster(result->policy, &result->warnings);
-	if (!result->compared)
-		cop_advice_add(
-			&result->warnings, (cop_origin_t){ 0 },
-			"slurmctld did not answer, so the file was not compared with the cluster");
-}
+} file_check_t;
 
 static void _add_strings(json_object *to, const char *key,
 			 const cop_vec_t *strings)
@@ -73,15 +26,15 @@ static void _add_strings(json_object *to, const char *key,
 		cop_json_text(array, NULL, string);
 }
 
-static void _print_json(const result_t *result)
+static void _print_json(const file_check_t *check)
 {
 	json_object *top = cop_json_document();
 
-	cop_json_text(top, "file", result->name);
-	cop_json_bool(top, "ok", result->policy);
-	cop_json_bool(top, "compared_with_cluster", result->compared);
-	_add_strings(top, "errors", &result->errors);
-	_add_strings(top, "warnings", &result->warnings);
+	cop_json_text(top, "file", check->name);
+	cop_json_bool(top, "ok", check->policy);
+	cop_json_bool(top, "compared_with_cluster", check->compared);
+	_add_strings(top, "errors", &check->errors);
+	_add_strings(top, "warnings", &check->warnings);
 	puts(cop_json_write(top));
 	json_object_put(top);
 }
@@ -91,49 +44,85 @@ static const char *_plural(size_t count)
 	return count == 1 ? "" : "s";
 }
 
-static void _print(const options_t *options, const result_t *result)
+static void _print(const file_check_t *check)
 {
-	const cop_policy_t *policy = result->policy;
+	const cop_policy_t *policy = check->policy;
 
-	COP_EACH (char, error, &result->errors)
+	COP_EACH (char, error, &check->errors)
 		fprintf(stderr, "%s\n", error);
-	COP_EACH (char, warning, &result->warnings)
+	COP_EACH (char, warning, &check->warnings)
 		fprintf(stderr, "warning: %s\n", warning);
-	if (options->json)
-		_print_json(result);
+	if (check->json)
+		_print_json(check);
 	else if (policy)
-		printf("%s: OK, %zu queue%s and %zu limit%s\n", result->name,
+		printf("%s: OK, %zu queue%s and %zu limit%s\n", check->name,
 		       policy->queues.count - 1,
 		       _plural(policy->queues.count - 1), policy->limits.count,
 		       _plural(policy->limits.count));
 }
 
-static int _check(const options_t *options)
+static void _find_warnings(file_check_t *check)
 {
-	result_t result = { .name = cop_printable(options->path) };
-	int status;
+	cop_warn_about_policy(check->policy, &check->warnings);
+	/* Without a slurm.conf, libslurm would search the network for one. */
+	if (check->offline || access(cop_command_slurm_conf(), R_OK) < 0)
+		return;
+	check->compared =
+		cop_warn_about_cluster(check->policy, &check->warnings);
+	if (!check->compared)
+		cop_warn(
+			&check->warnings, (cop_origin_t){ 0 },
+			"slurmctld did not answer, so the file was not compared with the cluster");
+}
 
-	result.policy = cop_command_load_policy(options->path, &result.errors);
-	status = result.policy ? COP_EXIT_OK : COP_EXIT_FAULT;
-	if (result.policy)
-		_advise(options, &result);
-	_print(options, &result);
-	cop_policy_destroy(result.policy);
-	cop_vec_free(&result.errors, free);
-	cop_vec_free(&result.warnings, free);
-	free(result.name);
+static int _check_file(file_check_t *check, const char *path)
+{
+	int status = COP_EXIT_FAULT;
+
+	check->name = cop_printable(path);
+	check->policy = cop_command_load_policy(path, &check->errors);
+	if (check->policy) {
+		_find_warnings(check);
+		status = COP_EXIT_OK;
+	}
+	_print(check);
+	cop_policy_destroy(check->policy);
+	cop_vec_free(&check->errors, free);
+	cop_vec_free(&check->warnings, free);
+	free(check->name);
 	return status;
 }
 
 static int _run(int argc, char **argv)
 {
-	char *usual = cop_command_conf_path();
-	options_t options = { .path = usual };
-	int status = _parse_options(argc, argv, &options);
+	static const struct option known[] = {
+		{ "file", required_argument, NULL, 'f' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "offline", no_argument, NULL, 'o' },
+		{ 0 },
+	};
+	const cop_command_t *self = &cop_check_command;
+	file_check_t check = { 0 };
+	char *path = NULL;
+	int option, status;
 
-	if (status == COP_EXIT_OK)
-		status = _check(&options);
-	free(usual);
+	while ((option = getopt_long(argc, argv, ":f:", known, NULL)) != -1) {
+		if (option == 'f')
+			path = optarg;
+		else if (option == 'j')
+			check.json = true;
+		else if (option == 'o')
+			check.offline = true;
+		else
+			return cop_command_bad_option(self, option, argv);
+	}
+	if (optind < argc)
+		return cop_command_misused(self,
+					   "unexpected %s; name a file with -f",
+					   argv[optind]);
+	path = path ? cop_strdup(path) : cop_command_conf_path();
+	status = _check_file(&check, path);
+	free(path);
 	return status;
 }
 

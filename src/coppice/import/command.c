@@ -12,7 +12,7 @@
 static const cop_importer_t *const importers[] = { &cop_pbs_importer,
 						   &cop_yarn_importer };
 
-/* Takes the file's size off *room. */
+/* Add the file to files, and subtract its size from *room. */
 static void _read_file(cop_import_t *import, const char *path, size_t *room,
 		       cop_vec_t *files)
 {

@@ -55,12 +55,6 @@ static char *_printable(cop_import_t *import, const char *text)
 	return _keep(import, cop_printable(text));
 }
 
-static char *_located(cop_import_t *import, cop_origin_t origin,
-		      const char *text)
-{
-	return _keep(import, cop_origin_message(origin, text));
-}
-
 extern void cop_import_error(cop_import_t *import, cop_origin_t origin,
 			     const char *format, ...)
 {
@@ -71,7 +65,8 @@ extern void cop_import_error(cop_import_t *import, cop_origin_t origin,
 	FORMAT(import, text);
 	if (import->errors.count == COP_IMPORT_MAX_ERRORS)
 		text = "too many errors; the rest are not shown";
-	cop_vec_add(&import->errors, _located(import, origin, text));
+	cop_vec_add(&import->errors,
+		    _keep(import, cop_origin_message(origin, text)));
 }
 
 static char *_describe(cop_import_t *import, const cop_setting_t *setting,
@@ -101,7 +96,7 @@ extern void cop_import_bad(cop_import_t *import, cop_setting_t *setting,
 			 _describe(import, setting, reason));
 }
 
-/* After an error no note is shown, so none takes memory. */
+/* Notes are not shown after an error, so do not store them then. */
 extern void cop_import_note(cop_import_t *import, bool rough,
 			    cop_setting_t *setting, const char *format, ...)
 {
@@ -118,7 +113,8 @@ extern void cop_import_note(cop_import_t *import, bool rough,
 		    _printable(import, text));
 	text = cop_import_text(import, "%s carried over: %s",
 			       rough ? "only roughly" : "not", text);
-	cop_vec_add(&import->warnings, _located(import, setting->origin, text));
+	cop_vec_add(&import->warnings,
+		    _keep(import, cop_origin_message(setting->origin, text)));
 }
 
 extern void cop_import_leftover(cop_import_t *import, cop_setting_t *setting,

@@ -20,15 +20,15 @@ typedef struct {
 	size_t size;
 } cop_import_file_t;
 
-/* It owns all strings and blocks that the functions below return. */
+/* One run of an importer. It owns all that the functions below return. */
 typedef struct {
 	cop_vec_t errors; /* char: "FILE:LINE: message" */
 	cop_vec_t warnings; /* char: the notes, with their FILE:LINE */
 
 	cop_vec_t lines; /* of the policy */
 	cop_vec_t rough, dropped, slurm; /* char: for the comments at the top */
-	cop_map_t names; /* of queues, as given out */
-	size_t bytes; /* spent */
+	cop_map_t names; /* the queue names in use */
+	size_t bytes; /* of output and work so far */
 	cop_vec_t memory;
 } cop_import_t;
 
@@ -61,13 +61,14 @@ extern char *cop_import_text(cop_import_t *import, const char *format, ...)
 extern char *cop_import_join(cop_import_t *import, const cop_vec_t *items);
 
 /*
- * A small input can ask for a huge policy. Lines and notes count themselves.
- * RET false, with an error, once too much is spent
+ * Charges bytes to a budget, because a small input can ask for a huge policy.
+ * Lines and notes are charged as they are added.
+ * RET false, with an error, once the budget is exceeded
  */
 extern bool cop_import_spend(cop_import_t *import, cop_origin_t origin,
 			     size_t bytes);
 
-/* For importers: what they have to say */
+/* For importers: errors and notes */
 
 extern void cop_import_error(cop_import_t *import, cop_origin_t origin,
 			     const char *format, ...) COP_PRINTF(3, 4);
@@ -78,32 +79,32 @@ typedef struct {
 	const char *owner; /* such as "queue long", or NULL */
 	const char *name;
 	const char *value;
-	bool taken;
+	bool taken; /* it is translated, or has a note or an error */
 	bool refused; /* an error names it already */
 } cop_setting_t;
 
-/* Each marks the setting as taken. The format gives the reason. */
+/* An error or a note. Each marks the setting as taken; format is the reason. */
 extern void cop_import_bad(cop_import_t *import, cop_setting_t *setting,
 			   const char *format, ...) COP_PRINTF(3, 4);
 extern void cop_import_note(cop_import_t *import, bool rough,
 			    cop_setting_t *setting, const char *format, ...)
 	COP_PRINTF(4, 5);
 
-/* It is carried over only roughly, or not at all. */
+/* Note that a setting is carried over only roughly, or not at all. */
 #define cop_import_rough(import, ...) cop_import_note(import, true, __VA_ARGS__)
 #define cop_import_drop(import, ...) cop_import_note(import, false, __VA_ARGS__)
 
-/* Why a setting is not carried over. A NULL reason: it is no policy. */
+/* Why a setting is not carried over. With a NULL reason it needs no note. */
 typedef struct {
 	const char *pattern; /* for fnmatch(), in any case; NULL ends a table */
 	const char *reason;
 } cop_import_hint_t;
 
-/* Drops the setting, by the first hint that fits, unless it was taken. */
+/* Unless the setting is taken, drops it for the first hint that matches. */
 extern void cop_import_leftover(cop_import_t *import, cop_setting_t *setting,
 				const cop_import_hint_t *hints);
 
-/* A line that slurm.conf needs */
+/* Adds a line that slurm.conf needs to the comment at the top. */
 extern void cop_import_slurm(cop_import_t *import, const char *format, ...)
 	COP_PRINTF(2, 3);
 
@@ -113,7 +114,7 @@ extern void cop_import_slurm(cop_import_t *import, const char *format, ...)
 extern void cop_import_comment(cop_import_t *import, bool heading,
 			       const char *text);
 
-/* Starts a line with its first word. If it does not load, origin is blamed. */
+/* Starts a line with its first word. An error in the line is put at origin. */
 extern void cop_import_line(cop_import_t *import, cop_origin_t origin,
 			    const char *format, ...) COP_PRINTF(3, 4);
 
@@ -132,9 +133,9 @@ extern bool cop_import_can_name(cop_import_t *import, cop_setting_t *setting,
 				const char *name);
 
 /*
- * IN parent - a name that this gave, or NULL
- * RET a full name for a queue: allowed, not given before, and as like name as
- *	can be. A change is noted.
+ * IN parent - an earlier result of this function, or NULL
+ * RET a full queue name that is valid, unused, and as close to name as it can
+ * be. A changed name gets a note.
  */
 extern const char *cop_import_queue_name(cop_import_t *import,
 					 cop_origin_t origin,

@@ -58,7 +58,7 @@ static const cop_import_hint_t hints[] = {
 	{ "resources_available.*", NO_RESOURCE },
 	{ "*_res.*", NO_RESOURCE },
 	{ "*_res_soft.*", NO_RESOURCE },
-	{ "*license*", NULL }, /* PBS's own; a resource may be named so too */
+	{ "*license*", NULL }, /* PBS's licensing; after the resources */
 	{ "node_group_key",
 	  "it needs node_group_enable, and nodes that have the resource" },
 	{ "backfill_depth", "BackfillDepth counts each queue apart" },
@@ -119,7 +119,7 @@ static cop_pbs_object_t *_queue_named(cop_pbs_t *pbs, cop_pbs_attr_t *attr,
 	return queue;
 }
 
-/* PBS lets routes dangle and loop. Such steps are left out. */
+/* PBS allows routes to missing queues, and loops. Leave such steps out. */
 static void _link_routes(cop_pbs_t *pbs, cop_pbs_object_t *queue)
 {
 	cop_setting_t setting = { .origin = queue->origin,
@@ -190,21 +190,7 @@ static void _link_peer(cop_pbs_t *pbs, cop_pbs_attr_t *attr, char *pair)
 			name);
 }
 
-static void _link(cop_pbs_t *pbs)
-{
-	cop_pbs_attr_t *peers = cop_pbs_take(pbs->server, "peer_queue");
-
-	COP_EACH (cop_pbs_object_t, queue, &pbs->objects[COP_PBS_QUEUE])
-		_name_queue(pbs, queue);
-	COP_EACH (cop_pbs_object_t, queue, &pbs->objects[COP_PBS_QUEUE])
-		_link_routes(pbs, queue);
-	COP_EACH (cop_pbs_object_t, node, &pbs->objects[COP_PBS_NODE])
-		_link_node(pbs, node);
-	for (size_t i = 0; peers && i < peers->items.count; i++)
-		_link_peer(pbs, peers, peers->items.items[i]);
-}
-
-/* Torque has no express queues. These attributes are its own. */
+/* Torque has no express queues. Detect it by attributes that only it has. */
 static bool _is_torque(const cop_pbs_t *pbs)
 {
 	static const char *const marks[] = { "next_job_number",
@@ -222,7 +208,7 @@ static void _write_express(cop_pbs_t *pbs)
 	const cop_pbs_attr_t *levels =
 		cop_pbs_peek(pbs->server, "preempt_prio");
 	cop_pbs_attr_t *attr = cop_pbs_take(pbs->server, "preempt_queue_prio");
-	int64_t least = cop_pbs_integer(pbs, attr, EXPRESS_PRIORITY);
+	int64_t threshold = cop_pbs_integer(pbs, attr, EXPRESS_PRIORITY);
 	bool used = false;
 
 	if (!cop_pbs_flag(pbs, cop_pbs_take(pbs->server, "preemptive_sched"),
@@ -233,7 +219,7 @@ static void _write_express(cop_pbs_t *pbs)
 		cop_pbs_attr_t *priority = cop_pbs_peek(queue, "priority");
 
 		if (queue->routes || !priority ||
-		    cop_pbs_integer(pbs, priority, 0) < least)
+		    cop_pbs_integer(pbs, priority, 0) < threshold)
 			continue;
 		cop_import_rough(
 			pbs->import, &priority->setting,
@@ -244,7 +230,7 @@ static void _write_express(cop_pbs_t *pbs)
 		cop_import_line(pbs->import,
 				attr ? attr->setting.origin :
 				       (cop_origin_t){ 0 },
-				"ExpressPriority=%" PRId64, least);
+				"ExpressPriority=%" PRId64, threshold);
 }
 
 static void _write_starving(cop_pbs_t *pbs)
@@ -264,15 +250,18 @@ static void _write_starving(cop_pbs_t *pbs)
 
 static void _write_server(cop_pbs_t *pbs)
 {
-	cop_pbs_attr_t *usual = cop_pbs_take(pbs->server, "default_queue");
+	cop_pbs_attr_t *default_queue =
+		cop_pbs_take(pbs->server, "default_queue");
 	cop_pbs_attr_t *tasks = cop_pbs_take(pbs->server, "max_array_size");
 	cop_pbs_attr_t *on = cop_pbs_take(pbs->server, "scheduling");
 	const cop_pbs_object_t *queue =
-		usual ? _queue_named(pbs, usual, usual->setting.value) : NULL;
+		default_queue ? _queue_named(pbs, default_queue,
+					     default_queue->setting.value) :
+				NULL;
 	cop_setting_t none = { .owner = "server", .name = "default_queue" };
 
 	if (queue)
-		cop_import_line(pbs->import, usual->setting.origin,
+		cop_import_line(pbs->import, default_queue->setting.origin,
 				"DefaultQueue=%s", queue->new_name);
 	else if (pbs->objects[COP_PBS_QUEUE].count)
 		cop_import_rough(
@@ -289,7 +278,7 @@ static void _write_server(cop_pbs_t *pbs)
 	_write_starving(pbs);
 }
 
-/* Nodes are slurm.conf's business, so each attribute is listed only once. */
+/* Nodes belong in slurm.conf, so note each attribute for one node only. */
 static void _list_node_leftovers(cop_pbs_t *pbs)
 {
 	cop_map_t listed = { 0 };
@@ -335,7 +324,16 @@ static void _list_leftovers(cop_pbs_t *pbs)
 
 static void _write(cop_pbs_t *pbs)
 {
-	_link(pbs);
+	cop_pbs_attr_t *peers = cop_pbs_take(pbs->server, "peer_queue");
+
+	COP_EACH (cop_pbs_object_t, queue, &pbs->objects[COP_PBS_QUEUE])
+		_name_queue(pbs, queue);
+	COP_EACH (cop_pbs_object_t, queue, &pbs->objects[COP_PBS_QUEUE])
+		_link_routes(pbs, queue);
+	COP_EACH (cop_pbs_object_t, node, &pbs->objects[COP_PBS_NODE])
+		_link_node(pbs, node);
+	for (size_t i = 0; peers && i < peers->items.count; i++)
+		_link_peer(pbs, peers, peers->items.items[i]);
 	_write_server(pbs);
 	cop_pbs_write_windows(pbs);
 	COP_EACH (cop_pbs_object_t, queue, &pbs->objects[COP_PBS_QUEUE])
@@ -355,7 +353,7 @@ static void _translate(cop_import_t *import, const cop_vec_t *files)
 	cop_pbs_init(&pbs, import);
 	COP_EACH (cop_import_file_t, file, files)
 		cop_pbs_read(&pbs, file);
-	cop_pbs_settle(&pbs);
+	cop_pbs_end_input(&pbs);
 	queues = &pbs.objects[COP_PBS_QUEUE];
 	if (queues->count > COP_CONF_MAX_QUEUES)
 		cop_import_error(import,

@@ -4,7 +4,7 @@
 
 #include "src/coppice/import/import.h"
 
-/* Of the name of an attribute */
+/* The characters that an attribute's name may have */
 #define COP_PBS_ALPHABET COP_LETTERS COP_DIGITS "_.-"
 
 typedef enum {
@@ -28,7 +28,7 @@ typedef struct cop_pbs_object {
 	cop_vec_t attrs; /* cop_pbs_attr_t, in file order */
 	cop_map_t attr_by_name; /* in lower case */
 	bool deleted;
-	bool complete; /* it is created or listed, and not merely changed */
+	bool complete; /* created or listed, so all its attributes are known */
 
 	/* What the translation finds out about a queue */
 	const char *new_name;
@@ -90,21 +90,21 @@ extern void cop_pbs_change(cop_pbs_t *pbs, cop_origin_t origin,
 			   const char *value);
 
 /* Ends the reading: removes what is deleted or unset, and sets the values. */
-extern void cop_pbs_settle(cop_pbs_t *pbs);
+extern void cop_pbs_end_input(cop_pbs_t *pbs);
 
 /* name is in lower case. RET the attribute, or NULL if it is not set */
 extern cop_pbs_attr_t *cop_pbs_peek(const cop_pbs_object_t *object,
 				    const char *name);
 
-/* The same, and marks it as translated. */
+/* As cop_pbs_peek(), and marks the attribute as translated. */
 extern cop_pbs_attr_t *cop_pbs_take(const cop_pbs_object_t *object,
 				    const char *name);
 
-/* RET whether the input leaves open if the attribute is set */
+/* RET whether the input does not tell if the attribute is set */
 extern bool cop_pbs_is_unknown(const cop_pbs_object_t *object,
 			       const char *name);
 
-/* pbs_value.c. A bad value is an error; attr may be NULL. */
+/* pbs_value.c. A bad value is an error. A NULL attr gives unset. */
 
 extern bool cop_pbs_flag(cop_pbs_t *pbs, cop_pbs_attr_t *attr, bool unset);
 extern int64_t cop_pbs_integer(cop_pbs_t *pbs, cop_pbs_attr_t *attr,
@@ -122,7 +122,7 @@ extern int cop_pbs_resource(const char *name);
 extern double cop_pbs_amount(cop_pbs_t *pbs, cop_pbs_attr_t *attr, int resource,
 			     const char *text);
 
-/* Adds key=cpu=4,mem=1G, of the amounts that are not negative, if any is. */
+/* Adds key=cpu=4,mem=1G. Skips negative amounts, and the key if all are. */
 extern void cop_pbs_write_amounts(cop_pbs_t *pbs, const char *key,
 				  const double *amounts);
 
@@ -146,7 +146,10 @@ extern bool cop_qmgr_read(cop_qmgr_t *qmgr, char *line);
 
 /* pbs_time.c */
 
-/* RET false, having done nothing, if it is from neither calendar file */
+/*
+ * RET false, having done nothing, unless line is from holidays or
+ * dedicated_time
+ */
 extern bool cop_pbs_read_calendar(cop_pbs_t *pbs, cop_origin_t origin,
 				  const char *line);
 extern void cop_pbs_write_windows(cop_pbs_t *pbs);

@@ -9,7 +9,7 @@ typedef struct {
 	const char *name; /* a dot at its end is followed by a resource */
 	const char *kind;
 	const char *entity; /* NULL: the value is a list of [u:bob=4] */
-} form_t;
+} limit_form_t;
 
 /* A Limit line, which gathers the resources of one kind and entity */
 typedef struct {
@@ -17,15 +17,15 @@ typedef struct {
 	const char *kind;
 	const char *key, *name; /* NULL for everyone together */
 	double max[COP_PBS_RESOURCES];
-} limit_t;
+} limit_line_t;
 
 typedef struct {
 	cop_pbs_t *pbs;
 	cop_vec_t limits;
 	cop_map_t by_scope;
-} limits_t;
+} limit_set_t;
 
-static const form_t forms[] = {
+static const limit_form_t forms[] = {
 	{ "max_run", "Running", NULL },
 	{ "max_run_res.", "Running", NULL },
 	{ "max_run_soft", "Soft", NULL },
@@ -48,9 +48,9 @@ static const form_t forms[] = {
 	{ "max_group_res_soft.", "Soft", "g:PBS_GENERIC" },
 };
 
-/* Fills in who u:bob is. RET false, with an error or a note, if nobody */
+/* Parse an entity such as u:bob. RET false, with an error or a note, if bad */
 static bool _read_entity(cop_pbs_t *pbs, cop_pbs_attr_t *attr, char *text,
-			 limit_t *limit)
+			 limit_line_t *limit)
 {
 	static const char *const keys[] = { "User", "Group", "Account" };
 	static const char letters[] = "ugp";
@@ -76,16 +76,16 @@ static bool _read_entity(cop_pbs_t *pbs, cop_pbs_attr_t *attr, char *text,
 	return true;
 }
 
-static limit_t *_line_for(limits_t *all, const limit_t *like)
+static limit_line_t *_line_for(limit_set_t *all, const limit_line_t *wanted)
 {
-	char *scope =
-		cop_format("%s %s=%s", like->kind, like->key ? like->key : "",
-			   like->key ? like->name : "");
-	limit_t *limit = cop_map_get_name(&all->by_scope, scope);
+	char *scope = cop_format("%s %s=%s", wanted->kind,
+				 wanted->key ? wanted->key : "",
+				 wanted->key ? wanted->name : "");
+	limit_line_t *limit = cop_map_get_name(&all->by_scope, scope);
 
 	if (!limit) {
 		limit = cop_import_alloc(all->pbs->import, sizeof(*limit));
-		*limit = *like;
+		*limit = *wanted;
 		for (int i = 0; i < COP_PBS_RESOURCES; i++)
 			limit->max[i] = -1;
 		cop_map_set_name(&all->by_scope, scope, limit);
@@ -95,27 +95,29 @@ static limit_t *_line_for(limits_t *all, const limit_t *like)
 	return limit;
 }
 
-/* Two attributes on one count, as ncpus and procs are, must both hold. */
-static void _add(limits_t *all, cop_pbs_attr_t *attr, const form_t *form,
-		 int resource, const char *entity, const char *amount)
+/* Where two attributes limit one resource (ncpus, procs), keep the lower. */
+static void _add(limit_set_t *all, cop_pbs_attr_t *attr,
+		 const limit_form_t *form, int resource, const char *entity,
+		 const char *amount)
 {
-	limit_t like = { .origin = attr->setting.origin, .kind = form->kind };
+	limit_line_t wanted = { .origin = attr->setting.origin,
+				.kind = form->kind };
 	double max = cop_pbs_amount(all->pbs, attr, resource, amount);
-	limit_t *limit;
+	limit_line_t *limit;
 
 	if (max < 0 ||
 	    !_read_entity(all->pbs, attr,
 			  cop_import_text(all->pbs->import, "%s", entity),
-			  &like))
+			  &wanted))
 		return;
-	limit = _line_for(all, &like);
+	limit = _line_for(all, &wanted);
 	if (limit->max[resource] < 0 || max < limit->max[resource])
 		limit->max[resource] = max;
 }
 
 /* Of two entries for one entity, the later replaces the earlier. */
-static void _add_entries(limits_t *all, cop_pbs_attr_t *attr,
-			 const form_t *form, int resource)
+static void _add_entries(limit_set_t *all, cop_pbs_attr_t *attr,
+			 const limit_form_t *form, int resource)
 {
 	cop_map_t last = { 0 };
 
@@ -140,7 +142,7 @@ static void _add_entries(limits_t *all, cop_pbs_attr_t *attr,
 }
 
 /* RET the resource that name limits in this form, or -1 */
-static int _resource_of(const form_t *form, const char *name)
+static int _resource_of(const limit_form_t *form, const char *name)
 {
 	size_t length = strlen(form->name);
 
@@ -151,9 +153,9 @@ static int _resource_of(const form_t *form, const char *name)
 	return name[length] ? -1 : COP_JOBS;
 }
 
-static void _add_attr(limits_t *all, cop_pbs_attr_t *attr)
+static void _add_attr(limit_set_t *all, cop_pbs_attr_t *attr)
 {
-	for (const form_t *form = forms; form < forms + COP_COUNT(forms);
+	for (const limit_form_t *form = forms; form < forms + COP_COUNT(forms);
 	     form++) {
 		int resource = _resource_of(form, attr->setting.name);
 
@@ -173,14 +175,14 @@ static void _add_attr(limits_t *all, cop_pbs_attr_t *attr)
 
 extern void cop_pbs_write_limits(cop_pbs_t *pbs, const cop_pbs_object_t *scope)
 {
-	limits_t all = { .pbs = pbs };
+	limit_set_t all = { .pbs = pbs };
 
 	COP_EACH (cop_pbs_attr_t, attr, &scope->attrs)
 		_add_attr(&all, attr);
 	if (all.limits.count && scope == pbs->server)
 		cop_import_comment(pbs->import, true,
 				   "Limits on all queues together");
-	COP_EACH (limit_t, limit, &all.limits) {
+	COP_EACH (limit_line_t, limit, &all.limits) {
 		cop_import_line(pbs->import, limit->origin, "Limit=%s",
 				limit->kind);
 		if (scope != pbs->server)

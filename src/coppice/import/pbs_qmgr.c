@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* The first that a word abbreviates is meant. From LIST on, all are idle. */
+/* An abbreviation means its first match. Verbs from LIST on change nothing. */
 enum {
 	CREATE,
 	SET,
@@ -72,7 +72,7 @@ static char *_equals(char *text)
 }
 
 /*
- * A quote counts only where a value or an item starts: user's is a word.
+ * A quote opens only at the start of a value or an item, so "user's" is a word.
  * RET the first of stops outside quotes, or the end; NULL for an open quote
  */
 static char *_scan(char *at, const char *stops)

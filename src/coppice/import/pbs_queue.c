@@ -10,20 +10,20 @@
 typedef struct {
 	cop_pbs_attr_t *attr; /* NULL if the list is not in force */
 	cop_vec_t allow, deny;
-} acl_t;
+} pbs_acl_t;
 
 /* The server's value holds for an execution queue that has none. */
 static cop_pbs_attr_t *
 _take_inherited(cop_pbs_t *pbs, const cop_pbs_object_t *queue, const char *name)
 {
 	cop_pbs_attr_t *own = cop_pbs_take(queue, name);
-	cop_pbs_attr_t *usual =
+	cop_pbs_attr_t *inherited =
 		queue->routes ? NULL : cop_pbs_take(pbs->server, name);
 
-	return own ? own : usual;
+	return own ? own : inherited;
 }
 
-/* Sets the sizes that object's attributes with this prefix give. */
+/* Fill sizes from the attributes of object whose names start with prefix. */
 static void _read_sizes(cop_pbs_t *pbs, const cop_pbs_object_t *object,
 			const char *prefix, double *sizes)
 {
@@ -95,8 +95,8 @@ static void _write_time(cop_pbs_t *pbs, const char *key, int64_t seconds)
 }
 
 /*
- * Where there is no default, PBS gives a job the maximum. It takes a route
- * queue's default away again before it tests a destination.
+ * Where there is no default time, PBS gives a job the maximum. A route queue
+ * gets no DefaultTime, because PBS removes that before it tests a destination.
  */
 static void _write_times(cop_pbs_t *pbs, const cop_pbs_object_t *queue)
 {
@@ -105,19 +105,20 @@ static void _write_times(cop_pbs_t *pbs, const cop_pbs_object_t *queue)
 		_take_inherited(pbs, queue, "resources_max.walltime");
 	int64_t most = _bounded(pbs, queue, max, 1, COP_UNLIMITED);
 	int64_t least = min ? _bounded(pbs, queue, min, 0, most) : 0;
-	cop_pbs_attr_t *usual;
+	cop_pbs_attr_t *default_time;
 
 	_write_time(pbs, "MinTime", least);
 	_write_time(pbs, "MaxTime", most);
 	if (queue->routes)
 		return;
-	usual = _take_inherited(pbs, queue, "resources_default.walltime");
+	default_time =
+		_take_inherited(pbs, queue, "resources_default.walltime");
 	_write_time(pbs, "DefaultTime",
-		    _bounded(pbs, queue, usual, least, most));
+		    _bounded(pbs, queue, default_time, least, most));
 }
 
 /* An entry is [+|-]name[@host], and + or * alone is everyone. */
-static void _read_entries(cop_pbs_t *pbs, acl_t *acl)
+static void _read_entries(cop_pbs_t *pbs, pbs_acl_t *acl)
 {
 	bool hosts = false;
 
@@ -143,7 +144,7 @@ static void _read_entries(cop_pbs_t *pbs, acl_t *acl)
 
 /* RET false if the list is in force and lets nobody in */
 static bool _read_acl(cop_pbs_t *pbs, const cop_pbs_object_t *queue,
-		      const char *enable, const char *list, acl_t *acl)
+		      const char *enable, const char *list, pbs_acl_t *acl)
 {
 	cop_pbs_attr_t *attr = cop_pbs_take(queue, list);
 	cop_pbs_attr_t *flag = cop_pbs_take(queue, enable);
@@ -172,7 +173,7 @@ static bool _read_acl(cop_pbs_t *pbs, const cop_pbs_object_t *queue,
 	return acl->allow.count || acl->deny.count;
 }
 
-static bool _allows_all(const acl_t *acl)
+static bool _allows_all(const pbs_acl_t *acl)
 {
 	COP_EACH (char, name, &acl->allow)
 		if (!strcmp(name, "*"))
@@ -180,9 +181,12 @@ static bool _allows_all(const acl_t *acl)
 	return !acl->allow.count;
 }
 
-/* PBS wants a job to pass both lists, where one Allow key is enough. */
-static void _write_allowed(cop_pbs_t *pbs, const acl_t *users,
-			   const acl_t *groups, bool either)
+/*
+ * PBS admits a job that passes both lists, unless acl_logic_or is set. Coppice
+ * admits a job that matches any one Allow key.
+ */
+static void _write_allowed(cop_pbs_t *pbs, const pbs_acl_t *users,
+			   const pbs_acl_t *groups, bool either)
 {
 	if (either || !_allows_all(users))
 		cop_import_names(pbs->import, "AllowUsers", &users->allow);
@@ -198,7 +202,7 @@ static void _write_allowed(cop_pbs_t *pbs, const acl_t *users,
 
 static void _write_acls(cop_pbs_t *pbs, const cop_pbs_object_t *queue)
 {
-	acl_t users = { 0 }, groups = { 0 };
+	pbs_acl_t users = { 0 }, groups = { 0 };
 	bool some_user =
 		_read_acl(pbs, queue, "acl_user_enable", "acl_users", &users);
 	bool some_group = _read_acl(pbs, queue, "acl_group_enable",
@@ -307,7 +311,7 @@ static void _write_scheduling(cop_pbs_t *pbs, const cop_pbs_object_t *queue)
 		cop_import_name(pbs->import, "PullFrom", queue->peer->new_name);
 }
 
-/* A new queue is off. One that the input only changes is taken to be in use. */
+/* A new queue starts off. Assume that a queue which is only changed is on. */
 static bool _is_on(cop_pbs_t *pbs, const cop_pbs_object_t *queue,
 		   const char *name)
 {

@@ -10,10 +10,10 @@
 typedef struct {
 	cop_qmgr_t qmgr;
 	cop_lines_t lines;
-	cop_pbs_object_t *listed; /* whose listing this is, or NULL */
+	cop_pbs_object_t *listed; /* the object being listed, or NULL */
 	char *line;
 	size_t length;
-} reading_t;
+} pbs_reader_t;
 
 static size_t _blanks(const char *text, size_t length)
 {
@@ -40,25 +40,25 @@ static bool _is_folded(const cop_lines_t *next, size_t indent)
 	return at == next->length || next->text[at] != '=';
 }
 
-static bool _append(reading_t *reading, const char *text, size_t length)
+static bool _append(pbs_reader_t *reader, const char *text, size_t length)
 {
 	const char *fault = NULL;
 
 	if (memchr(text, '\0', length))
 		fault = "the line has a NUL byte; the file must be ASCII or UTF-8 text";
-	else if (reading->length + length > MAX_LINE)
+	else if (reader->length + length > MAX_LINE)
 		fault = "the line is longer than 256 KiB";
 	if (fault) {
-		cop_import_error(reading->qmgr.pbs->import,
-				 reading->qmgr.origin, "%s", fault);
+		cop_import_error(reader->qmgr.pbs->import, reader->qmgr.origin,
+				 "%s", fault);
 		return false;
 	}
-	memcpy(reading->line + reading->length, text, length);
-	reading->length += length;
-	while (reading->length &&
-	       strchr(COP_BLANKS, reading->line[reading->length - 1]))
-		reading->length--;
-	reading->line[reading->length] = '\0';
+	memcpy(reader->line + reader->length, text, length);
+	reader->length += length;
+	while (reader->length &&
+	       strchr(COP_BLANKS, reader->line[reader->length - 1]))
+		reader->length--;
+	reader->line[reader->length] = '\0';
 	return true;
 }
 
@@ -68,39 +68,39 @@ static bool _is_comment(const char *line)
 }
 
 /* Joins the next line to those that continue it. RET false at the end */
-static bool _next_line(reading_t *reading)
+static bool _next_line(pbs_reader_t *reader)
 {
-	cop_lines_t *lines = &reading->lines, next;
+	cop_lines_t *lines = &reader->lines, next;
 	bool in_value;
 
 	if (!cop_lines_next(lines))
 		return false;
-	reading->qmgr.origin.line = lines->number;
-	reading->length = 0;
-	if (!_append(reading, lines->text, lines->length))
+	reader->qmgr.origin.line = lines->number;
+	reader->length = 0;
+	if (!_append(reader, lines->text, lines->length))
 		return false;
-	if (_is_comment(reading->line))
+	if (_is_comment(reader->line))
 		return true;
-	in_value = reading->listed && strchr(reading->line, '=');
-	for (next = *lines; reading->length && cop_lines_next(&next);
+	in_value = reader->listed && strchr(reader->line, '=');
+	for (next = *lines; reader->length && cop_lines_next(&next);
 	     *lines = next) {
 		size_t skip = 0;
 
-		if (reading->line[reading->length - 1] == '\\')
-			reading->length--;
+		if (reader->line[reader->length - 1] == '\\')
+			reader->length--;
 		else if (in_value &&
-			 _is_folded(&next, strspn(reading->line, COP_BLANKS)))
+			 _is_folded(&next, strspn(reader->line, COP_BLANKS)))
 			skip = _blanks(next.text, next.length);
 		else
 			break;
-		if (!_append(reading, next.text + skip, next.length - skip))
+		if (!_append(reader, next.text + skip, next.length - skip))
 			return false;
 	}
 	return true;
 }
 
 /* "Queue: long" from qstat, or "Queue long" from qmgr's list */
-static bool _read_heading(reading_t *reading, char *line)
+static bool _read_heading(pbs_reader_t *reader, char *line)
 {
 	static const char *const words[] = { "Queue", "Server", "Sched",
 					     "Node",  "Hook",	"Resource" };
@@ -112,18 +112,18 @@ static bool _read_heading(reading_t *reading, char *line)
 		    strncasecmp(line, words[i], length) != 0 ||
 		    strpbrk(name, "=" COP_BLANKS))
 			continue;
-		reading->listed =
-			cop_pbs_object(reading->qmgr.pbs, reading->qmgr.origin,
+		reader->listed =
+			cop_pbs_object(reader->qmgr.pbs, reader->qmgr.origin,
 				       cop_qmgr_kind(words[i]), name);
-		if (reading->listed)
-			reading->listed->complete = true;
+		if (reader->listed)
+			reader->listed->complete = true;
 		return true;
 	}
 	return false;
 }
 
-/* RET what follows "name" and mark, having cut the name off; or NULL */
-static char *_after(char *line, char mark)
+/* If line is a name and then mark, end it at the name. RET the rest, or NULL */
+static char *_cut_name(char *line, char mark)
 {
 	size_t length = strspn(line, COP_PBS_ALPHABET);
 	char *at = line + length + strspn(line + length, COP_BLANKS);
@@ -134,14 +134,14 @@ static char *_after(char *line, char mark)
 	return at + 1;
 }
 
-/* A listing has a line for each entity of a limit. */
-static bool _read_listed(reading_t *reading, char *line)
+/* A listing repeats a limit's line for each entity, so append each value. */
+static bool _read_listed(pbs_reader_t *reader, char *line)
 {
-	char *value = reading->listed ? _after(line, '=') : NULL;
+	char *value = reader->listed ? _cut_name(line, '=') : NULL;
 
 	if (value)
-		cop_pbs_change(reading->qmgr.pbs, reading->qmgr.origin,
-			       reading->listed, line,
+		cop_pbs_change(reader->qmgr.pbs, reader->qmgr.origin,
+			       reader->listed, line,
 			       value[strspn(value, COP_BLANKS)] == '[' ? '+' :
 									 '=',
 			       value);
@@ -165,11 +165,11 @@ static const char *_cut_period(char *value)
 	return periods[0];
 }
 
-/* What holds only outside prime time is kept apart, as "name non_prime". */
-static bool _read_sched_config(reading_t *reading, char *line)
+/* A setting for non-prime time only is stored as "NAME non_prime". */
+static bool _read_sched_config(pbs_reader_t *reader, char *line)
 {
-	cop_pbs_t *pbs = reading->qmgr.pbs;
-	char *value = _after(line, ':');
+	cop_pbs_t *pbs = reader->qmgr.pbs;
+	char *value = _cut_name(line, ':');
 	bool repeats = strcasestr(line, "_sort_key") ||
 		       !strcasecmp(line, "peer_queue");
 
@@ -179,21 +179,21 @@ static bool _read_sched_config(reading_t *reading, char *line)
 	value = cop_text_trim(value);
 	if (!strcmp(_cut_period(value), "non_prime"))
 		line = cop_import_text(pbs->import, "%s non_prime", line);
-	cop_pbs_change(pbs, reading->qmgr.origin, pbs->server, line,
+	cop_pbs_change(pbs, reader->qmgr.origin, pbs->server, line,
 		       repeats ? '+' : '=', value);
 	return true;
 }
 
-static void _read_line(reading_t *reading, char *line)
+static void _read_line(pbs_reader_t *reader, char *line)
 {
-	cop_qmgr_t *qmgr = &reading->qmgr;
+	cop_qmgr_t *qmgr = &reader->qmgr;
 
 	if (_is_comment(line) || !strncmp(line, "Max open servers", 16) ||
-	    _read_listed(reading, line) || _read_heading(reading, line))
+	    _read_listed(reader, line) || _read_heading(reader, line))
 		return;
 	if (cop_pbs_read_calendar(qmgr->pbs, qmgr->origin, line) ||
-	    cop_qmgr_read(qmgr, line) || _read_sched_config(reading, line))
-		reading->listed = NULL;
+	    cop_qmgr_read(qmgr, line) || _read_sched_config(reader, line))
+		reader->listed = NULL;
 	else
 		cop_import_error(
 			qmgr->pbs->import, qmgr->origin,
@@ -203,18 +203,18 @@ static void _read_line(reading_t *reading, char *line)
 
 extern void cop_pbs_read(cop_pbs_t *pbs, const cop_import_file_t *file)
 {
-	reading_t reading = {
+	pbs_reader_t reader = {
 		.qmgr = { .pbs = pbs, .origin.file = file->name },
 		.lines = cop_lines_start(file->text, file->size),
 		.line = cop_calloc(MAX_LINE + 1, 1),
 	};
 	cop_setting_t whole = { .name = file->name };
 
-	/* That is what a failed qmgr leaves. */
+	/* A qmgr that failed leaves an empty file. */
 	if (!file->size)
 		cop_import_drop(pbs->import, &whole, "it is empty");
 	while (pbs->import->errors.count <= COP_IMPORT_MAX_ERRORS &&
-	       _next_line(&reading))
-		_read_line(&reading, cop_text_trim(reading.line));
-	free(reading.line);
+	       _next_line(&reader))
+		_read_line(&reader, cop_text_trim(reader.line));
+	free(reader.line);
 }

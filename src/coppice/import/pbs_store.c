@@ -11,8 +11,8 @@
 static const char *const kinds[] = { "server", "queue", "node", "hook",
 				     "resource" };
 
-/* One command can change many attributes of many objects. */
-static bool _afford(cop_pbs_t *pbs, cop_origin_t origin, size_t cost)
+/* Bound the work: one command can change many attributes of many objects. */
+static bool _charge(cop_pbs_t *pbs, cop_origin_t origin, size_t cost)
 {
 	if (pbs->work > MAX_WORK)
 		return false;
@@ -65,7 +65,7 @@ extern cop_pbs_object_t *cop_pbs_object(cop_pbs_t *pbs, cop_origin_t origin,
 {
 	cop_pbs_object_t *object;
 
-	if (!_afford(pbs, origin, 1))
+	if (!_charge(pbs, origin, 1))
 		return NULL;
 	if (kind == COP_PBS_SERVER)
 		return pbs->server;
@@ -88,8 +88,8 @@ extern cop_pbs_object_t *cop_pbs_object(cop_pbs_t *pbs, cop_origin_t origin,
 	return object;
 }
 
-static cop_pbs_attr_t *_attr(cop_pbs_t *pbs, cop_pbs_object_t *object,
-			     const char *name)
+static cop_pbs_attr_t *_get_attr(cop_pbs_t *pbs, cop_pbs_object_t *object,
+				 const char *name)
 {
 	char *key = cop_text_lower(cop_format("%.*s", MAX_NAME, name));
 	cop_pbs_attr_t *attr = cop_map_get_name(&object->attr_by_name, key);
@@ -120,14 +120,14 @@ static char *_next_item(char **rest, const char *marks)
 }
 
 /* A limit is removed by its entity alone: -= [u:bob] */
-static void _remove(cop_vec_t *items, const char *gone)
+static void _remove(cop_vec_t *items, const char *entry)
 {
-	size_t kept = 0, length = strcspn(gone, "=]");
+	size_t kept = 0, length = strcspn(entry, "=]");
 
 	for (size_t i = 0; i < items->count; i++) {
 		const char *item = items->items[i];
 
-		if (strncmp(item, gone, length) != 0 ||
+		if (strncmp(item, entry, length) != 0 ||
 		    !strchr("=]", item[length]))
 			items->items[kept++] = items->items[i];
 	}
@@ -142,15 +142,15 @@ extern void cop_pbs_change(cop_pbs_t *pbs, cop_origin_t origin,
 	cop_pbs_attr_t *attr;
 	char *rest;
 
-	if (!_afford(pbs, origin, 1 + strlen(value) / 64))
+	if (!_charge(pbs, origin, 1 + strlen(value) / 64))
 		return;
-	attr = _attr(pbs, object, name);
+	attr = _get_attr(pbs, object, name);
 	rest = cop_import_text(pbs->import, "%s", value);
 	if (op == '=' || !attr->items.count) {
 		attr->setting.origin = origin;
 		cop_vec_truncate(&attr->items, 0);
 	}
-	while (rest && _afford(pbs, origin,
+	while (rest && _charge(pbs, origin,
 			       op == '-' ? 1 + attr->items.count / 256 : 1)) {
 		const char *item = _next_item(&rest, marks);
 
@@ -161,7 +161,7 @@ extern void cop_pbs_change(cop_pbs_t *pbs, cop_origin_t origin,
 	}
 }
 
-static void _settle_attrs(cop_pbs_t *pbs, cop_pbs_object_t *object)
+static void _join_values(cop_pbs_t *pbs, cop_pbs_object_t *object)
 {
 	size_t kept = 0;
 
@@ -178,7 +178,7 @@ static void _settle_attrs(cop_pbs_t *pbs, cop_pbs_object_t *object)
 	cop_vec_truncate(&object->attrs, kept);
 }
 
-extern void cop_pbs_settle(cop_pbs_t *pbs)
+extern void cop_pbs_end_input(cop_pbs_t *pbs)
 {
 	for (int kind = 0; kind < COP_PBS_KINDS; kind++) {
 		cop_vec_t *objects = &pbs->objects[kind];
@@ -191,7 +191,7 @@ extern void cop_pbs_settle(cop_pbs_t *pbs)
 				_free_object(object);
 				continue;
 			}
-			_settle_attrs(pbs, object);
+			_join_values(pbs, object);
 			objects->items[kept++] = object;
 		}
 		cop_vec_truncate(objects, kept);

@@ -135,9 +135,9 @@ static bool _same_hours(const cop_pbs_prime_t *a, const cop_pbs_prime_t *b)
 }
 
 /* RET the hours that most days have, or NULL if no day has prime time */
-static const cop_pbs_prime_t *_usual_hours(const cop_pbs_t *pbs)
+static const cop_pbs_prime_t *_common_hours(const cop_pbs_t *pbs)
 {
-	const cop_pbs_prime_t *usual = NULL;
+	const cop_pbs_prime_t *common = NULL;
 	int most = 0;
 
 	for (int day = 0; day < 7; day++) {
@@ -148,15 +148,15 @@ static const cop_pbs_prime_t *_usual_hours(const cop_pbs_t *pbs)
 					     &pbs->prime[other]);
 		if (count > most) {
 			most = count;
-			usual = &pbs->prime[day];
+			common = &pbs->prime[day];
 		}
 	}
-	return usual;
+	return common;
 }
 
-static void _write_week(cop_pbs_t *pbs, const cop_pbs_prime_t *usual)
+static void _write_week(cop_pbs_t *pbs, const cop_pbs_prime_t *common)
 {
-	cop_setting_t hours = { .origin = usual->origin,
+	cop_setting_t hours = { .origin = common->origin,
 				.owner = "holidays",
 				.name = "prime time" };
 	cop_vec_t names = { 0 };
@@ -171,18 +171,18 @@ static void _write_week(cop_pbs_t *pbs, const cop_pbs_prime_t *usual)
 			continue;
 		cop_vec_add(&names,
 			    cop_import_text(pbs->import, "%.3s", days[i % 7]));
-		if (!_same_hours(day, usual))
+		if (!_same_hours(day, common))
 			cop_import_rough(
 				pbs->import, &setting,
 				"a window has the same hours on each of its days");
 	}
 	cop_import_names(pbs->import, "Days", &names);
 	cop_vec_free(&names, NULL);
-	if (usual->from != usual->to)
+	if (common->from != common->to)
 		cop_import_word(pbs->import, "Hours=%.5s-%.5s",
-				cop_format_duration(usual->from).text,
-				cop_format_duration(usual->to).text);
-	if (usual->to && usual->to < usual->from)
+				cop_format_duration(common->from).text,
+				cop_format_duration(common->to).text);
+	if (common->to && common->to < common->from)
 		cop_import_rough(
 			pbs->import, &hours,
 			"hours after midnight belong to the day before");
@@ -250,7 +250,7 @@ static bool _needs_prime(const cop_pbs_t *pbs)
 
 static void _write_prime(cop_pbs_t *pbs)
 {
-	const cop_pbs_prime_t *usual = _usual_hours(pbs);
+	const cop_pbs_prime_t *common = _common_hours(pbs);
 	cop_setting_t setting = { .name = "holidays" };
 
 	cop_import_comment(pbs->import, true, "Prime time");
@@ -259,8 +259,8 @@ static void _write_prime(cop_pbs_t *pbs)
 		cop_import_rough(
 			pbs->import, &setting,
 			"no such file with a YEAR line was given, so it is always prime time");
-	} else if (usual) {
-		_write_week(pbs, usual);
+	} else if (common) {
+		_write_week(pbs, common);
 		_write_holidays(pbs);
 	} else {
 		cop_import_word(pbs->import, "End=1971-01-01");

@@ -27,93 +27,92 @@ typedef struct {
 	size_t column;
 	cop_vec_t sources; /* cop_import_line_t, for each written line */
 	const cop_import_line_t *source;
-} page_t;
+} output_t;
 
-static void _put(page_t *page, const char *text, size_t length)
+static void _put(output_t *output, const char *text, size_t length)
 {
-	fwrite(text, 1, length, page->out);
+	fwrite(text, 1, length, output->out);
 	for (size_t i = 0; i < length; i++) {
-		page->column = text[i] == '\n' ? 0 : page->column + 1;
+		output->column = text[i] == '\n' ? 0 : output->column + 1;
 		if (text[i] == '\n')
-			cop_vec_add(&page->sources, page->source);
+			cop_vec_add(&output->sources, output->source);
 	}
 }
 
-static void _puts(page_t *page, const char *text)
+static void _puts(output_t *output, const char *text)
 {
-	_put(page, text, strlen(text));
+	_put(output, text, strlen(text));
 }
 
-/* Folds at blanks. */
-static void _put_note(page_t *page, const char *text)
-{
-	_puts(page, "#   ");
-	while (*text) {
-		size_t length = strcspn(text + 1, " ") + 1;
-
-		if (*text == ' ' && page->column + length > WIDTH)
-			_puts(page, "\n#      ");
-		_put(page, text, length);
-		text += length;
-	}
-	_puts(page, "\n");
-}
-
-static void _put_notes(page_t *page, const char *heading,
+/* Write each note as a comment, folded at blanks. */
+static void _put_notes(output_t *output, const char *heading,
 		       const cop_vec_t *notes)
 {
 	if (notes->count)
-		_puts(page, heading);
-	COP_EACH (char, note, notes)
-		_put_note(page, note);
+		_puts(output, heading);
+	COP_EACH (const char, note, notes) {
+		_puts(output, "#   ");
+		for (const char *text = note; *text;) {
+			size_t length = strcspn(text + 1, " ") + 1;
+
+			if (*text == ' ' && output->column + length > WIDTH)
+				_puts(output, "\n#      ");
+			_put(output, text, length);
+			text += length;
+		}
+		_puts(output, "\n");
+	}
 }
 
 /* Folds before the word, and in a long list after commas. */
-static void _put_word(page_t *page, const char *word)
+static void _put_word(output_t *output, const char *word)
 {
-	_puts(page, " ");
-	if (page->column + strlen(word) >= WIDTH && page->column > strlen(FOLD))
-		_puts(page, FOLD);
+	_puts(output, " ");
+	if (output->column + strlen(word) >= WIDTH &&
+	    output->column > strlen(FOLD))
+		_puts(output, FOLD);
 	while (*word) {
 		size_t length = strcspn(word, ",");
 
 		length += word[length] == ',';
-		_put(page, word, length);
+		_put(output, word, length);
 		word += length;
-		if (*word && page->column + strcspn(word, ",") >= WIDTH)
-			_puts(page, FOLD);
+		if (*word && output->column + strcspn(word, ",") >= WIDTH)
+			_puts(output, FOLD);
 	}
 }
 
-static void _put_all(page_t *page, const cop_import_t *import,
+static void _put_all(output_t *output, const cop_import_t *import,
 		     const char *title)
 {
-	_puts(page, "# coppice.conf, imported from ");
-	_puts(page, title);
-	_puts(page, "\n");
-	_puts(page, preamble);
-	_put_notes(page, "", &import->slurm);
-	_put_notes(page, "#\n# Carried over only roughly:\n", &import->rough);
-	_put_notes(page, "#\n# Not carried over:\n", &import->dropped);
-	_puts(page, "\nMode=Report\n");
+	_puts(output, "# coppice.conf, imported from ");
+	_puts(output, title);
+	_puts(output, "\n");
+	_puts(output, preamble);
+	_put_notes(output, "", &import->slurm);
+	_put_notes(output, "#\n# Carried over only roughly:\n", &import->rough);
+	_put_notes(output, "#\n# Not carried over:\n", &import->dropped);
+	_puts(output, "\nMode=Report\n");
 	COP_EACH (cop_import_line_t, line, &import->lines) {
-		page->source = line;
-		_puts(page, line->words.items[0]);
+		output->source = line;
+		_puts(output, line->words.items[0]);
 		for (size_t i = 1; i < line->words.count; i++)
-			_put_word(page, line->words.items[i]);
-		_puts(page, "\n");
+			_put_word(output, line->words.items[i]);
+		_puts(output, "\n");
 	}
 }
 
-/* Gives an error of the reader the place in the input that led to it. */
-static void _blame(cop_import_t *import, const page_t *page, const char *error)
+/* Report an error in the generated policy at the input line that caused it. */
+static void _blame(cop_import_t *import, const output_t *output,
+		   const char *error)
 {
 	char *message;
 	size_t number = strtoul(error + strlen(NAME ":"), &message, 10);
 	cop_origin_t origin = { 0 };
 
-	if (number && number <= page->sources.count)
-		origin = ((cop_import_line_t *) page->sources.items[number - 1])
+	if (number && number <= output->sources.count)
+		origin = ((cop_import_line_t *)
+				  output->sources.items[number - 1])
 				 ->origin;
 	cop_import_error(import, origin, "this gives no valid policy: %s",
 			 message + strspn(message, ": "));
@@ -122,25 +121,25 @@ static void _blame(cop_import_t *import, const page_t *page, const char *error)
 extern char *cop_import_render(cop_import_t *import, const char *title)
 {
 	static const cop_import_line_t top;
-	page_t page = { .source = &top };
+	output_t output = { .source = &top };
 	cop_vec_t errors = { 0 };
 	char *text = NULL;
 	size_t size;
 
-	page.out = open_memstream(&text, &size);
-	if (!page.out)
+	output.out = open_memstream(&text, &size);
+	if (!output.out)
 		abort();
-	_put_all(&page, import, title);
-	if (fclose(page.out) == EOF)
+	_put_all(&output, import, title);
+	if (fclose(output.out) == EOF)
 		abort();
 	cop_policy_destroy(cop_conf_parse(NAME, text, &errors));
 	COP_EACH (char, error, &errors)
-		_blame(import, &page, error);
+		_blame(import, &output, error);
 	if (errors.count) {
 		free(text);
 		text = NULL;
 	}
 	cop_vec_free(&errors, free);
-	cop_vec_free(&page.sources, NULL);
+	cop_vec_free(&output.sources, NULL);
 	return text;
 }

@@ -1,4 +1,4 @@
-/* yarn.c - import from YARN: the steps, and the settings of no one queue */
+/* yarn.c - import from YARN: the steps, and the global settings */
 #include "src/coppice/import/yarn.h"
 
 #include <fnmatch.h>
@@ -185,12 +185,12 @@ static void _list_leftovers(cop_yarn_t *yarn)
 
 static void _write(cop_yarn_t *yarn)
 {
-	cop_yarn_queue_t *usual = cop_yarn_find(yarn, "default");
+	cop_yarn_queue_t *default_queue = cop_yarn_find(yarn, "default");
 
-	if (usual && !usual->children.count) {
-		yarn->default_queue = usual;
-		cop_import_line(yarn->import, usual->origin, "DefaultQueue=%s",
-				usual->name);
+	if (default_queue && !default_queue->children.count) {
+		yarn->default_queue = default_queue;
+		cop_import_line(yarn->import, default_queue->origin,
+				"DefaultQueue=%s", default_queue->name);
 	}
 	cop_yarn_read_shares(yarn);
 	cop_yarn_read_mappings(yarn);

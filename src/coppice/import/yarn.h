@@ -17,8 +17,8 @@ typedef struct {
 	cop_setting_t setting; /* named without COP_YARN_PREFIX; trimmed */
 	const char *raw; /* the value with its blanks, which count in an ACL */
 	bool final;
-	bool expanded; /* its variables are dealt with */
-	bool substituted; /* it was a variable of another */
+	bool expanded; /* its ${variables} have been replaced */
+	bool substituted; /* another property uses it as a variable */
 } cop_yarn_property_t;
 
 typedef struct {
@@ -31,12 +31,11 @@ typedef struct {
 /* A queue's capacities in one partition */
 typedef struct {
 	cop_yarn_capacity_t given[COP_CAPACITY_KEYS];
-	cop_yarn_capacity_t guarantee; /* amounts, or of the partition */
-	/* Amounts that depend on the cluster's size are still to come off it.
-	 */
+	cop_yarn_capacity_t guarantee; /* amounts, or part of partition */
+	/* guarantee is too high: siblings' amounts are not subtracted */
 	bool overstated;
 	double ceiling; /* of the partition, from 0 to 1 */
-	bool barred;
+	bool barred; /* the queue may not use this label */
 } cop_yarn_share_t;
 
 typedef struct cop_yarn_queue {
@@ -49,11 +48,12 @@ typedef struct cop_yarn_queue {
 	cop_vec_t children;
 
 	/*
-	 * Where YARN makes leaves. If the queue has declared children too, a
-	 * stand-in child with the same path and no settings makes them.
+	 * The queue that gets AutoCreate, if YARN creates leaves under this
+	 * one. A queue with declared children cannot have AutoCreate. It gets a
+	 * synthetic child for that, with the same path and no settings.
 	 */
-	struct cop_yarn_queue *maker; /* this one, its stand-in, or NULL */
-	bool stands_in;
+	struct cop_yarn_queue *creator; /* self, synthetic child or NULL */
+	bool synthetic;
 	bool flexible; /* auto-queue-creation-v2 */
 	const char *auto_create; /* "User" or "Group", once a mapping says */
 
@@ -65,13 +65,13 @@ typedef struct cop_yarn_queue {
 typedef struct {
 	cop_import_t *import;
 	cop_vec_t properties; /* cop_yarn_property_t, in file order */
-	cop_vec_t others; /* the same, of those that are not YARN's */
+	cop_vec_t others; /* the properties that are not YARN's */
 	cop_map_t by_name; /* both, by their full names */
 	cop_vec_t queues; /* root, then depth first */
 	cop_map_t by_path;
-	cop_map_t by_part; /* root, for a name that several queues have */
+	cop_map_t by_part; /* by last name part; root if that is ambiguous */
 	cop_vec_t labels; /* char; the first is COP_YARN_UNLABELLED */
-	cop_vec_t matches; /* yarn_mapping.c's own */
+	cop_vec_t matches; /* private to yarn_mapping.c */
 	cop_yarn_queue_t *default_queue;
 } cop_yarn_t;
 
@@ -84,7 +84,7 @@ extern void cop_yarn_read(cop_yarn_t *yarn, const cop_import_file_t *file);
 /* RET whether a property of that full name is one of YARN's */
 extern bool cop_yarn_is_own(const char *name);
 
-/* Replaces each ${name} by that property's value. Having none is an error. */
+/* Replaces each ${name} by its value. An unknown name is an error. */
 extern void cop_yarn_expand(cop_yarn_t *yarn, cop_yarn_property_t *property);
 
 /*
@@ -94,19 +94,19 @@ extern void cop_yarn_expand(cop_yarn_t *yarn, cop_yarn_property_t *property);
 extern cop_setting_t *cop_yarn_take(cop_yarn_t *yarn, const char *format, ...)
 	COP_PRINTF(2, 3);
 
-/* The same for a queue's key, and for that of the leaves that it makes */
+/* As cop_yarn_take(), for a key of the queue or of its template for leaves */
 extern cop_setting_t *
 cop_yarn_key(cop_yarn_t *yarn, const cop_yarn_queue_t *queue, const char *key);
 extern cop_setting_t *cop_yarn_leaf_key(cop_yarn_t *yarn,
 					const cop_yarn_queue_t *queue,
 					const char *key);
 
-/* A bad value is an error; setting may be NULL. */
+/* A bad value is an error. A NULL setting gives unset. */
 extern bool cop_yarn_flag(cop_yarn_t *yarn, cop_setting_t *setting, bool unset);
 extern double cop_yarn_number(cop_yarn_t *yarn, cop_setting_t *setting,
 			      double unset);
 
-/* Adds to items what is between the commas of text, trimmed, unless empty. */
+/* Splits text at commas, and adds each trimmed item that is not empty. */
 extern void cop_yarn_split(cop_yarn_t *yarn, const char *text,
 			   cop_vec_t *items);
 

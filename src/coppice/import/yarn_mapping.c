@@ -15,7 +15,7 @@ typedef struct {
 	cop_setting_t setting;
 	const char *user, *group;
 	cop_yarn_queue_t *queue;
-} rule_t;
+} mapping_rule_t;
 
 typedef struct {
 	cop_yarn_t *yarn;
@@ -33,9 +33,9 @@ static bool _is_group(const char *word)
 	       !strcmp(word, "%secondary_group");
 }
 
-static void _add(cop_yarn_t *yarn, rule_t rule, cop_yarn_queue_t *queue)
+static void _add(cop_yarn_t *yarn, mapping_rule_t rule, cop_yarn_queue_t *queue)
 {
-	rule_t *match = cop_import_alloc(yarn->import, sizeof(*match));
+	mapping_rule_t *match = cop_import_alloc(yarn->import, sizeof(*match));
 
 	*match = rule;
 	match->queue = queue;
@@ -43,8 +43,12 @@ static void _add(cop_yarn_t *yarn, rule_t rule, cop_yarn_queue_t *queue)
 	cop_vec_add(&yarn->matches, match);
 }
 
-/* Narrows the rule to the jobs for which word is name. RET false if none */
-static bool _narrow(rule_t *rule, const char *word, const char *name)
+/*
+ * Match word, a name or a placeholder such as %user, against a queue's name. A
+ * placeholder narrows the rule to that user or group.
+ * RET false if no job can match
+ */
+static bool _narrow(mapping_rule_t *rule, const char *word, const char *name)
 {
 	const char **field = _is_user(word) ? &rule->user : &rule->group;
 
@@ -56,8 +60,8 @@ static bool _narrow(rule_t *rule, const char *word, const char *name)
 	return true;
 }
 
-static void _map_to_made_leaf(cop_yarn_t *yarn, rule_t rule,
-			      cop_yarn_queue_t *maker, const char *last)
+static void _map_to_created_leaf(cop_yarn_t *yarn, mapping_rule_t rule,
+				 cop_yarn_queue_t *creator, const char *last)
 {
 	const char *by = _is_group(last) ? "Group" : "User";
 
@@ -65,17 +69,17 @@ static void _map_to_made_leaf(cop_yarn_t *yarn, rule_t rule,
 		cop_import_rough(
 			yarn->import, &rule.setting,
 			"the jobs get the leaf that AutoCreate makes in %s",
-			maker->name);
-	else if (!maker->auto_create)
-		maker->auto_create = by;
-	else if (strcmp(maker->auto_create, by) != 0)
+			creator->name);
+	else if (!creator->auto_create)
+		creator->auto_create = by;
+	else if (strcmp(creator->auto_create, by) != 0)
 		cop_import_rough(yarn->import, &rule.setting,
-				 "%s makes its leaves by %s only", maker->name,
-				 maker->auto_create);
-	_add(yarn, rule, maker);
+				 "%s makes its leaves by %s only",
+				 creator->name, creator->auto_create);
+	_add(yarn, rule, creator);
 }
 
-static bool _afford(mapper_t *mapper, rule_t *rule)
+static bool _charge(mapper_t *mapper, mapping_rule_t *rule)
 {
 	if (++mapper->work <= MAX_WORK &&
 	    mapper->yarn->matches.count <= COP_CONF_MAX_MATCHES)
@@ -86,24 +90,25 @@ static bool _afford(mapper_t *mapper, rule_t *rule)
 	return false;
 }
 
-/* Maps to those of queues that last names, and then to what maker makes. */
-static void _map_among(mapper_t *mapper, rule_t rule, const cop_vec_t *queues,
-		       cop_yarn_queue_t *maker, const char *last)
+/* Map to each leaf in queues that last matches, and then to creator, if any. */
+static void _map_among(mapper_t *mapper, mapping_rule_t rule,
+		       const cop_vec_t *queues, cop_yarn_queue_t *creator,
+		       const char *last)
 {
 	COP_EACH (cop_yarn_queue_t, queue, queues) {
-		rule_t narrow = rule;
+		mapping_rule_t narrow = rule;
 
-		if (!_afford(mapper, &rule))
+		if (!_charge(mapper, &rule))
 			return;
-		if (!queue->children.count && !queue->maker &&
+		if (!queue->children.count && !queue->creator &&
 		    _narrow(&narrow, last, queue->part))
 			_add(mapper->yarn, narrow, queue);
 	}
-	if (maker)
-		_map_to_made_leaf(mapper->yarn, rule, maker, last);
+	if (creator)
+		_map_to_created_leaf(mapper->yarn, rule, creator, last);
 }
 
-static void _map_under(mapper_t *mapper, rule_t rule, const char *path,
+static void _map_under(mapper_t *mapper, mapping_rule_t rule, const char *path,
 		       const char *last)
 {
 	const char *dot = strrchr(path, '.'), *word = dot ? dot + 1 : path;
@@ -112,7 +117,7 @@ static void _map_under(mapper_t *mapper, rule_t rule, const char *path,
 			       *above = NULL;
 
 	if (parent)
-		_map_among(mapper, rule, &parent->children, parent->maker,
+		_map_among(mapper, rule, &parent->children, parent->creator,
 			   last);
 	if (dot)
 		above = cop_yarn_find(
@@ -122,19 +127,20 @@ static void _map_under(mapper_t *mapper, rule_t rule, const char *path,
 		return;
 	COP_EACH (cop_yarn_queue_t, queue,
 		  above ? &above->children : &yarn->queues) {
-		rule_t narrow = rule;
+		mapping_rule_t narrow = rule;
 
-		if (!_afford(mapper, &rule))
+		if (!_charge(mapper, &rule))
 			return;
-		if (queue->parent && (queue->children.count || queue->maker) &&
+		if (queue->parent &&
+		    (queue->children.count || queue->creator) &&
 		    _narrow(&narrow, word, queue->part))
 			_map_among(mapper, narrow, &queue->children,
-				   queue->maker, last);
+				   queue->creator, last);
 	}
 }
 
 /* target is a path, whose last two parts may be %user or a %..._group. */
-static void _map(mapper_t *mapper, rule_t rule, const char *target)
+static void _map(mapper_t *mapper, mapping_rule_t rule, const char *target)
 {
 	cop_yarn_t *yarn = mapper->yarn;
 	cop_yarn_queue_t *queue = cop_yarn_find(yarn, target);
@@ -155,7 +161,7 @@ static void _map(mapper_t *mapper, rule_t rule, const char *target)
 					   (int) (dot - target), target),
 			   dot + 1);
 	else if (*target == '%')
-		_map_among(mapper, rule, &yarn->queues, root->maker, target);
+		_map_among(mapper, rule, &yarn->queues, root->creator, target);
 	if (yarn->matches.count == before)
 		cop_import_drop(yarn->import, &rule.setting,
 				"it leads to no leaf queue");
@@ -169,7 +175,7 @@ static void _map(mapper_t *mapper, rule_t rule, const char *target)
 static void _read_short(mapper_t *mapper, const cop_setting_t *list, char *text)
 {
 	cop_import_t *import = mapper->yarn->import;
-	rule_t rule = { .setting = *list };
+	mapping_rule_t rule = { .setting = *list };
 	const char *type, *who;
 
 	rule.setting.value = cop_import_text(import, "%s", text);
@@ -222,21 +228,6 @@ static const char *_target(cop_yarn_t *yarn, json_object *json)
 	return NULL;
 }
 
-/* A Match line passes a job on, and AutoCreate makes every leaf. */
-static void _note_options(cop_yarn_t *yarn, json_object *json, rule_t *rule)
-{
-	const char *fallback = _member(yarn, json, "fallbackResult");
-
-	if (*fallback && strcmp(fallback, "skip") != 0)
-		cop_import_rough(
-			yarn->import, &rule->setting,
-			"a job that it cannot place goes on to the next rule, whatever fallbackResult says");
-	if (!strcmp(_member(yarn, json, "create"), "false"))
-		cop_import_rough(
-			yarn->import, &rule->setting,
-			"a queue with AutoCreate makes its leaves, whatever create says");
-}
-
 static void _read_json_rule(mapper_t *mapper, const cop_setting_t *list,
 			    json_object *json, size_t number)
 {
@@ -245,7 +236,8 @@ static void _read_json_rule(mapper_t *mapper, const cop_setting_t *list,
 		   *who = _member(yarn, json, "matches");
 	const char *policy = _member(yarn, json, "policy"),
 		   *target = _target(yarn, json);
-	rule_t rule = { .setting = *list };
+	const char *fallback = _member(yarn, json, "fallbackResult");
+	mapping_rule_t rule = { .setting = *list };
 
 	rule.setting.value = cop_import_text(
 		yarn->import, "rule %zu, %s %s: %s", number, type, who, policy);
@@ -257,7 +249,14 @@ static void _read_json_rule(mapper_t *mapper, const cop_setting_t *list,
 		rule.group = who;
 	else
 		target = NULL;
-	_note_options(yarn, json, &rule);
+	if (*fallback && strcmp(fallback, "skip") != 0)
+		cop_import_rough(
+			yarn->import, &rule.setting,
+			"a job that it cannot place goes on to the next rule, whatever fallbackResult says");
+	if (!strcmp(_member(yarn, json, "create"), "false"))
+		cop_import_rough(
+			yarn->import, &rule.setting,
+			"a queue with AutoCreate makes its leaves, whatever create says");
 	if (target)
 		_map(mapper, rule, target);
 	else if (!strcmp(policy, "specified"))
@@ -316,7 +315,7 @@ extern void cop_yarn_write_mappings(cop_yarn_t *yarn)
 		cop_import_comment(
 			yarn->import, true,
 			"Queue mappings: the first that takes a job decides");
-	COP_EACH (rule_t, rule, &yarn->matches) {
+	COP_EACH (mapping_rule_t, rule, &yarn->matches) {
 		cop_import_line(yarn->import, rule->setting.origin, "Match=%s",
 				rule->queue->name);
 		if (rule->user || !rule->group)

@@ -10,9 +10,9 @@ typedef struct {
 	bool everyone;
 	cop_vec_t names[2]; /* users, groups */
 	cop_map_t seen[2];
-} access_t;
+} yarn_acl_t;
 
-/* RET the setting of a queue, or that of the leaves that it makes; or NULL */
+/* RET the key from the queue's leaf template, else from the queue; or NULL */
 static cop_setting_t *_own(cop_yarn_t *yarn, const cop_yarn_queue_t *queue,
 			   const char *key)
 {
@@ -22,7 +22,7 @@ static cop_setting_t *_own(cop_yarn_t *yarn, const cop_yarn_queue_t *queue,
 	return leaves ? leaves : own;
 }
 
-/* RET the setting of the nearest queue that has it, or NULL */
+/* RET the key from the queue or its nearest ancestor that sets it, or NULL */
 static cop_setting_t *_inherited(cop_yarn_t *yarn,
 				 const cop_yarn_queue_t *queue, const char *key)
 {
@@ -37,7 +37,7 @@ static cop_setting_t *_inherited(cop_yarn_t *yarn,
 	return nearest;
 }
 
-static void _grant_to(cop_yarn_t *yarn, access_t *access, cop_setting_t *acl,
+static void _grant_to(cop_yarn_t *yarn, yarn_acl_t *access, cop_setting_t *acl,
 		      int kind, const char *list)
 {
 	cop_vec_t names = { 0 };
@@ -57,7 +57,7 @@ static void _grant_to(cop_yarn_t *yarn, access_t *access, cop_setting_t *acl,
 }
 
 /* An ACL is users, a blank, and groups; so " staff" is a group. */
-static void _grant(cop_yarn_t *yarn, access_t *access, cop_setting_t *acl)
+static void _grant(cop_yarn_t *yarn, yarn_acl_t *access, cop_setting_t *acl)
 {
 	char *groups;
 
@@ -73,15 +73,15 @@ static void _grant(cop_yarn_t *yarn, access_t *access, cop_setting_t *acl)
 }
 
 /*
- * Who may submit to or administer any ancestor may submit here, and at root
- * that is everyone by default. Coppice's lists only narrow on the way down, so
- * the union goes on the leaf.
+ * In YARN, whoever may submit to or administer any ancestor may submit to a
+ * leaf, and root allows everyone by default. Coppice's lists only narrow on the
+ * way down, so the union goes on the leaf.
  */
 static void _write_access(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf)
 {
 	static const char *const keys[] = { "acl_submit_applications",
 					    "acl_administer_queue" };
-	access_t access = {
+	yarn_acl_t access = {
 		.everyone = !cop_yarn_flag(
 			yarn, cop_yarn_take(yarn, "yarn.acl.enable"), true)
 	};
@@ -134,10 +134,10 @@ static void _write_lifetimes(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf)
 	cop_setting_t *max =
 		_inherited(yarn, leaf, "maximum-application-lifetime");
 	int64_t most = _lifetime(yarn, max);
-	int64_t usual = _lifetime(
+	int64_t default_value = _lifetime(
 		yarn, _inherited(yarn, leaf, "default-application-lifetime"));
 
-	usual = COP_MIN(usual, most);
+	default_value = COP_MIN(default_value, most);
 	if (most != COP_UNLIMITED) {
 		cop_import_name(yarn->import, "MaxTime",
 				cop_format_duration(most).text);
@@ -146,9 +146,9 @@ static void _write_lifetimes(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf)
 			"in %s it bounds run time, where YARN counts waiting too",
 			leaf->name);
 	}
-	if (usual != COP_UNLIMITED)
+	if (default_value != COP_UNLIMITED)
 		cop_import_name(yarn->import, "DefaultTime",
-				cop_format_duration(usual).text);
+				cop_format_duration(default_value).text);
 }
 
 static void _write_state(cop_yarn_t *yarn, const cop_yarn_queue_t *queue)
@@ -166,12 +166,18 @@ static void _write_state(cop_yarn_t *yarn, const cop_yarn_queue_t *queue)
 	cop_import_word(yarn->import, "State=DRAIN");
 }
 
+/* Root gets no line, so a queue just below it takes over root's keys. */
+static cop_setting_t *
+_own_or_roots(cop_yarn_t *yarn, const cop_yarn_queue_t *queue, const char *key)
+{
+	return queue->depth == 1 ? _inherited(yarn, queue, key) :
+				   _own(yarn, queue, key);
+}
+
 static void _write_preemption(cop_yarn_t *yarn, const cop_yarn_queue_t *queue)
 {
-	const char *key = "disable_preemption";
-	cop_setting_t *setting = queue->depth == 1 ?
-					 _inherited(yarn, queue, key) :
-					 _own(yarn, queue, key);
+	cop_setting_t *setting =
+		_own_or_roots(yarn, queue, "disable_preemption");
 	cop_setting_t *priority = cop_yarn_key(yarn, queue, "priority");
 
 	if (setting)
@@ -190,10 +196,8 @@ static void _write_preemption(cop_yarn_t *yarn, const cop_yarn_queue_t *queue)
 static void _write_default_label(cop_yarn_t *yarn,
 				 const cop_yarn_queue_t *queue)
 {
-	const char *key = "default-node-label-expression";
-	cop_setting_t *label = queue->depth == 1 ?
-				       _inherited(yarn, queue, key) :
-				       _own(yarn, queue, key);
+	cop_setting_t *label =
+		_own_or_roots(yarn, queue, "default-node-label-expression");
 
 	if (label && !*label->value && yarn->labels.count > 1)
 		cop_import_name(yarn->import, "DefaultPartition",
@@ -238,15 +242,15 @@ extern void cop_yarn_write_job_limit(cop_yarn_t *yarn, cop_setting_t *setting,
 static void _write_job_limits(cop_yarn_t *yarn, const cop_yarn_queue_t *queue)
 {
 	cop_setting_t *running = cop_yarn_key(yarn, queue, "max-parallel-apps");
-	cop_setting_t *usual = cop_yarn_take(yarn, "max-parallel-apps");
+	cop_setting_t *default_value = cop_yarn_take(yarn, "max-parallel-apps");
 	cop_setting_t *submitted =
 		cop_yarn_key(yarn, queue, "maximum-applications");
 	cop_setting_t *each =
 		cop_yarn_take(yarn, "global-queue-max-application");
 	const char *key = queue->parent ? "Queue" : NULL;
 
-	cop_yarn_write_job_limit(yarn, running ? running : usual, "Running",
-				 key, queue->name);
+	cop_yarn_write_job_limit(yarn, running ? running : default_value,
+				 "Running", key, queue->name);
 	if (!submitted && !queue->parent)
 		submitted = cop_yarn_take(yarn, "maximum-applications");
 	if (!submitted && !queue->children.count)
@@ -261,14 +265,14 @@ static void _write_line(cop_yarn_t *yarn, const cop_yarn_queue_t *queue)
 		queue->shares->given[COP_CAPACITY].setting;
 
 	cop_import_comment(yarn->import, true,
-			   queue->stands_in ?
+			   queue->synthetic ?
 				   "The leaves that its parent makes" :
 				   queue->path);
 	cop_import_line(yarn->import,
 			capacity ? capacity->origin : queue->origin,
 			"QueueName=%s", queue->name);
 	cop_yarn_write_capacities(yarn, queue);
-	if (queue->maker == queue)
+	if (queue->creator == queue)
 		_write_auto_create(yarn, queue);
 	_write_state(yarn, queue);
 	_write_preemption(yarn, queue);

@@ -25,7 +25,7 @@ static const char *const keys[COP_CAPACITY_KEYS] = { "Capacity", "MaxCapacity",
 						     "LeafCapacity",
 						     "LeafMaxCapacity" };
 
-/* RET MB in one of the unit, or -1 */
+/* RET the size of the unit in MB, or -1 */
 static double _megabytes(const char *unit)
 {
 	static const char *const units[] = { "",  "Ki", "Mi", "Gi", "Ti",
@@ -129,7 +129,7 @@ static cop_yarn_capacity_t _read(cop_yarn_t *yarn, cop_setting_t *setting,
 	return capacity;
 }
 
-/* A queue without a list has its parent's. Root has every label. */
+/* A queue with no list of labels has its parent's. Root has every label. */
 static bool _is_barred(cop_yarn_t *yarn, const cop_yarn_queue_t *queue,
 		       size_t label)
 {
@@ -174,7 +174,7 @@ static void _read_share(cop_yarn_t *yarn, const cop_yarn_queue_t *queue,
 			      key);
 	}
 	share->barred = _is_barred(yarn, queue, label);
-	if (queue->stands_in && !label)
+	if (queue->synthetic && !label)
 		share->given[COP_CAPACITY] =
 			(cop_yarn_capacity_t){ .kind = COP_CAPACITY_WEIGHT,
 					       .value = 1 };
@@ -197,7 +197,7 @@ static cop_yarn_capacity_t _times(cop_yarn_capacity_t capacity, double factor)
 	return capacity;
 }
 
-/* RET what given, a percent or amounts, comes to under a parent's guarantee */
+/* RET given, which is a percent or amounts, in the terms of parent */
 static cop_yarn_capacity_t _absolute(cop_yarn_capacity_t given,
 				     cop_yarn_capacity_t parent)
 {
@@ -208,9 +208,10 @@ static cop_yarn_capacity_t _absolute(cop_yarn_capacity_t given,
 }
 
 /*
- * Amounts come first: percents and weights divide what they leave.
- * OUT overstated - set if what they leave depends on the size of the cluster
- * RET what they leave of the parent's guarantee, or all of it if overstated
+ * YARN serves the children that have amounts first. Percents and weights divide
+ * the remainder.
+ * OUT overstated - set if the remainder depends on the size of the cluster
+ * RET the remainder of the parent's guarantee, or all of it if overstated
  */
 static cop_yarn_capacity_t _left_by_amounts(const cop_yarn_queue_t *parent,
 					    size_t label, bool *overstated)
@@ -339,7 +340,10 @@ extern void cop_yarn_write_capacities(cop_yarn_t *yarn,
 					_text(yarn, queue->shares, key));
 }
 
-/* A label starts from YARN's defaults, and a Share line from the queue's. */
+/*
+ * In YARN, a key that a label leaves unset has its default. A Share line would
+ * inherit the queue's value instead, so write each key that differs.
+ */
 static void _write_share(cop_yarn_t *yarn, const cop_yarn_queue_t *queue,
 			 size_t label)
 {
@@ -380,7 +384,7 @@ static const char *_user_max(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf,
 	cop_yarn_capacity_t most = share->guarantee;
 	cop_formatted_t percent;
 
-	if (leaf->maker)
+	if (leaf->creator)
 		most = _absolute(share->given[COP_LEAF_CAPACITY], most);
 	most = _times(most, factor);
 	if (most.kind == COP_CAPACITY_AMOUNTS)
@@ -411,7 +415,7 @@ static void _write_user_limit(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf,
 	}
 }
 
-/* The nearest queue's weight for a user counts. */
+/* Write a limit for each weighted user. The nearest ancestor's weight wins. */
 static void _write_weighted(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf,
 			    double factor)
 {
@@ -458,8 +462,8 @@ static void _note_overstated(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf)
 		const cop_yarn_share_t *share = &leaf->shares[label];
 
 		if (!share->overstated || share->guarantee.value <= 0 ||
-		    (leaf->maker && share->given[COP_LEAF_CAPACITY].kind !=
-					    COP_CAPACITY_PERCENT))
+		    (leaf->creator && share->given[COP_LEAF_CAPACITY].kind !=
+					      COP_CAPACITY_PERCENT))
 			continue;
 		cop_import_rough(
 			yarn->import, &limit,
@@ -472,12 +476,13 @@ extern void cop_yarn_write_user_limits(cop_yarn_t *yarn,
 				       const cop_yarn_queue_t *leaf)
 {
 	const char *key = "user-limit-factor";
-	cop_setting_t *setting = leaf->maker ?
+	cop_setting_t *setting = leaf->creator ?
 					 cop_yarn_leaf_key(yarn, leaf, key) :
 					 cop_yarn_key(yarn, leaf, key);
-	double usual = cop_yarn_number(yarn, cop_yarn_take(yarn, "%s", key), 1);
-	double factor =
-		cop_yarn_number(yarn, setting, leaf->flexible ? -1 : usual);
+	double default_factor =
+		cop_yarn_number(yarn, cop_yarn_take(yarn, "%s", key), 1);
+	double factor = cop_yarn_number(yarn, setting,
+					leaf->flexible ? -1 : default_factor);
 
 	if (factor <= 0)
 		return;

@@ -32,7 +32,7 @@ static cop_yarn_queue_t *_add(cop_yarn_t *yarn, cop_yarn_queue_t *parent,
 	return queue;
 }
 
-static void _find_maker(cop_yarn_t *yarn, cop_yarn_queue_t *queue)
+static void _find_creator(cop_yarn_t *yarn, cop_yarn_queue_t *queue)
 {
 	cop_setting_t *managed =
 		cop_yarn_key(yarn, queue, "auto-create-child-queue.enabled");
@@ -43,18 +43,18 @@ static void _find_maker(cop_yarn_t *yarn, cop_yarn_queue_t *queue)
 
 	if (!cop_yarn_flag(yarn, cause, false))
 		return;
-	queue->maker = queue;
+	queue->creator = queue;
 	if (queue->children.count || !queue->parent) {
-		queue->maker = _add(yarn, queue, cause->origin, "auto");
-		queue->maker->path = queue->path;
-		queue->maker->maker = queue->maker;
-		queue->maker->stands_in = true;
+		queue->creator = _add(yarn, queue, cause->origin, "auto");
+		queue->creator->path = queue->path;
+		queue->creator->creator = queue->creator;
+		queue->creator->synthetic = true;
 		cop_import_rough(
 			yarn->import, cause,
 			"made leaves cannot stand beside declared ones, so they go under %s",
-			queue->maker->name);
+			queue->creator->name);
 	}
-	queue->maker->flexible = cause == flexible;
+	queue->creator->flexible = cause == flexible;
 }
 
 static bool _may_add(cop_yarn_t *yarn, const cop_yarn_queue_t *parent,
@@ -75,7 +75,7 @@ static bool _may_add(cop_yarn_t *yarn, const cop_yarn_queue_t *parent,
 	return false;
 }
 
-static void _grow(cop_yarn_t *yarn, cop_yarn_queue_t *queue)
+static void _add_subtree(cop_yarn_t *yarn, cop_yarn_queue_t *queue)
 {
 	cop_setting_t *list = cop_yarn_key(yarn, queue, "queues");
 	cop_vec_t parts = { 0 };
@@ -96,11 +96,11 @@ static void _grow(cop_yarn_t *yarn, cop_yarn_queue_t *queue)
 		if (!_may_add(yarn, queue, list, part))
 			break;
 		cop_map_set_name(&seen, part, part);
-		_grow(yarn, _add(yarn, queue, list->origin, part));
+		_add_subtree(yarn, _add(yarn, queue, list->origin, part));
 	}
 	cop_map_free(&seen, NULL);
 	cop_vec_free(&parts, NULL);
-	_find_maker(yarn, queue);
+	_find_creator(yarn, queue);
 }
 
 static void _add_label(cop_yarn_t *yarn, cop_map_t *seen,
@@ -165,7 +165,7 @@ extern void cop_yarn_build(cop_yarn_t *yarn, cop_origin_t first_line)
 	cop_yarn_queue_t *root = _add(yarn, NULL, first_line, "root");
 	cop_map_t seen = { 0 };
 
-	_grow(yarn, root);
+	_add_subtree(yarn, root);
 	if (!root->children.count && !yarn->import->errors.count)
 		cop_import_error(yarn->import, first_line,
 				 "found no " COP_YARN_PREFIX "root.queues");

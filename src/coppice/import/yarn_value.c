@@ -95,7 +95,7 @@ extern bool cop_yarn_is_own(const char *name)
 extern cop_setting_t *
 cop_yarn_key(cop_yarn_t *yarn, const cop_yarn_queue_t *queue, const char *key)
 {
-	return queue->stands_in ?
+	return queue->synthetic ?
 		       NULL :
 		       cop_yarn_take(yarn, "%s.%s", queue->path, key);
 }
@@ -106,7 +106,7 @@ extern cop_setting_t *cop_yarn_leaf_key(cop_yarn_t *yarn,
 {
 	cop_setting_t *leaf, *any;
 
-	if (queue->maker != queue)
+	if (queue->creator != queue)
 		return NULL;
 	if (!queue->flexible)
 		return cop_yarn_take(yarn, "%s.leaf-queue-template.%s",

@@ -18,18 +18,18 @@ typedef struct {
 	cop_yarn_t *yarn;
 	const char *file;
 	bool failed;
-} reading_t;
+} xml_reader_t;
 
-/* What follows the first fault in XML is only its echo. */
+/* Report only the first XML error: later ones follow from it. */
 static void _fail(xmlParserCtxt *parser, int line, const char *message)
 {
-	reading_t *reading = parser->_private;
-	cop_origin_t origin = { reading->file, COP_MAX(line, 1), 0 };
+	xml_reader_t *reader = parser->_private;
+	cop_origin_t origin = { reader->file, COP_MAX(line, 1), 0 };
 
-	if (!reading->failed)
-		cop_import_error(reading->yarn->import, origin, "%.*s",
+	if (!reader->failed)
+		cop_import_error(reader->yarn->import, origin, "%.*s",
 				 (int) strcspn(message, "\n"), message);
-	reading->failed = true;
+	reader->failed = true;
 }
 
 static void _on_error(void *parser, xml_error_t *error)
@@ -40,12 +40,12 @@ static void _on_error(void *parser, xml_error_t *error)
 }
 
 /* libxml2 would print a failed conversion of encodings as well as report it. */
-static void _on_noise(void *context, const char *format, ...)
+static void _discard_message(void *context, const char *format, ...)
 {
 	(void) context, (void) format;
 }
 
-/* With no entity declared, none can read a file or grow without bound. */
+/* Refuse entities, which could read a file or expand without bound. */
 static void _on_entity(void *context, const xmlChar *name, int type,
 		       const xmlChar *public_id, const xmlChar *system_id,
 		       xmlChar *content)
@@ -59,7 +59,7 @@ static void _on_entity(void *context, const xmlChar *name, int type,
 	xmlStopParser(parser);
 }
 
-/* A default value would be copied for each element. */
+/* Refuse default attributes, which would be copied for each element. */
 static void _on_attribute(void *context, const xmlChar *element,
 			  const xmlChar *name, int type, int use,
 			  const xmlChar *value, xmlEnumeration *choices)
@@ -139,28 +139,28 @@ static void _read_property(cop_yarn_t *yarn, cop_origin_t origin, xmlNode *node)
 		     final && !strcmp(final, "true"));
 }
 
-static void _read_element(reading_t *reading, xmlNode *node, bool top)
+static void _read_element(xml_reader_t *reader, xmlNode *node, bool top)
 {
-	cop_origin_t origin = { reading->file, (int) xmlGetLineNo(node), 0 };
-	cop_import_t *import = reading->yarn->import;
+	cop_origin_t origin = { reader->file, (int) xmlGetLineNo(node), 0 };
+	cop_import_t *import = reader->yarn->import;
 	cop_setting_t other = { .origin = origin };
 
 	if (_is(node, "configuration")) {
 		for (xmlNode *child = node->children; child;
 		     child = child->next)
 			if (child->type == XML_ELEMENT_NODE)
-				_read_element(reading, child, false);
+				_read_element(reader, child, false);
 	} else if (top) {
 		cop_import_error(
 			import, origin,
 			"expected <configuration>, as in capacity-scheduler.xml, not <%.64s>",
 			(const char *) node->name);
 	} else if (_is(node, "property")) {
-		_read_property(reading->yarn, origin, node);
+		_read_property(reader->yarn, origin, node);
 	} else {
 		other.name = cop_import_text(import, "<%s>",
 					     (const char *) node->name);
-		other.value = _field(reading->yarn, node, "href");
+		other.value = _field(reader->yarn, node, "href");
 		cop_import_drop(
 			import, &other, "%s",
 			other.value ?
@@ -169,16 +169,25 @@ static void _read_element(reading_t *reading, xmlNode *node, bool top)
 	}
 }
 
-static void _parse(cop_yarn_t *yarn, const cop_import_file_t *file)
+extern void cop_yarn_read(cop_yarn_t *yarn, const cop_import_file_t *file)
 {
-	reading_t reading = { .yarn = yarn, .file = file->name };
-	xmlParserCtxt *parser = xmlNewParserCtxt();
+	xml_reader_t reader = { .yarn = yarn, .file = file->name };
+	xmlParserCtxt *parser;
 	xmlDoc *document;
+	size_t tags = 0;
 
-	if (!parser)
+	for (size_t i = 0; i < file->size; i++)
+		tags += file->text[i] == '<';
+	if (tags > MAX_TAGS) {
+		cop_import_error(yarn->import,
+				 (cop_origin_t){ .file = file->name },
+				 "more than %d tags", MAX_TAGS);
+		return;
+	}
+	if (!(parser = xmlNewParserCtxt()))
 		abort();
-	xmlSetGenericErrorFunc(NULL, _on_noise);
-	parser->_private = &reading;
+	xmlSetGenericErrorFunc(NULL, _discard_message);
+	parser->_private = &reader;
 	parser->sax->serror = _on_error;
 	parser->sax->entityDecl = _on_entity;
 	parser->sax->attributeDecl = _on_attribute;
@@ -187,22 +196,8 @@ static void _parse(cop_yarn_t *yarn, const cop_import_file_t *file)
 				  NULL, XML_PARSE_NONET | XML_PARSE_BIG_LINES);
 	if (!document || !xmlDocGetRootElement(document))
 		_fail(parser, 1, "this is no XML document");
-	if (!reading.failed)
-		_read_element(&reading, xmlDocGetRootElement(document), true);
+	if (!reader.failed)
+		_read_element(&reader, xmlDocGetRootElement(document), true);
 	xmlFreeDoc(document);
 	xmlFreeParserCtxt(parser);
-}
-
-extern void cop_yarn_read(cop_yarn_t *yarn, const cop_import_file_t *file)
-{
-	size_t tags = 0;
-
-	for (size_t i = 0; i < file->size; i++)
-		tags += file->text[i] == '<';
-	if (tags > MAX_TAGS)
-		cop_import_error(yarn->import,
-				 (cop_origin_t){ .file = file->name },
-				 "more than %d tags", MAX_TAGS);
-	else
-		_parse(yarn, file);
 }

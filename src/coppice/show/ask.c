@@ -33,7 +33,7 @@ static void _give_up(int signal_number)
 	_exit(COP_EXIT_FAULT);
 }
 
-/* RET a new string, or NULL having said why */
+/* RET the reply, a new string; or NULL, with a message on standard error */
 static char *_send(const char *const *words)
 {
 	char *argv[MAX_WORDS] = { (char *) COP_PROTOCOL }, *reply = NULL, *copy;
@@ -50,42 +50,53 @@ static char *_send(const char *const *words)
 	return copy;
 }
 
-/* Takes the last reply. RET the next */
-static char *_send_again(const char *const *words, char *last)
-{
-	const char *ticket[] = { "ticket", NULL, NULL };
-	char *reply;
-
-	if (strcmp(last, COP_REPLY_AGAIN) != 0)
-		ticket[1] = last + strlen(COP_REPLY_WAIT);
-	reply = _send(ticket[1] ? ticket : words);
-	free(last);
-	return reply;
-}
-
-static bool _is_final(const char *reply)
-{
-	return strcmp(reply, COP_REPLY_AGAIN) != 0 &&
-	       strncmp(reply, COP_REPLY_WAIT, strlen(COP_REPLY_WAIT)) != 0;
-}
-
+/* Ask, and poll with the ticket until the answer is ready. */
 static char *_wait_for_answer(const char *const *words)
 {
 	char *reply = _send(words);
 	useconds_t pause = FIRST_PAUSE;
 
-	while (reply && !_is_final(reply)) {
+	while (reply) {
+		char *last = reply;
+		bool has_ticket =
+			!strncmp(last, COP_REPLY_WAIT, strlen(COP_REPLY_WAIT));
+
+		if (!has_ticket && strcmp(last, COP_REPLY_AGAIN) != 0)
+			break;
 		usleep(pause);
 		pause = COP_MIN(2 * pause, LONGEST_PAUSE);
-		reply = _send_again(words, reply);
+		if (has_ticket)
+			reply = _send((const char *[]){
+				"ticket", last + strlen(COP_REPLY_WAIT),
+				NULL });
+		else
+			reply = _send(words);
+		free(last);
 	}
 	return reply;
 }
 
-static json_object *_read_answer(const char *reply)
+extern json_object *cop_ask(const char *const *words)
 {
-	json_object *answer = json_tokener_parse(reply);
+	const char *conf = getenv("SLURM_CONF");
+	json_object *answer;
+	char *reply;
 
+	/* libslurm would wait a minute for the file to appear. */
+	if (conf && access(conf, R_OK) < 0) {
+		cop_complain("cannot read %s, which SLURM_CONF names: %s", conf,
+			     strerror(errno));
+		return NULL;
+	}
+	signal(SIGALRM, _give_up);
+	alarm(DEADLINE);
+	slurm_init(NULL);
+	reply = _wait_for_answer(words);
+	alarm(0);
+	if (!reply)
+		return NULL;
+	answer = json_tokener_parse(reply);
+	free(reply);
 	if (!cop_json_get(answer, "format"))
 		cop_complain(
 			"slurmctld does not run Coppice's queues: its slurm.conf lacks BurstBufferType=burst_buffer/coppice");
@@ -95,34 +106,4 @@ static json_object *_read_answer(const char *reply)
 		return answer;
 	json_object_put(answer);
 	return NULL;
-}
-
-/* libslurm would wait a minute for the file to appear. */
-static bool _finds_slurm_conf(void)
-{
-	const char *path = getenv("SLURM_CONF");
-
-	if (!path || !access(path, R_OK))
-		return true;
-	cop_complain("cannot read %s, which SLURM_CONF names: %s", path,
-		     strerror(errno));
-	return false;
-}
-
-extern json_object *cop_ask(const char *const *words)
-{
-	json_object *answer = NULL;
-	char *reply;
-
-	if (!_finds_slurm_conf())
-		return NULL;
-	signal(SIGALRM, _give_up);
-	alarm(DEADLINE);
-	slurm_init(NULL);
-	reply = _wait_for_answer(words);
-	alarm(0);
-	if (reply)
-		answer = _read_answer(reply);
-	free(reply);
-	return answer;
 }

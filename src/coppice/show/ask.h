@@ -5,9 +5,9 @@
 #include "src/common/report/json.h"
 
 /*
- * Call it once.
+ * Call this only once in a process.
  * IN words - as in report/question.h, ended by NULL
- * RET the answer; or NULL, having said why on standard error. Exits with
+ * RET the answer; or NULL, with a message on standard error. Exits with
  *	COP_EXIT_FAULT where libslurm does, or if libslurm does not return.
  */
 extern json_object *cop_ask(const char *const *words);

@@ -12,8 +12,8 @@
 typedef struct {
 	json_object *before, *after;
 	cop_map_t old, planned; /* queues by name */
-	bool complete; /* the status has guarantees, and so every queue */
-} pair_t;
+	bool complete; /* the status has guarantees, so it lists all queues */
+} pool_diff_t;
 
 static void _index(cop_map_t *map, json_object *pool)
 {
@@ -25,10 +25,8 @@ static void _index(cop_map_t *map, json_object *pool)
 static char *_figure(json_object *old, json_object *queue, const char *key,
 		     const char *resource)
 {
-	cop_formatted_t was = cop_brief_amount(
-		resource, cop_json_get_amount(old, key, resource));
-	cop_formatted_t is = cop_brief_amount(
-		resource, cop_json_get_amount(queue, key, resource));
+	cop_formatted_t was = cop_brief_field(old, key, resource);
+	cop_formatted_t is = cop_brief_field(queue, key, resource);
 
 	if (!cop_json_get(cop_json_get(old, key), resource) ||
 	    !strcmp(was.text, is.text))
@@ -56,25 +54,12 @@ static bool _add_queue(struct libscols_table *table, json_object *old,
 	return changes;
 }
 
-/* RET whether any queue changes */
-static bool _fill(struct libscols_table *table, const pair_t *pair,
-		  const char *resource)
-{
-	cop_map_t depths = { 0 };
-	bool changes = false;
-
-	COP_JSON_EACH (queue, cop_json_get(pair->after, "queues"))
-		changes |= _add_queue(
-			table,
-			cop_map_get_name(&pair->old,
-					 cop_json_get_text(queue, "name")),
-			queue, cop_indented_name(queue, &depths), resource);
-	cop_map_free(&depths, NULL);
-	return changes;
-}
-
-/* A table is not left out if its changes would be the only ones. */
-static bool _print_table(const pair_t *pair, const char *resource,
+/*
+ * Print the resource's table if it is asked for, or if it has the pool's first
+ * change. changed says whether an earlier resource had one.
+ * RET whether this resource has a change
+ */
+static bool _print_table(const pool_diff_t *diff, const char *resource,
 			 const cop_detail_t *detail, bool changed)
 {
 	static const cop_heading_t headings[] = {
@@ -88,13 +73,23 @@ static bool _print_table(const pair_t *pair, const char *resource,
 		{ 0 },
 	};
 	struct libscols_table *table = cop_table_create(headings);
-	double total = cop_json_get_amount(pair->after, "total", resource);
-	bool changes = _fill(table, pair, resource);
+	double total = cop_json_get_amount(diff->after, "total", resource);
+	cop_map_t depths = { 0 };
+	bool changes = false;
 
-	if (cop_detail_shows(detail, pair->after, resource) ||
+	COP_JSON_EACH (queue, cop_json_get(diff->after, "queues")) {
+		json_object *old = cop_map_get_name(
+			&diff->old, cop_json_get_text(queue, "name"));
+
+		changes |=
+			_add_queue(table, old, queue,
+				   cop_indented_name(queue, &depths), resource);
+	}
+	cop_map_free(&depths, NULL);
+	if (cop_detail_shows(detail, diff->after, resource) ||
 	    (changes && !changed && !detail->resource)) {
 		cop_say("", "Pool %s, %s: %s in all",
-			cop_json_get_text(pair->after, "name"), resource,
+			cop_json_get_text(diff->after, "name"), resource,
 			cop_brief_amount(resource, total).text);
 		cop_table_print_named(table);
 		putchar('\n');
@@ -103,47 +98,46 @@ static bool _print_table(const pair_t *pair, const char *resource,
 	return changes;
 }
 
-/* RET a new string that says what else becomes of the queue, or NULL */
-static char *_fate(const pair_t *pair, json_object *queue)
+/* RET a new string that says how the queue changes but for figures, or NULL */
+static char *_other_changes(const pool_diff_t *diff, json_object *queue)
 {
 	json_object *old =
-		cop_map_get_name(&pair->old, cop_json_get_text(queue, "name"));
+		cop_map_get_name(&diff->old, cop_json_get_text(queue, "name"));
 	bool protected = cop_json_get_bool(queue, "protected");
 	const char *state = cop_json_get_text(queue, "state");
-	char *fate = NULL;
+	char *text = NULL;
 
 	if (!old)
-		return pair->complete ? cop_strdup("is added") : NULL;
+		return diff->complete ? cop_strdup("is added") : NULL;
 	if (cop_json_get(old, "protected") &&
 	    cop_json_get_bool(old, "protected") != protected)
-		cop_list_add(&fate,
-			     cop_strdup(protected ? "becomes protected" :
-						    "loses its protection"));
+		cop_list_add(&text, protected ? "becomes protected" :
+						"loses its protection");
 	if (cop_json_get(old, "state") &&
 	    strcmp(cop_json_get_text(old, "state"), state) != 0)
-		cop_list_add(&fate, cop_format("becomes %s", state));
-	return fate;
+		cop_list_add(&text, "becomes %s", state);
+	return text;
 }
 
 /* RET whether there was anything to say */
-static bool _print_fates(const pair_t *pair)
+static bool _print_other_changes(const pool_diff_t *diff)
 {
-	const char *pool = cop_json_get_text(pair->after, "name");
+	const char *pool = cop_json_get_text(diff->after, "name");
 	bool any = false;
 
-	COP_JSON_EACH (queue, cop_json_get(pair->after, "queues")) {
-		char *fate = _fate(pair, queue);
+	COP_JSON_EACH (queue, cop_json_get(diff->after, "queues")) {
+		char *text = _other_changes(diff, queue);
 
-		if (fate)
+		if (text)
 			cop_say("", "In pool %s, %s %s.", pool,
-				cop_json_get_text(queue, "name"), fate);
-		any |= fate != NULL;
-		free(fate);
+				cop_json_get_text(queue, "name"), text);
+		any |= text != NULL;
+		free(text);
 	}
-	COP_JSON_EACH (old, cop_json_get(pair->before, "queues")) {
+	COP_JSON_EACH (old, cop_json_get(diff->before, "queues")) {
 		const char *name = cop_json_get_text(old, "name");
 
-		if (cop_map_get_name(&pair->planned, name))
+		if (cop_map_get_name(&diff->planned, name))
 			continue;
 		cop_say("", "In pool %s, %s is gone.", pool, name);
 		any = true;
@@ -154,17 +148,17 @@ static bool _print_fates(const pair_t *pair)
 }
 
 /* RET whether anything changes */
-static bool _print_pool(pair_t *pair, const cop_detail_t *detail)
+static bool _print_pool(pool_diff_t *diff, const cop_detail_t *detail)
 {
 	bool changed = false;
 
-	_index(&pair->old, pair->before);
-	_index(&pair->planned, pair->after);
-	COP_JSON_EACH_KEY (resource, cop_json_get(pair->after, "total"))
-		changed |= _print_table(pair, resource, detail, changed);
-	changed |= _print_fates(pair);
-	cop_map_free(&pair->old, NULL);
-	cop_map_free(&pair->planned, NULL);
+	_index(&diff->old, diff->before);
+	_index(&diff->planned, diff->after);
+	COP_JSON_EACH_KEY (resource, cop_json_get(diff->after, "total"))
+		changed |= _print_table(diff, resource, detail, changed);
+	changed |= _print_other_changes(diff);
+	cop_map_free(&diff->old, NULL);
+	cop_map_free(&diff->planned, NULL);
 	return changed;
 }
 
@@ -178,16 +172,16 @@ extern void cop_print_plan(json_object *status, json_object *plan,
 	bool changed = false, complete = true;
 
 	for (size_t i = 0; i < cop_json_count(pools); i++) {
-		pair_t pair = {
+		pool_diff_t diff = {
 			.before = cop_json_at(pools, i),
 			.after = cop_json_at(cop_json_get(plan, "pools"), i),
 		};
 
-		pair.complete = cop_json_get(
-			cop_json_at(cop_json_get(pair.before, "queues"), 0),
+		diff.complete = cop_json_get(
+			cop_json_at(cop_json_get(diff.before, "queues"), 0),
 			"guaranteed");
-		complete &= pair.complete;
-		changed |= _print_pool(&pair, detail);
+		complete &= diff.complete;
+		changed |= _print_pool(&diff, detail);
 	}
 	if (*was && strcmp(was, mode) != 0)
 		cop_say("", "Mode changes from %s to %s.", was, mode);

@@ -7,7 +7,7 @@
 #include "src/coppice/show/print.h"
 #include "src/coppice/show/tables.h"
 
-#define USUAL_COUNT 15
+#define DEFAULT_COUNT 15
 
 /* RET the largest part of a maximum that is in use; -1 if it binds no job */
 static double _fullness(json_object *limit)
@@ -49,17 +49,16 @@ static char *_whose(json_object *limit)
 }
 
 static void _add_amount(struct libscols_table *table, json_object *limit,
-			const char *resource, const char *max)
+			const char *resource, cop_formatted_t max)
 {
 	char *whose = _whose(limit);
-	cop_formatted_t used = cop_brief_amount(
-		resource, cop_json_get_amount(limit, "used", resource));
+	cop_formatted_t used = cop_brief_field(limit, "used", resource);
 	const char *cells[] = {
 		cop_json_get_text(limit, "kind"),
 		whose,
 		resource,
 		cop_json_get(limit, "used") ? used.text : "-",
-		max,
+		max.text,
 		cop_json_get_text(limit, "line"),
 	};
 
@@ -69,20 +68,16 @@ static void _add_amount(struct libscols_table *table, json_object *limit,
 
 static void _add_limit(struct libscols_table *table, json_object *limit)
 {
-	json_object *max = cop_json_get(limit, "max");
 	json_object *percent = cop_json_get(limit, "max_percent");
 
-	COP_JSON_EACH_KEY (resource, max)
+	COP_JSON_EACH_KEY (resource, cop_json_get(limit, "max"))
 		_add_amount(table, limit, resource,
-			    cop_brief_amount(resource,
-					     cop_json_get_number(max, resource))
-				    .text);
-	COP_JSON_EACH_KEY (resource, percent)
-		_add_amount(
-			table, limit, resource,
-			cop_format_percent(
-				cop_json_get_number(percent, resource) / 100)
-				.text);
+			    cop_brief_field(limit, "max", resource));
+	COP_JSON_EACH_KEY (resource, percent) {
+		double part = cop_json_get_number(percent, resource) / 100;
+
+		_add_amount(table, limit, resource, cop_format_percent(part));
+	}
 }
 
 /* RET how many of the array to show */
@@ -90,7 +85,7 @@ static size_t _shown(json_object *array, const cop_detail_t *detail)
 {
 	size_t count = cop_json_count(array);
 
-	return detail->all ? count : COP_MIN(count, USUAL_COUNT);
+	return detail->all ? count : COP_MIN(count, DEFAULT_COUNT);
 }
 
 static void _say_rest(json_object *array, size_t shown)

@@ -32,16 +32,17 @@ static int _write_fd(json_object *status, int fd)
 /* A collector must never find half a file. */
 static int _replace_file(json_object *status, const char *path)
 {
-	char *draft = cop_format("%s.XXXXXX", path);
-	int fd = mkstemp(draft), result = COP_EXIT_OK;
+	char *temporary = cop_format("%s.XXXXXX", path);
+	int fd = mkstemp(temporary), result = COP_EXIT_OK;
 
-	if (fd < 0 || _write_fd(status, fd) < 0 || rename(draft, path) < 0) {
+	if (fd < 0 || _write_fd(status, fd) < 0 ||
+	    rename(temporary, path) < 0) {
 		cop_complain("cannot write %s: %s", path, strerror(errno));
 		if (fd >= 0)
-			unlink(draft);
+			unlink(temporary);
 		result = COP_EXIT_FAULT;
 	}
-	free(draft);
+	free(temporary);
 	return result;
 }
 

@@ -10,11 +10,10 @@
 
 #include "src/common/util/text.h"
 
-#define USUAL_WIDTH 80
-#define LEAST_WIDTH 30
+#define DEFAULT_WIDTH 80
+#define MIN_WIDTH 30
 
-static char *_printable(const char *format, va_list args) COP_PRINTF(1, 0);
-
+COP_PRINTF(1, 0)
 static char *_printable(const char *format, va_list args)
 {
 	char *text = cop_vformat(format, args);
@@ -37,7 +36,7 @@ extern void cop_complain(const char *format, ...)
 	free(text);
 }
 
-/* RET the length of the words that fit, and of one at least */
+/* RET the length of the words that fit in room; at least of the first word */
 static size_t _fitting(const char *text, size_t room)
 {
 	size_t length = strcspn(text, " ");
@@ -75,8 +74,8 @@ extern int cop_screen_width(void)
 	struct winsize size;
 
 	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0 || !size.ws_col)
-		return USUAL_WIDTH;
-	return COP_MAX(size.ws_col, LEAST_WIDTH);
+		return DEFAULT_WIDTH;
+	return COP_MAX(size.ws_col, MIN_WIDTH);
 }
 
 static bool _wants_colour(void)
@@ -153,16 +152,7 @@ static size_t _room_for(struct libscols_table *table, size_t column)
 	return COP_MAX(room, 0);
 }
 
-/* Turns blanks into line feeds, so that the cell's lines fit in room. */
-static void _wrap_cell(struct libscols_cell *cell, size_t room)
-{
-	char *text = cop_strdup(scols_cell_get_data(cell)), *rest = text;
-
-	while (*(rest += _fitting(rest, room)))
-		*rest++ = '\n';
-	scols_cell_refer_data(cell, text);
-}
-
+/* Turn blanks into line feeds, so that each cell fits the room that is left. */
 static void _wrap_column(struct libscols_table *table, size_t column)
 {
 	struct libscols_column *heading = scols_table_get_column(table, column);
@@ -170,8 +160,15 @@ static void _wrap_column(struct libscols_table *table, size_t column)
 	struct libscols_iter *lines = scols_new_iter(SCOLS_ITER_FORWARD);
 	struct libscols_line *line;
 
-	while (!scols_table_next_line(table, lines, &line))
-		_wrap_cell(scols_line_get_cell(line, column), room);
+	while (!scols_table_next_line(table, lines, &line)) {
+		struct libscols_cell *cell = scols_line_get_cell(line, column);
+		char *text = cop_strdup(scols_cell_get_data(cell)),
+		     *rest = text;
+
+		while (*(rest += _fitting(rest, room)))
+			*rest++ = '\n';
+		scols_cell_refer_data(cell, text);
+	}
 	scols_free_iter(lines);
 	scols_column_set_safechars(heading, "\n");
 	scols_column_set_wrapfunc(heading, scols_wrapnl_chunksize,
@@ -188,8 +185,7 @@ extern void cop_table_finish(struct libscols_table *table)
 	scols_unref_table(table);
 }
 
-/* Takes each name that is too wide out of its cell. RET them, "" for the rest
- */
+/* Blank the names that are too wide. RET for each line, that name or "" */
 static cop_vec_t _take_wide_names(struct libscols_table *table)
 {
 	size_t room = _room_for(table, 0);
@@ -249,15 +245,23 @@ extern cop_formatted_t cop_brief_amount(const char *resource, double amount)
 	return result;
 }
 
-extern void cop_list_add(char **list, char *item)
+extern cop_formatted_t cop_brief_field(json_object *from, const char *key,
+				       const char *resource)
 {
-	char *before = *list;
+	return cop_brief_amount(resource,
+				cop_json_get_amount(from, key, resource));
+}
 
-	if (!before) {
-		*list = item;
-		return;
-	}
-	*list = cop_format("%s, %s", before, item);
+extern void cop_list_add(char **list, const char *format, ...)
+{
+	char *before = *list, *item;
+	va_list args;
+
+	va_start(args, format);
+	item = cop_vformat(format, args);
+	va_end(args);
+	*list = cop_format("%s%s%s", before ? before : "", before ? ", " : "",
+			   item);
 	free(before);
 	free(item);
 }
@@ -269,15 +273,13 @@ extern char *cop_amounts_text(json_object *amounts)
 	COP_JSON_EACH_KEY (resource, amounts) {
 		double amount = cop_json_get_number(amounts, resource);
 
-		cop_list_add(
-			&list,
-			cop_format("%s=%s", resource,
-				   cop_brief_amount(resource, amount).text));
+		cop_list_add(&list, "%s=%s", resource,
+			     cop_brief_amount(resource, amount).text);
 	}
 	return list;
 }
 
-/* The map's values are the indents of children, which end where this does. */
+/* depths maps each queue seen to its children's indent, a suffix of blanks. */
 extern char *cop_indented_name(json_object *queue, cop_map_t *depths)
 {
 	static const char blanks[] = "        ";

@@ -10,31 +10,30 @@
 
 typedef struct {
 	const char *title;
-	int flags; /* SCOLS_FL_; with WRAP, each cell has text, and breaks at
-		      blanks */
+	int flags; /* SCOLS_FL_; a WRAP column may have no NULL cell */
 } cop_heading_t;
 
-/* To standard error, as printable text after "coppice: " */
+/* Prints "coppice: " and the message, made printable, to standard error. */
 extern void cop_complain(const char *format, ...) COP_PRINTF(1, 2);
 
-/* A line that starts with label; later lines line up with its end. */
+/* Prints label and the text, wrapped and indented; nothing for empty text. */
 extern void cop_say(const char *label, const char *format, ...)
 	COP_PRINTF(2, 3);
 
 /* RET the columns of the terminal, or 80 */
 extern int cop_screen_width(void);
 
-/* headings end with one that has no title. */
+/* The last of headings has a NULL title. */
 extern struct libscols_table *cop_table_create(const cop_heading_t *headings);
 
-/* Takes a cell for each heading; NULL leaves it empty. */
+/* cells has an entry for each heading; NULL gives an empty cell. */
 extern struct libscols_line *cop_table_add(struct libscols_table *table,
 					   const char *const *cells);
 
 /* RET the width of the table with no cell wrapped */
 extern int cop_table_width(struct libscols_table *table);
 
-/* Prints it, unless it has no lines, and frees it. */
+/* Prints the table, unless it has no lines, and frees it. */
 extern void cop_table_finish(struct libscols_table *table);
 
 /*
@@ -46,8 +45,12 @@ extern void cop_table_print_named(struct libscols_table *table);
 /* Rounded for a table: 38.4, 1250, 3.9G */
 extern cop_formatted_t cop_brief_amount(const char *resource, double amount);
 
-/* Adds a comma, unless *list is NULL, and item, which it takes. */
-extern void cop_list_add(char **list, char *item);
+/* cop_brief_amount() of from.key.resource */
+extern cop_formatted_t cop_brief_field(json_object *from, const char *key,
+				       const char *resource);
+
+/* Appends an item to *list, a new string or NULL, with ", " between items. */
+extern void cop_list_add(char **list, const char *format, ...) COP_PRINTF(2, 3);
 
 /* RET a new string, "cpu=4, mem=1G", or NULL if there is no amount */
 extern char *cop_amounts_text(json_object *amounts);

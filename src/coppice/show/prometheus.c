@@ -9,74 +9,70 @@
 #define BYTES_IN_MB 1048576.0
 #define MAX_LABELS 6
 
-typedef struct family family_t;
+typedef struct metric metric_t;
 
 /* The labels so far: name, value, name, value */
 typedef struct {
 	FILE *out;
-	const family_t *family;
+	const metric_t *metric;
 	const char *labels[2 * MAX_LABELS];
 	int count;
 	json_object *pool;
 	cop_map_t queues; /* of the pool, by name */
-} writer_t;
+} metric_writer_t;
 
-struct family {
+struct metric {
 	enum {
 		OF_STATUS,
 		OF_POOL,
 		OF_QUEUE
 	} subject;
-	void (*write)(writer_t *writer, json_object *subject);
+	void (*write)(metric_writer_t *writer, json_object *subject);
 	const char *key, *inner; /* where in the subject the value is */
 	const char *type, *name, *help;
 };
 
-static void _push(writer_t *writer, const char *name, const char *value)
+static void _push(metric_writer_t *writer, const char *name, const char *value)
 {
 	writer->labels[writer->count++] = name;
 	writer->labels[writer->count++] = value;
 }
 
-static void _pop(writer_t *writer, int labels)
+static void _pop(metric_writer_t *writer, int labels)
 {
 	writer->count -= 2 * labels;
 }
 
-/* Text in a status is printable, so it has no line feed. */
-static void _write_label(FILE *out, const char *name, const char *value)
+/* Text in a status is printable, so a label has no line feed to escape. */
+static void _sample(const metric_writer_t *writer, const char *suffix,
+		    double value)
 {
-	fprintf(out, "%s=\"", name);
-	for (; *value; value++) {
-		if (*value == '"' || *value == '\\')
-			putc('\\', out);
-		putc(*value, out);
-	}
-	putc('"', out);
-}
+	FILE *out = writer->out;
 
-static void _sample(const writer_t *writer, const char *suffix, double value)
-{
-	fprintf(writer->out, "coppice_%s%s", writer->family->name, suffix);
+	fprintf(out, "coppice_%s%s", writer->metric->name, suffix);
 	for (int i = 0; i < writer->count; i += 2) {
-		putc(i ? ',' : '{', writer->out);
-		_write_label(writer->out, writer->labels[i],
-			     writer->labels[i + 1]);
+		fprintf(out, "%c%s=\"", i ? ',' : '{', writer->labels[i]);
+		for (const char *at = writer->labels[i + 1]; *at; at++) {
+			if (*at == '"' || *at == '\\')
+				putc('\\', out);
+			putc(*at, out);
+		}
+		putc('"', out);
 	}
-	fprintf(writer->out, "%s %.15g\n", writer->count ? "}" : "", value);
+	fprintf(out, "%s %.15g\n", writer->count ? "}" : "", value);
 }
 
-static void _sample_by(writer_t *writer, const char *label, const char *name,
-		       double value)
+static void _sample_by(metric_writer_t *writer, const char *label,
+		       const char *name, double value)
 {
 	_push(writer, label, name);
 	_sample(writer, "", value);
 	_pop(writer, 1);
 }
 
-static void _amounts(writer_t *writer, json_object *subject)
+static void _amounts(metric_writer_t *writer, json_object *subject)
 {
-	json_object *amounts = cop_json_get(subject, writer->family->key);
+	json_object *amounts = cop_json_get(subject, writer->metric->key);
 
 	COP_JSON_EACH_KEY (resource, amounts)
 		_sample_by(writer, "resource", resource,
@@ -84,9 +80,10 @@ static void _amounts(writer_t *writer, json_object *subject)
 				   (strcmp(resource, "mem") ? 1 : BYTES_IN_MB));
 }
 
-static void _ratios(writer_t *writer, json_object *queue, json_object *whole)
+static void _ratios(metric_writer_t *writer, json_object *queue,
+		    json_object *whole)
 {
-	json_object *amounts = cop_json_get(queue, writer->family->key);
+	json_object *amounts = cop_json_get(queue, writer->metric->key);
 
 	COP_JSON_EACH_KEY (resource, amounts) {
 		double all = cop_json_get_number(whole, resource);
@@ -97,34 +94,34 @@ static void _ratios(writer_t *writer, json_object *queue, json_object *whole)
 	}
 }
 
-static void _of_pool(writer_t *writer, json_object *queue)
+static void _of_pool(metric_writer_t *writer, json_object *queue)
 {
 	_ratios(writer, queue, cop_json_get(writer->pool, "total"));
 }
 
-static void _of_parent(writer_t *writer, json_object *queue)
+static void _of_parent(metric_writer_t *writer, json_object *queue)
 {
 	json_object *parent = cop_map_get_name(
 		&writer->queues, cop_json_get_text(queue, "parent"));
 
 	if (parent)
 		_ratios(writer, queue,
-			cop_json_get(parent, writer->family->key));
+			cop_json_get(parent, writer->metric->key));
 	else
 		_of_pool(writer, queue);
 }
 
-static void _number(writer_t *writer, json_object *subject)
+static void _number(metric_writer_t *writer, json_object *subject)
 {
-	json_object *value = cop_json_get(subject, writer->family->key);
+	json_object *value = cop_json_get(subject, writer->metric->key);
 
-	if (writer->family->inner)
-		value = cop_json_get(value, writer->family->inner);
+	if (writer->metric->inner)
+		value = cop_json_get(value, writer->metric->inner);
 	if (value)
 		_sample(writer, "", json_object_get_double(value));
 }
 
-static void _info(writer_t *writer, json_object *queue)
+static void _info(metric_writer_t *writer, json_object *queue)
 {
 	static const char *const keys[] = { "leaf", "protected", "state" };
 
@@ -136,8 +133,8 @@ static void _info(writer_t *writer, json_object *queue)
 	_pop(writer, 1 + COP_COUNT(keys));
 }
 
-/* Zeros too, so that a series does not come and go. */
-static void _waiting(writer_t *writer, json_object *queue)
+/* Write zeros too, so that a series does not come and go. */
+static void _waiting(metric_writer_t *writer, json_object *queue)
 {
 	json_object *jobs = cop_json_get(queue, "jobs");
 
@@ -147,7 +144,7 @@ static void _waiting(writer_t *writer, json_object *queue)
 			cop_json_get_amount(jobs, "waiting", cop_reasons[i]));
 }
 
-static void _time_to_reclaim(writer_t *writer, json_object *queue)
+static void _time_to_reclaim(metric_writer_t *writer, json_object *queue)
 {
 	json_object *history = cop_json_get(queue, "history");
 
@@ -158,7 +155,7 @@ static void _time_to_reclaim(writer_t *writer, json_object *queue)
 		cop_json_get_number(history, "claims_served"));
 }
 
-static void _policy(writer_t *writer, json_object *status)
+static void _policy(metric_writer_t *writer, json_object *status)
 {
 	_push(writer, "mode", cop_json_get_text(status, "mode"));
 	_sample_by(writer, "source",
@@ -167,7 +164,7 @@ static void _policy(writer_t *writer, json_object *status)
 	_pop(writer, 1);
 }
 
-static void _by_task(writer_t *writer, json_object *status)
+static void _by_task(metric_writer_t *writer, json_object *status)
 {
 	json_object *tasks = cop_json_get(status, "plugin_seconds");
 
@@ -176,7 +173,7 @@ static void _by_task(writer_t *writer, json_object *status)
 			   cop_json_get_number(tasks, task));
 }
 
-static const family_t families[] = {
+static const metric_t metrics[] = {
 	{ OF_STATUS, _policy, NULL, NULL, "gauge", "policy_info",
 	  "The Mode, and whether the policy is the file, a saved copy or none." },
 	{ OF_STATUS, _number, "policy", "error_count", "gauge", "policy_errors",
@@ -253,34 +250,34 @@ static const family_t families[] = {
 	  "Claims that ended without their job starting." },
 };
 
-static void _write_queues(writer_t *writer)
+static void _write_queues(metric_writer_t *writer)
 {
 	COP_JSON_EACH (queue, cop_json_get(writer->pool, "queues")) {
 		const char *name = cop_json_get_text(queue, "name");
 
 		cop_map_set_name(&writer->queues, name, queue);
 		_push(writer, "queue", name);
-		writer->family->write(writer, queue);
+		writer->metric->write(writer, queue);
 		_pop(writer, 1);
 	}
 	cop_map_free(&writer->queues, NULL);
 }
 
-static void _write_family(writer_t *writer, json_object *status)
+static void _write_metric(metric_writer_t *writer, json_object *status)
 {
-	const family_t *family = writer->family;
+	const metric_t *metric = writer->metric;
 
 	fprintf(writer->out, "# HELP coppice_%s %s\n# TYPE coppice_%s %s\n",
-		family->name, family->help, family->name, family->type);
-	if (family->subject == OF_STATUS) {
-		family->write(writer, status);
+		metric->name, metric->help, metric->name, metric->type);
+	if (metric->subject == OF_STATUS) {
+		metric->write(writer, status);
 		return;
 	}
 	COP_JSON_EACH (pool, cop_json_get(status, "pools")) {
 		writer->pool = pool;
 		_push(writer, "pool", cop_json_get_text(pool, "name"));
-		if (family->subject == OF_POOL)
-			family->write(writer, pool);
+		if (metric->subject == OF_POOL)
+			metric->write(writer, pool);
 		else
 			_write_queues(writer);
 		_pop(writer, 1);
@@ -289,7 +286,8 @@ static void _write_family(writer_t *writer, json_object *status)
 
 extern void cop_prometheus_write(json_object *status, FILE *out)
 {
-	for (size_t i = 0; i < COP_COUNT(families); i++)
-		_write_family(&(writer_t){ .out = out, .family = &families[i] },
-			      status);
+	for (size_t i = 0; i < COP_COUNT(metrics); i++)
+		_write_metric(
+			&(metric_writer_t){ .out = out, .metric = &metrics[i] },
+			status);
 }

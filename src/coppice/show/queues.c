@@ -51,10 +51,10 @@ static char *_notes(json_object *queue)
 	char *notes = NULL;
 
 	if (strcmp(state, "UP") != 0)
-		cop_list_add(&notes, cop_strdup(state));
+		cop_list_add(&notes, "%s", state);
 	for (size_t i = 0; i < COP_COUNT(flags); i++)
 		if (cop_json_get_bool(queue, flags[i]))
-			cop_list_add(&notes, cop_strdup(flags[i]));
+			cop_list_add(&notes, "%s", flags[i]);
 	return notes;
 }
 
@@ -72,9 +72,8 @@ static void _add_queue(struct libscols_table *table, json_object *queue,
 	const char *cells[COLUMNS] = { [NAME] = name, [NOTE] = notes };
 
 	for (int column = GUARANTEE; column <= CEILING; column++) {
-		figures[column] = cop_brief_amount(
-			resource,
-			cop_json_get_amount(queue, keys[column], resource));
+		figures[column] =
+			cop_brief_field(queue, keys[column], resource);
 		cells[column] = cop_json_get(queue, keys[column]) ?
 					figures[column].text :
 					"-";
@@ -184,32 +183,23 @@ static void _print_own_nodes(json_object *queue, const char *resource)
 			cop_brief_amount(resource, guest).text);
 }
 
-/* RET a new string, "2 QueueUserLimit, 1 Resources", or NULL */
-static char *_reasons(json_object *queue)
-{
-	json_object *waiting =
-		cop_json_get(cop_json_get(queue, "jobs"), "waiting");
-	char *list = NULL;
-
-	COP_JSON_EACH_KEY (reason, waiting)
-		cop_list_add(&list,
-			     cop_format("%.0f %s",
-					cop_json_get_number(waiting, reason),
-					reason));
-	return list;
-}
-
+/* A line for each leaf with waiting jobs: "2 QueueUserLimit, 1 Resources" */
 static void _print_waiting(json_object *pool)
 {
 	bool first = true;
 
 	COP_JSON_EACH (queue, cop_json_get(pool, "queues")) {
-		char *reasons = cop_json_get_bool(queue, "leaf") ?
-					_reasons(queue) :
-					NULL;
+		json_object *waiting =
+			cop_json_get(cop_json_get(queue, "jobs"), "waiting");
+		char *reasons = NULL;
 
-		if (!reasons)
+		if (!cop_json_get_bool(queue, "leaf") ||
+		    !cop_json_next_key(waiting, NULL))
 			continue;
+		COP_JSON_EACH_KEY (reason, waiting)
+			cop_list_add(&reasons, "%.0f %s",
+				     cop_json_get_number(waiting, reason),
+				     reason);
 		if (first)
 			printf("\nJobs waiting in pool %s\n",
 			       cop_json_get_text(pool, "name"));

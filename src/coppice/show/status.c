@@ -13,10 +13,10 @@
 #define FILTERS 3
 
 typedef struct {
-	const char *filters[FILTERS]; /* as the first of known */
+	const char *filters[FILTERS]; /* by their index in known[] */
 	cop_detail_t detail;
 	bool json;
-} options_t;
+} status_options_t;
 
 static const struct option known[] = {
 	{ "queue", required_argument, NULL, 'q' },
@@ -28,27 +28,23 @@ static const struct option known[] = {
 	{ 0 },
 };
 
-static bool _set_option(options_t *options, int option)
-{
-	for (int i = 0; i < FILTERS; i++)
-		if (option == known[i].val)
-			options->filters[i] = optarg;
-	if (option == 'r')
-		options->detail.resource = optarg;
-	options->detail.all |= option == 'a';
-	options->json |= option == 'j';
-	return option != ':' && option != '?';
-}
-
-static int _parse_options(int argc, char **argv, options_t *options)
+static int _parse_options(int argc, char **argv, status_options_t *options)
 {
 	const cop_command_t *self = &cop_status_command;
 	int option;
 
 	while ((option = getopt_long(argc, argv, ":q:p:u:r:a", known, NULL)) !=
-	       -1)
-		if (!_set_option(options, option))
+	       -1) {
+		if (option == ':' || option == '?')
 			return cop_command_bad_option(self, option, argv);
+		for (int i = 0; i < FILTERS; i++)
+			if (option == known[i].val)
+				options->filters[i] = optarg;
+		if (option == 'r')
+			options->detail.resource = optarg;
+		options->detail.all |= option == 'a';
+		options->json |= option == 'j';
+	}
 	for (int i = 0; i < FILTERS; i++)
 		if (options->filters[i] && !*options->filters[i])
 			return cop_command_misused(self, "--%s needs a value",
@@ -60,7 +56,7 @@ static int _parse_options(int argc, char **argv, options_t *options)
 	return COP_EXIT_OK;
 }
 
-static json_object *_ask(const options_t *options)
+static json_object *_ask(const status_options_t *options)
 {
 	char *words[1 + FILTERS + 1] = { cop_strdup("status") };
 	json_object *status;
@@ -135,7 +131,7 @@ static void _print(json_object *status, const cop_detail_t *detail)
 
 static int _run(int argc, char **argv)
 {
-	options_t options = { 0 };
+	status_options_t options = { 0 };
 	int result = _parse_options(argc, argv, &options);
 	json_object *status;
 

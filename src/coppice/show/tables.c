@@ -17,7 +17,7 @@ static double _load(json_object *pool, const char *resource)
 	       total;
 }
 
-/* Memory mostly repeats what the CPUs say, so it shows where it is scarcer. */
+/* Memory mostly mirrors CPUs, so by default it shows only where scarcer. */
 extern bool cop_detail_shows(const cop_detail_t *detail, json_object *pool,
 			     const char *resource)
 {

@@ -13,7 +13,7 @@ typedef struct {
 extern bool cop_detail_shows(const cop_detail_t *detail, json_object *pool,
 			     const char *resource);
 
-/* RET whether a pool has the resource asked for, having said so if none has */
+/* RET false, with a message, if no pool has the resource that was asked for */
 extern bool cop_detail_is_known(const cop_detail_t *detail,
 				json_object *status);
 

@@ -21,15 +21,6 @@
 #define CLAIM "  Claim:      "
 #define PREEMPTED "  Preempted:  "
 
-static void _print_title(json_object *job)
-{
-	const char *reason = cop_json_get_text(job, "reason");
-
-	cop_say("", "Job %s of %s is %s%s%s%s", cop_json_get_text(job, "job"),
-		cop_json_get_text(job, "user"), cop_json_get_text(job, "state"),
-		*reason ? " (" : "", reason, *reason ? ")" : "");
-}
-
 static void _print_queue(json_object *job)
 {
 	json_object *chosen = cop_json_get(job, "chosen_by");
@@ -46,23 +37,18 @@ static void _print_queue(json_object *job)
 			cop_json_get_text(chosen, "rule"));
 }
 
-/* Use of OwnNodes is no part of the share, and so has its own sentence. */
+/* Use of OwnNodes is not part of the share, and so gets its own line. */
 static void _print_use_of_nodes(json_object *partition, const char *key,
 				const char *whose)
 {
 	char *list = NULL;
 
-	COP_JSON_EACH_KEY (resource, cop_json_get(partition, key)) {
-		double used = cop_json_get_amount(partition, key, resource);
-
-		if (used > 0 &&
+	COP_JSON_EACH_KEY (resource, cop_json_get(partition, key))
+		if (cop_json_get_amount(partition, key, resource) > 0 &&
 		    cop_json_get_amount(partition, "size", resource) > 0)
 			cop_list_add(
-				&list,
-				cop_format(
-					"%s=%s", resource,
-					cop_brief_amount(resource, used).text));
-	}
+				&list, "%s=%s", resource,
+				cop_brief_field(partition, key, resource).text);
 	if (list)
 		cop_say(BESIDES, "%s on %s", list, whose);
 	free(list);
@@ -72,20 +58,13 @@ static void _print_share(json_object *partition)
 {
 	char *list = NULL;
 
-	COP_JSON_EACH_KEY (resource, cop_json_get(partition, "guaranteed")) {
-		double used = cop_json_get_amount(partition, "used", resource);
-		double guaranteed =
-			cop_json_get_amount(partition, "guaranteed", resource);
-
-		if (cop_json_get_amount(partition, "size", resource) > 0)
+	COP_JSON_EACH_KEY (name, cop_json_get(partition, "guaranteed"))
+		if (cop_json_get_amount(partition, "size", name) > 0)
 			cop_list_add(
-				&list,
-				cop_format(
-					"%s=%s (guaranteed %s)", resource,
-					cop_brief_amount(resource, used).text,
-					cop_brief_amount(resource, guaranteed)
-						.text));
-	}
+				&list, "%s=%s (guaranteed %s)", name,
+				cop_brief_field(partition, "used", name).text,
+				cop_brief_field(partition, "guaranteed", name)
+					.text);
 	if (list)
 		cop_say(SHARE, "its queue uses %s", list);
 	free(list);
@@ -125,23 +104,20 @@ static void _print_partition(json_object *partition, bool waits)
 	cop_say(REMEDY, "%s", cop_json_get_text(partition, "remedy"));
 }
 
-static void _print_constraints(json_object *job)
-{
-	char *list = NULL;
-
-	COP_JSON_EACH (constraint, cop_json_get(job, "constraints"))
-		cop_list_add(&list,
-			     cop_strdup(json_object_get_string(constraint)));
-	if (list)
-		cop_say(NODES, "only those that meet %s", list);
-	free(list);
-}
-
 static void _print_job(json_object *job)
 {
-	_print_title(job);
+	const char *reason = cop_json_get_text(job, "reason");
+	char *constraints = NULL;
+
+	cop_say("", "Job %s of %s is %s%s%s%s", cop_json_get_text(job, "job"),
+		cop_json_get_text(job, "user"), cop_json_get_text(job, "state"),
+		*reason ? " (" : "", reason, *reason ? ")" : "");
 	_print_queue(job);
-	_print_constraints(job);
+	COP_JSON_EACH (item, cop_json_get(job, "constraints"))
+		cop_list_add(&constraints, "%s", json_object_get_string(item));
+	if (constraints)
+		cop_say(NODES, "only those that meet %s", constraints);
+	free(constraints);
 	COP_JSON_EACH (partition, cop_json_get(job, "partitions"))
 		_print_partition(partition, cop_json_get(partition, "remedy"));
 	cop_say(CLAIM, "%s",

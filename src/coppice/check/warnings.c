@@ -1,5 +1,5 @@
-/* advice.c - warnings that the policy alone gives */
-#include "src/coppice/check/advice.h"
+/* warnings.c - the warnings that need no cluster */
+#include "src/coppice/check/warnings.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -7,16 +7,16 @@
 
 #include "src/common/util/text.h"
 
-/* Each line is compared with this many before it, to bound the time. */
-#define MAX_OPEN_MATCHES 2000
+/* To bound the time, a match is compared with this many earlier ones. */
+#define MAX_CATCH_ALLS 2000
 
 typedef struct {
 	bool reached;
-	const cop_match_t *hidden_by; /* takes the jobs of one of its lines */
-} reach_t;
+	const cop_match_t *hidden_by; /* earlier match that takes its jobs */
+} reachability_t;
 
-extern void cop_advice_add(cop_vec_t *warnings, cop_origin_t origin,
-			   const char *format, ...)
+extern void cop_warn(cop_vec_t *warnings, cop_origin_t origin,
+		     const char *format, ...)
 {
 	char *message;
 	va_list args;
@@ -28,16 +28,14 @@ extern void cop_advice_add(cop_vec_t *warnings, cop_origin_t origin,
 	free(message);
 }
 
-extern void cop_advice_unknown(cop_vec_t *warnings, cop_origin_t origin,
-			       const char *noun, const cop_guess_t *guess)
+extern void cop_warn_unknown(cop_vec_t *warnings, cop_origin_t origin,
+			     const char *noun, const cop_guess_t *guess)
 {
 	if (guess->best)
-		cop_advice_add(warnings, origin,
-			       "unknown %s %s; did you mean %s?", noun,
-			       guess->word, guess->best);
+		cop_warn(warnings, origin, "unknown %s %s; did you mean %s?",
+			 noun, guess->word, guess->best);
 	else
-		cop_advice_add(warnings, origin, "unknown %s %s", noun,
-			       guess->word);
+		cop_warn(warnings, origin, "unknown %s %s", noun, guess->word);
 }
 
 static bool _has_list(const cop_names_t *lists)
@@ -73,11 +71,11 @@ static bool _key_covers(const cop_names_t *wide, const cop_names_t *narrow)
 	return true;
 }
 
-/* RET the first of open that matches every job that match does, or NULL */
-static const cop_match_t *_cover(const cop_vec_t *open,
-				 const cop_match_t *match)
+/* RET the first match in catch_alls that covers all jobs of match, or NULL */
+static const cop_match_t *_find_cover(const cop_vec_t *catch_alls,
+				      const cop_match_t *match)
 {
-	COP_EACH (cop_match_t, wide, open) {
+	COP_EACH (cop_match_t, wide, catch_alls) {
 		int key = 0;
 
 		while (key < COP_MATCH_KEYS &&
@@ -89,64 +87,61 @@ static const cop_match_t *_cover(const cop_vec_t *open,
 	return NULL;
 }
 
-static void _reach(reach_t *reach, const cop_queue_conf_t *queue)
+static void _mark_reached(reachability_t *reach, const cop_queue_conf_t *queue)
 {
 	if (reach[queue->index].reached)
 		return;
 	reach[queue->index].reached = true;
 	COP_EACH (cop_queue_conf_t, next, &queue->route)
-		_reach(reach, next);
+		_mark_reached(reach, next);
 }
 
-/* An Allow key on a queue without match keys shows that jobs name it. */
-static void _find_reached(const cop_policy_t *policy, reach_t *reach)
+/*
+ * Mark the queues that jobs can reach. A queue with an Allow key and no match
+ * key counts as reached: its users are meant to name it.
+ */
+static void _find_reached(const cop_policy_t *policy, reachability_t *reach)
 {
-	cop_vec_t open = { 0 };
+	cop_vec_t catch_alls = { 0 };
 
 	COP_EACH (cop_match_t, match, &policy->matches) {
-		const cop_match_t *cover = _cover(&open, match);
+		const cop_match_t *cover = _find_cover(&catch_alls, match);
 
 		if (cover)
 			reach[match->queue->index].hidden_by = cover;
 		else
-			_reach(reach, match->queue);
-		if (_takes_all(match->queue) && open.count < MAX_OPEN_MATCHES)
-			cop_vec_add(&open, match);
+			_mark_reached(reach, match->queue);
+		if (_takes_all(match->queue) &&
+		    catch_alls.count < MAX_CATCH_ALLS)
+			cop_vec_add(&catch_alls, match);
 	}
-	cop_vec_free(&open, NULL);
+	cop_vec_free(&catch_alls, NULL);
 	if (policy->default_queue)
-		_reach(reach, policy->default_queue);
+		_mark_reached(reach, policy->default_queue);
 	COP_EACH (cop_queue_conf_t, queue, &policy->queues)
 		if (queue->pull_from ||
 		    (!queue->matches.count && _has_list(queue->allow)))
-			_reach(reach, queue);
+			_mark_reached(reach, queue);
 }
 
-static bool _denies_all(const cop_queue_conf_t *queue)
+static void _check_reach(const cop_queue_conf_t *queue,
+			 const reachability_t *reach, cop_vec_t *warnings)
 {
-	for (int entity = 0; entity < COP_ENTITIES; entity++)
-		if (queue->deny[entity].any)
-			return true;
-	return false;
-}
-
-static void _check_reach(const cop_queue_conf_t *queue, const reach_t *reach,
-			 cop_vec_t *warnings)
-{
-	if (_denies_all(queue))
-		cop_advice_add(warnings, queue->origin,
-			       "no job can reach queue %s: it denies everyone",
-			       queue->name);
+	if (queue->deny[COP_USER].any || queue->deny[COP_GROUP].any ||
+	    queue->deny[COP_ACCOUNT].any)
+		cop_warn(warnings, queue->origin,
+			 "no job can reach queue %s: it denies everyone",
+			 queue->name);
 	else if (reach->reached || cop_queue_conf_is_parent(queue))
 		return;
 	else if (reach->hidden_by)
-		cop_advice_add(
+		cop_warn(
 			warnings, queue->origin,
 			"no job can reach queue %s without --comment=queue=%s: queue %s takes them first, on line %d",
 			queue->name, queue->name, reach->hidden_by->queue->name,
 			reach->hidden_by->origin.line);
 	else
-		cop_advice_add(
+		cop_warn(
 			warnings, queue->origin,
 			"no job can reach queue %s without --comment=queue=%s: no match key, Route or DefaultQueue leads there",
 			queue->name, queue->name);
@@ -205,16 +200,17 @@ static void _check_protection(const cop_queue_conf_t *queue,
 	COP_EACH (cop_share_conf_t, share, &queue->shares)
 		borrows = borrows || _may_borrow(queue, share->pool);
 	if (borrows)
-		cop_advice_add(
+		cop_warn(
 			warnings, queue->origin,
 			"queue %s is protected and may borrow, so an owner can wait as long as its jobs run; set BorrowMaxTime, or lower MaxCapacity",
 			queue->name);
 }
 
-extern void cop_advice_on_policy(const cop_policy_t *policy,
-				 cop_vec_t *warnings)
+extern void cop_warn_about_policy(const cop_policy_t *policy,
+				  cop_vec_t *warnings)
 {
-	reach_t *reach = cop_calloc(policy->queues.count, sizeof(*reach));
+	reachability_t *reach =
+		cop_calloc(policy->queues.count, sizeof(*reach));
 
 	COP_EACH (char, warning, &policy->warnings)
 		cop_vec_add(warnings, cop_strdup(warning));
