@@ -163,7 +163,7 @@ static score_t _score_switches(const world_t *world, score_t score,
 
 /* A node on several leaves may count for any of them, so each is tried. */
 static void _try_leaves(const world_t *world, const score_t *base,
-			uint64_t leaves, uint64_t homeless, score_t *best,
+			uint64_t leaves, uint64_t uncovered, score_t *best,
 			bool *found)
 {
 	if (COUNT_BITS(leaves) > world->request.max_leaves)
@@ -172,11 +172,11 @@ static void _try_leaves(const world_t *world, const score_t *base,
 		const world_switch_t *self = &world->switches[s];
 		score_t score;
 
-		if (homeless && !self->level &&
-		    (self->nodes & BIT(FIRST_BIT(homeless))))
+		if (uncovered && !self->level &&
+		    (self->nodes & BIT(FIRST_BIT(uncovered))))
 			_try_leaves(world, base, leaves | BIT(s),
-				    homeless & ~self->nodes, best, found);
-		if (homeless || (leaves & ~self->leaves))
+				    uncovered & ~self->nodes, best, found);
+		if (uncovered || (leaves & ~self->leaves))
 			continue;
 		score = _score_switches(world, *base, leaves, self);
 		_keep_better(best, found, &score);

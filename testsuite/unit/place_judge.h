@@ -26,15 +26,15 @@ typedef enum {
 /* Less is better throughout. */
 typedef struct {
 	uint64_t nodes;
-	uint64_t missing; /* from the top of the range */
+	uint64_t missing; /* nodes short of the top of the range */
 	uint64_t heaviest;
 	uint64_t weights[WORLD_SIZE]; /* rising, padded with the heaviest */
-	uint64_t surplus; /* nodes of a range that wants few */
+	uint64_t surplus; /* the node count, if the job wants the fewest */
 	uint64_t level;
 	uint64_t leaves;
 	uint64_t switches[JUDGE_LEVELS]; /* from the top */
-	uint64_t room;
-	uint64_t hole;
+	uint64_t room; /* available in the leaves */
+	uint64_t hole; /* available under the common switch */
 } score_t;
 
 extern const char *judge_name(criterion_t criterion);
@@ -47,7 +47,7 @@ extern bool judge_accepts(const world_t *world, uint64_t nodes, score_t *score);
 
 /*
  * Compares by the criteria up to last.
- * OUT decider - the one on which they differ; may be NULL
+ * OUT decider - the criterion on which they differ; may be NULL
  * RET below, at or above 0 as a is better than, equal to or worse than b
  */
 extern int judge_compare(const score_t *a, const score_t *b, criterion_t last,

@@ -10,7 +10,7 @@
 /* What may vary in a case. */
 enum {
 	CPUS = 1 << 0, /* the job asks for CPUs on any number of nodes */
-	BOTH = 1 << 1, /* it asks for CPUs on a limited number */
+	BOTH = 1 << 1, /* the job asks for CPUs on a limited number of nodes */
 	RANGE = 1 << 2,
 	GRES = 1 << 3,
 	REQUIRED = 1 << 4,
@@ -18,7 +18,7 @@ enum {
 	BOUND = 1 << 6,
 	ROOTS = 1 << 7,
 	OVERLAP = 1 << 8, /* nodes on several leaves, or on none */
-	PARENTS = 1 << 9, /* switches with several */
+	PARENTS = 1 << 9, /* switches with several parents */
 	LARGE = 1 << 10, /* too many nodes to try every set of them */
 };
 
@@ -26,9 +26,9 @@ typedef struct {
 	const char *name;
 	int traits;
 	criterion_t exact_to;
-} family_t;
+} case_family_t;
 
-static const family_t families[] = {
+static const case_family_t families[] = {
 	{ "nodes", 0, BY_ORDER },
 	{ "nodes, large", LARGE, BY_ORDER },
 	{ "CPUs", CPUS, BY_HOLE },
@@ -55,7 +55,7 @@ static bool _maybe(uint64_t *seed, int traits, int trait)
 }
 
 /* RET the leaves */
-static uint64_t _grow_leaves(world_t *world, uint64_t *seed, int traits)
+static uint64_t _add_leaves(world_t *world, uint64_t *seed, int traits)
 {
 	uint32_t total = (traits & LARGE) ? 64 : 12, next = 0;
 	uint64_t leaves = 0;
@@ -77,8 +77,8 @@ static uint64_t _grow_leaves(world_t *world, uint64_t *seed, int traits)
  * Joins neighbours at random, so that depths differ within a tree.
  * OUT tops - the switches without a parent, in node order
  */
-static void _grow_switches(world_t *world, uint64_t *seed, int traits,
-			   uint64_t *tops, uint32_t count)
+static void _add_switches(world_t *world, uint64_t *seed, int traits,
+			  uint64_t *tops, uint32_t count)
 {
 	uint32_t roots = _maybe(seed, traits, ROOTS) ? 2 : 1;
 
@@ -116,7 +116,7 @@ static void _fill_nodes(world_t *world, uint64_t *seed, int traits)
 	}
 }
 
-/* RET about what so many of the nodes on offer have */
+/* RET about as much of resource r as this many average nodes have */
 static uint64_t _typical_need(const world_t *world, uint64_t *seed, size_t r,
 			      uint32_t nodes)
 {
@@ -163,16 +163,16 @@ static void _make_world(world_t *world, uint64_t seed, int traits)
 	uint32_t count = 0;
 
 	*world = (world_t){ 0 };
-	for (leaves = _grow_leaves(world, &seed, traits); leaves;
+	for (leaves = _add_leaves(world, &seed, traits); leaves;
 	     leaves &= leaves - 1)
 		tops[count++] = BIT(FIRST_BIT(leaves));
-	_grow_switches(world, &seed, traits, tops, count);
+	_add_switches(world, &seed, traits, tops, count);
 	_fill_nodes(world, &seed, traits);
 	_make_job(world, &seed, traits);
 }
 
 /* RET whether the job could be placed */
-static bool _check_case(const family_t *family, uint64_t seed)
+static bool _check_case(const case_family_t *family, uint64_t seed)
 {
 	criterion_t decider = BY_COUNT;
 	score_t best, ours;

@@ -14,11 +14,11 @@
 typedef struct {
 	uint32_t node_count;
 	uint32_t leaf_size;
-	uint32_t overlap; /* nodes of the next leaf that each leaf has too */
+	uint32_t overlap; /* nodes that each leaf shares with the next */
 	uint32_t fanout;
 	uint32_t height; /* of the root, which has all of the level below */
-	bool forest; /* the top level is as any other, and so has several */
-} shape_t;
+	bool forest; /* the top level has several roots, by fanout too */
+} tree_shape_t;
 
 static uint32_t numbers[MAX_NODES];
 static uint64_t amount[WORLD_RESOURCES][MAX_NODES], weight[MAX_NODES];
@@ -33,7 +33,7 @@ extern void *__wrap_cop_calloc(size_t count, size_t size)
 	return __real_cop_calloc(count, size);
 }
 
-static cop_fabric_t *_make_fabric(shape_t shape)
+static cop_fabric_t *_make_fabric(tree_shape_t shape)
 {
 	static cop_switch_spec_t specs[MAX_SWITCHES];
 	uint32_t count = 0, below = 0;
@@ -64,7 +64,8 @@ static cop_fabric_t *_make_fabric(shape_t shape)
 	return fabric;
 }
 
-static cop_offer_t _make_offer(uint64_t *seed, shape_t shape, uint32_t tiers)
+static cop_offer_t _make_offer(uint64_t *seed, tree_shape_t shape,
+			       uint32_t tiers)
 {
 	uint32_t busy = 0;
 
@@ -93,7 +94,7 @@ static cop_place_request_t _ask(uint32_t nodes, uint64_t cpus)
 	};
 }
 
-/* RET how many groups of so many consecutive nodes the placement touches */
+/* RET how many groups of size consecutive nodes the placement touches */
 static uint32_t _count_groups(cop_ids_t nodes, uint32_t size)
 {
 	bool touched[MAX_SWITCHES] = { false };
@@ -112,7 +113,7 @@ static int _falling(const void *a, const void *b)
 	       (*(const int64_t *) a > *(const int64_t *) b);
 }
 
-/* most[p][l]: the most that p pods and l leaves hold, of the pods so far. */
+/* Updates most[p][l], the most that l leaves in p of the pods so far hold. */
 static void _add_pod(int64_t most[][MAX_LEAVES + 1], uint32_t pod, bool cpus)
 {
 	int64_t sizes[8] = { 0 };
@@ -148,7 +149,7 @@ static uint32_t _find_optimum(int64_t most[][MAX_LEAVES + 1], int64_t need,
 
 START_TEST(counts_get_the_fewest_leaves_and_pods)
 {
-	const shape_t shape = { MAX_NODES, 32, 0, 8, 2, false };
+	const tree_shape_t shape = { MAX_NODES, 32, 0, 8, 2, false };
 	int64_t most[65][MAX_LEAVES + 1] = { 0 };
 	cop_fabric_t *fabric = _make_fabric(shape);
 	uint64_t seed = _i;
@@ -175,7 +176,7 @@ START_TEST(counts_get_the_fewest_leaves_and_pods)
 }
 END_TEST
 
-static const shape_t shapes[] = {
+static const tree_shape_t shapes[] = {
 	{ 2048, 32, 0, 8, 2, false }, { 2048, 16, 8, 8, 3, false },
 	{ 2048, 4, 0, 2, 9, false },  { 2048, 32, 0, 8, 1, true },
 	{ 2048, 8, 0, 8, 1, false },  { 512, 8, 0, 4, 300, false },
@@ -230,7 +231,7 @@ static void _check_satisfies(const cop_offer_t *offer,
 }
 
 /* RET whether the job was placed */
-static bool _check_random_job(uint64_t *seed, shape_t shape,
+static bool _check_random_job(uint64_t *seed, tree_shape_t shape,
 			      const cop_fabric_t *fabric, cop_placer_t *used)
 {
 	static const uint32_t tiers[] = { 1, 1, 3, 100000 };
@@ -276,7 +277,7 @@ static size_t _bytes_for(uint32_t node_count)
 {
 	size_t before = allocated;
 	cop_fabric_t *fabric =
-		_make_fabric((shape_t){ node_count, 16, 8, 8, 4, false });
+		_make_fabric((tree_shape_t){ node_count, 16, 8, 8, 4, false });
 
 	cop_placer_destroy(cop_placer_create(fabric));
 	cop_fabric_destroy(fabric);

@@ -15,8 +15,8 @@
 typedef struct {
 	uint32_t level;
 	uint64_t children;
-	uint64_t leaves; /* below it, or itself */
-	uint64_t nodes; /* below it */
+	uint64_t leaves; /* below the switch, or the switch itself */
+	uint64_t nodes; /* below the switch */
 } world_switch_t;
 
 typedef struct {
@@ -28,21 +28,21 @@ typedef struct {
 	uint64_t amount[WORLD_RESOURCES][WORLD_SIZE];
 	uint64_t weight[WORLD_SIZE];
 
-	cop_place_request_t request; /* but for its list of required nodes */
+	cop_place_request_t request; /* its required nodes are the next field */
 	uint64_t required;
 } world_t;
 
 /* RET a number from low to high, the same for a seed on every machine */
 extern uint32_t world_random(uint64_t *seed, uint32_t low, uint32_t high);
 
-/* RET the set of nodes from first on */
+/* RET the set of count nodes that starts at first */
 extern uint64_t world_span(uint32_t first, uint32_t count);
 
 /* Both RET the new switch as a set */
 extern uint64_t world_add_leaf(world_t *world, uint64_t nodes);
 extern uint64_t world_add_switch(world_t *world, uint64_t children);
 
-/* Adds a switch over leaves of new nodes. RET it as a set */
+/* Adds a switch over leaves of new nodes. RET the switch as a set */
 extern uint64_t world_add_pod(world_t *world, uint32_t leaves, uint32_t size);
 
 /* Asks for min to max nodes, and nothing else. */

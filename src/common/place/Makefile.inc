@@ -2,39 +2,38 @@
 
 noinst_LTLIBRARIES += src/common/place/libplace.la
 src_common_place_libplace_la_SOURCES = \
-	src/common/place/best.c \
-	src/common/place/best.h \
-	src/common/place/branch.c \
-	src/common/place/branch.h \
-	src/common/place/cover.c \
-	src/common/place/cover.h \
+	src/common/place/best_set.c \
+	src/common/place/best_set.h \
+	src/common/place/branch_bound.c \
+	src/common/place/branch_bound.h \
+	src/common/place/demand.h \
 	src/common/place/fabric.c \
 	src/common/place/fabric.h \
-	src/common/place/fill.c \
-	src/common/place/fill.h \
-	src/common/place/goal.h \
 	src/common/place/greedy.c \
 	src/common/place/greedy.h \
 	src/common/place/knapsack.c \
 	src/common/place/knapsack.h \
+	src/common/place/largest.c \
+	src/common/place/largest.h \
+	src/common/place/leaf_limit.c \
+	src/common/place/leaf_limit.h \
+	src/common/place/leaf_search.c \
+	src/common/place/leaf_search.h \
+	src/common/place/leaf_set.c \
+	src/common/place/leaf_set.h \
+	src/common/place/leaf_table.c \
+	src/common/place/leaf_table.h \
 	src/common/place/network.c \
 	src/common/place/network.h \
+	src/common/place/pick_nodes.c \
+	src/common/place/pick_nodes.h \
 	src/common/place/place.c \
 	src/common/place/place.h \
-	src/common/place/relax.c \
-	src/common/place/relax.h \
-	src/common/place/scope.c \
-	src/common/place/scope.h \
 	src/common/place/spread.c \
 	src/common/place/spread.h \
-	src/common/place/strong.c \
-	src/common/place/strong.h \
-	src/common/place/table.c \
-	src/common/place/table.h \
-	src/common/place/tally.c \
-	src/common/place/tally.h \
-	src/common/place/walk.c \
-	src/common/place/walk.h
+	src/common/place/subtree.c \
+	src/common/place/subtree.h \
+	src/common/place/workspace.h
 
 # The cluster tests use it too.
 noinst_LTLIBRARIES += testsuite/unit/libplace_judge.la

@@ -1,4 +1,4 @@
-/* fabric.c - which nodes sit under which switch */
+/* fabric.c - the switch tree: which nodes sit under which switch */
 #include "src/common/place/fabric.h"
 
 #include <stdlib.h>
@@ -12,10 +12,10 @@
 typedef struct {
 	cop_fabric_t *fabric;
 	const cop_switch_spec_t *specs;
-	uint32_t *original; /* by switch: the first one that it doubles */
+	uint32_t *original; /* by switch: the first switch that is the same */
 	uint32_t height; /* the highest level */
 	cop_sort_list_t list;
-} builder_t;
+} fabric_builder_t;
 
 static int _check_ids(cop_ids_t ids, size_t limit, size_t owner,
 		      const char *kind, cop_error_t *err)
@@ -45,7 +45,7 @@ static int _check_specs(size_t node_count, const cop_switch_spec_t *specs,
 	return 0;
 }
 
-/* RET the level of a switch, or UNKNOWN while that of a child is */
+/* RET the level of these children's parent, or UNKNOWN if a child's level is */
 static uint32_t _level_above(const cop_fabric_t *fabric, cop_ids_t children)
 {
 	uint32_t level = 0;
@@ -60,7 +60,7 @@ static uint32_t _level_above(const cop_fabric_t *fabric, cop_ids_t children)
 	return level;
 }
 
-static int _find_levels(builder_t *builder, cop_error_t *err)
+static int _find_levels(fabric_builder_t *builder, cop_error_t *err)
 {
 	cop_fabric_t *fabric = builder->fabric;
 	size_t left = fabric->switch_count, before, stuck = 0;
@@ -91,7 +91,7 @@ static int _find_levels(builder_t *builder, cop_error_t *err)
 }
 
 /* Moves the builder's list into the store, sorted and without repeats. */
-static cop_ids_t _store_list(builder_t *builder)
+static cop_ids_t _store_list(fabric_builder_t *builder)
 {
 	cop_fabric_t *fabric = builder->fabric;
 	cop_sort_list_t *list = &builder->list;
@@ -107,12 +107,12 @@ static cop_ids_t _store_list(builder_t *builder)
 	return (cop_ids_t){ ids, count };
 }
 
-static void _list_switch(builder_t *builder, uint32_t s)
+static void _list_switch(fabric_builder_t *builder, uint32_t s)
 {
 	cop_sort_add(&builder->list, builder->fabric->switches[s].order, s);
 }
 
-static void _copy_switch(builder_t *builder, uint32_t s)
+static void _copy_switch(fabric_builder_t *builder, uint32_t s)
 {
 	const cop_switch_spec_t *spec = &builder->specs[s];
 	cop_switch_t *switches = builder->fabric->switches;
@@ -156,21 +156,7 @@ static uint32_t _find_original(const cop_fabric_t *fabric, uint32_t s)
 	return s;
 }
 
-static void _copy_switches(builder_t *builder)
-{
-	cop_fabric_t *fabric = builder->fabric;
-
-	for (uint32_t level = 0; level <= builder->height; level++) {
-		for (uint32_t s = 0; s < fabric->switch_count; s++) {
-			if (fabric->switches[s].level != level)
-				continue;
-			_copy_switch(builder, s);
-			builder->original[s] = _find_original(fabric, s);
-		}
-	}
-}
-
-static void _list_leaves_and_roots(builder_t *builder)
+static void _list_leaves_and_roots(fabric_builder_t *builder)
 {
 	cop_fabric_t *fabric = builder->fabric;
 	bool *is_child = cop_calloc(fabric->switch_count, sizeof(bool));
@@ -191,7 +177,7 @@ static void _list_leaves_and_roots(builder_t *builder)
 	free(is_child);
 }
 
-static void _list_homes(builder_t *builder)
+static void _list_node_leaves(fabric_builder_t *builder)
 {
 	cop_fabric_t *fabric = builder->fabric;
 	cop_sort_list_t *list = &builder->list;
@@ -205,22 +191,22 @@ static void _list_homes(builder_t *builder)
 	}
 	cop_sort(list);
 	for (size_t i = 0; i < list->count; i++) {
-		cop_ids_t *homes = &fabric->homes[list->at[i].key];
+		cop_ids_t *node_leaves = &fabric->node_leaves[list->at[i].key];
 
-		if (homes->count++)
+		if (node_leaves->count++)
 			fabric->shares_nodes = true;
 		else
-			homes->at = fabric->store + fabric->stored;
+			node_leaves->at = fabric->store + fabric->stored;
 		fabric->store[fabric->stored++] = list->at[i].id;
 	}
 }
 
 /*
- * Prices are the digits of one number, so that comparing sums of them compares
- * switch counts level by level from the top. Where 64 bits cannot hold every
- * level, the lowest go unpriced.
+ * Each level's price is one digit of a mixed-radix number, so comparing sums of
+ * prices compares switch counts level by level from the top. If 64 bits cannot
+ * hold every level, the lowest levels get a price of 0.
  */
-static void _set_prices(builder_t *builder)
+static void _set_prices(fabric_builder_t *builder)
 {
 	cop_fabric_t *fabric = builder->fabric;
 	uint64_t *price = cop_calloc(builder->height + 2, sizeof(*price));
@@ -241,31 +227,23 @@ static void _set_prices(builder_t *builder)
 	free(price);
 }
 
-static size_t _count_links(const cop_switch_spec_t *specs, size_t count)
-{
-	size_t links = 0;
-
-	for (size_t s = 0; s < count; s++)
-		links += specs[s].nodes.count + specs[s].children.count;
-	return links;
-}
-
 extern cop_fabric_t *cop_fabric_create(size_t node_count,
 				       const cop_switch_spec_t *specs,
 				       size_t switch_count, cop_error_t *err)
 {
-	builder_t builder = { .specs = specs };
+	fabric_builder_t builder = { .specs = specs };
 	cop_fabric_t *fabric;
-	size_t longest;
+	size_t longest = switch_count; /* no list has more entries */
 
 	if (_check_specs(node_count, specs, switch_count, err) < 0)
 		return NULL;
-	longest = _count_links(specs, switch_count) + switch_count;
+	for (size_t s = 0; s < switch_count; s++)
+		longest += specs[s].nodes.count + specs[s].children.count;
 	fabric = builder.fabric = cop_calloc(1, sizeof(*fabric));
 	fabric->node_count = node_count;
 	fabric->switch_count = switch_count;
 	fabric->switches = cop_calloc(switch_count, sizeof(cop_switch_t));
-	fabric->homes = cop_calloc(node_count, sizeof(cop_ids_t));
+	fabric->node_leaves = cop_calloc(node_count, sizeof(cop_ids_t));
 	fabric->store = cop_calloc(2 * longest, sizeof(uint32_t));
 	if (_find_levels(&builder, err) < 0) {
 		cop_fabric_destroy(fabric);
@@ -274,9 +252,14 @@ extern cop_fabric_t *cop_fabric_create(size_t node_count,
 
 	builder.original = cop_calloc(switch_count, sizeof(uint32_t));
 	cop_sort_init(&builder.list, longest);
-	_copy_switches(&builder);
+	for (uint32_t level = 0; level <= builder.height; level++)
+		for (uint32_t s = 0; s < switch_count; s++)
+			if (fabric->switches[s].level == level) {
+				_copy_switch(&builder, s);
+				builder.original[s] = _find_original(fabric, s);
+			}
 	_list_leaves_and_roots(&builder);
-	_list_homes(&builder);
+	_list_node_leaves(&builder);
 	_set_prices(&builder);
 	cop_sort_fini(&builder.list);
 	free(builder.original);
@@ -288,7 +271,7 @@ extern void cop_fabric_destroy(cop_fabric_t *fabric)
 	if (!fabric)
 		return;
 	free(fabric->switches);
-	free(fabric->homes);
+	free(fabric->node_leaves);
 	free(fabric->store);
 	free(fabric);
 }
@@ -332,7 +315,7 @@ static int _check_leaf(const cop_fabric_t *fabric, uint32_t leaf,
 		if (i && (nodes.at[i] <= nodes.at[i - 1]))
 			return cop_error_set(
 				err, "leaf %u has nodes out of order", leaf);
-		if (!_has_id(fabric->homes[nodes.at[i]], leaf))
+		if (!_has_id(fabric->node_leaves[nodes.at[i]], leaf))
 			return cop_error_set(err, "node %u lacks its leaf %u",
 					     nodes.at[i], leaf);
 	}

@@ -1,4 +1,4 @@
-/* fabric.h - which nodes sit under which switch */
+/* fabric.h - the switch tree: which nodes sit under which switch */
 #ifndef COP_FABRIC_H
 #define COP_FABRIC_H
 
@@ -14,7 +14,7 @@ typedef struct {
 	size_t count;
 } cop_ids_t;
 
-/* A switch as configured. One without children is a leaf. */
+/* A switch as configured. A switch without children is a leaf. */
 typedef struct {
 	cop_ids_t nodes;
 	cop_ids_t children;
@@ -25,19 +25,19 @@ typedef struct {
 	cop_ids_t children; /* by rising order */
 	uint32_t level; /* 0 for a leaf, else one above its highest child */
 	uint64_t order; /* unique; rises with the lowest node below it */
-	uint64_t price; /* outweighs all switches of lower levels; leaves: 0 */
+	uint64_t price; /* above that of all lower switches together; leaf: 0 */
 } cop_switch_t;
 
 /*
- * Read only. Switches keep their configured numbers. One that merely doubles
- * an earlier one is left out of every list, so a tree with redundant spines
- * is a plain tree here.
+ * Read only. Switches keep their configured numbers. A switch with the same
+ * nodes or children as an earlier switch is left out of every list, so a tree
+ * with redundant spines is a plain tree here.
  */
 typedef struct {
 	size_t node_count;
 	size_t switch_count;
 	cop_switch_t *switches;
-	cop_ids_t *homes; /* by node: its leaves */
+	cop_ids_t *node_leaves; /* by node: the leaves that it is on */
 	cop_ids_t leaves; /* by rising order */
 	cop_ids_t roots; /* by rising order */
 	bool shares_nodes; /* some node is on several leaves */

@@ -1,29 +1,29 @@
-/* knapsack.h - the exact choice of leaves for one column */
+/*
+ * knapsack.h - the exact choice of leaves for one condition
+ *
+ * Both searches start from a set with only its fixed leaves, and add
+ * set->fewest candidates that meet the condition set->hardest at the lowest
+ * price. They return false, with nothing added, if the budget or the memory
+ * runs out.
+ */
 #ifndef COP_KNAPSACK_H
 #define COP_KNAPSACK_H
 
-#include "src/common/place/scope.h"
+#include "src/common/place/leaf_set.h"
 
 typedef struct cop_knapsack cop_knapsack_t;
 
-extern cop_knapsack_t *cop_knapsack_create(const cop_fabric_t *fabric);
+extern cop_knapsack_t *cop_knapsack_create(cop_workspace_t *work,
+					   cop_leaf_set_t *set);
 
-extern void cop_knapsack_destroy(cop_knapsack_t *knapsack);
-
-/*
- * Both add scope->fewest options to the scope's set, which must be as loaded.
- * These reach the need of scope->column at the lowest price.
- * RET false, with nothing added, if the work or the memory runs out
- */
-
-/* Has a budget of its own, large enough that no test or benchmark meets it. */
-extern bool cop_knapsack_cheapest(cop_knapsack_t *knapsack, cop_scope_t *scope);
+/* Has a budget of its own, so large that no test or benchmark uses it up. */
+extern bool cop_knapsack_cheapest(cop_knapsack_t *knapsack);
 
 /*
- * Also has the least sum in the column, and then the lowest order.
- * IN price - that of the cheapest set
+ * Of the cheapest sets, finds the one with the least sum in the condition, and
+ * then the lowest order.
+ * IN price - of the set that cop_knapsack_cheapest() found
  */
-extern bool cop_knapsack_tightest(cop_knapsack_t *knapsack, cop_scope_t *scope,
-				  uint64_t price, cop_budget_t *budget);
+extern bool cop_knapsack_tightest(cop_knapsack_t *knapsack, uint64_t price);
 
 #endif

@@ -1,104 +1,95 @@
-/* network.c - the nodes on offer below one root, and the tasks made of them */
+/*
+ * network.c - the nodes on offer below one root, as problems for the search
+ *
+ * A tier is all the nodes of one weight.
+ */
 #include "src/common/place/network.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/memory.h"
-
-extern void cop_network_init(cop_network_t *network, const cop_fabric_t *fabric)
+extern void cop_network_init(cop_network_t *network, cop_workspace_t *work)
 {
-	size_t count = fabric->node_count;
+	size_t count = work->fabric->node_count;
 
-	/* Lists are written one past their end, to spare a branch a node. */
+	/* Lists are written one past their end, to avoid a branch per node. */
 	*network = (cop_network_t){
-		.fabric = fabric,
-		.pool = cop_calloc(count + 1, sizeof(uint32_t)),
-		.role = cop_calloc(count, sizeof(uint8_t)),
-		.free = cop_calloc(count + 1, sizeof(uint32_t)),
-		.settled = cop_calloc(count, sizeof(uint32_t)),
-		.lightness = cop_calloc(count, sizeof(uint64_t)),
+		.fabric = work->fabric,
+		.offered =
+			cop_workspace_alloc(work, count + 1, sizeof(uint32_t)),
+		.role = cop_workspace_alloc(work, count, sizeof(uint8_t)),
+		.free = cop_workspace_alloc(work, count + 1, sizeof(uint32_t)),
+		.fixed = cop_workspace_alloc(work, count, sizeof(uint32_t)),
+		.bonus = cop_workspace_alloc(work, count, sizeof(uint64_t)),
 	};
-	cop_walk_init(&network->walk, fabric);
-	cop_sort_init(&network->lighter, count);
-}
-
-extern void cop_network_fini(cop_network_t *network)
-{
-	cop_walk_fini(&network->walk);
-	cop_sort_fini(&network->lighter);
-	free(network->pool);
-	free(network->role);
-	free(network->free);
-	free(network->settled);
-	free(network->lightness);
+	cop_subtree_init(&network->subtree, work);
+	network->lighter = cop_workspace_list(work, count);
 }
 
 static bool _reaches(const cop_network_t *network, uint32_t node)
 {
-	cop_ids_t homes = network->fabric->homes[node];
+	cop_ids_t leaves = network->fabric->node_leaves[node];
 
-	for (size_t i = 0; i < homes.count; i++)
-		if (network->walk.reached[homes.at[i]])
+	for (size_t i = 0; i < leaves.count; i++)
+		if (network->subtree.reached[leaves.at[i]])
 			return true;
 	return false;
 }
 
-/* Leaves every node out, but for the required ones. */
+/* Marks the required nodes as fixed, and all other nodes as excluded. */
 static void _clear_roles(cop_network_t *network)
 {
 	cop_ids_t required = network->request->required;
 	size_t node_count = network->fabric->node_count;
 	uint8_t *role = network->role;
 
-	if (network->pool_count > (node_count / 64))
-		memset(role, COP_ROLE_OUT, node_count);
+	if (network->offered_count > (node_count / 64))
+		memset(role, COP_NODE_EXCLUDED, node_count);
 	else
-		for (size_t i = 0; i < network->pool_count; i++)
-			role[network->pool[i]] = COP_ROLE_OUT;
-	for (size_t i = 0; i < network->task.settled.count; i++)
-		role[network->settled[i]] = COP_ROLE_OUT;
+		for (size_t i = 0; i < network->offered_count; i++)
+			role[network->offered[i]] = COP_NODE_EXCLUDED;
+	for (size_t i = 0; i < network->problem.fixed.count; i++)
+		role[network->fixed[i]] = COP_NODE_EXCLUDED;
 	for (size_t i = 0; i < required.count; i++) {
-		network->settled[i] = required.at[i];
-		role[required.at[i]] = COP_ROLE_SETTLED;
+		network->fixed[i] = required.at[i];
+		role[required.at[i]] = COP_NODE_FIXED;
 	}
-	network->task.settled = (cop_ids_t){ network->settled, required.count };
+	network->problem.fixed = (cop_ids_t){ network->fixed, required.count };
 }
 
-static void _gather_pool(cop_network_t *network)
+static void _list_offered(cop_network_t *network)
 {
 	const uint64_t *cpus = network->offer->amount[COP_PLACE_CPUS];
-	uint32_t *pool = network->pool;
+	uint32_t *offered = network->offered;
 	uint8_t *role = network->role;
 	size_t count = 0;
 
-	for (size_t l = 0; l < network->walk.leaf_count; l++) {
+	for (size_t l = 0; l < network->subtree.leaf_count; l++) {
 		cop_ids_t nodes =
-			network->fabric->switches[network->walk.leaves[l]]
+			network->fabric->switches[network->subtree.leaves[l]]
 				.nodes;
 
 		for (size_t i = 0; i < nodes.count; i++) {
 			uint32_t node = nodes.at[i];
-			bool joins =
-				(cpus[node] > 0) & (role[node] == COP_ROLE_OUT);
+			bool joins = (cpus[node] > 0) &
+				     (role[node] == COP_NODE_EXCLUDED);
 
-			pool[count] = node;
+			offered[count] = node;
 			count += joins;
-			role[node] += joins * COP_ROLE_FREE;
+			role[node] += joins * COP_NODE_FREE;
 		}
 	}
-	network->pool_count = count;
-	network->task.free = (cop_ids_t){ pool, count };
+	network->offered_count = count;
+	network->problem.free = (cop_ids_t){ offered, count };
 }
 
-/* RET the pool's CPUs */
-static uint64_t _weigh_pool(cop_network_t *network)
+/* Finds the lightest and heaviest weight. RET the CPUs of the offered nodes */
+static uint64_t _weigh_offered(cop_network_t *network)
 {
 	const cop_offer_t *offer = network->offer;
 	uint64_t cpus = 0, lightest = UINT64_MAX, heaviest = 0;
 
-	for (size_t i = 0; i < network->pool_count; i++) {
-		uint32_t node = network->pool[i];
+	for (size_t i = 0; i < network->offered_count; i++) {
+		uint32_t node = network->offered[i];
 
 		cpus += offer->amount[COP_PLACE_CPUS][node];
 		lightest = COP_MIN(lightest, offer->weight[node]);
@@ -109,27 +100,28 @@ static uint64_t _weigh_pool(cop_network_t *network)
 	return cpus;
 }
 
-static void _set_goal(cop_network_t *network)
+static void _set_demand(cop_network_t *network)
 {
 	const cop_place_request_t *request = network->request;
 	bool has_gres = (network->offer->resource_count > 1);
 	uint32_t want = COP_MIN(request->want_nodes, request->max_nodes);
-	cop_goal_t *goal = &network->goal;
+	cop_demand_t *demand = &network->demand;
 
 	want = COP_MAX(want, request->min_nodes);
 	network->fewest_of_range = has_gres && (want > request->min_nodes);
-	network->task.room_in_cpus = !has_gres && (want < request->max_nodes);
-	network->min_nodes =
-		cop_less(request->min_nodes, request->required.count);
+	network->problem.avail_in_cpus =
+		!has_gres && (want < request->max_nodes);
+	network->range_min =
+		cop_excess(request->min_nodes, request->required.count);
 
-	goal->offer = network->offer;
-	goal->least = has_gres ? request->min_nodes : want;
-	goal->most = request->max_nodes;
-	memcpy(goal->need, request->need, sizeof(goal->need));
+	demand->offer = network->offer;
+	demand->min_nodes = has_gres ? request->min_nodes : want;
+	demand->max_nodes = request->max_nodes;
+	memcpy(demand->need, request->need, sizeof(demand->need));
 	for (size_t i = 0; i < request->required.count; i++)
-		cop_goal_take(goal, request->required.at[i]);
-	goal->least = COP_MIN(goal->least, network->pool_count);
-	goal->most = COP_MIN(goal->most, network->pool_count);
+		cop_demand_take(demand, request->required.at[i]);
+	demand->min_nodes = COP_MIN(demand->min_nodes, network->offered_count);
+	demand->max_nodes = COP_MIN(demand->max_nodes, network->offered_count);
 }
 
 extern bool cop_network_load(cop_network_t *network, uint32_t root,
@@ -138,59 +130,55 @@ extern bool cop_network_load(cop_network_t *network, uint32_t root,
 {
 	network->offer = offer;
 	network->request = request;
-	cop_walk(&network->walk, root);
+	cop_subtree_load(&network->subtree, root);
 	for (size_t i = 0; i < request->required.count; i++)
 		if (!_reaches(network, request->required.at[i]))
 			return false;
 	_clear_roles(network);
-	_gather_pool(network);
-	_set_goal(network);
-	return (network->pool_count >= network->min_nodes) &&
-	       (_weigh_pool(network) >= network->goal.need[COP_PLACE_CPUS]);
+	_list_offered(network);
+	_set_demand(network);
+	return (network->offered_count >= network->range_min) &&
+	       (_weigh_offered(network) >=
+		network->demand.need[COP_PLACE_CPUS]);
 }
 
-static void _free_up_to(cop_network_t *network, uint64_t heaviest)
+extern void cop_network_allow_weights(cop_network_t *network, uint64_t heaviest)
 {
+	const cop_subtree_t *subtree = &network->subtree;
+	cop_problem_t *problem = &network->problem;
 	const uint64_t *weight = network->offer->weight;
-	cop_ids_t pool = { network->pool, network->pool_count };
+	cop_ids_t offered = { network->offered, network->offered_count };
 	uint32_t *nodes = network->free;
 	uint8_t *role = network->role;
 	size_t count = 0;
 
+	problem->demand = network->demand;
+	problem->switches =
+		(cop_ids_t){ subtree->switches, subtree->switch_count };
+	problem->leaves = (cop_ids_t){ subtree->leaves, subtree->leaf_count };
+	problem->max_leaves = network->request->max_leaves;
+	problem->role = network->role;
+	problem->fixed.count = network->request->required.count;
+	problem->bonus = network->bonus;
+	problem->min_bonus = 0;
+	problem->optional = network->demand.min_nodes - network->range_min;
 	if ((heaviest >= network->heaviest) &&
-	    (network->task.free.count == pool.count))
+	    (problem->free.count == offered.count))
 		return;
-	for (size_t i = 0; i < pool.count; i++) {
-		uint32_t node = pool.at[i];
+	for (size_t i = 0; i < offered.count; i++) {
+		uint32_t node = offered.at[i];
 		bool is_free = (weight[node] <= heaviest);
 
 		nodes[count] = node;
 		count += is_free;
-		role[node] = is_free * COP_ROLE_FREE;
+		role[node] = is_free * COP_NODE_FREE;
 	}
-	network->task.free = (cop_ids_t){ network->free, count };
-}
-
-extern void cop_network_offer_up_to(cop_network_t *network, uint64_t heaviest)
-{
-	const cop_walk_t *walk = &network->walk;
-	cop_task_t *task = &network->task;
-
-	task->goal = network->goal;
-	task->switches = (cop_ids_t){ walk->switches, walk->switch_count };
-	task->leaves = (cop_ids_t){ walk->leaves, walk->leaf_count };
-	task->max_leaves = network->request->max_leaves;
-	task->role = network->role;
-	task->settled.count = network->request->required.count;
-	task->lightness = network->lightness;
-	task->need_lightness = 0;
-	task->optional = network->goal.least - network->min_nodes;
-	_free_up_to(network, heaviest);
+	problem->free = (cop_ids_t){ nodes, count };
 }
 
 static void _list_lighter(cop_network_t *network, uint64_t heaviest)
 {
-	cop_ids_t nodes = network->task.free;
+	cop_ids_t nodes = network->problem.free;
 
 	network->lighter.count = 0;
 	for (size_t i = 0; i < nodes.count; i++) {
@@ -202,34 +190,33 @@ static void _list_lighter(cop_network_t *network, uint64_t heaviest)
 	cop_sort(&network->lighter);
 }
 
-/* A tier's lightness is one more than that of all heavier nodes together. */
-extern bool cop_network_grade(cop_network_t *network, uint64_t heaviest)
+extern bool cop_network_set_bonuses(cop_network_t *network, uint64_t heaviest)
 {
 	const cop_sort_list_t *lighter = &network->lighter;
 	uint64_t span = 1, total = 0, unit = 1;
-	size_t graded = 0;
+	size_t with_bonus = 0;
 
-	for (size_t i = 0; i < network->task.free.count; i++)
-		network->lightness[network->task.free.at[i]] = 0;
+	for (size_t i = 0; i < network->problem.free.count; i++)
+		network->bonus[network->problem.free.at[i]] = 0;
 	_list_lighter(network, heaviest);
-	while (graded < lighter->count) {
-		size_t end = cop_sort_run_end(lighter, graded);
+	while (with_bonus < lighter->count) {
+		size_t end = cop_sort_run_end(lighter, with_bonus);
 
-		if ((1 + end - graded) > (COP_PLACE_MAX_AMOUNT / span))
+		if ((1 + end - with_bonus) > (COP_PLACE_MAX_AMOUNT / span))
 			break;
-		span *= 1 + end - graded;
-		graded = end;
+		span *= 1 + end - with_bonus;
+		with_bonus = end;
 	}
-	for (size_t i = graded; i--;) {
-		network->lightness[lighter->at[i].id] = unit;
+	for (size_t i = with_bonus; i--;) {
+		network->bonus[lighter->at[i].id] = unit;
 		total += unit;
 		if (i && (lighter->at[i - 1].key != lighter->at[i].key))
 			unit = total + 1;
 	}
-	return graded == lighter->count;
+	return with_bonus == lighter->count;
 }
 
-/* RET how many of the first picks make up whole tiers below the heaviest */
+/* RET how many of the first picks make up whole tiers of network->lighter */
 static size_t _count_whole_tiers(cop_network_t *network, cop_ids_t picks)
 {
 	const cop_sort_list_t *lighter = &network->lighter;
@@ -247,47 +234,50 @@ static size_t _count_whole_tiers(cop_network_t *network, cop_ids_t picks)
 	return whole;
 }
 
-static void _settle(cop_network_t *network, const uint32_t *nodes, size_t count)
+/* Gives the job these free nodes in any case. */
+static void _fix_nodes(cop_network_t *network, const uint32_t *nodes,
+		       size_t count)
 {
-	cop_task_t *task = &network->task;
+	cop_problem_t *problem = &network->problem;
 	size_t left = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		network->role[nodes[i]] = COP_ROLE_SETTLED;
-		network->settled[task->settled.count++] = nodes[i];
-		cop_goal_take(&task->goal, nodes[i]);
+		network->role[nodes[i]] = COP_NODE_FIXED;
+		network->fixed[problem->fixed.count++] = nodes[i];
+		cop_demand_take(&problem->demand, nodes[i]);
 	}
-	for (size_t i = 0; i < task->free.count; i++) {
-		uint32_t node = task->free.at[i];
+	for (size_t i = 0; i < problem->free.count; i++) {
+		uint32_t node = problem->free.at[i];
 
 		network->free[left] = node;
-		left += (network->role[node] == COP_ROLE_FREE);
+		left += (network->role[node] == COP_NODE_FREE);
 	}
-	task->free = (cop_ids_t){ network->free, left };
+	problem->free = (cop_ids_t){ network->free, left };
 }
 
 extern bool cop_network_match(cop_network_t *network, cop_ids_t picks)
 {
-	cop_task_t *task = &network->task;
+	cop_problem_t *problem = &network->problem;
 	uint64_t heaviest = network->lightest;
 	size_t whole;
 	bool exact;
 
 	if (picks.count)
 		heaviest = network->offer->weight[picks.at[picks.count - 1]];
-	cop_network_offer_up_to(network, heaviest);
+	cop_network_allow_weights(network, heaviest);
 	if (network->fewest_of_range)
-		task->goal.least = task->goal.most = picks.count;
+		problem->demand.min_nodes = problem->demand.max_nodes =
+			picks.count;
 	if (heaviest == network->lightest)
 		return true;
 
 	_list_lighter(network, heaviest);
 	whole = _count_whole_tiers(network, picks);
-	_settle(network, picks.at, whole);
+	_fix_nodes(network, picks.at, whole);
 	if (whole == network->lighter.count)
 		return true;
-	exact = cop_network_grade(network, heaviest);
+	exact = cop_network_set_bonuses(network, heaviest);
 	for (size_t i = whole; i < picks.count; i++)
-		task->need_lightness += network->lightness[picks.at[i]];
+		problem->min_bonus += network->bonus[picks.at[i]];
 	return exact;
 }

@@ -10,11 +10,11 @@
  *  4. the lowest common switch;
  *  5. the fewest leaves;
  *  6. the fewest switches on each level above, from the top;
- *  7. the least room in those leaves, then under the common switch;
+ *  7. the least available in those leaves, then under the common switch;
  *  8. the lowest node order.
  *
- * Room is what is on offer up to the heaviest weight used. It counts CPUs if
- * they alone decide the job's size, and otherwise nodes.
+ * "Available" is what is on offer up to the heaviest weight used. It is counted
+ * in CPUs if CPUs alone decide the job's size, and otherwise in nodes.
  */
 #ifndef COP_PLACE_H
 #define COP_PLACE_H
@@ -38,30 +38,34 @@ typedef struct {
 	uint64_t need[COP_PLACE_RESOURCES]; /* summed over the job's nodes */
 	uint32_t min_nodes;
 	uint32_t want_nodes; /* above min_nodes, the top of a range */
-	uint32_t max_nodes; /* need may take the job this far */
+	uint32_t max_nodes; /* the job may grow to this to meet need */
 	uint32_t max_leaves; /* or COP_PLACE_NO_BOUND */
 	cop_ids_t required; /* distinct nodes */
-	/* If no one leaf fits, take from each in turn. Any bound must be 1. */
+	/*
+	 * For a dragonfly: if no single leaf fits, take a node from each leaf
+	 * in turn. max_leaves must be 1 or COP_PLACE_NO_BOUND.
+	 */
 	bool spread;
 } cop_place_request_t;
 
 typedef enum {
 	COP_PLACE_FOUND,
-	COP_PLACE_NO_NETWORK, /* none has the nodes, required nodes and CPUs */
+	/* No root switch has the required nodes and enough nodes and CPUs. */
+	COP_PLACE_NO_NETWORK,
 	COP_PLACE_NO_FIT,
 } cop_place_status_t;
 
 typedef struct {
 	/* The required nodes, then the rest by rising weight. */
 	cop_ids_t nodes;
-	/* The search ran out of work: this is the best that it had seen. */
+	/* The search ran out of steps, so a better placement may exist. */
 	bool cut_short;
 } cop_placement_t;
 
 /* The working memory of searches on one fabric, one search at a time. */
 typedef struct cop_placer cop_placer_t;
 
-/* The fabric must outlive it. Caller frees with cop_placer_destroy(). */
+/* The fabric must outlive the placer. Free with cop_placer_destroy(). */
 extern cop_placer_t *cop_placer_create(const cop_fabric_t *fabric);
 
 /* Accepts NULL. */
@@ -69,7 +73,7 @@ extern void cop_placer_destroy(cop_placer_t *placer);
 
 /*
  * Allocates nothing, and remembers nothing of earlier calls.
- * OUT placement - if found; its nodes are the placer's, until the next call
+ * OUT placement - if found; its list of nodes is valid until the next call
  */
 extern cop_place_status_t cop_place(cop_placer_t *placer,
 				    const cop_offer_t *offer,
