@@ -18,7 +18,7 @@ typedef struct {
 	char per_node[TEXT_SIZE];
 	char per_task[TEXT_SIZE];
 	char cpus_per[TEXT_SIZE];
-} texts_t;
+} tres_strings_t;
 
 extern void job_init(void)
 {
@@ -34,7 +34,7 @@ static char *_gpus(char *text, uint32_t count)
 }
 
 static void _ask_for_gres(job_desc_msg_t *desc, const job_t *job,
-			  texts_t *texts)
+			  tres_strings_t *texts)
 {
 	desc->tres_per_job = _gpus(texts->per_job, job->gpus);
 	desc->tres_per_node = _gpus(texts->per_node, job->gpus_per_node);
@@ -91,7 +91,7 @@ static void _ask_for_place(job_desc_msg_t *desc, const job_t *job)
 	}
 }
 
-static void _ask(job_desc_msg_t *desc, const job_t *job, texts_t *texts)
+static void _ask(job_desc_msg_t *desc, const job_t *job, tres_strings_t *texts)
 {
 	slurm_init_job_desc_msg(desc);
 	desc->user_id = getuid();
@@ -102,7 +102,7 @@ static void _ask(job_desc_msg_t *desc, const job_t *job, texts_t *texts)
 	_ask_for_place(desc, job);
 }
 
-/* RET whether it is slurmctld's word on the job, not a failure to reach it */
+/* RET whether slurmctld refused the job, as opposed to not being reached */
 static bool _is_refusal(int error)
 {
 	return ((error >= ESLURM_INVALID_PARTITION_NAME) &&
@@ -114,7 +114,7 @@ extern uint32_t job_start(const job_t *job, bool on_stock)
 {
 	resource_allocation_response_msg_t *response = NULL;
 	job_desc_msg_t desc;
-	texts_t texts;
+	tres_strings_t texts;
 	uint32_t id;
 
 	_ask(&desc, job, &texts);
@@ -136,7 +136,7 @@ extern uint32_t job_submit_batch(const job_t *job)
 	char *environment[] = { "PATH=/bin" };
 	submit_response_msg_t *response = NULL;
 	job_desc_msg_t desc;
-	texts_t texts;
+	tres_strings_t texts;
 	uint32_t id;
 
 	_ask(&desc, job, &texts);

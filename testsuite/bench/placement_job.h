@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* salloc's options. 0 and NULL leave one out. */
+/* salloc's options. 0 or NULL leaves an option out. */
 typedef struct {
 	uint32_t min_nodes;
 	uint32_t max_nodes;

@@ -3,7 +3,7 @@
  *
  * Linked to topology/coppice, where Slurm finds the other hooks.
  */
-#include "src/plugins/topology/stock.h"
+#include "src/plugins/compat/tree.h"
 
 #include <dlfcn.h>
 #include <time.h>

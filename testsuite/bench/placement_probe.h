@@ -18,7 +18,7 @@ typedef struct {
 	bool first_pass; /* the last call ended in Slurm's first pass */
 	/*
 	 * The last call, if the cluster is small enough. Switches have only
-	 * their children and nodes, and of GRES only the presence is noted.
+	 * their children and nodes. GRES amounts are left out.
 	 */
 	world_t world;
 } probe_t;

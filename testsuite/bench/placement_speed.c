@@ -3,10 +3,11 @@
  *
  * Usage: placement_speed NODES CONTROLLER-PID
  *
- * For the cluster that the script "placement" starts. Prints a line a shape:
- * its kind, microseconds in one call for stock and for Coppice, microseconds of
- * the whole controller for the allocation likewise, whether each started the
- * job, and the job. Figures are medians, of turns taken alternately.
+ * For the cluster that the script "placement" starts. Prints a line for each
+ * shape of job: its kind; the microseconds of one call, for stock and for
+ * Coppice; the microseconds of the whole controller for the allocation, for
+ * both; whether each started the job; and the job's options. Stock and Coppice
+ * take turns, and the figures are medians.
  */
 #include <err.h>
 #include <time.h>
@@ -18,12 +19,13 @@
 
 #define LEAF_SIZE 32
 #define TURNS 21
-#define PATIENCE 2e6 /* microseconds that stock may spend on one shape */
+#define STOCK_TIME_LIMIT                                                       \
+	2e6 /* microseconds that stock may spend on one shape */
 
 typedef struct {
 	const char *kind;
 	job_t job;
-} shape_t;
+} job_shape_t;
 
 typedef struct {
 	double call[TURNS];
@@ -33,7 +35,7 @@ typedef struct {
 	bool started;
 } timing_t;
 
-static const shape_t shapes[] = {
+static const job_shape_t shapes[] = {
 	{ "ordinary", { .tasks = 1 } },
 	{ "ordinary", { 4, .exclusive = true } },
 	{ "ordinary", { 16, .tasks_per_node = 8 } },
@@ -104,8 +106,8 @@ static double _microseconds(clockid_t clock)
 	return ((double) now.tv_sec * 1e6) + ((double) now.tv_nsec / 1e3);
 }
 
-/* Waits out what is left of the last job. RET the clock */
-static double _settle(clockid_t clock)
+/* Waits until slurmctld is done with the last job. RET its CPU time */
+static double _wait_until_idle(clockid_t clock)
 {
 	const struct timespec pause = { .tv_nsec = 500000 };
 	double before, now = _microseconds(clock);
@@ -121,7 +123,7 @@ static double _settle(clockid_t clock)
 static void _take_turn(timing_t *timing, const job_t *job, bool on_stock,
 		       probe_t *probe, clockid_t clock)
 {
-	double start = _settle(clock), spent;
+	double start = _wait_until_idle(clock), spent;
 	uint32_t id;
 
 	probe->calls = probe->nanoseconds = 0;
@@ -137,12 +139,12 @@ static void _take_turn(timing_t *timing, const job_t *job, bool on_stock,
 	job_cancel(id);
 }
 
-static void _measure(const shape_t *shape, probe_t *probe, clockid_t clock)
+static void _measure(const job_shape_t *shape, probe_t *probe, clockid_t clock)
 {
 	timing_t stock = { 0 }, ours = { 0 };
 
 	for (int turn = 0; turn < TURNS; turn++) {
-		if (stock.spent < PATIENCE)
+		if (stock.spent < STOCK_TIME_LIMIT)
 			_take_turn(&stock, &shape->job, true, probe, clock);
 		_take_turn(&ours, &shape->job, false, probe, clock);
 	}

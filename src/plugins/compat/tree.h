@@ -1,15 +1,38 @@
-/* tree.h - topology/tree's headers, and how its releases differ */
-#ifndef COP_TREE_H
-#define COP_TREE_H
+/*
+ * tree.h - topology/tree's headers, and how its releases differ
+ *
+ * Include this before any header of Slurm.
+ */
+#ifndef COP_COMPAT_TREE_H
+#define COP_COMPAT_TREE_H
+
+#include "config.h"
+
+/* This comes first: in a client, Slurm's functions go by other names. */
+#include "src/common/slurm_xlator.h"
 
 #include "src/plugins/compat/compat.h"
 
+/* These are Slurm's own. */
+#include "src/common/parse_config.h"
 #include "src/plugins/topology/common/eval_nodes.h"
 #include "src/plugins/topology/common/gres_sched.h"
 #include "src/plugins/topology/tree/switch_record.h"
 
-/* Slurm's record of a tree. NULL before 25.05, which has only one. */
+/* Slurm's record of a tree. NULL before 25.05, when there is only one tree. */
 typedef struct topology_ctx compat_tree_t;
+
+/* What the hooks in tree.c call, the same for every release. */
+typedef struct {
+	/* Slurm asks for the tree's switches to be read. */
+	void (*build)(compat_tree_t *tree);
+	/* The tree is about to be freed. */
+	void (*forget)(const compat_tree_t *tree);
+	/* A node is about to move to another switch. */
+	void (*changed)(const compat_tree_t *tree);
+	/* RET whether topology/tree can read the tree without a fatal error */
+	bool (*is_readable)(const compat_tree_t *tree);
+} compat_tree_ops_t;
 
 /* Whether a switch may have nothing under it, for nodes to join later */
 #define COMPAT_EMPTY_LEAVES COP_SLURM_SINCE(25, 5)
@@ -28,7 +51,7 @@ static inline compat_tree_t *compat_tree_of(const topology_eval_t *eval)
 #endif
 }
 
-/* RET the tree's switches, borrowed until it changes */
+/* RET the tree's switches, valid until the tree changes */
 static inline const switch_record_t *compat_switches(const compat_tree_t *tree,
 						     int *count)
 {
@@ -55,8 +78,11 @@ static inline bool compat_has_hierarchy(const job_record_t *job_ptr)
 #endif
 }
 
-/* Finds topology/tree's own hooks. RET whether they are all there */
-extern bool compat_tree_init(void);
+/*
+ * Call this from the plugin's init(). Keeps the pointer to plugin_ops.
+ * RET whether all the hooks that we need of topology/tree were found
+ */
+extern bool compat_tree_init(const compat_tree_ops_t *plugin_ops);
 
 /* RET the path of topology.conf, or NULL for a tree of topology.yaml */
 extern char *compat_tree_file(const compat_tree_t *tree);

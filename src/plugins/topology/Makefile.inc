@@ -5,18 +5,15 @@ src_plugins_topology_topology_coppice_la_SOURCES = \
 	$(CHECK_RELEASE) \
 	src/plugins/compat/tree.c \
 	src/plugins/compat/tree.h \
+	src/plugins/topology/check_conf.c \
+	src/plugins/topology/check_conf.h \
 	src/plugins/topology/choose.c \
 	src/plugins/topology/choose.h \
-	src/plugins/topology/stock.h \
-	src/plugins/topology/supply.c \
-	src/plugins/topology/supply.h \
-	src/plugins/topology/switches.c \
-	src/plugins/topology/switches.h \
+	src/plugins/topology/offer.c \
+	src/plugins/topology/offer.h \
 	src/plugins/topology/topology_coppice.c \
 	src/plugins/topology/trees.c \
-	src/plugins/topology/trees.h \
-	src/plugins/topology/vet.c \
-	src/plugins/topology/vet.h
+	src/plugins/topology/trees.h
 src_plugins_topology_topology_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 src_plugins_topology_topology_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
 	$(LINK_TOPOLOGY_TREE)

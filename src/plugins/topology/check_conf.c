@@ -1,11 +1,11 @@
 /*
- * vet.c - foresee whether topology/tree would die on topology.conf
+ * check_conf.c - find the errors in topology.conf that kill topology/tree
  *
- * Its reader calls fatal() for each fault that is looked for here.
+ * topology/tree calls fatal() for each error that is looked for here.
  */
-#include "src/plugins/topology/vet.h"
+#include "src/plugins/topology/check_conf.h"
 
-#include "src/plugins/topology/stock.h"
+#include "src/plugins/compat/tree.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -16,26 +16,26 @@
 
 #include "src/common/util/memory.h"
 
-/* How often its reader goes over the file to find the levels of switches. */
-#define STOCK_PASSES 21
+/* How often topology/tree goes over the file to find the switches' levels. */
+#define LEVEL_PASSES 21
 
 typedef struct {
 	char *name;
 	char *nodes;
 	char *switches;
 	bool has_level;
-} line_t;
+} switch_line_t;
 
 /* The lines belong to the table. */
 typedef struct {
 	s_p_hashtbl_t *table;
-	line_t **lines;
+	switch_line_t **lines;
 	int count;
-} file_t;
+} topology_file_t;
 
 static void _free_line(void *item)
 {
-	line_t *line = item;
+	switch_line_t *line = item;
 
 	xfree(line->name);
 	xfree(line->nodes);
@@ -43,10 +43,10 @@ static void _free_line(void *item)
 	free(line);
 }
 
-static int _skim_line(void **item, slurm_parser_enum_t type, const char *key,
-		      const char *value, const char *text, char **rest)
+static int _parse_name(void **item, slurm_parser_enum_t type, const char *key,
+		       const char *value, const char *text, char **rest)
 {
-	line_t *line = cop_calloc(1, sizeof(*line));
+	switch_line_t *line = cop_calloc(1, sizeof(*line));
 
 	(void) type, (void) key, (void) text, (void) rest;
 	line->name = xstrdup(value);
@@ -64,9 +64,9 @@ static int _parse_line(void **item, slurm_parser_enum_t type, const char *key,
 		{ .key = NULL },
 	};
 	s_p_hashtbl_t *table = s_p_hashtbl_create(keys);
-	line_t *line;
+	switch_line_t *line;
 
-	_skim_line(item, type, key, value, text, rest);
+	_parse_name(item, type, key, value, text, rest);
 	line = *item;
 	s_p_parse_line(table, *rest, rest);
 	s_p_get_string(&line->nodes, "Nodes", table);
@@ -75,17 +75,17 @@ static int _parse_line(void **item, slurm_parser_enum_t type, const char *key,
 	return 1;
 }
 
-/* IN strict - else only notes SwitchName, and Slurm keeps quiet on the rest */
-static int _read_file(file_t *file, char *path, bool strict)
+/* IN strict - if false, reads only SwitchName, and Slurm logs no errors */
+static int _read_file(topology_file_t *file, char *path, bool strict)
 {
 	const s_p_options_t keys[] = {
-		{ "SwitchName", S_P_ARRAY, strict ? _parse_line : _skim_line,
+		{ "SwitchName", S_P_ARRAY, strict ? _parse_line : _parse_name,
 		  .destroy = _free_line },
 		{ .key = NULL },
 	};
 	int rc;
 
-	*file = (file_t){ .table = s_p_hashtbl_create(keys) };
+	*file = (topology_file_t){ .table = s_p_hashtbl_create(keys) };
 	rc = s_p_parse_file(file->table, NULL, path,
 			    strict ? 0 : PARSE_FLAGS_IGNORE_NEW, NULL);
 	s_p_get_array((void ***) &file->lines, &file->count, "SwitchName",
@@ -93,11 +93,11 @@ static int _read_file(file_t *file, char *path, bool strict)
 	return rc;
 }
 
-/* Spares the log a complaint for each line of a file of another kind. */
+/* Catches a file of another kind, before Slurm logs an error for each line. */
 static int _check_kind(char *path, cop_error_t *err)
 {
 	struct stat status;
-	file_t file;
+	topology_file_t file;
 
 	if (access(path, R_OK) < 0 || stat(path, &status) < 0)
 		return cop_error_set(err, "%s", strerror(errno));
@@ -113,7 +113,7 @@ static int _check_kind(char *path, cop_error_t *err)
 	return 0;
 }
 
-static line_t *_find_line(const file_t *file, const char *name)
+static switch_line_t *_find_line(const topology_file_t *file, const char *name)
 {
 	for (int i = 0; i < file->count; i++)
 		if (!strcmp(file->lines[i]->name, name))
@@ -121,7 +121,8 @@ static line_t *_find_line(const file_t *file, const char *name)
 	return NULL;
 }
 
-static int _check_line(const file_t *file, const line_t *line, cop_error_t *err)
+static int _check_line(const topology_file_t *file, const switch_line_t *line,
+		       cop_error_t *err)
 {
 	const char *list = line->nodes ? line->nodes : line->switches;
 	hostlist_t *names;
@@ -148,8 +149,9 @@ static int _check_line(const file_t *file, const line_t *line, cop_error_t *err)
 	return 0;
 }
 
-/* A switch has a level once all its children have. */
-static int _seek_level(const file_t *file, line_t *line, cop_error_t *err)
+/* Sets has_level if every child has a level. RET -1 for an unknown child */
+static int _try_level(const topology_file_t *file, switch_line_t *line,
+		      cop_error_t *err)
 {
 	hostlist_t *names = hostlist_create(line->switches);
 	bool ready = true;
@@ -157,7 +159,7 @@ static int _seek_level(const file_t *file, line_t *line, cop_error_t *err)
 	int rc = 0;
 
 	while (!rc && (name = hostlist_shift(names))) {
-		const line_t *child = _find_line(file, name);
+		const switch_line_t *child = _find_line(file, name);
 
 		if (child)
 			ready &= (!child->switches || child->has_level);
@@ -172,29 +174,29 @@ static int _seek_level(const file_t *file, line_t *line, cop_error_t *err)
 	return rc;
 }
 
-static int _check_levels(const file_t *file, cop_error_t *err)
+static int _check_levels(const topology_file_t *file, cop_error_t *err)
 {
-	for (int pass = 1; pass <= STOCK_PASSES; pass++) {
+	for (int pass = 1; pass <= LEVEL_PASSES; pass++) {
 		for (int i = 0; i < file->count; i++) {
-			line_t *line = file->lines[i];
+			switch_line_t *line = file->lines[i];
 
 			if (!line->switches || line->has_level)
 				continue;
-			if (_seek_level(file, line, err) < 0)
+			if (_try_level(file, line, err) < 0)
 				return -1;
-			if (!line->has_level && (pass == STOCK_PASSES))
+			if (!line->has_level && (pass == LEVEL_PASSES))
 				return cop_error_set(
 					err,
 					"the switches below %s form a loop, or over %d levels written from the top",
-					line->name, STOCK_PASSES);
+					line->name, LEVEL_PASSES);
 		}
 	}
 	return 0;
 }
 
-extern int cop_topology_vet(char *path, cop_error_t *err)
+extern int cop_topology_check_conf(char *path, cop_error_t *err)
 {
-	file_t file;
+	topology_file_t file;
 	int rc = 0;
 
 	if (_check_kind(path, err) < 0)

@@ -1,9 +1,9 @@
-/* choose.h - answer cons_tres's request for nodes from a search */
+/* choose.h - answer cons_tres's request for nodes with cop_place() */
 #ifndef COP_TOPOLOGY_CHOOSE_H
 #define COP_TOPOLOGY_CHOOSE_H
 
 #include "src/common/place/fabric.h"
-#include "src/plugins/topology/stock.h"
+#include "src/plugins/compat/tree.h"
 
 typedef struct cop_chooser cop_chooser_t;
 
@@ -14,8 +14,8 @@ extern cop_chooser_t *cop_chooser_create(cop_fabric_t *fabric, bool dragonfly);
 extern void cop_chooser_destroy(cop_chooser_t *chooser);
 
 /*
- * Does what topology_p_eval_nodes() promises. Of the job it changes only what
- * topology/tree does: the state of its wait for switches, and its GRES count.
+ * Does the work of topology_p_eval_nodes(). Like topology/tree, it changes only
+ * the job's wait for switches and its GRES counts.
  * RET SLURM_SUCCESS or an error code
  */
 extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval);

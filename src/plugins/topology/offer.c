@@ -1,5 +1,5 @@
-/* supply.c - what cons_tres says that each node has for a job */
-#include "src/plugins/topology/supply.h"
+/* offer.c - build a cop_offer_t from what cons_tres says that each node has */
+#include "src/plugins/topology/offer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +11,9 @@ typedef struct {
 	uint32_t node;
 	uint16_t avail_cpus;
 	uint64_t avail_res_cnt;
-} backup_t;
+} node_backup_t;
 
-struct cop_supply {
+struct cop_offer_builder {
 	size_t node_count;
 	topology_eval_t *eval;
 	cop_offer_t offer;
@@ -25,172 +25,159 @@ struct cop_supply {
 	uint32_t *nodes;
 	size_t loaded;
 	bool *examined; /* by node */
-	backup_t *backups;
+	node_backup_t *backups;
 	size_t backup_count;
 	bitstr_t **saved_cores; /* by node; made once, then written over */
 };
 
-extern cop_supply_t *cop_supply_create(size_t node_count)
+extern cop_offer_builder_t *cop_offer_builder_create(size_t node_count)
 {
-	cop_supply_t *supply = cop_calloc(1, sizeof(*supply));
+	cop_offer_builder_t *builder = cop_calloc(1, sizeof(*builder));
 
-	supply->node_count = node_count;
+	builder->node_count = node_count;
 	for (size_t r = 0; r < COP_PLACE_RESOURCES; r++) {
-		supply->amount[r] = cop_calloc(node_count, sizeof(uint64_t));
-		supply->offer.amount[r] = supply->amount[r];
+		builder->amount[r] = cop_calloc(node_count, sizeof(uint64_t));
+		builder->offer.amount[r] = builder->amount[r];
 	}
-	supply->weight = cop_calloc(node_count, sizeof(uint64_t));
-	supply->offer.weight = supply->weight;
-	supply->nodes = cop_calloc(node_count + 1, sizeof(uint32_t));
-	supply->examined = cop_calloc(node_count, sizeof(bool));
-	supply->backups = cop_calloc(node_count, sizeof(backup_t));
-	supply->saved_cores = cop_calloc(node_count, sizeof(bitstr_t *));
-	return supply;
+	builder->weight = cop_calloc(node_count, sizeof(uint64_t));
+	builder->offer.weight = builder->weight;
+	builder->nodes = cop_calloc(node_count + 1, sizeof(uint32_t));
+	builder->examined = cop_calloc(node_count, sizeof(bool));
+	builder->backups = cop_calloc(node_count, sizeof(node_backup_t));
+	builder->saved_cores = cop_calloc(node_count, sizeof(bitstr_t *));
+	return builder;
 }
 
-extern void cop_supply_destroy(cop_supply_t *supply)
+extern void cop_offer_builder_destroy(cop_offer_builder_t *builder)
 {
 	for (size_t r = 0; r < COP_PLACE_RESOURCES; r++)
-		free(supply->amount[r]);
-	for (size_t i = 0; i < supply->node_count; i++)
-		FREE_NULL_BITMAP(supply->saved_cores[i]);
-	free(supply->saved_cores);
-	free(supply->weight);
-	free(supply->nodes);
-	free(supply->examined);
-	free(supply->backups);
-	free(supply);
+		free(builder->amount[r]);
+	for (size_t i = 0; i < builder->node_count; i++)
+		FREE_NULL_BITMAP(builder->saved_cores[i]);
+	free(builder->saved_cores);
+	free(builder->weight);
+	free(builder->nodes);
+	free(builder->examined);
+	free(builder->backups);
+	free(builder);
 }
 
-static const gres_job_state_t *_asked(const cop_supply_t *supply, size_t r)
+static const gres_job_state_t *_asked(const cop_offer_builder_t *builder,
+				      size_t r)
 {
-	return supply->gres[r]->gres_data;
+	return builder->gres[r]->gres_data;
 }
 
-/* A GRES beyond the offer's room is left to Slurm's check of the result. */
+/* A GRES that does not fit in the offer is left to Slurm's final check. */
 static int _add_resource(void *item, void *arg)
 {
 	gres_state_t *gres = item;
 	const gres_job_state_t *asked = gres->gres_data;
-	cop_supply_t *supply = arg;
-	size_t r = supply->offer.resource_count;
+	cop_offer_builder_t *builder = arg;
+	size_t r = builder->offer.resource_count;
 
 	if (!asked->gres_per_job || (r == COP_PLACE_RESOURCES))
 		return 0;
-	supply->gres[r] = gres;
-	supply->shift[r] = 0;
-	while ((asked->gres_per_job >> supply->shift[r]) >=
+	builder->gres[r] = gres;
+	builder->shift[r] = 0;
+	while ((asked->gres_per_job >> builder->shift[r]) >=
 	       COP_PLACE_MAX_AMOUNT)
-		supply->shift[r]++;
-	supply->offer.resource_count++;
+		builder->shift[r]++;
+	builder->offer.resource_count++;
 	return 0;
 }
 
-/* IN bound - ignore what examining the node has taken off */
-static void _read_gres(cop_supply_t *supply, uint32_t node, bool bound)
+/* IN upper_bound - use the counts from before the node was examined */
+static void _read_gres(cop_offer_builder_t *builder, uint32_t node,
+		       bool upper_bound)
 {
-	list_t *sockets = supply->eval->avail_res_array[node]->sock_gres_list;
+	list_t *sockets = builder->eval->avail_res_array[node]->sock_gres_list;
 
-	for (size_t r = 1; r < supply->offer.resource_count; r++) {
-		const gres_job_state_t *asked = _asked(supply, r);
+	for (size_t r = 1; r < builder->offer.resource_count; r++) {
+		const gres_job_state_t *asked = _asked(builder, r);
 		const sock_gres_t *has = NULL;
 		uint64_t count = 0;
 
 		if (sockets)
 			has = list_find_first(sockets,
 					      gres_find_sock_by_job_state,
-					      supply->gres[r]);
+					      builder->gres[r]);
 		if (has)
 			count = MAX(has->total_cnt,
-				    bound ? has->total_cnt_before_filter : 0);
+				    upper_bound ? has->total_cnt_before_filter :
+						  0);
 		if (asked->cpus_per_gres)
 			count = MIN(count,
-				    supply->amount[COP_PLACE_CPUS][node] /
+				    builder->amount[COP_PLACE_CPUS][node] /
 					    asked->cpus_per_gres);
-		supply->amount[r][node] =
-			MIN(count, asked->gres_per_job) >> supply->shift[r];
+		builder->amount[r][node] =
+			MIN(count, asked->gres_per_job) >> builder->shift[r];
 	}
 }
 
 /*
- * cons_tres fills avail_res_array for the nodes of node_map alone, and drops
- * from the map those without CPUs. The array is much the quicker to walk.
+ * cons_tres fills avail_res_array only for the nodes of node_map, and then
+ * drops the nodes without CPUs from the map. The array is much quicker to walk
+ * than the map.
  */
-static void _list_nodes(cop_supply_t *supply)
+static void _read_nodes(cop_offer_builder_t *builder)
 {
-	avail_res_t *const *avail = supply->eval->avail_res_array;
-	size_t end = MIN((size_t) node_record_count, supply->node_count);
-	uint32_t *nodes = supply->nodes;
+	avail_res_t *const *avail = builder->eval->avail_res_array;
+	const job_details_t *details = builder->eval->job_ptr->details;
+	node_record_t *const *records = node_record_table_ptr;
+	size_t end = MIN((size_t) node_record_count, builder->node_count);
+	uint64_t *cpus = builder->amount[COP_PLACE_CPUS];
+	uint64_t *weight = builder->weight;
+	uint32_t *nodes = builder->nodes, max_cpus = NO_VAL;
 	size_t count = 0;
 
+	/* A job that takes whole nodes cannot have a node above max_cpus. */
+	if (details->whole_node & WHOLE_NODE_REQUIRED)
+		max_cpus = details->max_cpus;
 	for (size_t node = 0; node < end; node++) {
 		nodes[count] = node;
 		count += (avail[node] != NULL);
 	}
-	supply->loaded = count;
-}
+	builder->loaded = count;
+	memset(cpus, 0, builder->node_count * sizeof(*cpus));
+	for (size_t i = 0; i < count; i++) {
+		uint32_t node = nodes[i];
+		uint16_t has = avail[node]->avail_cpus;
 
-/* A job that takes whole nodes cannot have one above its limit on CPUs. */
-static uint32_t _largest_node(const job_details_t *details)
-{
-	if (details->whole_node & WHOLE_NODE_REQUIRED)
-		return details->max_cpus;
-	return NO_VAL;
-}
-
-static void _read_nodes(cop_supply_t *supply)
-{
-	avail_res_t *const *avail = supply->eval->avail_res_array;
-	node_record_t *const *records = node_record_table_ptr;
-	uint32_t largest = _largest_node(supply->eval->job_ptr->details);
-	uint64_t *cpus = supply->amount[COP_PLACE_CPUS];
-	uint64_t *weight = supply->weight;
-	cop_ids_t nodes = cop_supply_nodes(supply);
-
-	memset(cpus, 0, supply->node_count * sizeof(*cpus));
-	for (size_t i = 0; i < nodes.count; i++) {
-		uint32_t node = nodes.at[i];
-		uint16_t count = avail[node]->avail_cpus;
-
-		/* Waiting for these is the largest cost of an ordinary job. */
+		/* Cache misses on weights are an ordinary job's main cost. */
 		__builtin_prefetch(&records[node]->sched_weight);
-		cpus[node] = (count <= largest) ? count : 0;
+		cpus[node] = (has <= max_cpus) ? has : 0;
 	}
-	for (size_t i = 0; i < nodes.count; i++)
-		weight[nodes.at[i]] = records[nodes.at[i]]->sched_weight;
-	if (supply->offer.resource_count > 1)
-		for (size_t i = 0; i < nodes.count; i++)
-			_read_gres(supply, nodes.at[i], true);
+	for (size_t i = 0; i < count; i++)
+		weight[nodes[i]] = records[nodes[i]]->sched_weight;
+	if (builder->offer.resource_count > 1)
+		for (size_t i = 0; i < count; i++)
+			_read_gres(builder, nodes[i], true);
 }
 
-extern const cop_offer_t *cop_supply_load(cop_supply_t *supply,
-					  topology_eval_t *eval, uint64_t *need)
+extern const cop_offer_t *cop_offer_builder_load(cop_offer_builder_t *builder,
+						 topology_eval_t *eval,
+						 uint64_t *need)
 {
 	job_record_t *job = eval->job_ptr;
 
-	while (supply->backup_count)
-		supply->examined[supply->backups[--supply->backup_count].node] =
-			false;
-	supply->eval = eval;
-	supply->offer.resource_count = 1;
+	while (builder->backup_count)
+		builder->examined[builder->backups[--builder->backup_count]
+					  .node] = false;
+	builder->eval = eval;
+	builder->offer.resource_count = 1;
 	if (job->gres_list_req)
-		list_for_each(job->gres_list_req, _add_resource, supply);
-	_list_nodes(supply);
-	_read_nodes(supply);
+		list_for_each(job->gres_list_req, _add_resource, builder);
+	_read_nodes(builder);
 
 	need[COP_PLACE_CPUS] = job->details->min_cpus;
-	for (size_t r = 1; r < supply->offer.resource_count; r++)
-		need[r] = 1 + ((_asked(supply, r)->gres_per_job - 1) >>
-			       supply->shift[r]);
-	return &supply->offer;
+	for (size_t r = 1; r < builder->offer.resource_count; r++)
+		need[r] = 1 + ((_asked(builder, r)->gres_per_job - 1) >>
+			       builder->shift[r]);
+	return &builder->offer;
 }
 
-extern cop_ids_t cop_supply_nodes(const cop_supply_t *supply)
-{
-	return (cop_ids_t){ supply->nodes, supply->loaded };
-}
-
-/* Slurm starts from this count again, but only saves it on a first pass. */
+/* Slurm restarts from this count, but saves it only on a first pass. */
 static int _back_up_gres(void *item, void *arg)
 {
 	sock_gres_t *gres = item;
@@ -202,19 +189,20 @@ static int _back_up_gres(void *item, void *arg)
 }
 
 /* Only jobs with GRES have cores taken off their nodes. */
-static bitstr_t *_cores_at_risk(const cop_supply_t *supply, uint32_t node)
+static bitstr_t *_cores_to_save(const cop_offer_builder_t *builder,
+				uint32_t node)
 {
-	const topology_eval_t *eval = supply->eval;
+	const topology_eval_t *eval = builder->eval;
 
 	return eval->job_ptr->gres_list_req ? eval->avail_core[node] : NULL;
 }
 
-static void _back_up(cop_supply_t *supply, uint32_t node)
+static void _back_up(cop_offer_builder_t *builder, uint32_t node)
 {
-	avail_res_t *avail = supply->eval->avail_res_array[node];
-	backup_t *backup = &supply->backups[supply->backup_count++];
-	bitstr_t *cores = _cores_at_risk(supply, node);
-	bitstr_t **saved = &supply->saved_cores[node];
+	avail_res_t *avail = builder->eval->avail_res_array[node];
+	node_backup_t *backup = &builder->backups[builder->backup_count++];
+	bitstr_t *cores = _cores_to_save(builder, node);
+	bitstr_t **saved = &builder->saved_cores[node];
 
 	backup->node = node;
 	backup->avail_cpus = avail->avail_cpus;
@@ -229,8 +217,8 @@ static void _back_up(cop_supply_t *supply, uint32_t node)
 }
 
 /*
- * Under CR_ONE_TASK_PER_CORE, Slurm counts cores that the GRES leave no tasks
- * for. It holds a job that comes to rely on them.
+ * Under CR_ONE_TASK_PER_CORE, Slurm also counts cores for which the GRES allow
+ * no task. It then holds a job that relies on those cores, so leave them out.
  */
 static uint16_t _usable_cpus(const topology_eval_t *eval, uint32_t node)
 {
@@ -244,38 +232,48 @@ static uint16_t _usable_cpus(const topology_eval_t *eval, uint32_t node)
 	return MIN(eval->avail_cpus, MAX(for_tasks, avail->gres_min_cpus));
 }
 
-extern void cop_supply_examine(cop_supply_t *supply, uint32_t node,
-			       int nodes_left)
+extern void cop_offer_builder_examine(cop_offer_builder_t *builder,
+				      uint32_t node, int nodes_left)
 {
-	if (supply->examined[node] || !supply->amount[COP_PLACE_CPUS][node])
+	if (builder->examined[node] || !builder->amount[COP_PLACE_CPUS][node])
 		return;
-	supply->examined[node] = true;
-	_back_up(supply, node);
-	eval_nodes_select_cores(supply->eval, (int) node, nodes_left);
-	cop_supply_note(supply, node, _usable_cpus(supply->eval, node));
+	builder->examined[node] = true;
+	_back_up(builder, node);
+	eval_nodes_select_cores(builder->eval, (int) node, nodes_left);
+	cop_offer_builder_update(builder, node,
+				 _usable_cpus(builder->eval, node));
 }
 
-extern void cop_supply_note(cop_supply_t *supply, uint32_t node, uint16_t cpus)
+extern void cop_offer_builder_examine_all(cop_offer_builder_t *builder,
+					  int nodes_left)
 {
-	supply->amount[COP_PLACE_CPUS][node] = cpus;
-	_read_gres(supply, node, false);
+	for (size_t i = 0; i < builder->loaded; i++)
+		cop_offer_builder_examine(builder, builder->nodes[i],
+					  nodes_left);
 }
 
-extern void cop_supply_restore(cop_supply_t *supply)
+extern void cop_offer_builder_update(cop_offer_builder_t *builder,
+				     uint32_t node, uint16_t cpus)
 {
-	while (supply->backup_count) {
-		const backup_t *backup =
-			&supply->backups[--supply->backup_count];
+	builder->amount[COP_PLACE_CPUS][node] = cpus;
+	_read_gres(builder, node, false);
+}
+
+extern void cop_offer_builder_restore(cop_offer_builder_t *builder)
+{
+	while (builder->backup_count) {
+		const node_backup_t *backup =
+			&builder->backups[--builder->backup_count];
 		uint32_t node = backup->node;
-		avail_res_t *avail = supply->eval->avail_res_array[node];
-		bitstr_t *cores = _cores_at_risk(supply, node);
+		avail_res_t *avail = builder->eval->avail_res_array[node];
+		bitstr_t *cores = _cores_to_save(builder, node);
 
 		avail->avail_cpus = backup->avail_cpus;
 		avail->avail_res_cnt = backup->avail_res_cnt;
 		if (cores)
-			bit_copybits(cores, supply->saved_cores[node]);
-		supply->examined[node] = false;
-		supply->amount[COP_PLACE_CPUS][node] = backup->avail_cpus;
-		_read_gres(supply, node, true);
+			bit_copybits(cores, builder->saved_cores[node]);
+		builder->examined[node] = false;
+		builder->amount[COP_PLACE_CPUS][node] = backup->avail_cpus;
+		_read_gres(builder, node, true);
 	}
 }

@@ -1,12 +1,10 @@
 /*
  * topology_coppice.c - topology/tree with another choice of nodes
  *
- * Slurm finds every hook that is not here or in compat_tree.c, and plugin_id,
- * in topology_tree.so, which this plugin is linked to. slurmd and the clients
- * load both.
+ * This plugin is linked to topology_tree.so. There Slurm finds plugin_id, and
+ * every hook that is not here or in compat/tree.c. slurmd and the clients load
+ * both plugins.
  */
-#include "src/plugins/topology/stock.h"
-
 #include "src/plugins/topology/trees.h"
 
 const char plugin_name[] = "Coppice topology plugin";
@@ -18,7 +16,7 @@ static bool pack_serial_at_end;
 
 extern int init(void)
 {
-	if (!compat_tree_init())
+	if (!compat_tree_init(&cop_trees_ops))
 		return error("%s: cannot find Slurm's topology/tree",
 			     plugin_type);
 	topo_optional = xstrcasestr(slurm_conf.topology_param, "TopoOptional");
@@ -28,7 +26,7 @@ extern int init(void)
 	return SLURM_SUCCESS;
 }
 
-/* RET whether Slurm has a method for the job that knows nothing of switches */
+/* RET whether Slurm places this job by a method that ignores switches */
 static bool _bypasses_tree(const topology_eval_t *eval)
 {
 	const job_record_t *job = eval->job_ptr;
@@ -47,7 +45,7 @@ static int _eval_nodes(topology_eval_t *eval)
 {
 	cop_chooser_t *chooser = cop_trees_chooser(compat_tree_of(eval));
 
-	/* The search knows nothing of such a resource's layers. */
+	/* Our search does not know the layers of a hierarchical resource. */
 	if (chooser && compat_has_hierarchy(eval->job_ptr))
 		return compat_tree_choose(eval);
 	if (chooser && !_bypasses_tree(eval))
@@ -58,8 +56,8 @@ static int _eval_nodes(topology_eval_t *eval)
 }
 
 /*
- * Slurm 24.11.5 follows a null pointer when it spreads a job that counts GRES
- * over all its nodes, so such a job is placed as if it had not asked for that.
+ * Slurm 24.11.5 follows a null pointer for a job with both --spread-job and a
+ * per-job GRES count (--gpus). Such a job is placed without --spread-job.
  */
 extern int topology_p_eval_nodes(topology_eval_t *eval)
 {

@@ -2,16 +2,16 @@
  * topology_tree.c - topology/coppice under the name of topology/tree
  *
  * topology.yaml names no plugin: for a tree, Slurm loads the first
- * topology_tree.so in PluginDir. This one has a folder of its own, as it is not
- * for all.
+ * topology_tree.so in PluginDir. This wrapper is installed in a folder of its
+ * own, so that only the sites that want it have it in PluginDir.
  *
- * Slurm passes over a file that it cannot load. So this one is linked to
- * nothing and uses none of Slurm's data: any release can load it, and be
- * stopped by release.c. It loads topology/coppice itself.
+ * Slurm skips a plugin that it cannot load. So the wrapper is linked
+ * to nothing and uses none of Slurm's data: any release can load it, and
+ * release.c then stops the wrong release. init() loads topology/coppice.
  */
 #include "config.h"
 
-/* First: in a client, Slurm's functions go by other names. */
+/* This comes first: in a client, Slurm's functions go by other names. */
 #include "src/common/slurm_xlator.h"
 
 #include "src/plugins/compat/compat.h"
@@ -29,7 +29,11 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 static void *coppice;
 
-/* Slurm looks name up after init(), and dlsym() then asks _find_name. */
+/*
+ * Defines a hook as an indirect function. Slurm looks up the hooks after
+ * init(), and dlsym() then calls _find_NAME(), which returns the hook of
+ * topology/coppice.
+ */
 #define FORWARD(name)                                                          \
 	static __attribute__((used)) void (*_find_##name(void))(void)          \
 	{                                                                      \
