@@ -5,13 +5,18 @@ src_common_libcommon_la_SOURCES = \
 	src/common/admit/admit.h \
 	src/common/admit/router.c \
 	src/common/admit/rules.c \
-	src/common/limits/estimate.c \
-	src/common/limits/estimate.h \
-	src/common/limits/limits.c \
-	src/common/limits/limits.h \
-	src/common/limits/reason.c \
-	src/common/limits/reason.h \
-	src/common/limits/time.c \
+	src/common/cluster/cluster.c \
+	src/common/cluster/cluster.h \
+	src/common/cluster/future.c \
+	src/common/cluster/future.h \
+	src/common/cluster/nodes.c \
+	src/common/cluster/nodes.h \
+	src/common/cluster/request.c \
+	src/common/cluster/request.h \
+	src/common/cluster/tres.c \
+	src/common/cluster/tres.h \
+	src/common/ledger/alloc.c \
+	src/common/ledger/alloc.h \
 	src/common/ledger/charge.c \
 	src/common/ledger/check.c \
 	src/common/ledger/check.h \
@@ -19,33 +24,38 @@ src_common_libcommon_la_SOURCES = \
 	src/common/ledger/claim.h \
 	src/common/ledger/exclusive.c \
 	src/common/ledger/exclusive.h \
-	src/common/ledger/pool.c \
-	src/common/ledger/pool.h \
 	src/common/ledger/forfeit.c \
 	src/common/ledger/forfeit.h \
 	src/common/ledger/job.c \
 	src/common/ledger/job.h \
-	src/common/ledger/alloc.c \
-	src/common/ledger/alloc.h \
 	src/common/ledger/ledger.c \
 	src/common/ledger/ledger.h \
-	src/common/ledger/usage.c \
-	src/common/ledger/usage.h \
+	src/common/ledger/pool.c \
+	src/common/ledger/pool.h \
 	src/common/ledger/queue.c \
 	src/common/ledger/queue.h \
-	src/common/cluster/request.c \
-	src/common/cluster/request.h \
 	src/common/ledger/queue_assoc.c \
 	src/common/ledger/queue_assoc.h \
-	src/common/cluster/tres.c \
-	src/common/cluster/tres.h \
+	src/common/ledger/usage.c \
+	src/common/ledger/usage.h \
+	src/common/ledger/whatif.c \
+	src/common/ledger/whatif.h \
+	src/common/limits/estimate.c \
+	src/common/limits/estimate.h \
+	src/common/limits/job.c \
+	src/common/limits/limits.c \
+	src/common/limits/limits.h \
+	src/common/limits/reason.c \
+	src/common/limits/reason.h \
+	src/common/limits/time.c \
 	src/common/order/fetch.h \
 	src/common/order/grounds.c \
+	src/common/order/grounds.h \
+	src/common/order/order.c \
 	src/common/order/order.h \
-	src/common/order/refresh.c \
+	src/common/order/rank.c \
 	src/common/order/rivals.c \
 	src/common/order/rivals.h \
-	src/common/order/rank.c \
 	src/common/order/wait.c \
 	src/common/order/wait.h \
 	src/common/policy/hosts.c \
@@ -56,14 +66,17 @@ src_common_libcommon_la_SOURCES = \
 	src/common/policy/resource.h \
 	src/common/policy/window.c \
 	src/common/policy/window.h \
-	src/common/reclaim/victim_search.c \
-	src/common/reclaim/victim_search.h \
+	src/common/reclaim/cheapest.c \
+	src/common/reclaim/cheapest.h \
 	src/common/reclaim/choice.c \
 	src/common/reclaim/choice.h \
 	src/common/reclaim/exact.c \
 	src/common/reclaim/figures.c \
+	src/common/reclaim/fit.c \
+	src/common/reclaim/fit.h \
 	src/common/reclaim/hold.c \
 	src/common/reclaim/hold.h \
+	src/common/reclaim/model.c \
 	src/common/reclaim/moves.c \
 	src/common/reclaim/moves.h \
 	src/common/reclaim/reclaim.c \
@@ -71,21 +84,47 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/restore.c \
 	src/common/reclaim/restore.h \
 	src/common/reclaim/rights.c \
-	src/common/reclaim/fit.c \
-	src/common/reclaim/fit.h \
+	src/common/reclaim/round.c \
+	src/common/reclaim/round.h \
+	src/common/reclaim/search.h \
 	src/common/reclaim/trial.c \
-	src/common/reclaim/cheapest.c \
-	src/common/reclaim/cheapest.h \
+	src/common/reclaim/victim_search.c \
+	src/common/reclaim/victim_search.h \
+	src/common/sched/backend.h \
+	src/common/sched/backfill.c \
+	src/common/sched/backfill.h \
+	src/common/sched/forecast.c \
+	src/common/sched/forecast.h \
+	src/common/sched/nodes.c \
+	src/common/sched/nodes.h \
+	src/common/sched/pass.c \
+	src/common/sched/pass.h \
+	src/common/sched/prospect.c \
+	src/common/sched/prospect.h \
+	src/common/sched/reason.c \
+	src/common/sched/reason.h \
+	src/common/sched/refit.c \
+	src/common/sched/refit.h \
+	src/common/sched/sched.c \
+	src/common/sched/sched.h \
+	src/common/sched/select.c \
+	src/common/sched/select.h \
+	src/common/sched/tick.c \
+	src/common/sched/tick.h \
+	src/common/sched/update.c \
+	src/common/sched/update.h \
 	src/common/share/capacity.c \
 	src/common/share/leaves.c \
 	src/common/share/share.h \
 	src/common/share/target.c \
-	src/common/util/memory.c \
-	src/common/util/memory.h \
 	src/common/util/error.c \
 	src/common/util/error.h \
 	src/common/util/map.c \
 	src/common/util/map.h \
+	src/common/util/memory.c \
+	src/common/util/memory.h \
+	src/common/util/ptrmap.c \
+	src/common/util/ptrmap.h \
 	src/common/util/sort.c \
 	src/common/util/sort.h \
 	src/common/util/text.c \

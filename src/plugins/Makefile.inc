@@ -2,18 +2,57 @@
 
 PLUGINS += src/plugins/host/libcoppice_host.la
 src_plugins_host_libcoppice_host_la_SOURCES = \
+	src/plugins/compat/compat.h \
 	src/plugins/host/backend/accounting.c \
 	src/plugins/host/backend/accounting.h \
-	src/plugins/host/record/allocation.c \
-	src/plugins/host/record/allocation.h \
+	src/plugins/host/backend/backend.c \
+	src/plugins/host/backend/backend.h \
+	src/plugins/host/backend/describe.c \
+	src/plugins/host/backend/describe.h \
+	src/plugins/host/backend/point.c \
+	src/plugins/host/backend/point.h \
+	src/plugins/host/backend/reason.c \
+	src/plugins/host/backend/reason.h \
+	src/plugins/host/backend/report_mode.c \
+	src/plugins/host/backend/report_mode.h \
+	src/plugins/host/backend/selector.c \
+	src/plugins/host/backend/selector.h \
+	src/plugins/host/backend/trial.c \
+	src/plugins/host/backend/trial.h \
+	src/plugins/host/backend/victim.c \
+	src/plugins/host/backend/victim.h \
+	src/plugins/host/backend/victim_record.h \
+	src/plugins/host/backend/warning.c \
+	src/plugins/host/backend/warning.h \
 	src/plugins/host/command/answer.c \
 	src/plugins/host/command/answer.h \
-	src/plugins/host/record/submission.c \
-	src/plugins/host/record/submission.h \
+	src/plugins/host/command/explain.c \
+	src/plugins/host/command/explain.h \
+	src/plugins/host/command/privacy.h \
+	src/plugins/host/command/tickets.c \
+	src/plugins/host/command/tickets.h \
+	src/plugins/host/hooks.h \
+	src/plugins/host/hooks/gate.c \
+	src/plugins/host/hooks/gate.h \
+	src/plugins/host/hooks/order.c \
+	src/plugins/host/hooks/order.h \
+	src/plugins/host/hooks/preempt.c \
+	src/plugins/host/hooks/reclaim.c \
+	src/plugins/host/hooks/reclaim.h \
+	src/plugins/host/hooks/select.c \
+	src/plugins/host/hooks/select.h \
+	src/plugins/host/hooks/start.c \
+	src/plugins/host/hooks/submit.c \
+	src/plugins/host/hooks/submit.h \
+	src/plugins/host/hooks/thread.c \
+	src/plugins/host/host.c \
+	src/plugins/host/host.h \
+	src/plugins/host/lock.c \
+	src/plugins/host/lock.h \
+	src/plugins/host/record/allocation.c \
+	src/plugins/host/record/allocation.h \
 	src/plugins/host/record/association.c \
 	src/plugins/host/record/association.h \
-	src/plugins/host/backfill.c \
-	src/plugins/host/backfill.h \
 	src/plugins/host/record/blank.c \
 	src/plugins/host/record/blank.h \
 	src/plugins/host/record/blocks.c \
@@ -22,62 +61,34 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/record/cluster.h \
 	src/plugins/host/record/comment.c \
 	src/plugins/host/record/comment.h \
-	src/plugins/host/record/exclusive.c \
-	src/plugins/host/record/exclusive.h \
-	src/plugins/compat/compat.h \
 	src/plugins/host/record/devices.c \
 	src/plugins/host/record/devices.h \
-	src/plugins/host/evict.c \
-	src/plugins/host/evict.h \
-	src/plugins/host/command/explain.c \
-	src/plugins/host/forecast.c \
-	src/plugins/host/forecast.h \
-	src/plugins/host/hooks/gate.c \
-	src/plugins/host/hooks/gate.h \
-	src/plugins/host/hooks.h \
-	src/plugins/host/host.c \
-	src/plugins/host/host.h \
-	src/plugins/host/sync/journal.c \
-	src/plugins/host/sync/journal.h \
-	src/plugins/host/lock.c \
-	src/plugins/host/lock.h \
-	src/plugins/host/command/tickets.c \
-	src/plugins/host/mask.c \
-	src/plugins/host/mask.h \
+	src/plugins/host/record/exclusive.c \
+	src/plugins/host/record/exclusive.h \
 	src/plugins/host/record/names.c \
 	src/plugins/host/record/names.h \
-	src/plugins/host/hooks/order.c \
-	src/plugins/host/place.c \
-	src/plugins/host/place.h \
-	src/plugins/host/sync/policy.c \
-	src/plugins/host/backend/trial.c \
-	src/plugins/host/backend/trial.h \
-	src/plugins/host/prospect.c \
-	src/plugins/host/prospect.h \
+	src/plugins/host/record/nodes.c \
+	src/plugins/host/record/nodes.h \
 	src/plugins/host/record/readiness.c \
 	src/plugins/host/record/readiness.h \
-	src/plugins/host/backend/reason.c \
-	src/plugins/host/backend/reason.h \
-	src/plugins/host/sync/refresh.c \
 	src/plugins/host/record/request.c \
 	src/plugins/host/record/request.h \
 	src/plugins/host/record/reservation.c \
 	src/plugins/host/record/reservation.h \
-	src/plugins/host/hooks/select.c \
-	src/plugins/host/hooks/select.h \
+	src/plugins/host/record/submission.c \
+	src/plugins/host/record/submission.h \
+	src/plugins/host/sync/journal.c \
+	src/plugins/host/sync/journal.h \
+	src/plugins/host/sync/policy.c \
+	src/plugins/host/sync/policy.h \
+	src/plugins/host/sync/refresh.c \
+	src/plugins/host/sync/refresh.h \
 	src/plugins/host/sync/state.c \
 	src/plugins/host/sync/state.h \
-	src/plugins/host/hooks/submit.c \
-	src/plugins/host/hooks/submit.h \
 	src/plugins/host/sync/sync.c \
 	src/plugins/host/sync/sync.h \
-	src/plugins/host/hooks/thread.c \
-	src/plugins/host/backend/victim.c \
-	src/plugins/host/backend/victim.h \
-	src/plugins/host/backend/warning.c \
-	src/plugins/host/backend/warning.h \
-	src/plugins/host/hooks/report_mode.c \
-	src/plugins/host/hooks/report_mode.h
+	src/plugins/host/wake.c \
+	src/plugins/host/wake.h
 src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) $(JSON_CFLAGS)
 src_plugins_host_libcoppice_host_la_LDFLAGS = $(HOST_LDFLAGS)
 src_plugins_host_libcoppice_host_la_LIBADD = $(REPORT_LA) \

@@ -90,8 +90,8 @@ static void _check_fate(json_object *example, size_t index,
 	if (job && fake_runs(job)) {
 		const cop_job_t *record = fake_record(fake, job);
 
-		over = cop_queue_assoc_over_soft(record->parts->assoc,
-						 record->alloc->total->has);
+		over = cop_queue_assoc_over_soft(
+			record->parts->assoc, record->alloc->total->has, NULL);
 	}
 	snprintf(number, sizeof(number), "%zu", index);
 	ck_assert_msg(over == _lists(_at(example, "over_soft"), number),

@@ -14,7 +14,7 @@ static double _used(const char *queue)
 static double _standing(const char *queue)
 {
 	return cop_usage_standing(&fake_share(fake, queue, "main")->usage,
-				  COP_CPU);
+				  COP_CPU, NULL);
 }
 
 /* RET whether a new job of one CPU that closes its node may start on node */

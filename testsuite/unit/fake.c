@@ -151,7 +151,7 @@ static bool _try_partition(void *arg, const char *name,
 {
 	const entrant_t *entrant = arg;
 
-	if (!cop_map_get_name(&entrant->fake->ledger->partitions, name))
+	if (!cop_map_get_name(&entrant->fake->ledger->cluster.partitions, name))
 		return false;
 	_set_option(entrant->fake, entrant->ask, name, part_desc);
 	return true;
@@ -308,7 +308,7 @@ extern void fake_sync(fake_t *fake)
 		_sync_node(fake, i);
 	for (int partition = 0; partition < FAKE_PARTITIONS; partition++)
 		_sync_partition(fake, partition);
-	cop_cluster_measure(fake->ledger);
+	cop_pools_measure(fake->ledger);
 	cop_shares_divide(fake->ledger);
 }
 
@@ -434,7 +434,7 @@ extern void fake_refresh(fake_t *fake, const fake_job_t *job)
 	record->priority = job->ask.priority;
 	record->earlier_run = job->earlier_run;
 	record->since = job->since;
-	record->end = fake_end_time(job);
+	cop_job_set_end(fake->ledger, record, fake_end_time(job));
 	cop_job_touch(fake->ledger, record);
 }
 

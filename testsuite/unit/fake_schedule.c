@@ -362,7 +362,7 @@ extern void fake_review(fake_t *fake)
 		if (!job->done)
 			fake_refresh(fake, job);
 	cop_ledger_set_time(fake->ledger, fake->now);
-	cop_cluster_measure(fake->ledger);
+	cop_pools_measure(fake->ledger);
 	cop_order_refresh(fake->ledger, _lets_in);
 	cop_rivals_measure(fake->ledger);
 	cop_order_rank_pending(fake->ledger);

@@ -243,10 +243,10 @@ START_TEST(recount_finds_faults)
 	_assert_fault("job 1: wrong place");
 	job->place--;
 	cop_alloc_charge_limits(job->alloc, job->parts->assoc,
-				COP_LIMIT_RUNNING, COP_USED, 1);
+				COP_LIMIT_RUNNING, COP_USED, 1, NULL);
 	_assert_fault("a limit: used jobs is 2, and the recount 1");
 	cop_alloc_charge_limits(job->alloc, job->parts->assoc,
-				COP_LIMIT_RUNNING, COP_USED, -1);
+				COP_LIMIT_RUNNING, COP_USED, -1, NULL);
 }
 END_TEST
 

@@ -77,7 +77,7 @@ static void _add_nodes(void)
 	cop_partition_set_nodes(ledger, cop_partition_get(ledger, "main"), all,
 				NODES);
 	cop_partition_get(ledger, "empty");
-	cop_cluster_measure(ledger);
+	cop_pools_measure(ledger);
 }
 
 /* Bob is at his limit, carol has a leaf, and alice is owed room. */

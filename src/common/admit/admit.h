@@ -90,6 +90,15 @@ extern int cop_router_choose(const cop_router_t *router,
 			     cop_submission_t *submission,
 			     cop_routing_t *routing, char **refusal);
 
+/*
+ * For a job that has been accepted, and so must run somewhere. It keeps its
+ * present queue, with all partitions barred, if no queue takes it any more.
+ * RET its queue; root if it has no present one and none takes it
+ */
+extern cop_queue_t *cop_router_reroute(const cop_router_t *router,
+				       cop_submission_t *submission,
+				       cop_queue_t *present);
+
 /* Bars the partitions in which no line of the queue matches, unless all. */
 extern void cop_admit_keep(const cop_queue_t *queue,
 			   cop_submission_t *submission);

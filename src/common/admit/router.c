@@ -566,3 +566,21 @@ extern int cop_router_choose(const cop_router_t *router,
 	cop_vec_free(&search.misses, free);
 	return outcome == TAKEN ? 0 : -1;
 }
+
+extern cop_queue_t *cop_router_reroute(const cop_router_t *router,
+				       cop_submission_t *submission,
+				       cop_queue_t *present)
+{
+	cop_routing_t routing;
+	char *refusal = NULL;
+
+	submission->prefer = present ? present->name : NULL;
+	if (!cop_router_choose(router, submission, &routing, &refusal))
+		return routing.queue;
+	free(refusal);
+	if (!present || !present->parent)
+		return router->ledger->root;
+	for (size_t i = 0; i < submission->part_count; i++)
+		submission->part_descs[i].barred = true;
+	return present;
+}

@@ -2,6 +2,7 @@
 #include "src/common/cluster/request.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "src/common/util/memory.h"
 
@@ -46,6 +47,25 @@ static void _size_on(const cop_request_t *request, const cop_node_t *kind,
 	cop_request_fit_memory(request, tres);
 	cop_tres_set(tres, COP_NODE, nodes);
 	cop_tres_set(tres, COP_JOBS, 1);
+}
+
+extern void cop_request_free(cop_request_t *request)
+{
+	free(request->required);
+	free(request->guarded);
+	free(request->group_of);
+}
+
+extern void cop_request_add_group(cop_request_t *request,
+				  const cop_cluster_t *cluster,
+				  const cop_nodes_t *set)
+{
+	if (!request->group_of)
+		request->group_of =
+			cop_calloc(cluster->node_count, sizeof(uint32_t));
+	COP_EACH_NODE (node, set)
+		request->group_of[node] = request->groups;
+	request->groups++;
 }
 
 extern double cop_request_round_cpus(const cop_request_t *request,

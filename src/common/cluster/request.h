@@ -2,7 +2,7 @@
 #ifndef COP_REQUEST_H
 #define COP_REQUEST_H
 
-#include "src/common/ledger/pool.h"
+#include "src/common/cluster/cluster.h"
 
 /* What the scheduler hands out CPUs by */
 typedef enum {
@@ -16,24 +16,71 @@ typedef struct {
 	cop_tres_t per_node; /* at least this much on each node */
 	uint32_t min_nodes, max_nodes;
 	uint32_t cpus_per_task;
-	uint32_t
-		jobs_per_cpu; /* above 1 if it may share its CPUs with others */
-	uint32_t segment; /* 0, or so many nodes at a time lie in one group */
+	uint32_t jobs_per_cpu; /* above 1 if other jobs may share its CPUs */
 	cop_grain_t grain;
 	double mem_per_cpu;
 	cop_mask_t whole; /* it is given all that a node has of these */
 	bool exclusive; /* it shares no node with another job */
+
+	int license_choices; /* above 0 if one of so many licences will do */
+
+	/* The rest says where the job may run. All zeros is anywhere. */
+	cop_nodes_t *required;
+
+	/* Groups of nodes: leaf switches, blocks or a queue's NodeGroups */
+	uint32_t *group_of; /* by node */
+	uint32_t groups, max_groups; /* the job may span max_groups of them */
+	uint32_t segment; /* so many of its nodes at a time lie in one group */
+	bool groups_asked; /* by the job itself, with --switches */
+
+	/* For --exclusive=user and --exclusive=mcs */
+	cop_mask_t closes; /* it keeps others from all of these on its nodes */
+	cop_nodes_t *guarded; /* a running job may keep it off these */
+	/*
+	 * RET whether other, which runs on a guarded node or has a claim on any
+	 * node, keeps job off that node
+	 */
+	bool (*clashes)(const cop_job_t *job, const cop_job_t *other,
+			uint32_t node);
+
+	/*
+	 * A job that holds some of blocked_by takes more than that from this
+	 * one, as a shard of a GPU blocks the GPU. add_blocked() adds the rest
+	 * to tres, which is what other holds of the node.
+	 */
+	cop_mask_t blocked_by;
+	void (*add_blocked)(const cop_job_t *other, uint32_t node,
+			    cop_tres_t *tres);
 } cop_request_t;
+
+/* Frees the request's node sets and group_of. */
+extern void cop_request_free(cop_request_t *request);
+
+/* Makes the nodes of set, which no earlier group has, the next group. */
+extern void cop_request_add_group(cop_request_t *request,
+				  const cop_cluster_t *cluster,
+				  const cop_nodes_t *set);
+
+/* RET the least of a resource that the job would be given on that node */
+static inline double cop_request_least(const cop_request_t *request,
+				       const cop_node_t *node, int resource)
+{
+	double least = request->per_node.of[resource];
+
+	if (request->whole & COP_BIT(resource))
+		return fmax(least, node->capacity->of[resource]);
+	return least;
+}
 
 /* RET the CPUs that the job takes from others to have that many on the node */
 extern double cop_request_round_cpus(const cop_request_t *request,
 				     const cop_node_t *node, double cpus);
 
-/* Sets the memory of a size whose CPUs are rounded, if it goes by CPUs. */
+/* Sets the memory in tres, whose CPUs are rounded, if memory goes by CPUs. */
 extern void cop_request_fit_memory(const cop_request_t *request,
 				   cop_tres_t *tres);
 
-/* Sets size to what the job would be given on the nodes that cost it least. */
+/* Sets tres to what the job would be given on the nodes that cost it least. */
 extern void cop_request_size(const cop_request_t *request,
 			     const cop_partition_t *partition,
 			     cop_tres_t *tres);

@@ -8,7 +8,7 @@
 static cop_ownership_t _ownership(const cop_ledger_t *ledger,
 				  const cop_queue_t *queue, uint32_t node)
 {
-	const cop_queue_t *owner = ledger->nodes[node].owner;
+	const cop_queue_t *owner = ledger->cluster.nodes[node].owner;
 
 	if (!owner)
 		return COP_SHARED;
@@ -114,7 +114,7 @@ extern void cop_alloc_close(cop_ledger_t *ledger, cop_alloc_t *alloc,
 	for (uint32_t i = 0; i < alloc->count; i++) {
 		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
 		const cop_tres_t *capacity =
-			ledger->nodes[node_alloc->node].capacity;
+			ledger->cluster.nodes[node_alloc->node].capacity;
 		cop_tres_t tres = *node_alloc->tres;
 
 		COP_EACH_BIT (r, resources)
@@ -136,6 +136,12 @@ extern const cop_node_alloc_t *cop_alloc_on_node(const cop_alloc_t *alloc,
 		       sizeof(cop_node_alloc_t), _compare_to_node_alloc);
 }
 
+extern void cop_alloc_add_nodes(const cop_alloc_t *alloc, cop_nodes_t *set)
+{
+	for (uint32_t i = 0; i < alloc->count; i++)
+		cop_nodes_add(set, alloc->node_allocs[i].node);
+}
+
 extern void cop_alloc_destroy(cop_ledger_t *ledger, cop_alloc_t *alloc)
 {
 	if (!alloc)
@@ -150,32 +156,37 @@ extern void cop_alloc_destroy(cop_ledger_t *ledger, cop_alloc_t *alloc)
 extern void cop_alloc_charge_limits(const cop_alloc_t *alloc,
 				    const cop_queue_assoc_t *assoc,
 				    cop_limit_kind_t kind,
-				    cop_counter_t counter, int sign)
+				    cop_counter_t counter, int sign,
+				    cop_whatif_t *whatif)
 {
 	COP_EACH (cop_limit_usage_t, limit_usage, &assoc->limit_usages[kind]) {
-		cop_usage_add(&limit_usage->usage, counter, alloc->total, sign);
-		if (counter == COP_USED && limit_usage->usage.counts_nodes)
-			_count_nodes(alloc, &limit_usage->usage, false, sign);
+		cop_usage_t *usage = &limit_usage->usage;
+
+		cop_usage_add(usage, counter, alloc->total, sign, whatif);
+		if (counter == COP_USED && usage->counts_nodes)
+			_count_nodes(alloc, usage, false, sign);
 	}
 }
 
 extern void cop_alloc_charge_shares(const cop_alloc_t *alloc,
 				    const cop_queue_assoc_t *assoc,
-				    cop_counter_t counter, int sign)
+				    cop_counter_t counter, int sign,
+				    cop_whatif_t *whatif)
 {
 	const cop_tres_t *const *on = alloc->on;
 
 	if (on[COP_OWN])
 		cop_usage_add(&assoc->queue->owner->own_use, counter,
-			      on[COP_OWN], sign);
+			      on[COP_OWN], sign, whatif);
 	for (cop_share_t *share = assoc->share; share; share = share->parent) {
 		cop_usage_t *usage = &share->usage;
 
 		if (on[COP_FOREIGN] && counter == COP_USED)
-			cop_usage_add(usage, COP_GUEST, on[COP_FOREIGN], sign);
+			cop_usage_add(usage, COP_GUEST, on[COP_FOREIGN], sign,
+				      whatif);
 		if (!on[COP_SHARED])
 			continue;
-		cop_usage_add(usage, counter, on[COP_SHARED], sign);
+		cop_usage_add(usage, counter, on[COP_SHARED], sign, whatif);
 		if (counter == COP_USED && usage->counts_nodes)
 			_count_nodes(alloc, usage, true, sign);
 	}

@@ -1,4 +1,4 @@
-/* allocation.h - what one job has, or would have, on each of its nodes */
+/* alloc.h - what one job has, or would have, on each of its nodes */
 #ifndef COP_ALLOC_H
 #define COP_ALLOC_H
 
@@ -24,16 +24,15 @@ typedef struct cop_alloc {
 	const cop_tres_t *total;
 	const cop_tres_t *on[COP_OWNERSHIPS]; /* NULL where it has no node */
 
-	/* Where the job closes its nodes to others: see closed.h */
+	/* Where the job closes its nodes to others: see exclusive.h */
 	struct cop_alloc *closed; /* the same nodes, whole; else NULL */
 	cop_mask_t closes;
-	bool leaving; /* really, or in a trial */
 
 	uint32_t count;
 	cop_node_alloc_t node_allocs[];
 } cop_alloc_t;
 
-/* Sets size, which starts empty, for the nth node. RET that node */
+/* Sets tres, which starts empty, for the nth node. RET that node */
 typedef uint32_t cop_node_alloc_reader_t(void *arg, uint32_t n,
 					 cop_tres_t *tres);
 
@@ -46,7 +45,7 @@ extern cop_alloc_t *cop_alloc_create(cop_ledger_t *ledger,
 				     cop_node_alloc_reader_t *read, void *arg,
 				     const cop_tres_t *extra);
 
-/* Call it after setting the ground of some node allocations to COP_RESERVED. */
+/* Call it after setting the ownership of some nodes to COP_RESERVED. */
 extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc);
 
 /* Last of all: the job keeps others from all that its nodes have of these. */
@@ -69,19 +68,23 @@ static inline bool cop_alloc_is_reserved(const cop_alloc_t *alloc)
 extern const cop_node_alloc_t *cop_alloc_on_node(const cop_alloc_t *alloc,
 						 uint32_t node);
 
+/* Adds the allocation's nodes to a set that has room for them. */
+extern void cop_alloc_add_nodes(const cop_alloc_t *alloc, cop_nodes_t *set);
+
 /* Accepts NULL. */
 extern void cop_alloc_destroy(cop_ledger_t *ledger, cop_alloc_t *alloc);
 
-/* Adds it (sign 1) to a column of the limit usages of a kind, or takes it off.
- */
+/* Adds the allocation (sign 1) to the limits of one kind, or takes it off. */
 extern void cop_alloc_charge_limits(const cop_alloc_t *alloc,
 				    const cop_queue_assoc_t *assoc,
 				    cop_limit_kind_t kind,
-				    cop_counter_t counter, int sign);
+				    cop_counter_t counter, int sign,
+				    cop_whatif_t *whatif);
 
 /* The same for the association's queue and its ancestors */
 extern void cop_alloc_charge_shares(const cop_alloc_t *alloc,
 				    const cop_queue_assoc_t *assoc,
-				    cop_counter_t counter, int sign);
+				    cop_counter_t counter, int sign,
+				    cop_whatif_t *whatif);
 
 #endif

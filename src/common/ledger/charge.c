@@ -31,7 +31,7 @@ static void _charge_job_parts(const cop_job_t *job, cop_limit_kind_t kind,
 			if (!_charged_before(job, job_part, kind, limit_usage))
 				cop_usage_add(&limit_usage->usage, COP_USED,
 					      job_part->tres,
-					      (double) sign * job->tasks);
+					      (double) sign * job->tasks, NULL);
 	}
 }
 
@@ -42,39 +42,41 @@ extern void cop_job_charge_queued(const cop_job_t *job, int sign)
 		_charge_job_parts(job, COP_LIMIT_PENDING, sign);
 }
 
-extern void cop_job_charge_leaving(const cop_job_t *job, int sign)
+extern void cop_job_charge_leaving(const cop_job_t *job, int sign,
+				   cop_whatif_t *whatif)
 {
 	const cop_queue_assoc_t *assoc = job->parts->assoc;
 
-	if (job->state == COP_WAITING)
-		return;
 	if (job->state == COP_RUNNING)
 		cop_alloc_charge_limits(job->alloc, assoc, COP_LIMIT_SOFT,
-					COP_LEAVING, sign);
+					COP_LEAVING, sign, whatif);
 	if (!job->reserved)
-		cop_alloc_charge_shares(job->alloc, assoc, COP_LEAVING, sign);
-	cop_closed_set_leaving(job, sign > 0);
+		cop_alloc_charge_shares(job->alloc, assoc, COP_LEAVING, sign,
+					whatif);
 }
 
 extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 {
 	const cop_queue_assoc_t *assoc = job->parts->assoc;
 
-	ledger->changed |= sign < 0;
+	if (sign < 0)
+		cop_ledger_touch(ledger);
 	cop_job_touch(ledger, job);
 	cop_job_charge_queued(job, sign);
 	if (job->state == COP_WAITING)
 		return;
 	if (job->state == COP_RUNNING) {
 		cop_alloc_charge_limits(job->alloc, assoc, COP_LIMIT_RUNNING,
-					COP_USED, sign);
+					COP_USED, sign, NULL);
 		cop_alloc_charge_limits(job->alloc, assoc, COP_LIMIT_SOFT,
-					COP_USED, sign);
+					COP_USED, sign, NULL);
 	}
 	if (!job->reserved)
-		cop_alloc_charge_shares(job->alloc, assoc, COP_USED, sign);
-	cop_usage_add(&ledger->license_use, COP_USED, job->alloc->total, sign);
+		cop_alloc_charge_shares(job->alloc, assoc, COP_USED, sign,
+					NULL);
+	cop_usage_add(&ledger->license_use, COP_USED, job->alloc->total, sign,
+		      NULL);
 	cop_closed_enter(ledger, job, sign);
 	if (job->leaving)
-		cop_job_charge_leaving(job, sign);
+		cop_job_charge_leaving(job, sign, NULL);
 }

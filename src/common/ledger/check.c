@@ -8,8 +8,7 @@
 #include "src/common/ledger/forfeit.h"
 #include "src/common/util/memory.h"
 
-#define KEPT_COUNTERS (COP_LEAVING + 1)
-#define ANY_GROUND COP_OWNERSHIPS
+#define ANY_OWNERSHIP COP_OWNERSHIPS
 
 /* What the recount finds for one usage record, or other thing that is pointed
  * at */
@@ -17,7 +16,7 @@ typedef struct {
 	size_t users;
 	const cop_job_t *last; /* that was counted here, where it counts once */
 	cop_map_t nodes;
-	double of[][KEPT_COUNTERS];
+	double of[][COP_COUNTERS];
 } entry_t;
 
 typedef struct {
@@ -71,13 +70,13 @@ static void _add_alloc(audit_t *audit, const cop_usage_t *usage,
 		       cop_ownership_t ownership)
 {
 	entry_t *entry = _entry(audit, usage);
-	bool any = ownership == ANY_GROUND;
+	bool any = ownership == ANY_OWNERSHIP;
 
 	for (uint32_t i = 0; i < alloc->count; i++) {
 		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
 		size_t known = entry->nodes.count;
 
-		if (ownership != ANY_GROUND &&
+		if (ownership != ANY_OWNERSHIP &&
 		    node_alloc->ownership != ownership)
 			continue;
 		any = true;
@@ -92,8 +91,8 @@ static void _add_alloc(audit_t *audit, const cop_usage_t *usage,
 			entry->of[COP_NODE][counter]++;
 		}
 	}
-	entry->of[COP_JOBS][counter] += ownership == ANY_GROUND;
-	if (any && (ownership == ANY_GROUND || ownership == COP_SHARED))
+	entry->of[COP_JOBS][counter] += ownership == ANY_OWNERSHIP;
+	if (any && (ownership == ANY_OWNERSHIP || ownership == COP_SHARED))
 		COP_EACH_BIT (r, audit->ledger->licenses)
 			entry->of[r][counter] += alloc->total->of[r];
 }
@@ -104,7 +103,7 @@ static void _add_to_limits(audit_t *audit, const cop_queue_assoc_t *assoc,
 {
 	COP_EACH (const cop_bound_t, bound, &assoc->bounds[kind])
 		_add_alloc(audit, &bound->limit_usage->usage, counter, alloc,
-			   ANY_GROUND);
+			   ANY_OWNERSHIP);
 }
 
 static void _add_to_shares(audit_t *audit, const cop_queue_assoc_t *assoc,
@@ -163,10 +162,11 @@ static void _add_started(audit_t *audit, const cop_job_t *job)
 	const cop_alloc_t *alloc = job->alloc;
 
 	for (uint32_t i = 0; i < alloc->count; i++)
-		_entry(audit, &audit->ledger->nodes[alloc->node_allocs[i].node])
+		_entry(audit, &audit->ledger->cluster
+				       .nodes[alloc->node_allocs[i].node])
 			->users++;
 	_add_alloc(audit, &audit->ledger->license_use, COP_USED, alloc,
-		   ANY_GROUND);
+		   ANY_OWNERSHIP);
 	if (!job->reserved)
 		_add_to_shares(audit, assoc, COP_USED, alloc);
 	if (!job->reserved && job->leaving)
@@ -202,7 +202,7 @@ static void _add_claims(audit_t *audit, const cop_job_t *job)
 			       alloc);
 		_add_to_shares(audit, assoc, COP_CLAIMED, alloc);
 		_add_alloc(audit, &audit->ledger->license_use, COP_CLAIMED,
-			   alloc, ANY_GROUND);
+			   alloc, ANY_OWNERSHIP);
 	}
 	_expect_of_job(audit, count == job->claimant->claim_count,
 		       "count of claims", job);
@@ -230,7 +230,7 @@ static void _add_job(audit_t *audit, const cop_job_t *job)
 			       list->items[job->place] == job,
 		       "place", job);
 	_expect_of_job(audit, _ring_closes(ledger, job), "ring", job);
-	_expect_of_job(audit, waits == !job->alloc, "layout", job);
+	_expect_of_job(audit, waits == !job->alloc, "allocation", job);
 	for (size_t i = 0; i < job->part_count; i++)
 		_add_job_part(audit, job, &job->parts[i]);
 	if (job->alloc)
@@ -271,27 +271,40 @@ static void _add_closed(void *audit, cop_usage_t *usage, cop_counter_t counter,
 
 static void _check_node(audit_t *audit, uint32_t index)
 {
-	const cop_node_t *node = &audit->ledger->nodes[index];
+	const cop_node_t *node = &audit->ledger->cluster.nodes[index];
+	cop_tres_t used = { 0 };
 	uint32_t closers = 0;
 
-	COP_EACH (const cop_job_t, job, &node->jobs)
-		closers += job->alloc->closed != NULL;
+	COP_EACH_NODE_JOB (entry, node) {
+		const cop_alloc_t *alloc = entry->job->alloc;
+
+		closers += alloc->closed != NULL;
+		cop_tres_add(&used, cop_alloc_on_node(alloc, index)->tres, 1);
+		_expect_of_job(audit,
+			       entry->end == entry->job->end &&
+				       (entry == node->jobs ||
+					entry[-1].end <= entry->end),
+			       "place among the ends on a node", entry->job);
+	}
 	_expect(audit,
-		node->jobs.count == _entry(audit, node)->users &&
+		node->job_count == _entry(audit, node)->users &&
 			node->closers == closers,
 		"list of jobs", "a node");
-	cop_closed_list(audit->ledger, index, _add_closed, audit);
+	for (int r = 0; r < audit->ledger->resources; r++)
+		_expect(audit, fabs(node->used[r] - used.of[r]) <= COP_SLACK,
+			"amount in use", "a node");
+	cop_closed_list(audit->ledger, index, NULL, _add_closed, audit);
 }
 
 static void _check_usage(audit_t *audit, const cop_usage_t *usage,
 			 const char *name)
 {
-	static const char *const counters[] = { "used",	  "guest", "claimed",
-						"closed", "idle",  "leaving" };
+	static const char *const counters[] = { "claimed", "leaving", "used",
+						"guest",   "closed",  "idle" };
 	const entry_t *entry = _entry(audit, usage);
 
-	for (int i = 0; i < usage->resources * KEPT_COUNTERS; i++) {
-		int r = i / KEPT_COUNTERS, counter = i % KEPT_COUNTERS;
+	for (int i = 0; i < usage->resources * COP_COUNTERS; i++) {
+		int r = i / COP_COUNTERS, counter = i % COP_COUNTERS;
 		double kept = usage->of[r][counter],
 		       found = entry->of[r][counter];
 
@@ -313,7 +326,7 @@ static void _check_assoc(void *value, void *arg)
 	audit_t *audit = arg;
 
 	_expect(audit, assoc->users == _entry(audit, assoc)->users,
-		"count of users of a seat", assoc->queue->name);
+		"count of users of an association", assoc->queue->name);
 	_entry(audit, assoc->queue)->users++;
 	for (int kind = 0; kind < COP_LIMIT_KINDS; kind++)
 		COP_EACH (const cop_bound_t, bound, &assoc->bounds[kind])
@@ -327,7 +340,7 @@ static void _check_limit_usage(void *value, void *arg)
 
 	_expect(audit,
 		limit_usage->users == _entry(audit, &limit_usage->usage)->users,
-		"count of seats", "a limit");
+		"count of associations", "a limit");
 	_check_usage(audit, &limit_usage->usage, "a limit");
 }
 
@@ -353,7 +366,7 @@ static size_t _check_queue(audit_t *audit, const cop_queue_t *queue)
 	_expect(audit, cop_queue_find(audit->ledger, queue->name) == queue,
 		"entry in the index", queue->name);
 	_expect(audit, queue->assocs == _entry(audit, queue)->users,
-		"count of seats", queue->name);
+		"count of associations", queue->name);
 	_expect(audit, queue->shares.count == audit->ledger->pools.count,
 		"count of shares", queue->name);
 	if (queue->owner == queue)
@@ -372,7 +385,7 @@ extern int cop_ledger_check(const cop_ledger_t *ledger, cop_error_t *err)
 	_check_jobs(&audit);
 	COP_EACH (const cop_forfeit_t, forfeit, &ledger->forfeits)
 		_entry(&audit, forfeit->assoc)->users++;
-	for (uint32_t i = 0; i < ledger->node_count; i++)
+	for (uint32_t i = 0; i < ledger->cluster.node_count; i++)
 		_check_node(&audit, i);
 	cop_map_walk(&ledger->assocs, _check_assoc, &audit);
 	cop_map_walk(&ledger->limit_usages, _check_limit_usage, &audit);

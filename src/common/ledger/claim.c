@@ -31,37 +31,39 @@ extern cop_claimant_t *cop_claimant_get(const cop_ledger_t *ledger,
 	return job->claimant;
 }
 
-extern cop_claim_t *cop_claim_add(cop_ledger_t *ledger, cop_job_t *job,
-				  cop_job_part_t *job_part, cop_alloc_t *alloc)
+extern void cop_claim_add(cop_ledger_t *ledger, cop_claim_t *claim)
 {
-	cop_claimant_t *claimant = cop_claimant_get(ledger, job);
-	cop_claim_t *claim = cop_calloc(1, sizeof(*claim));
+	cop_claimant_t *claimant = cop_claimant_get(ledger, claim->job);
 
-	claim->job = job;
-	claim->job_part = job_part;
-	claim->alloc = alloc;
 	claim->next = claimant->claims;
 	claimant->claims = claim;
 	claimant->claim_count++;
 	cop_vec_add(&ledger->claims, claim);
-	cop_claim_charge(ledger, claim, 1);
+	cop_claim_charge(ledger, claim, 1, NULL);
 	ledger->claims_version++;
-	ledger->changed = true;
-	return claim;
+	cop_ledger_touch(ledger);
 }
 
 extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
-			     int sign)
+			     int sign, cop_whatif_t *whatif)
 {
 	const cop_alloc_t *alloc = cop_alloc_extent(claim->alloc);
 	const cop_queue_assoc_t *assoc = claim->job_part->assoc;
 
 	cop_alloc_charge_limits(alloc, assoc, COP_LIMIT_RUNNING, COP_CLAIMED,
-				sign);
-	cop_alloc_charge_limits(alloc, assoc, COP_LIMIT_SOFT, COP_CLAIMED,
-				sign);
-	cop_alloc_charge_shares(alloc, assoc, COP_CLAIMED, sign);
-	cop_usage_add(&ledger->license_use, COP_CLAIMED, alloc->total, sign);
+				sign, whatif);
+	cop_alloc_charge_limits(alloc, assoc, COP_LIMIT_SOFT, COP_CLAIMED, sign,
+				whatif);
+	cop_alloc_charge_shares(alloc, assoc, COP_CLAIMED, sign, whatif);
+	cop_usage_add(&ledger->license_use, COP_CLAIMED, alloc->total, sign,
+		      whatif);
+}
+
+extern void cop_claim_destroy(cop_ledger_t *ledger, cop_claim_t *claim)
+{
+	cop_alloc_destroy(ledger, claim->alloc);
+	free(claim->awaited);
+	free(claim);
 }
 
 extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim)
@@ -74,23 +76,16 @@ extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim)
 	*link = claim->next;
 	claimant->claim_count--;
 	cop_vec_remove(&ledger->claims, claim);
-	cop_claim_charge(ledger, claim, -1);
+	cop_claim_charge(ledger, claim, -1, NULL);
 	ledger->claims_version++;
-	ledger->changed = true;
-}
-
-extern void cop_claim_remove(cop_ledger_t *ledger, cop_claim_t *claim)
-{
-	cop_claim_detach(ledger, claim);
-	cop_alloc_destroy(ledger, claim->alloc);
-	free(claim->awaited);
-	free(claim);
+	cop_ledger_touch(ledger);
 }
 
 extern void cop_claim_abandon(cop_ledger_t *ledger, cop_claim_t *claim)
 {
 	claim->job_part->assoc->share->history.abandoned++;
-	cop_claim_remove(ledger, claim);
+	cop_claim_detach(ledger, claim);
+	cop_claim_destroy(ledger, claim);
 }
 
 extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job)
@@ -119,5 +114,6 @@ extern void cop_claim_fulfil(cop_ledger_t *ledger, cop_job_t *job,
 	history = &best->job_part->assoc->share->history;
 	history->served++;
 	history->waited += ledger->now - job->claimant->since;
-	cop_claim_remove(ledger, best);
+	cop_claim_detach(ledger, best);
+	cop_claim_destroy(ledger, best);
 }

@@ -24,7 +24,6 @@ typedef struct cop_claim {
 	cop_alloc_t *alloc;
 	struct cop_claim *next; /* of the same job */
 
-	/* reclaim/ */
 	uint32_t *awaited; /* the jobs that still have to go first */
 	uint32_t awaited_count;
 	uint32_t victims; /* how many were preempted for it */
@@ -55,19 +54,26 @@ static inline uint32_t cop_job_claims(const cop_job_t *job)
 	return job->claimant ? job->claimant->claim_count : 0;
 }
 
-/* Takes allocation. */
-extern cop_claim_t *cop_claim_add(cop_ledger_t *ledger, cop_job_t *job,
-				  cop_job_part_t *job_part, cop_alloc_t *alloc);
+/* COP_EACH_CLAIM (claim, job) { ... }: the job's claims, the newest first */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration */
+#define COP_EACH_CLAIM(claim, job)                                             \
+	for (const cop_claim_t *claim =                                        \
+		     (job)->claimant ? (job)->claimant->claims : NULL;         \
+	     claim; claim = claim->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Adds it to limits and shares (sign 1), or takes it off. */
+/* Takes the claim, whose room is held from now on. */
+extern void cop_claim_add(cop_ledger_t *ledger, cop_claim_t *claim);
+
+/* Adds the claim (sign 1) to limits and shares, or takes it off. */
 extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
-			     int sign);
+			     int sign, cop_whatif_t *whatif);
 
-/* Takes it out of the ledger, and frees nothing. */
+/* Takes the claim out of the ledger, and frees nothing. */
 extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim);
 
-/* Leaves no trace in the history. */
-extern void cop_claim_remove(cop_ledger_t *ledger, cop_claim_t *claim);
+/* Frees a claim that is not in the ledger. */
+extern void cop_claim_destroy(cop_ledger_t *ledger, cop_claim_t *claim);
 
 extern void cop_claim_abandon(cop_ledger_t *ledger, cop_claim_t *claim);
 extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/ledger/whatif.h"
 #include "src/common/util/memory.h"
 
 /* What the jobs of one usage record have on one node */
@@ -14,6 +15,11 @@ typedef struct {
 	bool pays_idle;
 	cop_tres_t held, staying;
 } tenant_t;
+
+typedef struct {
+	int sign;
+	cop_whatif_t *whatif;
+} charging_t;
 
 /* Sets whole to all that the node has of the resources that the job closes. */
 static void _whole(const cop_job_t *job, uint32_t node, cop_tres_t *whole)
@@ -67,15 +73,18 @@ static tenant_t *_get_tenant(cop_vec_t *tenants, const cop_usage_t *usage)
 }
 
 static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
-			  const cop_job_t *payer, cop_vec_t *tenants)
+			  const cop_job_t *payer, const cop_whatif_t *whatif,
+			  cop_vec_t *tenants)
 {
 	cop_vec_t usages = { 0 };
 
-	COP_EACH (const cop_job_t, job, &ledger->nodes[node].jobs) {
+	COP_EACH_NODE_JOB (entry, &ledger->cluster.nodes[node]) {
+		const cop_job_t *job = entry->job;
 		const cop_alloc_t *alloc = job->alloc;
 		const cop_node_alloc_t *node_alloc =
 			cop_alloc_on_node(alloc, node);
 		size_t limits = _list_usages(job, node_alloc, &usages);
+		bool stays = !cop_job_is_gone(job, whatif);
 
 		for (size_t i = 0; i < usages.count; i++) {
 			tenant_t *tenant =
@@ -84,12 +93,10 @@ static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
 			tenant->guest = i >= limits &&
 					node_alloc->ownership == COP_FOREIGN;
 			tenant->closes |= alloc->closes;
-			tenant->keeps_closed |=
-				alloc->closed && !alloc->leaving;
+			tenant->keeps_closed |= alloc->closed && stays;
 			tenant->pays_idle |= job == payer;
 			cop_tres_add(&tenant->held, node_alloc->tres, 1);
-			cop_tres_add(&tenant->staying, node_alloc->tres,
-				     !alloc->leaving);
+			cop_tres_add(&tenant->staying, node_alloc->tres, stays);
 		}
 	}
 	cop_vec_free(&usages, NULL);
@@ -100,7 +107,7 @@ static void _find_tenant(const cop_ledger_t *ledger, const cop_usage_t *usage,
 {
 	cop_vec_t tenants = { 0 };
 
-	_list_tenants(ledger, node, NULL, &tenants);
+	_list_tenants(ledger, node, NULL, NULL, &tenants);
 	*found = *_get_tenant(&tenants, usage);
 	cop_vec_free(&tenants, free);
 }
@@ -131,21 +138,22 @@ static void _charge_tenant(const tenant_t *tenant, const cop_tres_t *whole,
 	charge(arg, usage, COP_LEAVING, &rest, -1);
 }
 
-static void _add_to_usage(void *times, cop_usage_t *usage,
-			  cop_counter_t counter, const cop_tres_t *tres,
-			  int sign)
+static void _add_to_usage(void *arg, cop_usage_t *usage, cop_counter_t counter,
+			  const cop_tres_t *tres, int sign)
 {
-	cop_usage_add(usage, counter, tres, sign * *(int *) times);
+	const charging_t *charging = arg;
+
+	cop_usage_add(usage, counter, tres, sign * charging->sign,
+		      charging->whatif);
 }
 
-/* A change on a node is its old charge taken off, and its new one added. */
-static void _charge_nodes(const cop_alloc_t *alloc, int sign)
+extern void cop_closed_charge(const cop_alloc_t *alloc, int sign,
+			      cop_whatif_t *whatif)
 {
-	const cop_ledger_t *ledger = alloc->ledger;
-
-	for (uint32_t i = 0; ledger->closers && i < alloc->count; i++)
-		cop_closed_list(ledger, alloc->node_allocs[i].node,
-				_add_to_usage, &sign);
+	for (uint32_t i = 0; alloc->ledger->closers && i < alloc->count; i++)
+		cop_closed_list(alloc->ledger, alloc->node_allocs[i].node,
+				whatif, _add_to_usage,
+				&(charging_t){ sign, whatif });
 }
 
 extern void cop_closed_enter(cop_ledger_t *ledger, const cop_job_t *job,
@@ -154,25 +162,21 @@ extern void cop_closed_enter(cop_ledger_t *ledger, const cop_job_t *job,
 	const cop_alloc_t *alloc = job->alloc;
 	int closers = alloc->closed ? sign : 0;
 
-	_charge_nodes(alloc, -1);
+	cop_closed_charge(alloc, -1, NULL);
 	for (uint32_t i = 0; i < alloc->count; i++) {
-		cop_node_t *node = &ledger->nodes[alloc->node_allocs[i].node];
+		const cop_node_alloc_t *on = &alloc->node_allocs[i];
+		cop_node_t *node = &ledger->cluster.nodes[on->node];
+		cop_node_job_t entry = { (cop_job_t *) job, on->tres,
+					 job->end };
 
 		if (sign > 0)
-			cop_vec_add(&node->jobs, job);
+			cop_node_add_job(node, entry);
 		else
-			cop_vec_remove(&node->jobs, job);
+			cop_node_remove_job(node, job);
 		node->closers += closers;
 	}
 	ledger->closers += closers;
-	_charge_nodes(alloc, 1);
-}
-
-extern void cop_closed_set_leaving(const cop_job_t *job, bool leaving)
-{
-	_charge_nodes(job->alloc, -1);
-	job->alloc->leaving = leaving;
-	_charge_nodes(job->alloc, 1);
+	cop_closed_charge(alloc, 1, NULL);
 }
 
 extern bool cop_closed_by(const cop_ledger_t *ledger, const cop_usage_t *usage,
@@ -180,7 +184,7 @@ extern bool cop_closed_by(const cop_ledger_t *ledger, const cop_usage_t *usage,
 {
 	tenant_t tenant;
 
-	if (!ledger->nodes[node].closers)
+	if (!ledger->cluster.nodes[node].closers)
 		return false;
 	_find_tenant(ledger, usage, node, &tenant);
 	return tenant.closes;
@@ -196,7 +200,8 @@ extern double cop_closed_prepaid(const cop_usage_t *usage,
 
 	for (uint32_t i = 0; i < alloc->count; i++) {
 		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
-		const cop_node_t *node = &ledger->nodes[node_alloc->node];
+		const cop_node_t *node =
+			&ledger->cluster.nodes[node_alloc->node];
 		double whole = node->capacity->of[resource], before, after;
 		tenant_t tenant;
 
@@ -218,33 +223,34 @@ extern double cop_closed_prepaid(const cop_usage_t *usage,
 extern const cop_job_t *cop_closed_idle(const cop_ledger_t *ledger,
 					uint32_t node, cop_tres_t *idle)
 {
-	const cop_vec_t *jobs = &ledger->nodes[node].jobs;
+	const cop_node_t *closed = &ledger->cluster.nodes[node];
 	const cop_job_t *payer = NULL;
 
-	COP_EACH (const cop_job_t, job, jobs)
-		if (job->alloc->closed && (!payer || job->id < payer->id))
-			payer = job;
+	COP_EACH_NODE_JOB (entry, closed)
+		if (entry->job->alloc->closed &&
+		    (!payer || entry->job->id < payer->id))
+			payer = entry->job;
 	if (!payer)
 		return NULL;
 	_whole(payer, node, idle);
-	COP_EACH (const cop_job_t, job, jobs)
-		cop_tres_add(idle, cop_alloc_on_node(job->alloc, node)->tres,
-			     -1);
+	COP_EACH_BIT (r, idle->has)
+		cop_tres_set(idle, r, idle->of[r] - closed->used[r]);
 	return payer;
 }
 
 extern void cop_closed_list(const cop_ledger_t *ledger, uint32_t node,
-			    cop_charger_t *charge, void *arg)
+			    const cop_whatif_t *whatif, cop_charger_t *charge,
+			    void *arg)
 {
 	cop_vec_t tenants = { 0 };
 	const cop_job_t *payer;
 	cop_tres_t whole, idle;
 
-	if (!ledger->nodes[node].closers)
+	if (!ledger->cluster.nodes[node].closers)
 		return;
 	payer = cop_closed_idle(ledger, node, &idle);
 	_whole(payer, node, &whole);
-	_list_tenants(ledger, node, payer, &tenants);
+	_list_tenants(ledger, node, payer, whatif, &tenants);
 	COP_EACH (const tenant_t, tenant, &tenants)
 		if (tenant->closes)
 			_charge_tenant(tenant, &whole, &idle, charge, arg);

@@ -18,8 +18,13 @@
 extern void cop_closed_enter(cop_ledger_t *ledger, const cop_job_t *job,
 			     int sign);
 
-/* A closed node counts as given up once all jobs that close it are leaving. */
-extern void cop_closed_set_leaving(const cop_job_t *job, bool leaving);
+/*
+ * Adds (sign 1) what the closed ones among an allocation's nodes cost, or takes
+ * that off. Take it off before a job there changes, and add it afterwards. A
+ * closed node counts as given up once all jobs that close it are leaving.
+ */
+extern void cop_closed_charge(const cop_alloc_t *alloc, int sign,
+			      cop_whatif_t *whatif);
 
 /* RET whether one of the usage record's jobs closes the node */
 extern bool cop_closed_by(const cop_ledger_t *ledger, const cop_usage_t *usage,
@@ -37,10 +42,9 @@ extern const cop_job_t *cop_closed_idle(const cop_ledger_t *ledger,
 typedef void cop_charger_t(void *arg, cop_usage_t *usage, cop_counter_t counter,
 			   const cop_tres_t *tres, int sign);
 
-/* Calls charge for all that a node adds to usage records beyond its jobs' own
- * sizes.
- */
+/* Calls charge for all that a node costs beyond what its jobs hold. */
 extern void cop_closed_list(const cop_ledger_t *ledger, uint32_t node,
-			    cop_charger_t *charge, void *arg);
+			    const cop_whatif_t *whatif, cop_charger_t *charge,
+			    void *arg);
 
 #endif

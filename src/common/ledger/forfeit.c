@@ -40,11 +40,12 @@ extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim)
 	free(claim);
 }
 
-extern void cop_forfeits_charge(const cop_ledger_t *ledger, int sign)
+extern void cop_forfeits_charge(const cop_ledger_t *ledger, int sign,
+				cop_whatif_t *whatif)
 {
 	COP_EACH (const cop_forfeit_t, forfeit, &ledger->forfeits)
 		cop_alloc_charge_shares(forfeit->alloc, forfeit->assoc,
-					COP_CLAIMED, sign);
+					COP_CLAIMED, sign, whatif);
 }
 
 extern void cop_forfeits_review(cop_ledger_t *ledger)

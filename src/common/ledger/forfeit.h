@@ -21,7 +21,8 @@ typedef struct {
 extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim);
 
 /* Adds them all to their shares as claims (sign 1), or takes them off. */
-extern void cop_forfeits_charge(const cop_ledger_t *ledger, int sign);
+extern void cop_forfeits_charge(const cop_ledger_t *ledger, int sign,
+				cop_whatif_t *whatif);
 
 /* Forgets those whose victims have gone. */
 extern void cop_forfeits_review(cop_ledger_t *ledger);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "src/common/ledger/claim.h"
+#include "src/common/ledger/exclusive.h"
 #include "src/common/util/memory.h"
 
 /* Stands in the waiting list for a job that left, to keep the order. */
@@ -214,14 +215,33 @@ extern void cop_job_set_tasks(cop_ledger_t *ledger, cop_job_t *job,
 	cop_job_touch(ledger, job);
 }
 
+extern void cop_job_set_end(cop_ledger_t *ledger, cop_job_t *job, time_t end)
+{
+	if (job->end == end)
+		return;
+	job->end = end;
+	for (uint32_t i = 0; job->alloc && i < job->alloc->count; i++) {
+		const cop_node_alloc_t *on = &job->alloc->node_allocs[i];
+		cop_node_t *node = &ledger->cluster.nodes[on->node];
+
+		cop_node_remove_job(node, job);
+		cop_node_add_job(node, (cop_node_job_t){ job, on->tres, end });
+	}
+}
+
 extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
 				bool leaving)
 {
 	if (job->leaving == leaving)
 		return;
+	if (job->alloc) {
+		cop_job_charge_leaving(job, leaving ? 1 : -1, NULL);
+		cop_closed_charge(job->alloc, -1, NULL);
+	}
 	job->leaving = leaving;
-	cop_job_charge_leaving(job, leaving ? 1 : -1);
-	ledger->changed = true;
+	if (job->alloc)
+		cop_closed_charge(job->alloc, 1, NULL);
+	cop_ledger_touch(ledger);
 }
 
 extern void cop_job_join(cop_job_t *leader, cop_job_t *comp)
@@ -243,7 +263,7 @@ extern void cop_job_set_assoc(cop_ledger_t *ledger, cop_job_t *job,
 	job_part->assoc = assoc;
 	free(job->over_limit);
 	job->over_limit = NULL;
-	ledger->changed = true;
+	cop_ledger_touch(ledger);
 }
 
 /* No component of a heterogeneous job ends before the grace of all is over. */

@@ -12,77 +12,54 @@ typedef enum {
 	COP_SUSPENDED
 } cop_job_state_t;
 
-/* A job's way into one partition. A job that has started has one. */
+/* A job's entry for one of its partitions. A started job has just one. */
 typedef struct {
-	cop_queue_assoc_t *assoc; /* where it would run */
-	cop_queue_assoc_t
-		*home; /* where it waits; another only under PullFrom */
+	cop_queue_assoc_t *assoc; /* in the queue where the job would run */
+	cop_queue_assoc_t *home; /* where it waits; differs under PullFrom */
 	const cop_tres_t *tres; /* the least that one task would be given */
 	uint32_t time_limit; /* seconds */
-	bool barred : 1; /* its queue does not take it in this partition */
+	bool barred : 1; /* its queue does not take the job in this partition */
 	bool whole_nodes : 1;
-	bool stuck : 1; /* the host's: the scheduler would not run it here */
 
-	/* The host's too */
+	/* What the scheduler has said of the job here */
+	bool stuck : 1; /* the partition starts no job */
 	bool unreachable : 1; /* it would not start even with no job running */
-	bool kept_off_own : 1; /* kept_off_by has them as OwnNodes, not Nodes */
-
-	/* order/ */
-	bool crowded_out : 1; /* other queues' guarantees leave too little */
-	bool starving : 1;
-	bool demands : 1; /* it is work that could run */
-	uint8_t tier;
-	uint8_t rights; /* the grounds on which it may preempt */
-	int priority; /* its queue's, kept at hand for the sort */
-	uint32_t tasks; /* that earn the tier */
-
-	/* reclaim/: seconds that its claim would take, if that is too long */
-	uint32_t claim_delay;
-
-	/* The host's: a queue whose nodes it would fit, and may not use */
-	const cop_queue_t *kept_off_by;
+	bool kept_off_own : 1; /* those nodes are OwnNodes, and not Nodes */
+	const cop_queue_t *kept_off_by; /* it would fit this queue's nodes */
+	uint32_t claim_delay; /* seconds that a claim would take, if too many */
 } cop_job_part_t;
 
 struct cop_job {
 	uint32_t id;
 	uint32_t tasks; /* more than 1 for the waiting part of an array */
 	cop_job_part_t *parts;
-	cop_alloc_t *alloc; /* NULL while it waits */
+	cop_alloc_t *alloc; /* NULL while the job waits */
 	cop_job_t *next_comp; /* the ring of a heterogeneous job, or NULL */
 	uint16_t part_count;
 	uint8_t state;
 	bool started : 1; /* now or before */
 	bool reserved : 1; /* it runs, or will run, in a reservation */
 	bool leaving : 1; /* it has been preempted, and is not gone yet */
+	time_t end; /* of a started job: see cop_job_set_end() */
 
-	/* The host writes these at will, and calls cop_job_touch(). */
+	/* Facts from the scheduler. Call cop_job_touch() after a change. */
 	bool preempted : 1; /* in an earlier run */
 	bool can_requeue : 1;
-	bool queue_gone : 1; /* its queue is gone, so its protection is unknown
-			      */
-	bool requeue_wait : 1; /* just requeued: it counts as demand, and waits
-				*/
+	bool queue_gone : 1; /* so nobody knows whether it was protected */
+	bool requeue_wait : 1; /* it counts as demand, and may not start yet */
 	bool throttled : 1; /* tasks wait for others of their array to end */
 	uint32_t ready; /* the tasks that nothing but Coppice or room stops */
 	uint32_t priority;
 	uint32_t earlier_run; /* seconds, in runs that were preempted */
-	uint32_t
-		signal_lead; /* seconds before its end that it wants a signal */
+	uint32_t signal_lead; /* the seconds in its --signal */
+	uint32_t shown; /* a digest of our reason that squeue shows, or 0 */
 	time_t since; /* when it started, or else became ready */
-	time_t start_by; /* 0, or it is cancelled if it has not started by then
-			  */
-	time_t end; /* by its time limit */
+	time_t start_by; /* by its --deadline, or 0 */
 
-	struct cop_verdict
-		*over_limit; /* gate/: why its real size was refused */
-	struct cop_claimant
-		*claimant; /* NULL unless it has grounds for a claim */
+	struct cop_verdict *over_limit; /* why its real size was refused */
+	struct cop_claimant *claimant; /* NULL without grounds for a claim */
 
-	/* The host's own */
-	uint32_t seen;
-	uint32_t shown;
-
-	uint32_t place;
+	uint32_t place; /* in the ledger's waiting or running jobs */
 	cop_job_t *next_in_bucket;
 };
 
@@ -125,6 +102,9 @@ extern void cop_job_remove(cop_ledger_t *ledger, cop_job_t *job);
 extern void cop_job_set_tasks(cop_ledger_t *ledger, cop_job_t *job,
 			      uint32_t tasks);
 
+/* For a started job: when the scheduler will end it at the latest */
+extern void cop_job_set_end(cop_ledger_t *ledger, cop_job_t *job, time_t end);
+
 extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
 				bool leaving);
 
@@ -146,18 +126,21 @@ extern cop_job_part_t *cop_job_find_part(const cop_job_t *job,
 /* Adds a job (sign 1) to Submitted and Pending limits, or takes it off. */
 extern void cop_job_charge_queued(const cop_job_t *job, int sign);
 
-/* Counts a running job as gone (sign 1), or as back again, for a trial. */
-extern void cop_job_charge_leaving(const cop_job_t *job, int sign);
+/* Adds a started job (sign 1) to what is being preempted, or takes it off. */
+extern void cop_job_charge_leaving(const cop_job_t *job, int sign,
+				   cop_whatif_t *whatif);
 
 /* Adds all that a job is charged (sign 1), or takes it off. */
 extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job,
 			   int sign);
 
-/* Call it after changing a job. One that no ranking has seen upsets none. */
+/* Notes a change. That of a waiting job affects only the jobs behind it. */
 static inline void cop_job_touch(cop_ledger_t *ledger, const cop_job_t *job)
 {
-	ledger->changed |=
-		job->state != COP_WAITING || job->place < ledger->ranked;
+	size_t from = job->state == COP_WAITING ? job->place : 0;
+
+	if (from < ledger->changed_from)
+		ledger->changed_from = from;
 }
 
 /* RET whether the waiting jobs from that place on are last, and in order */

@@ -11,7 +11,7 @@ static void _classify_resources(cop_ledger_t *ledger)
 {
 	const cop_resources_t *table = &ledger->policy->resources;
 
-	ledger->resources = table->count;
+	ledger->resources = ledger->cluster.resources = table->count;
 	for (int r = 0; r < table->count; r++) {
 		int untyped = cop_resources_untyped(table, r);
 
@@ -74,7 +74,8 @@ extern void cop_ledger_destroy(cop_ledger_t *ledger)
 	cop_vec_free(&ledger->forfeits, NULL);
 	cop_queue_assocs_free(ledger);
 	cop_queues_free(ledger);
-	cop_cluster_free(ledger);
+	cop_pools_free(ledger);
+	cop_cluster_free(&ledger->cluster);
 	cop_map_free(&ledger->tres_table, NULL);
 	cop_map_free(&ledger->clocks, free);
 	cop_vec_free(&ledger->dedicated, NULL);
@@ -92,7 +93,7 @@ extern void cop_ledger_set_time(cop_ledger_t *ledger, time_t now)
 		return;
 	ledger->clocks_change = COP_UNLIMITED;
 	cop_map_walk(&ledger->clocks, _wind_clock, ledger);
-	ledger->changed = true;
+	cop_ledger_touch(ledger);
 }
 
 extern const cop_clock_t *cop_ledger_clock(const cop_ledger_t *ledger,

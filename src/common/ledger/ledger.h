@@ -1,23 +1,18 @@
 /*
  * ledger.h - a policy applied to a cluster: its queues, nodes and jobs
  *
- * An index of the scheduler's own records, which its host keeps up to date.
- * The structs of this folder are open so that the rest of the core can read
- * them; a field is written only by the module that its comment names, or else
- * by this folder. Nothing here locks.
+ * The ledger is an index of the scheduler's own records, which a backend keeps
+ * up to date. Its structs are open so that the rest of the core can read them.
+ * Nothing here locks.
  */
 #ifndef COP_LEDGER_H
 #define COP_LEDGER_H
 
+#include "src/common/cluster/cluster.h"
 #include "src/common/ledger/usage.h"
 #include "src/common/policy/policy.h"
 #include "src/common/policy/window.h"
 
-typedef struct cop_job cop_job_t;
-typedef struct cop_node cop_node_t;
-typedef struct cop_partition cop_partition_t;
-typedef struct cop_pool cop_pool_t;
-typedef struct cop_queue cop_queue_t;
 typedef struct cop_share cop_share_t;
 
 typedef struct {
@@ -42,11 +37,8 @@ typedef struct {
 	cop_vec_t owners; /* those of them that have OwnNodes */
 	bool one_queue;
 
-	cop_node_t *nodes;
-	uint32_t node_count, node_room;
-	cop_map_t partitions;
+	cop_cluster_t cluster;
 	cop_vec_t pools;
-	bool rewired; /* nodes or partitions changed since the last measure */
 
 	cop_job_t **buckets;
 	size_t bucket_count;
@@ -66,12 +58,15 @@ typedef struct {
 	cop_vec_t dedicated; /* those of them that are Dedicated */
 	time_t clocks_change;
 
-	/* order/ */
-	bool changed; /* since the last ranking; anyone sets it */
-	bool starving; /* that ranking found such a job */
-	uint32_t ranking;
-	size_t ranked; /* the waiting jobs that it saw; newer ones follow */
+	/* The first waiting job that a change since the last ranking affects */
+	size_t changed_from;
 } cop_ledger_t;
+
+/* Notes a change that may affect the rank of every waiting job. */
+static inline void cop_ledger_touch(cop_ledger_t *ledger)
+{
+	ledger->changed_from = 0;
+}
 
 /* Borrows policy, whose resources must not grow afterwards. */
 extern cop_ledger_t *cop_ledger_create(const cop_policy_t *policy, time_t now);

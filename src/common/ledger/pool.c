@@ -1,4 +1,4 @@
-/* pool.c - nodes, partitions, and the pools that they make */
+/* pool.c - the pools that partitions make, and the size of each */
 #include "src/common/ledger/pool.h"
 
 #include <stdlib.h>
@@ -6,55 +6,6 @@
 
 #include "src/common/ledger/exclusive.h"
 #include "src/common/util/memory.h"
-
-/* RET whether it changed */
-static bool _replace_size(cop_ledger_t *ledger, const cop_tres_t **kept,
-			  const cop_tres_t *tres)
-{
-	if (*kept && cop_tres_equal(*kept, tres))
-		return false;
-	cop_tres_drop(&ledger->tres_table, *kept);
-	*kept = cop_tres_keep(&ledger->tres_table, tres);
-	return true;
-}
-
-/* The partitions' kinds point into the table. */
-static void _move_nodes(cop_ledger_t *ledger, uint32_t room)
-{
-	cop_node_t *old = ledger->nodes,
-		   *nodes = cop_calloc(room, sizeof(*old));
-
-	for (uint32_t i = 0; i < ledger->node_count; i++)
-		nodes[i] = old[i];
-	COP_EACH (const cop_pool_t, pool, &ledger->pools) {
-		COP_EACH (cop_partition_t, partition, &pool->partitions) {
-			void **kinds = partition->kinds.items;
-
-			for (size_t i = 0; i < partition->kinds.count; i++)
-				kinds[i] =
-					nodes + ((cop_node_t *) kinds[i] - old);
-		}
-	}
-	ledger->nodes = nodes;
-	ledger->node_room = room;
-	free(old);
-}
-
-static void _grow_nodes(cop_ledger_t *ledger, uint32_t count)
-{
-	static const cop_tres_t nothing;
-
-	if (count > ledger->node_room)
-		_move_nodes(ledger, COP_MAX(count, 2 * ledger->node_room));
-	for (; ledger->node_count < count; ledger->node_count++)
-		ledger->nodes[ledger->node_count] = (cop_node_t){
-			.capacity =
-				cop_tres_keep(&ledger->tres_table, &nothing),
-			.reserved =
-				cop_tres_keep(&ledger->tres_table, &nothing),
-		};
-	ledger->rewired = true;
-}
 
 /* A guarantee in one type of GPU is a guarantee of none in the others. */
 static cop_mask_t _with_kin(const cop_ledger_t *ledger, cop_mask_t mask)
@@ -95,59 +46,30 @@ static const char *_pool_name(const cop_policy_t *policy, const char *partition)
 	return partition;
 }
 
-static void _note_kind(cop_partition_t *partition, const cop_node_t *node)
-{
-	COP_EACH (const cop_node_t, kind, &partition->kinds)
-		if (kind->capacity == node->capacity &&
-		    kind->cpu_unit == node->cpu_unit &&
-		    kind->socket_cpus == node->socket_cpus)
-			return;
-	cop_vec_add(&partition->kinds, node);
-}
-
-static void _wire_partition(cop_ledger_t *ledger, cop_partition_t *partition)
-{
-	cop_pool_t *pool = partition->pool;
-
-	cop_vec_truncate(&partition->kinds, 0);
-	for (uint32_t i = 0; i < partition->node_count; i++) {
-		cop_node_t *node = &ledger->nodes[partition->nodes[i]];
-		cop_vec_t *pools = &node->pools;
-
-		if (!pools->count || pools->items[pools->count - 1] != pool)
-			cop_vec_add(pools, pool);
-		if (node->owner)
-			cop_queue_share(node->owner, pool)->has_own_nodes =
-				true;
-		_note_kind(partition, node);
-	}
-}
-
+/* Lists each node's pools, and notes the pools in which a queue owns nodes. */
 static void _rewire(cop_ledger_t *ledger)
 {
-	for (uint32_t i = 0; i < ledger->node_count; i++)
-		cop_vec_truncate(&ledger->nodes[i].pools, 0);
+	cop_node_t *nodes = ledger->cluster.nodes;
+
+	for (uint32_t i = 0; i < ledger->cluster.node_count; i++)
+		cop_vec_truncate(&nodes[i].pools, 0);
 	COP_EACH (cop_pool_t, pool, &ledger->pools) {
+		cop_nodes_t *members =
+			cop_nodes_create(ledger->cluster.node_count);
+
+		COP_EACH (const cop_partition_t, partition, &pool->partitions)
+			cop_nodes_or(members, partition->nodes);
 		COP_EACH (cop_queue_t, owner, &ledger->owners)
 			cop_queue_share(owner, pool)->has_own_nodes = false;
-		COP_EACH (cop_partition_t, partition, &pool->partitions)
-			_wire_partition(ledger, partition);
+		COP_EACH_NODE (i, members) {
+			cop_vec_add(&nodes[i].pools, pool);
+			if (nodes[i].owner)
+				cop_queue_share(nodes[i].owner, pool)
+					->has_own_nodes = true;
+		}
+		free(members);
 	}
-	ledger->rewired = false;
-}
-
-static void _measure_partition(void *value, void *arg)
-{
-	cop_partition_t *partition = value;
-	const cop_ledger_t *ledger = arg;
-
-	partition->usable = ledger->license_total;
-	for (uint32_t i = 0; i < partition->node_count; i++) {
-		const cop_node_t *node = &ledger->nodes[partition->nodes[i]];
-
-		if (node->usable)
-			cop_tres_add(&partition->usable, node->capacity, 1);
-	}
+	ledger->cluster.rewired = false;
 }
 
 static void _add_node(const cop_node_t *node, cop_tres_t *total)
@@ -160,8 +82,8 @@ static void _add_nodes(cop_ledger_t *ledger, cop_tres_t *totals)
 {
 	COP_EACH (cop_queue_t, owner, &ledger->owners)
 		*owner->own_total = (cop_tres_t){ 0 };
-	for (uint32_t i = 0; i < ledger->node_count; i++) {
-		const cop_node_t *node = &ledger->nodes[i];
+	for (uint32_t i = 0; i < ledger->cluster.node_count; i++) {
+		const cop_node_t *node = &ledger->cluster.nodes[i];
 
 		if (!node->usable)
 			continue;
@@ -177,8 +99,8 @@ static void _measure_whole_pools(cop_ledger_t *ledger)
 {
 	COP_EACH (cop_pool_t, pool, &ledger->pools)
 		pool->whole = ledger->license_total;
-	for (uint32_t i = 0; i < ledger->node_count; i++) {
-		const cop_node_t *node = &ledger->nodes[i];
+	for (uint32_t i = 0; i < ledger->cluster.node_count; i++) {
+		const cop_node_t *node = &ledger->cluster.nodes[i];
 
 		if (!node->owner)
 			COP_EACH (cop_pool_t, pool, &node->pools)
@@ -196,7 +118,7 @@ static void _subtract_job(const cop_ledger_t *ledger, const cop_job_t *job,
 
 	for (uint32_t i = 0; i < alloc->count; i++) {
 		const cop_node_t *node =
-			&ledger->nodes[alloc->node_allocs[i].node];
+			&ledger->cluster.nodes[alloc->node_allocs[i].node];
 
 		if (!node->usable || node->owner || node->reserved->has)
 			continue;
@@ -233,7 +155,8 @@ static void _add_foreign_cpus(const cop_ledger_t *ledger,
 				&job->alloc->node_allocs[i];
 
 			if (cpus[node_alloc->node] > 0 &&
-			    !ledger->nodes[node_alloc->node].reserved->has)
+			    !ledger->cluster.nodes[node_alloc->node]
+				     .reserved->has)
 				cpus[node_alloc->node] +=
 					node_alloc->tres->of[COP_CPU];
 		}
@@ -244,17 +167,18 @@ static void _add_foreign_cpus(const cop_ledger_t *ledger,
 static void _subtract_capped(const cop_ledger_t *ledger, const cop_pool_t *pool,
 			     cop_tres_t *total)
 {
-	double *counted = cop_calloc(ledger->node_count, sizeof(*counted));
+	double *counted =
+		cop_calloc(ledger->cluster.node_count, sizeof(*counted));
 	double barred = 0;
 
 	COP_EACH (const cop_partition_t, partition, &pool->partitions)
-		for (uint32_t i = 0; i < partition->node_count; i++)
-			counted[partition->nodes[i]] +=
-				partition->max_cpus ? partition->max_cpus :
-						      UINT32_MAX;
+		COP_EACH_NODE (i, partition->nodes)
+			counted[i] += partition->max_cpus ?
+					      partition->max_cpus :
+					      UINT32_MAX;
 	_add_foreign_cpus(ledger, pool, counted);
-	for (uint32_t i = 0; i < ledger->node_count; i++) {
-		const cop_node_t *node = &ledger->nodes[i];
+	for (uint32_t i = 0; i < ledger->cluster.node_count; i++) {
+		const cop_node_t *node = &ledger->cluster.nodes[i];
 		double cpus = node->capacity->of[COP_CPU] -
 			      node->reserved->of[COP_CPU];
 
@@ -269,7 +193,7 @@ static void _subtract_capped(const cop_ledger_t *ledger, const cop_pool_t *pool,
 static void _subtract_idle(const cop_ledger_t *ledger, uint32_t index,
 			   cop_tres_t *totals)
 {
-	const cop_node_t *node = &ledger->nodes[index];
+	const cop_node_t *node = &ledger->cluster.nodes[index];
 	const cop_job_t *job;
 	cop_tres_t idle;
 
@@ -282,16 +206,6 @@ static void _subtract_idle(const cop_ledger_t *ledger, uint32_t index,
 			cop_tres_add(&totals[pool->index], &idle, -1);
 }
 
-static void _free_partition(void *value)
-{
-	cop_partition_t *partition = value;
-
-	cop_vec_free(&partition->kinds, NULL);
-	free(partition->nodes);
-	free(partition->name);
-	free(partition);
-}
-
 static void _free_pool(void *item)
 {
 	cop_pool_t *pool = item;
@@ -301,55 +215,24 @@ static void _free_pool(void *item)
 	free(pool);
 }
 
-extern void cop_node_set(cop_ledger_t *ledger, uint32_t index,
-			 const cop_node_desc_t *desc)
-{
-	cop_node_t *node;
-
-	if (index >= ledger->node_count)
-		_grow_nodes(ledger, index + 1);
-	node = &ledger->nodes[index];
-	if (_replace_size(ledger, &node->capacity, &desc->capacity) ||
-	    node->owner != desc->owner || node->cpu_unit != desc->cpu_unit ||
-	    node->socket_cpus != desc->socket_cpus)
-		ledger->rewired = true;
-	_replace_size(ledger, &node->reserved, &desc->reserved);
-	node->cpu_unit = desc->cpu_unit;
-	node->socket_cpus = desc->socket_cpus;
-	node->usable = desc->usable;
-	node->owner = desc->owner;
-}
-
 extern cop_partition_t *cop_partition_get(cop_ledger_t *ledger,
 					  const char *name)
 {
-	cop_partition_t *partition;
+	cop_partition_t *partition =
+		cop_map_get_name(&ledger->cluster.partitions, name);
 
-	if ((partition = cop_map_get_name(&ledger->partitions, name)))
+	if (partition)
 		return partition;
-	partition = cop_calloc(1, sizeof(*partition));
-	partition->name = cop_strdup(name);
+	partition = cop_partition_add(&ledger->cluster, name);
 	partition->pool =
 		cop_pool_get(ledger, _pool_name(ledger->policy, name));
 	cop_vec_add(&partition->pool->partitions, partition);
-	cop_map_set_name(&ledger->partitions, name, partition);
 	return partition;
 }
 
-extern void cop_partition_set_nodes(cop_ledger_t *ledger,
-				    cop_partition_t *partition,
-				    const uint32_t *nodes, uint32_t count)
+extern void cop_pools_free(cop_ledger_t *ledger)
 {
-	size_t bytes = count * sizeof(*nodes);
-
-	if (count == partition->node_count &&
-	    (!count || !memcmp(nodes, partition->nodes, bytes)))
-		return;
-	partition->nodes = cop_realloc(partition->nodes, count, sizeof(*nodes));
-	if (count)
-		memcpy(partition->nodes, nodes, bytes);
-	partition->node_count = count;
-	ledger->rewired = true;
+	cop_vec_free(&ledger->pools, _free_pool);
 }
 
 extern cop_pool_t *cop_pool_get(cop_ledger_t *ledger, const char *name)
@@ -388,13 +271,13 @@ extern void cop_pool_set_total(cop_ledger_t *ledger, cop_pool_t *pool,
 	pool->resources |= pool->share_by | (pool->declared & total->has);
 }
 
-extern void cop_cluster_measure(cop_ledger_t *ledger)
+extern void cop_pools_measure(cop_ledger_t *ledger)
 {
 	cop_tres_t *totals = cop_calloc(ledger->pools.count, sizeof(*totals));
 
-	if (ledger->rewired)
+	cop_partitions_measure(&ledger->cluster, &ledger->license_total);
+	if (ledger->cluster.rewired)
 		_rewire(ledger);
-	cop_map_walk(&ledger->partitions, _measure_partition, ledger);
 	for (size_t i = 0; i < ledger->pools.count; i++)
 		totals[i] = ledger->license_total;
 	_add_nodes(ledger, totals);
@@ -402,7 +285,8 @@ extern void cop_cluster_measure(cop_ledger_t *ledger)
 	COP_EACH (const cop_job_t, job, &ledger->running)
 		if (job->reserved || ledger->pools.count > 1)
 			_subtract_job(ledger, job, totals);
-	for (uint32_t i = 0; ledger->closers && i < ledger->node_count; i++)
+	for (uint32_t i = 0; ledger->closers && i < ledger->cluster.node_count;
+	     i++)
 		_subtract_idle(ledger, i, totals);
 	COP_EACH (cop_pool_t, pool, &ledger->pools) {
 		if (_caps_cpus(pool))
@@ -410,17 +294,4 @@ extern void cop_cluster_measure(cop_ledger_t *ledger)
 		cop_pool_set_total(ledger, pool, &totals[pool->index]);
 	}
 	free(totals);
-}
-
-extern void cop_cluster_free(cop_ledger_t *ledger)
-{
-	for (uint32_t i = 0; i < ledger->node_count; i++) {
-		cop_tres_drop(&ledger->tres_table, ledger->nodes[i].capacity);
-		cop_tres_drop(&ledger->tres_table, ledger->nodes[i].reserved);
-		cop_vec_free(&ledger->nodes[i].pools, NULL);
-		cop_vec_free(&ledger->nodes[i].jobs, NULL);
-	}
-	free(ledger->nodes);
-	cop_map_free(&ledger->partitions, _free_partition);
-	cop_vec_free(&ledger->pools, _free_pool);
 }

@@ -23,24 +23,12 @@ struct cop_queue {
 
 	bool ruled; /* it or an ancestor has When, or starts no job */
 	cop_vec_t pullers; /* the queues whose PullFrom names it */
-
-	/* order/: the last ranking that found such a job here */
-	uint32_t waiting_ranking;
-
-	/* The host's: planned starts in one cycle of backfill */
-	uint32_t plan_cycle, plans, last_planned;
 };
 
-/* Of one resource */
+/* A queue's share of one resource of a pool, as share/ has divided it */
 typedef struct {
-	double guaranteed, max, target; /* share/ */
-	double ceiling; /* share/: max, but an amount is not cut to the pool */
-	double taken; /* reclaim/: in the pool's present round */
-
-	/* order/ */
-	double smallest_job; /* that waits and fits the guarantee */
-	double left; /* of the pool, beside what other queues keep taking */
-	const cop_queue_conf_t *rival; /* the one that takes most, or NULL */
+	double guaranteed, max, target;
+	double ceiling; /* max, but an amount is not cut to the pool's size */
 } cop_tres_share_t;
 
 /* reclaim/: what has happened to a leaf's jobs since the ledger was made */
@@ -60,19 +48,11 @@ struct cop_share {
 	size_t jobs; /* unfinished, in this very queue */
 	bool has_own_nodes; /* in an owner: some lie in this pool */
 
-	/* share/ */
 	cop_mask_t named; /* its guarantee is in amounts of these */
 	cop_mask_t capped; /* it has a ceiling of its own on these */
 	bool active; /* an auto-created leaf that holds its guarantee */
 	size_t active_leaves;
-	const cop_job_t *oldest; /* scratch */
 
-	/* order/ */
-	uint32_t starving_ranking;
-	uint32_t wanted_ranking; /* the one that wanted belongs to */
-	cop_mask_t wanted; /* the stakes that have a smallest_job */
-
-	uint32_t round; /* reclaim/: the one that taken belongs to */
 	cop_history_t history;
 };
 

@@ -199,7 +199,7 @@ static void _tidy_assoc(void *value, void *arg)
 
 	if (!assoc->users)
 		_free_assoc(ledger, assoc);
-	else if (cop_queue_assoc_over_soft(assoc, ~(cop_mask_t) 0))
+	else if (cop_queue_assoc_over_soft(assoc, ~(cop_mask_t) 0, NULL))
 		ledger->over_soft++;
 }
 
@@ -236,14 +236,17 @@ cop_queue_assoc_get(cop_ledger_t *ledger, cop_queue_t *queue,
 }
 
 extern bool cop_queue_assoc_over_soft(const cop_queue_assoc_t *assoc,
-				      cop_mask_t mask)
+				      cop_mask_t mask,
+				      const cop_whatif_t *whatif)
 {
-	COP_EACH (const cop_bound_t, bound, &assoc->bounds[COP_LIMIT_SOFT])
+	COP_EACH (const cop_bound_t, bound, &assoc->bounds[COP_LIMIT_SOFT]) {
+		const cop_usage_t *usage = &bound->limit_usage->usage;
+
 		COP_EACH_BIT (r, bound->resources & mask)
-			if (cop_above(cop_usage_standing(
-					      &bound->limit_usage->usage, r),
+			if (cop_above(cop_usage_standing(usage, r, whatif),
 				      cop_bound_max(bound, r)))
 				return true;
+	}
 	return false;
 }
 

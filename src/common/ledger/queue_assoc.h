@@ -39,7 +39,6 @@ typedef struct {
 
 	char *key;
 	size_t users;
-	time_t overran; /* the host's: when a job came out too large for it */
 } cop_queue_assoc_t;
 
 /* RET an association that lasts while it has users, and until the next tidy */
@@ -57,7 +56,8 @@ static inline double cop_bound_max(const cop_bound_t *bound, int resource)
 
 /* RET whether the association is over a soft limit on a resource in mask */
 extern bool cop_queue_assoc_over_soft(const cop_queue_assoc_t *assoc,
-				      cop_mask_t mask);
+				      cop_mask_t mask,
+				      const cop_whatif_t *whatif);
 
 /* For the rest of this folder */
 extern void cop_queue_assocs_index_limits(cop_ledger_t *ledger);

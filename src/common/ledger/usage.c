@@ -19,13 +19,6 @@ extern void cop_usage_free(cop_usage_t *usage)
 	free(usage->of);
 }
 
-extern void cop_usage_add(cop_usage_t *usage, cop_counter_t counter,
-			  const cop_tres_t *tres, double times)
-{
-	COP_EACH_BIT (r, tres->has)
-		usage->of[r][counter] += tres->of[r] * times;
-}
-
 extern void cop_usage_count_node(cop_usage_t *usage, uint32_t node, int sign)
 {
 	int *jobs = cop_map_get(&usage->nodes, &node, sizeof(node));
@@ -45,15 +38,4 @@ extern void cop_usage_count_node(cop_usage_t *usage, uint32_t node, int sign)
 extern bool cop_usage_has_node(const cop_usage_t *usage, uint32_t node)
 {
 	return cop_map_get(&usage->nodes, &node, sizeof(node));
-}
-
-extern void cop_usage_begin_ranking(cop_usage_t *usage, uint32_t ranking)
-{
-	if (usage->ranking == ranking)
-		return;
-	usage->ranking = ranking;
-	for (int r = 0; r < usage->resources; r++)
-		for (int counter = COP_PLANNED; counter < COP_COUNTERS;
-		     counter++)
-			usage->of[r][counter] = 0;
 }

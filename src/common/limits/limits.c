@@ -53,7 +53,7 @@ static bool _fits(const test_t *test, const cop_usage_t *usage, int resource,
 	double used = 0;
 
 	if (usage && !test->on_empty)
-		used = cop_usage_held(usage, resource);
+		used = cop_usage_held(usage, resource, test->attempt->whatif);
 	if (!cop_above(used + need, max))
 		return true;
 	if (resource == COP_NODE && usage && !test->on_empty) {
@@ -168,7 +168,12 @@ static bool _check_licenses(const cop_ledger_t *ledger, const test_t *test)
 	const cop_usage_t *use = &ledger->license_use;
 
 	COP_EACH_BIT (r, ledger->licenses & test->tres->has)
-		if (use->of[r][COP_CLAIMED] > 0 &&
+		if (use->of[r][COP_CLAIMED] +
+				    cop_usage_added(
+					    use, r,
+					    test->attempt
+						    ->whatif)[COP_CLAIMED] >
+			    0 &&
 		    !_fits(test, use, r, test->tres->of[r],
 			   ledger->license_total.of[r]))
 			return _refuse(test, COP_CAUSE_LICENSE, NULL);
@@ -181,8 +186,8 @@ static const cop_tres_t *_pooled(const test_t *test, cop_tres_t *scratch)
 	const cop_alloc_t *alloc = test->attempt->alloc;
 
 	if (!alloc)
-		return cop_beyond_own_nodes(test->assoc, test->tres, false,
-					    scratch);
+		return cop_beyond_own_nodes(test->assoc, test->tres,
+					    test->attempt->whatif, scratch);
 	alloc = cop_alloc_extent(alloc);
 	if (!alloc->on[COP_OWN] && !alloc->on[COP_RESERVED])
 		return alloc->total;
@@ -194,34 +199,27 @@ static const cop_tres_t *_pooled(const test_t *test, cop_tres_t *scratch)
 	return scratch;
 }
 
-static const cop_tres_t *_tres(const cop_attempt_t *attempt)
-{
-	return attempt->alloc ? cop_alloc_extent(attempt->alloc)->total :
-				attempt->job_part->tres;
-}
-
-static bool _is_reserved(const cop_attempt_t *attempt)
-{
-	return attempt->alloc ? cop_alloc_is_reserved(attempt->alloc) :
-				attempt->reserved;
-}
-
-static bool _check_comp(const cop_ledger_t *ledger,
-			const cop_attempt_t *attempt, cop_verdict_t *verdict)
+extern bool cop_limits_check_task(const cop_ledger_t *ledger,
+				  const cop_attempt_t *attempt,
+				  cop_verdict_t *verdict)
 {
 	const cop_job_part_t *job_part = attempt->job_part;
 	const cop_alloc_t *alloc = attempt->alloc;
-	test_t test = { attempt, job_part->assoc, _tres(attempt),
-			false,	 verdict,	  0 };
+	test_t test = { .attempt = attempt,
+			.assoc = job_part->assoc,
+			.tres = cop_attempt_tres(attempt),
+			.verdict = verdict };
 	const cop_tres_t *pooled;
 	cop_tres_t scratch;
+
+	*verdict = (cop_verdict_t){ 0 };
 
 	if (job_part->barred)
 		return _refuse(&test, COP_CAUSE_BARRED, job_part->assoc->queue);
 	if (!cop_limits_check_time(ledger, job_part, ledger->now, verdict) ||
 	    !_check_limits(&test) || (alloc && !_check_job_size(&test)))
 		return false;
-	if (_is_reserved(attempt))
+	if (cop_attempt_is_reserved(attempt))
 		return true;
 	pooled = _pooled(&test, &scratch);
 	return _check_borrow_time(&test, pooled) &&
@@ -229,200 +227,36 @@ static bool _check_comp(const cop_ledger_t *ledger,
 					   _check_licenses(ledger, &test)));
 }
 
-/* A job does not stand in its own way: one of its claims is for this task. */
-static void _charge_own_claims(cop_ledger_t *ledger, const cop_job_t *job,
-			       int sign)
-{
-	COP_EACH_HET_COMP (comp, job)
-		if (cop_job_claims(comp))
-			cop_claim_charge(ledger, comp->claimant->claims, sign);
-}
-
-static void _charge_trial(const cop_attempt_t *attempt, int sign)
-{
-	const cop_queue_assoc_t *assoc = attempt->job_part->assoc;
-	const cop_tres_t *tres = _tres(attempt);
-	cop_tres_t scratch;
-
-	COP_EACH (cop_limit_usage_t, limit_usage,
-		  &assoc->limit_usages[COP_LIMIT_RUNNING])
-		cop_usage_add(&limit_usage->usage, COP_CLAIMED, tres, sign);
-	if (_is_reserved(attempt))
-		return;
-	tres = cop_beyond_own_nodes(assoc, tres, false, &scratch);
-	for (cop_share_t *share = assoc->share; share; share = share->parent)
-		cop_usage_add(&share->usage, COP_CLAIMED, tres, sign);
-}
-
-/* A suspended job that closes its nodes is still charged for all of them. */
-static void _charge_resumed(const cop_attempt_t *attempt, int sign)
-{
-	const cop_alloc_t *alloc = attempt->alloc;
-	const cop_queue_assoc_t *assoc = attempt->job_part->assoc;
-
-	cop_alloc_charge_limits(cop_alloc_extent(alloc), assoc,
-				COP_LIMIT_RUNNING, COP_CLAIMED, sign);
-	if (!alloc->closed)
-		cop_alloc_charge_shares(alloc, assoc, COP_CLAIMED, sign);
-}
-
-/* RET the next component that waits, or NULL once the ring is back at first */
-static cop_job_t *_next_waiting(const cop_job_t *first, const cop_job_t *comp)
-{
-	cop_job_t *next = comp->next_comp;
-
-	while (next && next != first && next->state != COP_WAITING)
-		next = next->next_comp;
-	return next == first ? NULL : next;
-}
-
 /*
- * The components after one that passed. Each takes the first of its partitions
- * where it fits beside those before it: to try every mix would take for ever.
+ * A suspended job has given its queue back nothing but CPUs, and not even those
+ * if it closes its nodes.
  */
-static bool _check_others(const cop_ledger_t *ledger, const cop_job_t *first,
-			  const cop_attempt_t *passed, cop_verdict_t *verdict)
-{
-	cop_job_t *job = _next_waiting(first, passed->job);
-	cop_attempt_t next = { job, NULL, NULL, false, passed->past_ceilings };
-	cop_verdict_t refusal = { 0 };
-	bool passes = false;
-
-	if (!job)
-		return true;
-	next.reserved = job->reserved;
-	_charge_trial(passed, 1);
-	for (size_t i = 0; i < job->part_count && !passes; i++) {
-		next.job_part = &job->parts[i];
-		passes = cop_limits_check_task(ledger, &next, &refusal);
-	}
-	if (!passes)
-		*verdict = refusal;
-	passes = passes && _check_others(ledger, first, &next, verdict);
-	_charge_trial(passed, -1);
-	return passes;
-}
-
-/* RET the over_limit's bound as it is now, since pools grow and shrink */
-static double _over_limit_max(const cop_verdict_t *over_limit,
-			      const cop_queue_assoc_t *assoc)
-{
-	int r = over_limit->resource;
-
-	if (over_limit->bound)
-		return cop_bound_max(over_limit->bound, r);
-	if (over_limit->cause == COP_CAUSE_BORROW_TIME)
-		return assoc->share->of[r].guaranteed;
-	if (over_limit->cause == COP_CAUSE_CEILING)
-		return cop_queue_share(over_limit->queue, assoc->share->pool)
-			->of[r]
-			.ceiling;
-	return over_limit->max;
-}
-
-/* RET whether the job's over_limit would stop the same size in that job part
- * again */
-static bool _still_over_limit(const cop_verdict_t *over_limit,
-			      const cop_job_part_t *job_part)
-{
-	bool of_share = over_limit->cause == COP_CAUSE_BORROW_TIME ||
-			over_limit->cause == COP_CAUSE_CEILING;
-	cop_tres_t rest;
-
-	/* No ceiling binds it on its own nodes, once they are free. */
-	if (over_limit->assoc != job_part->assoc ||
-	    (of_share && !cop_beyond_own_nodes(job_part->assoc, job_part->tres,
-					       false, &rest)
-				  ->has))
-		return false;
-	return !over_limit->usage ||
-	       cop_above(
-		       cop_usage_held(over_limit->usage, over_limit->resource) +
-			       over_limit->need,
-		       _over_limit_max(over_limit, job_part->assoc));
-}
-
-extern bool cop_limits_check(cop_ledger_t *ledger, const cop_attempt_t *attempt,
-			     cop_verdict_t *verdict)
-{
-	bool passes;
-
-	*verdict = (cop_verdict_t){ 0 };
-	_charge_own_claims(ledger, attempt->job, -1);
-	passes = _check_comp(ledger, attempt, verdict) &&
-		 _check_others(ledger, attempt->job, attempt, verdict);
-	_charge_own_claims(ledger, attempt->job, 1);
-	return passes;
-}
-
-extern bool cop_limits_check_task(const cop_ledger_t *ledger,
-				  const cop_attempt_t *attempt,
-				  cop_verdict_t *verdict)
-{
-	*verdict = (cop_verdict_t){ 0 };
-	return _check_comp(ledger, attempt, verdict);
-}
-
-/* A suspended job has given its shares back nothing but its CPUs. */
-extern bool cop_limits_check_resume(const cop_attempt_t *attempts, size_t count,
+extern bool cop_limits_check_resume(cop_job_t *comp, const cop_alloc_t *alloc,
+				    cop_whatif_t *whatif,
 				    cop_verdict_t *verdict)
 {
-	test_t test = { attempts,	 attempts->job_part->assoc,
-			_tres(attempts), false,
-			verdict,	 ~COP_BIT(COP_CPU) };
+	cop_attempt_t attempt = { .job = comp,
+				  .job_part = comp->parts,
+				  .alloc = alloc,
+				  .whatif = whatif };
+	test_t test = { .attempt = &attempt,
+			.assoc = comp->parts->assoc,
+			.tres = cop_attempt_tres(&attempt),
+			.verdict = verdict,
+			.charged = ~COP_BIT(COP_CPU) };
 	cop_tres_t scratch;
 	const cop_tres_t *pooled = _pooled(&test, &scratch);
-	bool passes;
 
 	*verdict = (cop_verdict_t){ 0 };
-	passes = _check_limits(&test) && _check_borrow_time(&test, pooled) &&
-		 _check_ceilings(&test, pooled);
-	if (!passes || count == 1)
-		return passes;
-	_charge_resumed(attempts, 1);
-	passes = cop_limits_check_resume(attempts + 1, count - 1, verdict);
-	_charge_resumed(attempts, -1);
-	return passes;
-}
-
-extern bool cop_limits_check_part(cop_ledger_t *ledger, cop_job_t *job,
-				  cop_job_part_t *job_part,
-				  cop_verdict_t *verdict)
-{
-	cop_attempt_t attempt = { job, job_part, NULL, job->reserved, false };
-
-	if (!cop_limits_check(ledger, &attempt, verdict))
+	if (!_check_limits(&test) || !_check_borrow_time(&test, pooled) ||
+	    !_check_ceilings(&test, pooled))
 		return false;
-	if (!job->over_limit || cop_job_claims(job) ||
-	    !_still_over_limit(job->over_limit, job_part))
-		return true;
-	*verdict = *job->over_limit;
-	return false;
-}
-
-extern bool cop_limits_check_job(cop_ledger_t *ledger, cop_job_t *job,
-				 cop_verdict_t *verdict)
-{
-	for (size_t i = job->part_count; i--;)
-		if (cop_limits_check_part(ledger, job, &job->parts[i], verdict))
-			return true;
-	return false;
-}
-
-extern void cop_limits_note_over(cop_ledger_t *ledger, cop_job_t *job,
-				 const cop_verdict_t *verdict)
-{
-	/* Another component's verdict points into an association that may go
-	 * first. */
-	if (job->next_comp)
-		verdict = NULL;
-	ledger->changed |= !job->over_limit != !verdict;
-	free(job->over_limit);
-	job->over_limit = NULL;
-	if (!verdict)
-		return;
-	job->over_limit = cop_calloc(1, sizeof(*job->over_limit));
-	*job->over_limit = *verdict;
+	cop_alloc_charge_limits(cop_alloc_extent(alloc), test.assoc,
+				COP_LIMIT_RUNNING, COP_CLAIMED, 1, whatif);
+	if (!alloc->closed)
+		cop_alloc_charge_shares(alloc, test.assoc, COP_CLAIMED, 1,
+					whatif);
+	return true;
 }
 
 extern bool cop_limits_could_pass(const cop_queue_assoc_t *assoc,
@@ -448,7 +282,7 @@ extern bool cop_limits_bind_size(const cop_queue_assoc_t *assoc)
 
 extern const cop_tres_t *cop_beyond_own_nodes(const cop_queue_assoc_t *assoc,
 					      const cop_tres_t *tres,
-					      bool planned_too,
+					      const cop_whatif_t *whatif,
 					      cop_tres_t *rest)
 {
 	const cop_queue_t *owner = assoc->queue->owner;
@@ -467,8 +301,7 @@ extern const cop_tres_t *cop_beyond_own_nodes(const cop_queue_assoc_t *assoc,
 
 		/* Jobs may share a node, so only CPUs and the like run out. */
 		if (r != COP_NODE)
-			room -= cop_usage_held(use, r) +
-				planned_too * use->of[r][COP_PLANNED];
+			room -= cop_usage_held(use, r, whatif);
 		cop_tres_set(rest, r, tres->of[r] - fmax(room, 0));
 	}
 	/* It has a CPU at least on each node. */

@@ -46,34 +46,45 @@ typedef struct cop_verdict {
 typedef struct {
 	cop_job_t *job;
 	cop_job_part_t *job_part;
-	const cop_alloc_t
-		*alloc; /* its real size; NULL to use the job part's */
-	bool reserved; /* it may get reserved nodes; an allocation knows better
-			*/
-	bool past_ceilings; /* they are what a claim would make room under */
+	const cop_alloc_t *alloc; /* its real size, or NULL for its least */
+	bool reserved; /* it may get reserved nodes; alloc knows better */
+	bool past_ceilings; /* leave them out: a claim would make room there */
+	const cop_whatif_t *whatif; /* only for cop_limits_check_task() */
 } cop_attempt_t;
 
+static inline const cop_tres_t *cop_attempt_tres(const cop_attempt_t *attempt)
+{
+	return attempt->alloc ? cop_alloc_extent(attempt->alloc)->total :
+				attempt->job_part->tres;
+}
+
+static inline bool cop_attempt_is_reserved(const cop_attempt_t *attempt)
+{
+	return attempt->alloc ? cop_alloc_is_reserved(attempt->alloc) :
+				attempt->reserved;
+}
+
 /*
- * Judges a heterogeneous job whole. Leaves the ledger as it was.
+ * Checks one component, for a task beyond those that the job has claims for.
  * RET true if it may start, else false with the first rule that stops it
  */
-extern bool cop_limits_check(cop_ledger_t *ledger, const cop_attempt_t *attempt,
-			     cop_verdict_t *verdict);
-
-/* The same for one component, and for a task more than it has claims for */
 extern bool cop_limits_check_task(const cop_ledger_t *ledger,
 				  const cop_attempt_t *attempt,
 				  cop_verdict_t *verdict);
 
+/* The same for a job with all its components, which may use its own claim */
+extern bool cop_limits_check(cop_ledger_t *ledger, const cop_attempt_t *attempt,
+			     cop_verdict_t *verdict);
+
 /*
- * Judges the suspended components of one job together, each with the allocation
- * that it would have again. Windows are for starting a job, and do not apply.
+ * Checks a suspended component with the allocation that it would have again,
+ * and if it passes, adds it to whatif. Windows do not apply.
  */
-extern bool cop_limits_check_resume(const cop_attempt_t *attempts, size_t count,
+extern bool cop_limits_check_resume(cop_job_t *comp, const cop_alloc_t *alloc,
+				    cop_whatif_t *whatif,
 				    cop_verdict_t *verdict);
 
-/* cop_limits_check() for a job part as it stands, or what its last real size
- * ran into */
+/* Checks the job's least size, and what its last real size ran into. */
 extern bool cop_limits_check_part(cop_ledger_t *ledger, cop_job_t *job,
 				  cop_job_part_t *job_part,
 				  cop_verdict_t *verdict);
@@ -102,7 +113,7 @@ extern bool cop_limits_bind_size(const cop_queue_assoc_t *assoc);
 /* RET the part of size that the queue's OwnNodes have no room for, in rest */
 extern const cop_tres_t *cop_beyond_own_nodes(const cop_queue_assoc_t *assoc,
 					      const cop_tres_t *tres,
-					      bool planned_too,
+					      const cop_whatif_t *whatif,
 					      cop_tres_t *rest);
 
 #endif

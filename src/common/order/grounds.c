@@ -1,10 +1,12 @@
 /*
  * grounds.c - on what grounds a waiting job may preempt
  *
- * A job is judged with what runs and what is claimed, and not with those that
- * wait before it: a claim that cannot be served must block no other.
+ * A job is judged with what runs and what is claimed, and not with the jobs
+ * that wait before it: a claim that cannot be served must block no other.
  */
-#include "src/common/order/order.h"
+#include "src/common/order/grounds.h"
+
+#include "src/common/limits/limits.h"
 #include "src/common/share/share.h"
 
 /*
@@ -12,44 +14,45 @@
  *	A claim would then only take the job past those ahead in its own queue.
  */
 static bool _has_lent_nothing(const cop_ledger_t *ledger,
-			      const cop_share_t *leaf, const cop_tres_t *tres)
+			      const cop_share_t *leaf, const cop_tres_t *tres,
+			      const cop_whatif_t *whatif)
 {
 	const cop_share_t *root = cop_queue_share(ledger->root, leaf->pool);
 
 	/* Jobs of other pools may hold licences. */
-	if (!cop_order_has_whole_pool(leaf, tres) ||
-	    (tres->has & ledger->licenses))
+	if (!cop_has_whole_pool(leaf, tres) || (tres->has & ledger->licenses))
 		return false;
 	/* A suspended job holds no CPUs, and keeps all else. */
 	COP_EACH_BIT (r, tres->has | COP_BIT(COP_CPU))
-		if (cop_above(cop_usage_held(&root->usage, r),
-			      cop_usage_held(&leaf->usage, r)))
+		if (cop_above(cop_usage_held(&root->usage, r, whatif),
+			      cop_usage_held(&leaf->usage, r, whatif)))
 			return false;
 	return true;
 }
 
-static unsigned _queue_rights(const cop_ledger_t *ledger,
-			      const cop_job_part_t *job_part)
+static unsigned _queue_grounds(const cop_ledger_t *ledger,
+			       const cop_job_part_t *job_part,
+			       const cop_whatif_t *whatif)
 {
 	const cop_queue_assoc_t *assoc = job_part->assoc;
 	cop_tres_t rest;
 	const cop_tres_t *pooled =
-		cop_beyond_own_nodes(assoc, job_part->tres, false, &rest);
+		cop_beyond_own_nodes(assoc, job_part->tres, whatif, &rest);
 	unsigned rights = 0;
 
-	/* Its own nodes may be of no use to it, for their features say. */
+	/* The own nodes may lack a feature, so the pool's grounds count too. */
 	if (!pooled->has) {
 		rights |= COP_RIGHT_OWN_NODES;
 		pooled = job_part->tres;
 	}
 	if (cop_queue_is_express(ledger, assoc->queue))
 		rights |= COP_RIGHT_EXPRESS;
-	if (_has_lent_nothing(ledger, assoc->share, pooled))
+	if (_has_lent_nothing(ledger, assoc->share, pooled, whatif))
 		return rights;
-	if (cop_order_fit(assoc->share, pooled))
+	if (cop_deepest_guarantee(assoc->share, pooled, whatif))
 		rights |= COP_RIGHT_GUARANTEE;
 	if (ledger->policy->balance &&
-	    cop_order_fits_target(assoc->share, pooled))
+	    cop_fits_target(assoc->share, pooled, whatif))
 		rights |= COP_RIGHT_BALANCE;
 	return rights;
 }
@@ -64,34 +67,10 @@ static bool _is_stuck_everywhere(const cop_job_t *job)
 	return true;
 }
 
-extern bool cop_order_is_stuck(const cop_job_t *job,
-			       const cop_job_part_t *job_part)
-{
-	COP_EACH_HET_COMP (comp, job)
-		if (comp != job && _is_stuck_everywhere(comp))
-			return true;
-	return cop_job_part_is_stuck(job_part);
-}
-
-extern unsigned cop_job_rights(const cop_job_t *job)
-{
-	unsigned own = 0;
-
-	COP_EACH_HET_COMP (comp, job) {
-		unsigned rights = 0;
-
-		for (size_t i = 0; i < comp->part_count; i++)
-			rights |= comp->parts[i].rights;
-		if (!rights)
-			return 0;
-		own = comp == job ? rights : own;
-	}
-	return own;
-}
-
-extern unsigned cop_order_rights(const cop_ledger_t *ledger,
+extern unsigned cop_grounds_find(const cop_ledger_t *ledger,
 				 const cop_job_t *job,
-				 const cop_job_part_t *job_part)
+				 const cop_job_part_t *job_part,
+				 const cop_whatif_t *whatif)
 {
 	unsigned rights = ledger->over_soft ? COP_RIGHT_SOFT : 0;
 
@@ -99,27 +78,37 @@ extern unsigned cop_order_rights(const cop_ledger_t *ledger,
 		return 0;
 	/* A queue on its own has nobody to claim from. */
 	if (!ledger->one_queue)
-		rights |= _queue_rights(ledger, job_part);
+		rights |= _queue_grounds(ledger, job_part, whatif);
 	if (job->preempted)
 		rights &= COP_RIGHT_OWN_NODES | COP_RIGHT_GUARANTEE;
-	return rights && cop_order_within_soft(job_part->assoc,
-					       job_part->tres) ?
-		       rights :
-		       0;
+	if (rights &&
+	    !cop_fits_soft_limits(job_part->assoc, job_part->tres, whatif))
+		return 0;
+	return rights;
 }
 
-extern const cop_share_t *cop_order_fit(const cop_share_t *leaf,
-					const cop_tres_t *tres)
+extern bool cop_job_is_stuck(const cop_job_t *job,
+			     const cop_job_part_t *job_part)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (comp != job && _is_stuck_everywhere(comp))
+			return true;
+	return cop_job_part_is_stuck(job_part);
+}
+
+extern const cop_share_t *cop_deepest_guarantee(const cop_share_t *leaf,
+						const cop_tres_t *tres,
+						const cop_whatif_t *whatif)
 {
 	for (const cop_share_t *up = leaf;
-	     up->parent && cop_share_under_ceiling(up, tres); up = up->parent)
-		if (cop_share_guarantees(up, tres, false) >= 1)
+	     up->parent && cop_share_under_ceiling(up, tres, whatif);
+	     up = up->parent)
+		if (cop_share_guarantees(up, tres, whatif) >= 1)
 			return up;
 	return NULL;
 }
 
-extern bool cop_order_has_whole_pool(const cop_share_t *leaf,
-				     const cop_tres_t *tres)
+extern bool cop_has_whole_pool(const cop_share_t *leaf, const cop_tres_t *tres)
 {
 	cop_mask_t judged = cop_share_judged(leaf, tres);
 
@@ -130,25 +119,28 @@ extern bool cop_order_has_whole_pool(const cop_share_t *leaf,
 	return judged && leaf->parent;
 }
 
-extern bool cop_order_fits_target(const cop_share_t *leaf,
-				  const cop_tres_t *tres)
+extern bool cop_fits_target(const cop_share_t *leaf, const cop_tres_t *tres,
+			    const cop_whatif_t *whatif)
 {
 	cop_mask_t judged = cop_share_judged(leaf, tres);
 
 	COP_EACH_BIT (r, judged)
-		if (cop_above(cop_usage_standing(&leaf->usage, r) + tres->of[r],
+		if (cop_above(cop_usage_standing(&leaf->usage, r, whatif) +
+				      tres->of[r],
 			      leaf->of[r].target))
 			return false;
 	return judged;
 }
 
-extern bool cop_order_within_soft(const cop_queue_assoc_t *assoc,
-				  const cop_tres_t *tres)
+extern bool cop_fits_soft_limits(const cop_queue_assoc_t *assoc,
+				 const cop_tres_t *tres,
+				 const cop_whatif_t *whatif)
 {
 	COP_EACH (const cop_bound_t, bound, &assoc->bounds[COP_LIMIT_SOFT])
 		COP_EACH_BIT (r, bound->resources & tres->has)
 			if (cop_above(cop_usage_standing(
-					      &bound->limit_usage->usage, r) +
+					      &bound->limit_usage->usage, r,
+					      whatif) +
 					      tres->of[r],
 				      cop_bound_max(bound, r)))
 				return false;

@@ -1,17 +1,18 @@
-/* order.h - demand, the order of the waiting jobs, and who has a claim */
+/* order.h - the order of the waiting jobs, and each queue's demand */
 #ifndef COP_ORDER_H
 #define COP_ORDER_H
 
 #include "src/common/limits/limits.h"
+#include "src/common/order/grounds.h"
 
-/* The scheduler sees higher tiers first. */
+/* The scheduler sees the jobs of higher tiers first. */
 enum {
-	COP_TIER_BLOCKED, /* last, so that it uses up no depth of a pass */
+	COP_TIER_BLOCKED, /* last, so that they use up no depth of a pass */
 	COP_TIER_REST,
 	COP_TIER_TARGET,
 	/*
-	 * Plus the depth of the ancestor whose guarantee it fits. A job that
-	 * fits a nearer one goes first, or it would have to preempt the other.
+	 * Plus the depth of the ancestor whose guarantee the job fits. A job
+	 * that fits a nearer one goes first, or it would preempt the other.
 	 */
 	COP_TIER_GUARANTEE,
 	COP_TIER_OWN_GUARANTEE = COP_TIER_GUARANTEE + COP_MAX_DEPTH,
@@ -19,91 +20,125 @@ enum {
 	COP_TIER_CLAIM,
 };
 
-/* The grounds on which a job may preempt, a bit each */
-enum {
-	COP_RIGHT_OWN_NODES = 1,
-	COP_RIGHT_GUARANTEE = 2,
-	COP_RIGHT_EXPRESS = 4,
-	COP_RIGHT_BALANCE = 8,
-	COP_RIGHT_SOFT = 16,
-};
+/* What the last ranking found for a waiting job in one of its partitions */
+typedef struct {
+	uint8_t tier;
+	uint8_t rights; /* the grounds on which the job may preempt */
+	bool crowded_out : 1; /* other queues' guarantees leave too little */
+	bool starving : 1;
+	bool demands : 1; /* it is work that could run */
+	int priority; /* its queue's, kept at hand for the sort */
+	uint32_t tasks; /* of an array, that earn the tier */
+} cop_rank_t;
 
-static inline bool cop_order_is_stale(const cop_ledger_t *ledger)
-{
-	return ledger->changed || ledger->ranked != ledger->waiting.count;
-}
+/* Only this folder writes it, and others read it through the functions. */
+typedef struct {
+	cop_ledger_t *ledger;
 
-/* RET whether the scheduler would not start the job part, however much were
- * free */
-static inline bool cop_job_part_is_stuck(const cop_job_part_t *job_part)
-{
-	return job_part->stuck || job_part->unreachable;
-}
+	/* The ranks of the ledger's first waiting jobs; newer jobs have none */
+	size_t ranked, ranked_room;
+	uint32_t *first_rank; /* by the job's place, and one more */
+	cop_rank_t *ranks;
+	size_t rank_room;
+	bool any_starving;
 
-/* RET that, or whether another component of its job is held or stuck */
-extern bool cop_order_is_stuck(const cop_job_t *job,
-			       const cop_job_part_t *job_part);
+	/* The jobs ranked so far, counted as claims */
+	cop_whatif_t planned; /* as far as guarantees and limits have room */
+	cop_whatif_t aimed; /* as far as targets have room */
+	cop_whatif_t demand; /* all that could run */
 
-/* Sets demand, and each job part's tier and rights, if anything has changed. */
-extern void cop_order_rank_pending(cop_ledger_t *ledger);
+	cop_ptrmap_t shares; /* cop_share_notes_t, of those with a job ranked */
+	cop_ptrmap_t
+		busy_pullers; /* the queues with PullFrom and a ready job */
+	cop_ptrmap_t leftovers; /* for rivals.c */
+} cop_order_t;
 
-/* The same for only the jobs that have come since, as if they were the last */
-extern void cop_order_rank_newcomers(cop_ledger_t *ledger);
+/* What the last ranking found in one queue and pool */
+typedef struct {
+	bool starving;
+	cop_mask_t wanted; /* the resources that have a smallest_job */
+	double smallest_job[]; /* that waits, and fits the guarantee */
+} cop_share_notes_t;
 
 /* RET whether that queue's access lists let the job in */
-typedef bool cop_access_t(const cop_job_t *job, const cop_queue_t *queue);
+typedef bool cop_access_t(void *arg, const cop_job_t *job,
+			  const cop_queue_t *queue);
 
-/* The periodic work: leaves, shares, PullFrom, a ranking and targets. */
-extern void cop_order_refresh(cop_ledger_t *ledger, cop_access_t *lets_in);
+/* Borrows ledger. */
+extern cop_order_t *cop_order_create(cop_ledger_t *ledger);
 
-/* RET a number that is higher for a higher tier, and then queue */
-static inline int64_t cop_order_standing(const cop_job_part_t *job_part)
+/* Accepts NULL. */
+extern void cop_order_destroy(cop_order_t *order);
+
+static inline bool cop_order_is_stale(const cop_order_t *order)
 {
-	return ((int64_t) job_part->tier << 33) + job_part->priority;
+	const cop_ledger_t *ledger = order->ledger;
+
+	return ledger->changed_from != SIZE_MAX ||
+	       order->ranked != ledger->waiting.count;
 }
 
-/* RET a number that is higher for a job part that the scheduler is to see first
- */
-static inline int64_t cop_order_sort_key(const cop_ledger_t *ledger,
+/* Ranks the waiting jobs and sums their demand, if anything has changed. */
+extern void cop_order_rank_pending(cop_order_t *order);
+
+/* Ranks only the jobs that have come since, as if they were last in line. */
+extern void cop_order_rank_newcomers(cop_order_t *order);
+
+/* The periodic work: auto-created leaves, PullFrom, ranks and targets */
+extern void cop_order_refresh(cop_order_t *order, cop_access_t *lets_in,
+			      void *arg);
+
+/* RET all zeros for a job that has not been ranked */
+static inline const cop_rank_t *cop_order_rank(const cop_order_t *order,
+					       const cop_job_t *job,
+					       const cop_job_part_t *job_part)
+{
+	static const cop_rank_t none;
+
+	if (job->state != COP_WAITING || job->place >= order->ranked)
+		return &none;
+	return &order->ranks[order->first_rank[job->place] +
+			     (job_part - job->parts)];
+}
+
+/* RET a number that is higher for a higher tier, and then queue priority */
+static inline int64_t cop_rank_key(const cop_rank_t *rank)
+{
+	return ((int64_t) rank->tier << 33) + rank->priority;
+}
+
+/* RET a number that is higher for a job that the scheduler is to see first */
+static inline int64_t cop_order_sort_key(const cop_order_t *order,
+					 const cop_job_t *job,
 					 const cop_job_part_t *job_part)
 {
-	if (ledger->one_queue)
-		return (job_part->tier != COP_TIER_BLOCKED) +
-		       (job_part->tier == COP_TIER_CLAIM);
-	return cop_order_standing(job_part);
+	const cop_rank_t *rank = cop_order_rank(order, job, job_part);
+
+	if (order->ledger->one_queue)
+		return (rank->tier != COP_TIER_BLOCKED) +
+		       (rank->tier == COP_TIER_CLAIM);
+	return cop_rank_key(rank);
 }
 
-/*
- * The scheduler starts task after task of an array on the tier of the first.
- * Call this as each starts. RET true, once, when it has lost that tier
- */
-extern bool cop_order_task_started(cop_job_part_t *job_part);
+/* RET whether the last ranking found the job blocked in all its partitions */
+extern bool cop_order_is_blocked(const cop_order_t *order,
+				 const cop_job_t *job);
 
 /*
  * RET the job's grounds in all its partitions, by the last ranking; none unless
  *	each component of a heterogeneous job has some
  */
-extern unsigned cop_job_rights(const cop_job_t *job);
+extern unsigned cop_job_rights(const cop_order_t *order, const cop_job_t *job);
 
-/* RET the grounds that a job has now, if it is ready and its limits let it */
-extern unsigned cop_order_rights(const cop_ledger_t *ledger,
-				 const cop_job_t *job,
-				 const cop_job_part_t *job_part);
+/* RET whether a starving job of that queue holds its other jobs back */
+extern bool cop_order_is_starving(const cop_order_t *order,
+				  const cop_share_t *share);
 
-/* RET the deepest guarantee below root that size fits, or NULL */
-extern const cop_share_t *cop_order_fit(const cop_share_t *leaf,
-					const cop_tres_t *tres);
-
-/* RET whether the queue is guaranteed all that the pool has for such a job */
-extern bool cop_order_has_whole_pool(const cop_share_t *leaf,
-				     const cop_tres_t *tres);
-
-extern bool cop_order_fits_target(const cop_share_t *leaf,
-				  const cop_tres_t *tres);
-
-/* RET whether a job of that size would leave the association within its soft
- * limits */
-extern bool cop_order_within_soft(const cop_queue_assoc_t *assoc,
-				  const cop_tres_t *tres);
+/*
+ * The scheduler starts task after task of an array on the tier of the first.
+ * Call this as each starts. RET true, once, when the array has lost that tier
+ */
+extern bool cop_order_task_started(cop_order_t *order, const cop_job_t *job,
+				   const cop_job_part_t *job_part);
 
 #endif

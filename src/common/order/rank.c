@@ -1,402 +1,436 @@
 /*
- * ranking.c - demand and the order of the waiting jobs
+ * rank.c - rank the waiting jobs, and sum their demand
  *
  * One walk in the scheduler's own order. A job is judged together with those
  * before it, so a guarantee of four nodes lifts four one-node jobs, not all.
  */
+#include <stdlib.h>
+
+#include "src/common/ledger/whatif.h"
 #include "src/common/order/fetch.h"
-#include "src/common/order/order.h"
 #include "src/common/order/rivals.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
+/* A job in one partition, while it is being ranked */
 typedef struct {
-	cop_ledger_t *ledger;
+	cop_order_t *order;
 	cop_job_t *job;
 	cop_job_part_t *job_part;
+	cop_rank_t *rank;
 	double tasks; /* that could run, and have no claim yet */
-	const cop_tres_t *tres; /* of each, less what own nodes take */
+	const cop_tres_t *tres; /* of each task, less what own nodes take */
 	bool takes_room; /* from the jobs behind it */
 } entry_t;
 
-static bool _too_large(const cop_job_part_t *job_part)
+static cop_rank_t *_ranks(const cop_order_t *order, const cop_job_t *job)
 {
+	return &order->ranks[order->first_rank[job->place]];
+}
+
+static cop_share_notes_t *_notes(cop_order_t *order, const cop_share_t *share)
+{
+	return cop_ptrmap_get(&order->shares, share,
+			      sizeof(cop_share_notes_t) +
+				      order->ledger->resources *
+					      sizeof(double));
+}
+
+static bool _is_too_large(const cop_job_part_t *job_part)
+{
+	const cop_tres_t *usable = &job_part->assoc->partition->usable;
+
 	COP_EACH_BIT (r, job_part->tres->has & ~COP_BIT(COP_JOBS))
-		if (job_part->tres->of[r] >
-		    job_part->assoc->partition->usable.of[r])
+		if (job_part->tres->of[r] > usable->of[r])
 			return true;
 	return false;
 }
 
-/* A sibling may be what fills a parent's ceiling. */
-static bool _claim_could_help(const cop_verdict_t *verdict)
+/* RET whether the job would pass that rule once enough other jobs had ended */
+static bool _waits_for_others(const cop_verdict_t *verdict, cop_cause_t from)
 {
-	return verdict->cause >= COP_CAUSE_CEILING &&
+	return verdict->cause >= from &&
 	       !cop_above(verdict->need, verdict->max);
 }
 
-static void _begin(const cop_ledger_t *ledger, const cop_queue_assoc_t *assoc)
-{
-	for (cop_share_t *up = assoc->share;
-	     up && up->usage.ranking != ledger->ranking; up = up->parent)
-		cop_usage_begin_ranking(&up->usage, ledger->ranking);
-	if (assoc->queue->owner)
-		cop_usage_begin_ranking(&assoc->queue->owner->own_use,
-					ledger->ranking);
-}
-
 /* RET how many of the tasks the limits leave room for */
-static double _plan_limits(const entry_t *entry)
+static double _fit_limits(const entry_t *entry)
 {
 	const cop_job_part_t *job_part = entry->job_part;
-	const cop_vec_t *bounds = &job_part->assoc->bounds[COP_LIMIT_RUNNING];
+	const cop_whatif_t *planned = &entry->order->planned;
 	cop_mask_t adds = job_part->tres->has;
 	double tasks = entry->tasks;
 
 	if (!job_part->whole_nodes)
 		adds &= ~COP_BIT(COP_NODE);
-	COP_EACH (const cop_bound_t, bound, bounds) {
-		cop_usage_t *usage = &bound->limit_usage->usage;
+	COP_EACH (const cop_bound_t, bound,
+		  &job_part->assoc->bounds[COP_LIMIT_RUNNING]) {
+		const cop_usage_t *usage = &bound->limit_usage->usage;
 
-		cop_usage_begin_ranking(usage, entry->ledger->ranking);
 		COP_EACH_BIT (r, bound->resources & adds)
-			tasks = cop_fewer(tasks,
-					  cop_bound_max(bound, r) -
-						  cop_usage_held(usage, r) -
-						  usage->of[r][COP_PLANNED],
-					  job_part->tres->of[r]);
+			tasks = cop_fewer(
+				tasks,
+				cop_bound_max(bound, r) -
+					cop_usage_held(usage, r, planned),
+				job_part->tres->of[r]);
 	}
 	return tasks;
 }
 
-static void _add_up(cop_share_t *share, cop_counter_t counter,
+/* Counts the tasks in a queue and its ancestors. */
+static void _add_up(cop_whatif_t *whatif, cop_share_t *share,
 		    const cop_tres_t *tres, double tasks)
 {
 	for (; share && tasks > 0; share = share->parent)
-		cop_usage_add(&share->usage, counter, tres, tasks);
+		cop_usage_add(&share->usage, COP_CLAIMED, tres, tasks, whatif);
 }
 
-static void _lift(const entry_t *entry, int tier, double tasks)
+static void _lift(cop_rank_t *rank, int tier, double tasks)
 {
-	cop_job_part_t *job_part = entry->job_part;
-
-	if (tasks < 1 || tier <= job_part->tier)
+	if (tasks < 1 || tier <= rank->tier)
 		return;
-	job_part->tier = tier;
-	job_part->tasks = tasks;
+	rank->tier = tier;
+	rank->tasks = tasks;
 }
 
 /* Leaves in entry what the queue's own nodes have no room for. */
-static void _plan_own_nodes(entry_t *entry, cop_tres_t *rest)
+static void _fit_own_nodes(entry_t *entry, cop_tres_t *rest)
 {
 	const cop_queue_assoc_t *assoc = entry->job_part->assoc;
+	cop_whatif_t *planned = &entry->order->planned;
+	cop_queue_t *owner = assoc->queue->owner;
 	const cop_tres_t *tres = entry->tres;
-	cop_usage_t *use;
 	double tasks = entry->tasks;
 
-	entry->tres = cop_beyond_own_nodes(assoc, tres, true, rest);
+	entry->tres = cop_beyond_own_nodes(assoc, tres, planned, rest);
 	if (entry->tres == tres)
 		return;
-	use = &assoc->queue->owner->own_use;
 	if (rest->has) {
-		cop_usage_add(use, COP_PLANNED, tres, entry->takes_room);
-		cop_usage_add(use, COP_PLANNED, rest, -entry->takes_room);
+		cop_usage_add(&owner->own_use, COP_CLAIMED, tres,
+			      entry->takes_room, planned);
+		cop_usage_add(&owner->own_use, COP_CLAIMED, rest,
+			      -entry->takes_room, planned);
 		return;
 	}
-	COP_EACH_BIT (r, tres->has & assoc->queue->owner->own_total->has &
-				 ~COP_BIT(COP_NODE))
-		tasks = cop_fewer(tasks,
-				  assoc->queue->owner->own_total->of[r] -
-					  cop_usage_held(use, r) -
-					  use->of[r][COP_PLANNED],
-				  tres->of[r]);
-	cop_usage_add(use, COP_PLANNED, tres, tasks * entry->takes_room);
-	_lift(entry, COP_TIER_OWN_GUARANTEE, tasks);
+	COP_EACH_BIT (r, tres->has & owner->own_total->has & ~COP_BIT(COP_NODE))
+		tasks = cop_fewer(
+			tasks,
+			owner->own_total->of[r] -
+				cop_usage_held(&owner->own_use, r, planned),
+			tres->of[r]);
+	cop_usage_add(&owner->own_use, COP_CLAIMED, tres,
+		      tasks * entry->takes_room, planned);
+	_lift(entry->rank, COP_TIER_OWN_GUARANTEE, tasks);
 	entry->tres = tres;
 	entry->tasks -= tasks;
 }
 
-static int _guarantee_tier(const cop_share_t *leaf, const cop_share_t *fits)
-{
-	return fits == leaf ? COP_TIER_OWN_GUARANTEE :
-			      COP_TIER_GUARANTEE + fits->queue->depth - 1;
-}
-
-static void _plan_guarantees(const entry_t *entry)
+static void _fit_guarantees(const entry_t *entry)
 {
 	cop_share_t *leaf = entry->job_part->assoc->share;
+	cop_whatif_t *planned = &entry->order->planned;
 	double left = entry->tasks;
 
-	/* None of its jobs will borrow, so its small ones get no head start. */
-	if (cop_order_has_whole_pool(leaf, entry->tres))
-		_lift(entry, COP_TIER_OWN_GUARANTEE, entry->tasks);
+	/* No job of such a queue borrows, so small ones get no head start. */
+	if (cop_has_whole_pool(leaf, entry->tres))
+		_lift(entry->rank, COP_TIER_OWN_GUARANTEE, entry->tasks);
 	for (cop_share_t *up = leaf;
-	     up->parent && left > 0 && cop_share_under_ceiling(up, entry->tres);
+	     up->parent && left > 0 &&
+	     cop_share_under_ceiling(up, entry->tres, NULL);
 	     up = up->parent) {
-		double tasks = cop_share_guarantees(up, entry->tres, true);
+		double tasks = cop_share_guarantees(up, entry->tres, planned);
 
 		tasks = COP_MIN(tasks, left);
-		_lift(entry, _guarantee_tier(leaf, up), tasks);
-		_add_up(up, COP_PLANNED, entry->tres,
-			tasks * entry->takes_room);
+		_lift(entry->rank,
+		      up == leaf ? COP_TIER_OWN_GUARANTEE :
+				   COP_TIER_GUARANTEE + up->queue->depth - 1,
+		      tasks);
+		_add_up(planned, up, entry->tres, tasks * entry->takes_room);
 		left -= tasks;
 	}
 }
 
-static void _plan_target(const entry_t *entry)
+static void _fit_target(const entry_t *entry)
 {
 	cop_share_t *leaf = entry->job_part->assoc->share;
-	cop_usage_t *usage = &leaf->usage;
+	cop_whatif_t *aimed = &entry->order->aimed;
 	cop_mask_t judged = cop_share_judged(leaf, entry->tres);
 	double tasks = judged && leaf->parent ? entry->tasks : 0;
 
 	COP_EACH_BIT (r, judged)
-		tasks = cop_fewer(tasks,
-				  leaf->of[r].target -
-					  cop_usage_standing(usage, r) -
-					  usage->of[r][COP_AIMED],
-				  entry->tres->of[r]);
+		tasks = cop_fewer(
+			tasks,
+			leaf->of[r].target -
+				cop_usage_standing(&leaf->usage, r, aimed),
+			entry->tres->of[r]);
 	if (tasks > 0 && entry->takes_room)
-		cop_usage_add(usage, COP_AIMED, entry->tres, tasks);
-	_lift(entry, COP_TIER_TARGET, tasks);
+		cop_usage_add(&leaf->usage, COP_CLAIMED, entry->tres, tasks,
+			      aimed);
+	_lift(entry->rank, COP_TIER_TARGET, tasks);
 }
 
-static void _plan_starving(const entry_t *entry)
+/* Adds the job to its queue's demand, and lifts it as far as it has earned. */
+static void _fit_share(entry_t *entry)
 {
-	const cop_ledger_t *ledger = entry->ledger;
-	cop_job_part_t *job_part = entry->job_part;
-
-	if (job_part->tier > COP_TIER_TARGET || job_part->crowded_out ||
-	    ledger->now - entry->job->since < ledger->policy->starve_after)
-		return;
-	_lift(entry, COP_TIER_TARGET, entry->tasks);
-	job_part->starving = true;
-	job_part->assoc->share->starving_ranking = ledger->ranking;
-}
-
-static void _plan_share(entry_t *entry)
-{
+	cop_order_t *order = entry->order;
+	const cop_ledger_t *ledger = order->ledger;
 	const cop_queue_assoc_t *assoc = entry->job_part->assoc;
+	cop_rank_t *rank = entry->rank;
 	double tasks = entry->tasks;
 	cop_tres_t rest;
 
 	if (!entry->job->requeue_wait)
-		_plan_own_nodes(entry, &rest);
-	_add_up(assoc->share, COP_PENDING, entry->tres, entry->tasks);
+		_fit_own_nodes(entry, &rest);
+	_add_up(&order->demand, assoc->share, entry->tres, entry->tasks);
 	if (entry->job->requeue_wait)
 		return;
-	_plan_guarantees(entry);
-	_plan_target(entry);
-	if (cop_queue_is_express(entry->ledger, assoc->queue))
-		_lift(entry, COP_TIER_EXPRESS, tasks);
-	_plan_starving(entry);
+	_fit_guarantees(entry);
+	_fit_target(entry);
+	if (cop_queue_is_express(ledger, assoc->queue))
+		_lift(rank, COP_TIER_EXPRESS, tasks);
+	if (rank->tier > COP_TIER_TARGET || rank->crowded_out ||
+	    ledger->now - entry->job->since < ledger->policy->starve_after)
+		return;
+	_lift(rank, COP_TIER_TARGET, entry->tasks);
+	rank->starving = order->any_starving = true;
+	_notes(order, assoc->share)->starving = true;
 }
 
 /* A job may become ready between a ranking and the pass that uses it. */
-static void _guess_tier(cop_job_part_t *job_part)
+static void _guess_tier(const entry_t *entry)
 {
-	const cop_share_t *leaf = job_part->assoc->share;
+	const cop_share_t *leaf = entry->job_part->assoc->share;
+	const cop_tres_t *tres = entry->job_part->tres;
 
-	if (job_part->tier == COP_TIER_REST && leaf->parent &&
-	    (cop_share_guarantees(leaf, job_part->tres, true) >= 1 ||
-	     cop_order_has_whole_pool(leaf, job_part->tres)))
-		job_part->tier = COP_TIER_OWN_GUARANTEE;
+	if (entry->rank->tier == COP_TIER_REST && leaf->parent &&
+	    (cop_share_guarantees(leaf, tres, &entry->order->planned) >= 1 ||
+	     cop_has_whole_pool(leaf, tres)))
+		entry->rank->tier = COP_TIER_OWN_GUARANTEE;
 }
 
 static void _count_claims(const entry_t *entry)
 {
-	for (const cop_claim_t *claim = entry->job->claimant->claims; claim;
-	     claim = claim->next) {
+	COP_EACH_CLAIM (claim, entry->job) {
 		const cop_tres_t *shared = claim->alloc->on[COP_SHARED];
 
 		if (claim->job_part != entry->job_part)
 			continue;
 		if (shared)
-			_add_up(claim->job_part->assoc->share, COP_PENDING,
-				shared, 1);
+			_add_up(&entry->order->demand,
+				claim->job_part->assoc->share, shared, 1);
 		/* A waiting heterogeneous job blocks all that are behind it. */
-		entry->job_part->tier = entry->job->next_comp ?
-						COP_TIER_GUARANTEE :
-						COP_TIER_CLAIM;
-		entry->job_part->tasks = cop_job_claims(entry->job);
+		entry->rank->tier = entry->job->next_comp ? COP_TIER_GUARANTEE :
+							    COP_TIER_CLAIM;
+		entry->rank->tasks = cop_job_claims(entry->job);
 	}
 }
 
-/* A job takes its room in a pool once, however many partitions lead there. */
-static bool _follow_twin(const cop_job_t *job, cop_job_part_t *job_part)
+/*
+ * A job takes its room in a pool once, however many partitions lead there.
+ * RET whether an earlier partition has done so, whose tier this one then gets
+ */
+static bool _follow_earlier_partition(const entry_t *entry)
 {
-	for (const cop_job_part_t *twin = job->parts; twin < job_part; twin++) {
-		if (twin->assoc->share != job_part->assoc->share ||
-		    !twin->demands)
+	const cop_rank_t *earlier = _ranks(entry->order, entry->job);
+	cop_rank_t *rank = entry->rank;
+
+	for (const cop_job_part_t *job_part = entry->job->parts;
+	     job_part < entry->job_part; job_part++, earlier++) {
+		if (job_part->assoc->share != entry->job_part->assoc->share ||
+		    !earlier->demands)
 			continue;
-		if (job_part->tier == COP_TIER_REST &&
-		    twin->tier > job_part->tier) {
-			job_part->tier = twin->tier;
-			job_part->tasks = twin->tasks;
+		if (rank->tier == COP_TIER_REST && earlier->tier > rank->tier) {
+			rank->tier = earlier->tier;
+			rank->tasks = earlier->tasks;
 		}
-		job_part->starving = twin->starving;
+		rank->starving = earlier->starving;
 		return true;
 	}
 	return false;
-}
-
-/* A job whose claim has failed is not about to start. */
-static bool _takes_room(const cop_job_t *job)
-{
-	return !job->requeue_wait &&
-	       (!job->claimant ||
-		job->claimant->obstacle <= COP_OBSTACLE_ROUND);
-}
-
-/* A job that a limit holds back takes the place of the next one that ends. */
-static bool _follows_own_jobs(const cop_verdict_t *verdict)
-{
-	return verdict->cause >= COP_CAUSE_LIMIT &&
-	       !cop_above(verdict->need, verdict->max);
 }
 
 /* Only a borrower gives way: a job that may preempt needs no idle nodes. */
 static bool _is_crowded_out(const entry_t *entry)
 {
 	const cop_job_t *job = entry->job;
-	unsigned rights = entry->job_part->rights & ~COP_RIGHT_SOFT;
+	unsigned rights = entry->rank->rights & ~COP_RIGHT_SOFT;
 
 	/* Each component may fit a guarantee, though all together do not. */
 	if (job->next_comp)
 		rights &= ~COP_RIGHT_GUARANTEE;
 	return !job->reserved && !cop_job_claims(job) && !rights &&
-	       !cop_queue_is_express(entry->ledger,
+	       !cop_queue_is_express(entry->order->ledger,
 				     entry->job_part->assoc->queue) &&
-	       cop_rivals_find(entry->ledger, job, entry->job_part);
+	       cop_rivals_find(entry->order, job, entry->job_part);
 }
 
-/* RET how many tasks could run here */
-static double _ranking_job_part(cop_ledger_t *ledger, cop_job_t *job,
-				cop_job_part_t *job_part)
+/* RET how many of the job's tasks could run in that partition */
+static double _rank_in_partition(entry_t *entry)
 {
-	entry_t entry = { ledger,	   job, job_part, 0, job_part->tres,
-			  _takes_room(job) };
+	cop_order_t *order = entry->order;
+	cop_job_t *job = entry->job;
+	cop_job_part_t *job_part = entry->job_part;
+	cop_rank_t *rank = entry->rank;
 	cop_verdict_t verdict;
-	bool passes = cop_limits_check_part(ledger, job, job_part, &verdict);
+	bool passes =
+		cop_limits_check_part(order->ledger, job, job_part, &verdict);
 	bool wants_room = job->ready > cop_job_claims(job) &&
-			  !cop_order_is_stuck(job, job_part) &&
-			  !_too_large(job_part);
+			  !cop_job_is_stuck(job, job_part) &&
+			  !_is_too_large(job_part);
 	double tasks = 0;
 
-	job_part->tier = COP_TIER_REST;
-	job_part->priority = job_part->assoc->queue->conf->priority;
-	job_part->rights = 0;
-	job_part->tasks = 0;
-	job_part->starving = false;
-	_begin(ledger, job_part->assoc);
-	if (cop_job_claims(job))
-		_count_claims(&entry);
+	*rank = (cop_rank_t){ .tier = COP_TIER_REST,
+			      .priority =
+				      job_part->assoc->queue->conf->priority };
+	for (const cop_share_t *up = job_part->assoc->share;
+	     up && !cop_ptrmap_find(&order->shares, up); up = up->parent)
+		_notes(order, up);
+	_count_claims(entry);
+	/* A job that a limit holds back takes the place of the next to end. */
 	if ((wants_room || job->throttled) && !job->reserved &&
-	    (passes || _follows_own_jobs(&verdict)))
-		cop_rivals_note(ledger, job_part);
-	if (wants_room && (passes || _claim_could_help(&verdict))) {
-		entry.tasks = job->ready - cop_job_claims(job);
-		tasks = entry.tasks = _plan_limits(&entry);
+	    (passes || _waits_for_others(&verdict, COP_CAUSE_LIMIT)))
+		cop_rivals_note(order, job_part);
+	/* A claim can help where a sibling fills the parent's ceiling. */
+	if (wants_room &&
+	    (passes || _waits_for_others(&verdict, COP_CAUSE_CEILING))) {
+		entry->tasks = job->ready - cop_job_claims(job);
+		tasks = entry->tasks = _fit_limits(entry);
 		if (!job->reserved && !job->requeue_wait)
-			job_part->rights =
-				cop_order_rights(ledger, job, job_part);
+			rank->rights = cop_grounds_find(order->ledger, job,
+							job_part, NULL);
 	}
-	job_part->demands = tasks > 0 && !job->reserved;
-	job_part->crowded_out = wants_room && _is_crowded_out(&entry);
-	if (job_part->crowded_out)
-		job_part->rights &= ~COP_RIGHT_GUARANTEE;
-	if (job_part->demands && !_follow_twin(job, job_part))
-		_plan_share(&entry);
-	if (!passes || job_part->crowded_out)
-		job_part->tier = COP_TIER_BLOCKED;
+	rank->demands = tasks > 0 && !job->reserved;
+	rank->crowded_out = wants_room && _is_crowded_out(entry);
+	if (rank->crowded_out)
+		rank->rights &= ~COP_RIGHT_GUARANTEE;
+	if (rank->demands && !_follow_earlier_partition(entry))
+		_fit_share(entry);
+	if (!passes || rank->crowded_out)
+		rank->tier = COP_TIER_BLOCKED;
 	else if (!job->ready || job->requeue_wait || job_part->unreachable)
-		_guess_tier(job_part);
+		_guess_tier(entry);
 	return tasks;
 }
 
-/* RET whether the job is starving */
-static bool _ranking_job(cop_ledger_t *ledger, cop_job_t *job)
+/* RET the ranks of the next job, which has that many partitions */
+static cop_rank_t *_add_ranks(cop_order_t *order, size_t count)
 {
+	uint32_t first = order->first_rank[order->ranked++];
+
+	if (order->ranked == order->ranked_room) {
+		order->ranked_room = order->ledger->waiting.room + 1;
+		order->first_rank = cop_realloc(
+			order->first_rank, order->ranked_room, sizeof(first));
+	}
+	order->first_rank[order->ranked] = first + count;
+	if (first + count > order->rank_room) {
+		order->rank_room = 2 * (first + count);
+		order->ranks = cop_realloc(order->ranks, order->rank_room,
+					   sizeof(cop_rank_t));
+	}
+	return &order->ranks[first];
+}
+
+static void _rank_next(cop_order_t *order)
+{
+	cop_job_t *job = order->ledger->waiting.items[order->ranked];
+	cop_rank_t *ranks = _add_ranks(order, job->part_count);
+	/* A job whose claim has failed is not about to start. */
+	bool takes_room = !job->requeue_wait &&
+			  (!job->claimant ||
+			   job->claimant->obstacle <= COP_OBSTACLE_ROUND);
 	const cop_job_part_t *best = NULL;
-	bool starving = false;
 	double most = 0;
 
-	if (job->ready)
-		job->parts->home->queue->waiting_ranking = ledger->ranking;
+	if (job->ready && job->parts->home->queue->conf->pull_from)
+		cop_ptrmap_get(&order->busy_pullers, job->parts->home->queue,
+			       0);
 	for (size_t i = 0; i < job->part_count; i++) {
-		double tasks = _ranking_job_part(ledger, job, &job->parts[i]);
+		entry_t entry = { .order = order,
+				  .job = job,
+				  .job_part = &job->parts[i],
+				  .rank = &ranks[i],
+				  .tres = job->parts[i].tres,
+				  .takes_room = takes_room };
+		double tasks = _rank_in_partition(&entry);
 
-		starving |= job->parts[i].starving;
 		if (tasks > most) {
 			most = tasks;
 			best = &job->parts[i];
 		}
 	}
-	/* It runs in one partition only, so it uses up its limits once. */
-	if (best && _takes_room(job))
+	/* The job runs in one partition only, so it uses up its limits once. */
+	if (best && takes_room)
 		COP_EACH (cop_limit_usage_t, limit_usage,
 			  &best->assoc->limit_usages[COP_LIMIT_RUNNING])
-			cop_usage_add(&limit_usage->usage, COP_PLANNED,
-				      best->tres, most);
-	return starving;
+			cop_usage_add(&limit_usage->usage, COP_CLAIMED,
+				      best->tres, most, &order->planned);
 }
 
-/* A stream of small jobs must not keep passing their queue's large one. */
-static void _hold_back(const cop_ledger_t *ledger, cop_job_t *job)
+/* A stream of small jobs must not keep passing their queue's starving one. */
+static void _hold_back(const cop_order_t *order, const cop_job_t *job)
 {
 	for (size_t i = 0; i < job->part_count; i++) {
-		cop_job_part_t *job_part = &job->parts[i];
+		cop_rank_t *rank = &_ranks(order, job)[i];
 
-		if (job_part->assoc->share->starving_ranking ==
-			    ledger->ranking &&
-		    job_part->tier > COP_TIER_TARGET &&
-		    job_part->tier < COP_TIER_EXPRESS)
-			job_part->tier = COP_TIER_TARGET;
+		if (rank->tier > COP_TIER_TARGET &&
+		    rank->tier < COP_TIER_EXPRESS &&
+		    cop_order_is_starving(order, job->parts[i].assoc->share))
+			rank->tier = COP_TIER_TARGET;
 	}
 }
 
-static void _ranking_next(cop_ledger_t *ledger)
+static void _start_anew(cop_order_t *order)
 {
-	ledger->starving |=
-		_ranking_job(ledger, ledger->waiting.items[ledger->ranked++]);
+	order->ranked = 0;
+	order->any_starving = false;
+	cop_whatif_clear(&order->planned);
+	cop_whatif_clear(&order->aimed);
+	cop_whatif_clear(&order->demand);
+	cop_ptrmap_clear(&order->shares);
+	cop_ptrmap_clear(&order->busy_pullers);
+	cop_jobs_line_up(order->ledger);
 }
 
 /* Jobs that join the end of the line change nothing for those before them. */
-extern void cop_order_rank_pending(cop_ledger_t *ledger)
+extern void cop_order_rank_pending(cop_order_t *order)
 {
-	const cop_vec_t *line = &ledger->waiting;
+	cop_ledger_t *ledger = order->ledger;
 
 	cop_shares_divide(ledger);
-	if (!cop_order_is_stale(ledger))
+	if (!cop_order_is_stale(order))
 		return;
-	if (ledger->changed || !cop_jobs_follow(ledger, ledger->ranked)) {
-		ledger->ranking++;
-		ledger->ranked = 0;
-		ledger->starving = false;
-		cop_jobs_line_up(ledger);
+	if (ledger->changed_from < COP_MAX(order->ranked, 1) ||
+	    !cop_jobs_follow(ledger, order->ranked))
+		_start_anew(order);
+	while (order->ranked < ledger->waiting.count) {
+		cop_fetch_ahead(&ledger->waiting, order->ranked);
+		_rank_next(order);
 	}
-	while (ledger->ranked < line->count) {
-		cop_fetch_ahead(line, ledger->ranked);
-		_ranking_next(ledger);
-	}
-	if (ledger->starving)
-		COP_EACH (cop_job_t, job, line)
-			_hold_back(ledger, job);
-	ledger->changed = false;
+	if (order->any_starving)
+		COP_EACH (const cop_job_t, job, &ledger->waiting)
+			_hold_back(order, job);
+	ledger->changed_from = SIZE_MAX;
 }
 
-extern void cop_order_rank_newcomers(cop_ledger_t *ledger)
+extern void cop_order_rank_newcomers(cop_order_t *order)
 {
-	while (ledger->ranked < ledger->waiting.count) {
-		ledger->changed = true;
-		_ranking_next(ledger);
+	while (order->ranked < order->ledger->waiting.count) {
+		cop_ledger_touch(order->ledger);
+		_rank_next(order);
 	}
 }
 
-extern bool cop_order_task_started(cop_job_part_t *job_part)
+extern bool cop_order_task_started(cop_order_t *order, const cop_job_t *job,
+				   const cop_job_part_t *job_part)
 {
-	if (!job_part->tasks || --job_part->tasks)
+	cop_rank_t *rank;
+
+	if (!cop_order_rank(order, job, job_part)->tasks)
 		return false;
-	job_part->tier = COP_MIN(job_part->tier, COP_TIER_REST);
+	rank = &_ranks(order, job)[job_part - job->parts];
+	if (--rank->tasks)
+		return false;
+	rank->tier = COP_MIN(rank->tier, COP_TIER_REST);
 	return true;
 }

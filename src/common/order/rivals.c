@@ -8,50 +8,13 @@
 #include "src/common/order/rivals.h"
 
 #include "src/common/share/share.h"
+#include "src/common/util/memory.h"
 
-static bool _fits_unused_guarantee(const cop_share_t *share,
-				   const cop_tres_t *tres, cop_mask_t judged)
-{
-	COP_EACH_BIT (r, judged)
-		if (cop_above(tres->of[r], share->of[r].guaranteed))
-			return false;
-	return judged;
-}
-
-static void _note_size(const cop_ledger_t *ledger, cop_share_t *share,
-		       const cop_tres_t *tres)
-{
-	cop_mask_t judged = cop_share_judged(share, tres);
-
-	if (!_fits_unused_guarantee(share, tres, judged))
-		return;
-	if (share->wanted_ranking != ledger->ranking)
-		share->wanted = 0;
-	share->wanted_ranking = ledger->ranking;
-	COP_EACH_BIT (r, judged)
-		if (!(share->wanted & COP_BIT(r)) ||
-		    tres->of[r] < share->of[r].smallest_job)
-			share->of[r].smallest_job = tres->of[r];
-	share->wanted |= judged;
-}
-
-/* RET how much of its guarantee the queue takes again as its jobs end */
-static double _retained(const cop_ledger_t *ledger, const cop_share_t *share,
-			int resource)
-{
-	const cop_tres_share_t *tres_share = &share->of[resource];
-	const cop_usage_t *usage = &share->usage;
-	double held, whole_jobs;
-
-	if (share->wanted_ranking != ledger->ranking ||
-	    !(share->wanted & COP_BIT(resource)))
-		return 0;
-	held = cop_usage_standing(usage, resource) +
-	       usage->of[resource][COP_PLANNED];
-	whole_jobs = floor((tres_share->guaranteed + COP_SLACK) /
-			   tres_share->smallest_job);
-	return fmin(held, whole_jobs * tres_share->smallest_job);
-}
+/* What the other queues leave of one resource. A share has one for each. */
+typedef struct {
+	double left;
+	const cop_queue_conf_t *rival; /* the queue that takes most, or NULL */
+} leftover_t;
 
 /* The siblings of one queue, and the queues outside their parent */
 typedef struct {
@@ -59,8 +22,38 @@ typedef struct {
 	struct {
 		const cop_queue_conf_t *conf;
 		double amount;
-	} first, second; /* those that retain most */
+	} first, second; /* those that take most */
 } rivals_t;
+
+static void _note_size(cop_share_notes_t *notes, const cop_share_t *share,
+		       const cop_tres_t *tres)
+{
+	cop_mask_t judged = cop_share_judged(share, tres);
+
+	COP_EACH_BIT (r, judged)
+		if (cop_above(tres->of[r], share->of[r].guaranteed))
+			return;
+	COP_EACH_BIT (r, judged)
+		if (!(notes->wanted & COP_BIT(r)) ||
+		    tres->of[r] < notes->smallest_job[r])
+			notes->smallest_job[r] = tres->of[r];
+	notes->wanted |= judged;
+}
+
+/* RET how much of its guarantee the queue takes again as its jobs end */
+static double _retained(const cop_order_t *order, const cop_share_t *share,
+			int r)
+{
+	const cop_share_notes_t *notes = cop_ptrmap_find(&order->shares, share);
+	double whole_jobs;
+
+	if (!notes || !(notes->wanted & COP_BIT(r)))
+		return 0;
+	whole_jobs = floor((share->of[r].guaranteed + COP_SLACK) /
+			   notes->smallest_job[r]);
+	return fmin(cop_usage_standing(&share->usage, r, &order->planned),
+		    whole_jobs * notes->smallest_job[r]);
+}
 
 static void _add_rival(rivals_t *rivals, const cop_queue_conf_t *conf,
 		       double amount)
@@ -76,102 +69,115 @@ static void _add_rival(rivals_t *rivals, const cop_queue_conf_t *conf,
 	rivals->sum += amount;
 }
 
-/* Sets what is left for each queue below parent. */
-static void _measure_below(cop_ledger_t *ledger, const cop_share_t *parent,
-			   int resource, double outside)
+/* A change matters to the ranks only in a queue that has a job ranked. */
+static void _record(cop_order_t *order, const cop_ptrmap_t *before,
+		    const cop_share_t *share, int r, leftover_t leftover)
 {
-	const cop_tres_share_t *above = &parent->of[resource];
+	const leftover_t *old = cop_ptrmap_find(before, share);
+	leftover_t *row =
+		cop_ptrmap_get(&order->leftovers, share,
+			       order->ledger->resources * sizeof(*row));
+
+	row[r] = leftover;
+	if (cop_ptrmap_find(&order->shares, share) &&
+	    fabs((old ? old[r].left : 0) - leftover.left) > COP_SLACK)
+		cop_ledger_touch(order->ledger);
+}
+
+/* IN outside - what the queues outside parent take; above is what they leave */
+static void _measure_below(cop_order_t *order, const cop_ptrmap_t *before,
+			   const cop_share_t *parent, int r, leftover_t above,
+			   double outside)
+{
 	const cop_vec_t *children = &parent->queue->children;
-	rivals_t rivals = { .first = { above->rival, outside } };
+	rivals_t rivals = { .first = { above.rival, outside } };
 
 	COP_EACH (const cop_queue_t, child, children)
 		_add_rival(&rivals, child->conf,
-			   _retained(ledger,
-				     cop_queue_share(child, parent->pool),
-				     resource));
+			   _retained(order,
+				     cop_queue_share(child, parent->pool), r));
 	COP_EACH (const cop_queue_t, child, children) {
-		cop_share_t *share = cop_queue_share(child, parent->pool);
-		cop_tres_share_t *tres_share = &share->of[resource];
-		double own = _retained(ledger, share, resource);
+		const cop_share_t *share = cop_queue_share(child, parent->pool);
+		double own = _retained(order, share, r);
 		double others = rivals.sum - own;
 		bool is_first = own > 0 && own == rivals.first.amount &&
 				child->conf == rivals.first.conf;
-		double left = above->left - others;
+		leftover_t leftover = { above.left - others,
+					is_first ? rivals.second.conf :
+						   rivals.first.conf };
 
-		/* A queue that has no job waiting has nothing to ranking. */
-		ledger->changed |= share->usage.ranking == ledger->ranking &&
-				   fabs(tres_share->left - left) > COP_SLACK;
-		tres_share->left = left;
-		tres_share->rival =
-			is_first ? rivals.second.conf : rivals.first.conf;
+		_record(order, before, share, r, leftover);
 		if (child->children.count)
-			_measure_below(ledger, share, resource,
+			_measure_below(order, before, share, r, leftover,
 				       outside + others);
 	}
 }
 
 /* A borrower may also run on the nodes that queues own. */
 static double _borrowable(const cop_ledger_t *ledger, const cop_pool_t *pool,
-			  int resource)
+			  int r)
 {
-	double total = pool->total.of[resource];
+	double total = pool->total.of[r];
 
 	COP_EACH (const cop_queue_t, owner, &ledger->owners)
 		if (cop_queue_share(owner, pool)->has_own_nodes)
-			total += owner->own_total->of[resource];
+			total += owner->own_total->of[r];
 	return total;
 }
 
-/* RET what the job needs in the job part's pool, with its other components */
-static double _need(const cop_job_t *job, const cop_job_part_t *job_part,
-		    int resource)
+/* RET what the job needs in that queue and pool, with its other components */
+static double _need(const cop_job_t *job, const cop_job_part_t *job_part, int r)
 {
-	double need = job_part->tres->of[resource];
+	double need = job_part->tres->of[r];
 
 	COP_EACH_HET_COMP (comp, job)
 		if (comp != job && comp->part_count == 1 &&
 		    comp->parts->assoc->share == job_part->assoc->share)
-			need += comp->parts->tres->of[resource];
+			need += comp->parts->tres->of[r];
 	return need;
 }
 
-extern void cop_rivals_note(const cop_ledger_t *ledger,
-			    const cop_job_part_t *job_part)
+extern void cop_rivals_note(cop_order_t *order, const cop_job_part_t *job_part)
 {
 	/* A queue that has Nodes competes for no other queue's nodes. */
 	if (job_part->assoc->queue->nodes_queue)
 		return;
-	for (cop_share_t *up = job_part->assoc->share; up->parent;
+	for (const cop_share_t *up = job_part->assoc->share; up->parent;
 	     up = up->parent)
-		_note_size(ledger, up, job_part->tres);
+		_note_size(cop_ptrmap_find(&order->shares, up), up,
+			   job_part->tres);
 }
 
-extern void cop_rivals_measure(cop_ledger_t *ledger)
+extern void cop_rivals_measure(cop_order_t *order)
 {
-	COP_EACH (const cop_pool_t, pool, &ledger->pools) {
-		cop_share_t *root = cop_queue_share(ledger->root, pool);
+	const cop_ledger_t *ledger = order->ledger;
+	cop_ptrmap_t before = order->leftovers;
 
-		COP_EACH_BIT (r, pool->resources) {
-			root->of[r].left = _borrowable(ledger, pool, r);
-			_measure_below(ledger, root, r, 0);
-		}
-	}
+	order->leftovers = (cop_ptrmap_t){ 0 };
+	COP_EACH (const cop_pool_t, pool, &ledger->pools)
+		COP_EACH_BIT (r, pool->resources)
+			_measure_below(
+				order, &before,
+				cop_queue_share(ledger->root, pool), r,
+				(leftover_t){ _borrowable(ledger, pool, r),
+					      NULL },
+				0);
+	cop_ptrmap_free(&before);
 }
 
-extern const cop_queue_t *cop_rivals_find(const cop_ledger_t *ledger,
+extern const cop_queue_t *cop_rivals_find(const cop_order_t *order,
 					  const cop_job_t *job,
 					  const cop_job_part_t *job_part)
 {
 	const cop_share_t *share = job_part->assoc->share;
+	const leftover_t *row = cop_ptrmap_find(&order->leftovers, share);
 
-	if (share->queue->nodes_queue)
+	if (!row || share->queue->nodes_queue)
 		return NULL;
-	COP_EACH_BIT (r, job_part->tres->has & share->pool->resources) {
-		const cop_tres_share_t *tres_share = &share->of[r];
-
-		if (tres_share->rival &&
-		    cop_above(_need(job, job_part, r), tres_share->left))
-			return ledger->declared.items[tres_share->rival->index];
-	}
+	COP_EACH_BIT (r, job_part->tres->has & share->pool->resources)
+		if (row[r].rival &&
+		    cop_above(_need(job, job_part, r), row[r].left))
+			return order->ledger->declared
+				.items[row[r].rival->index];
 	return NULL;
 }

@@ -112,17 +112,17 @@ static char *_text_by_partition(const cop_ledger_t *ledger,
 	return text;
 }
 
-extern bool cop_wait_of_job_part(cop_ledger_t *ledger, cop_job_t *job,
+extern bool cop_wait_of_job_part(const cop_order_t *order, cop_job_t *job,
 				 cop_job_part_t *job_part,
 				 cop_verdict_t *verdict)
 {
-	if (!cop_limits_check_part(ledger, job, job_part, verdict)) {
+	if (!cop_limits_check_part(order->ledger, job, job_part, verdict)) {
 		_check_size(job, job_part, verdict);
 		return true;
 	}
 	*verdict = (cop_verdict_t){ 0 };
-	if (job_part->crowded_out &&
-	    (verdict->queue = cop_rivals_find(ledger, job, job_part)))
+	if (cop_order_rank(order, job, job_part)->crowded_out &&
+	    (verdict->queue = cop_rivals_find(order, job, job_part)))
 		verdict->cause = COP_CAUSE_RIVAL;
 	else if ((verdict->queue = job_part->kept_off_by))
 		verdict->cause = job_part->kept_off_own ? COP_CAUSE_OWN_NODES :
@@ -130,7 +130,7 @@ extern bool cop_wait_of_job_part(cop_ledger_t *ledger, cop_job_t *job,
 	return verdict->cause;
 }
 
-extern const cop_verdict_t *cop_wait_of_job(cop_ledger_t *ledger,
+extern const cop_verdict_t *cop_wait_of_job(const cop_order_t *order,
 					    cop_job_t *job, cop_wait_t *wait)
 {
 	bool too_large = false;
@@ -139,7 +139,7 @@ extern const cop_verdict_t *cop_wait_of_job(cop_ledger_t *ledger,
 	for (size_t i = 0; i < job->part_count; i++) {
 		cop_verdict_t verdict;
 
-		if (!cop_wait_of_job_part(ledger, job, &job->parts[i],
+		if (!cop_wait_of_job_part(order, job, &job->parts[i],
 					  &verdict)) {
 			*wait = (cop_wait_t){ 0 };
 			break;

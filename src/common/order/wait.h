@@ -2,7 +2,7 @@
 #ifndef COP_WAIT_H
 #define COP_WAIT_H
 
-#include "src/common/limits/limits.h"
+#include "src/common/order/order.h"
 
 #define COP_WAIT_PARTITIONS 4 /* that a reason names */
 
@@ -22,13 +22,13 @@ typedef struct {
  * The gate's verdict, or else what keeps the job part from room that it would
  * fit. Leaves the ledger as it was. RET whether verdict has a cause
  */
-extern bool cop_wait_of_job_part(cop_ledger_t *ledger, cop_job_t *job,
+extern bool cop_wait_of_job_part(const cop_order_t *order, cop_job_t *job,
 				 cop_job_part_t *job_part,
 				 cop_verdict_t *verdict);
 
 /* The same for all its job parts. RET the verdict that gives the reason its
  * word */
-extern const cop_verdict_t *cop_wait_of_job(cop_ledger_t *ledger,
+extern const cop_verdict_t *cop_wait_of_job(const cop_order_t *order,
 					    cop_job_t *job, cop_wait_t *wait);
 
 /* As cop_verdict_word() and cop_verdict_text(), for those verdicts */

@@ -9,12 +9,13 @@
 
 typedef struct {
 	/* Counts a candidate as gone (sign 1) or as back (-1), for may_go. */
-	void (*mark)(const cop_candidate_t *candidate, int sign);
+	void (*mark)(void *arg, const cop_candidate_t *candidate, int sign);
 
 	/* RET whether it may go next. Marking others never makes this true. */
 	bool (*may_go)(void *arg, const cop_candidate_t *candidate);
 
-	/* RET whether the job really fits the room as it is; sets picked. */
+	/* RET whether the job really fits, with the gone jobs away; sets
+	 * picked. */
 	bool (*confirm)(void *arg);
 
 	/* RET whether the search must make do with the answers that it has */
@@ -24,7 +25,7 @@ typedef struct {
 } cop_judge_t;
 
 /*
- * Looks among the room's open candidates, and leaves none of them gone or
+ * Looks among the model's open candidates, and leaves none of them gone or
  * marked. The judge's last call of confirm was on the set found.
  * RET true with that set, which may be empty, added to victims, in an
  *	order in which each may go next

@@ -7,7 +7,7 @@
 static void _mark(const cop_choice_t *choice, const cop_candidate_t *candidate,
 		  int sign)
 {
-	choice->judge->mark(candidate, sign);
+	choice->judge->mark(choice->judge->arg, candidate, sign);
 }
 
 static bool _may_go(const cop_choice_t *choice,
@@ -133,14 +133,14 @@ extern bool cop_choice_fits(cop_choice_t *choice)
 				 cop_choice_confirm(choice));
 }
 
-extern void cop_choice_prune(cop_choice_t *choice, const cop_candidate_t *stay)
+extern void cop_choice_prune(cop_choice_t *choice, const cop_candidate_t *keep)
 {
 	cop_vec_t *chosen = &choice->chosen;
 	size_t kept = 0;
 
 	cop_vec_sort(chosen, _compare_dearest);
 	for (size_t i = 0; i < chosen->count; i++)
-		if (chosen->items[i] == stay ||
+		if (chosen->items[i] == keep ||
 		    !_spare(choice, chosen->items[i]))
 			chosen->items[kept++] = chosen->items[i];
 	cop_vec_truncate(chosen, kept);

@@ -15,7 +15,7 @@ typedef struct {
 	cop_vec_t chosen, best; /* the chosen are gone and marked */
 	double cost, best_cost;
 
-	uint64_t reorder_until; /* in the room's work */
+	uint64_t reorder_until; /* in the model's work */
 	bool wary; /* the model has been wrong */
 	int confirms;
 } cop_choice_t;
@@ -39,8 +39,9 @@ extern bool cop_choice_confirm(cop_choice_t *choice);
 /* By the model, and when wary by the selector too */
 extern bool cop_choice_fits(cop_choice_t *choice);
 
-/* Spares each that the job fits without, the dearest first; stay does stay. */
-extern void cop_choice_prune(cop_choice_t *choice, const cop_candidate_t *stay);
+/* Drops each victim that the job does not need, costliest first, but not keep.
+ */
+extern void cop_choice_prune(cop_choice_t *choice, const cop_candidate_t *keep);
 
 static inline bool cop_choice_is_cheaper(const cop_choice_t *choice,
 					 double cost)
@@ -56,7 +57,7 @@ extern bool cop_choice_order(cop_choice_t *choice, void **set, size_t count);
 
 /*
  * exact.c: tries every set of jobs, which are in order of cost and at most
- * COP_BRANCHED_CANDIDATES, unless the room's work reaches until first
+ * COP_BRANCHED_CANDIDATES, unless the model's work reaches until first
  */
 extern void cop_choice_try_all(cop_choice_t *choice, const cop_moves_t *jobs,
 			       uint64_t until);

@@ -5,7 +5,7 @@
 
 #include "src/common/conf/format.h"
 #include "src/common/limits/reason.h"
-#include "src/common/reclaim/victim_search.h"
+#include "src/common/reclaim/search.h"
 #include "src/common/share/share.h"
 
 #define SAY(field, ...) snprintf(field, sizeof(field), __VA_ARGS__)
@@ -21,15 +21,17 @@ static double _bound(const cop_share_t *share, int r, bool by_target)
 }
 
 /* RET the one of resources in which the queue is furthest above, or else -1 */
-static int _furthest_above(const cop_share_t *share, cop_mask_t resources,
+static int _furthest_above(const cop_victim_search_t *search,
+			   const cop_share_t *share, cop_mask_t resources,
 			   bool by_target)
 {
 	double most = 0;
 	int furthest = -1;
 
 	COP_EACH_BIT (r, resources & share->pool->resources) {
-		double above = cop_usage_standing(&share->usage, r) -
-			       _bound(share, r, by_target);
+		double above =
+			cop_usage_standing(&share->usage, r, search->whatif) -
+			_bound(share, r, by_target);
 
 		if (cop_above(above, 0) &&
 		    above / fmax(share->pool->total.of[r], 1) > most) {
@@ -51,17 +53,18 @@ static void _say_borrowing(const cop_victim_search_t *search,
 			comp->alloc ?
 				cop_alloc_extent(comp->alloc)->total->has :
 				0;
-		int r = _furthest_above(share, held & victim->lacked,
+		int r = _furthest_above(search, share, held & victim->lacked,
 					by_target);
 
 		if (r < 0)
-			r = _furthest_above(share, held, by_target);
+			r = _furthest_above(search, share, held, by_target);
 		if (r < 0 ||
 		    share->pool != search->job_part->assoc->share->pool)
 			continue;
 		SAY(preemption->victim_figures, "%s=%s used, %s %s",
 		    _name(search, r),
-		    cop_format_amount(r, cop_usage_standing(&share->usage, r))
+		    cop_format_amount(r, cop_usage_standing(&share->usage, r,
+							    search->whatif))
 			    .text,
 		    by_target ? "target" : "guaranteed",
 		    cop_format_amount(r, _bound(share, r, by_target)).text);
@@ -82,7 +85,8 @@ static void _say_fit(const cop_victim_search_t *search,
 	if (!tres)
 		tres = search->alloc->total;
 	COP_EACH_BIT (r, cop_share_judged(share, tres)) {
-		double used = cop_usage_standing(&share->usage, r);
+		double used =
+			cop_usage_standing(&share->usage, r, search->whatif);
 		double bound = _bound(share, r, by_target);
 		double part = (used + tres->of[r]) / fmax(bound, 1);
 
@@ -106,7 +110,7 @@ static void _say_over_soft(const cop_victim_search_t *search,
 		  &comp->parts->assoc->bounds[COP_LIMIT_SOFT]) {
 		COP_EACH_BIT (r, bound->resources & comp->alloc->total->has) {
 			double used = cop_usage_standing(
-				&bound->limit_usage->usage, r);
+				&bound->limit_usage->usage, r, search->whatif);
 			char *who, *printable;
 
 			if (!cop_above(used, cop_bound_max(bound, r)))

@@ -116,15 +116,7 @@ static void _appraise(cop_fit_model_t *model, cop_fit_node_t *fit_node)
 	_count(model, fit_node, 1);
 }
 
-static void _add(const cop_fit_model_t *model, cop_fit_node_t *fit_node,
-		 const cop_tres_t *tres, int sign)
-{
-	fit_node->occupants += sign;
-	for (int d = 0; d < model->dimensions; d++)
-		fit_node->free[d] -= sign * tres->of[model->resource[d]];
-}
-
-/* RET the sum of the largest offers of as many nodes as it may have */
+/* RET the sum of the largest offers of as many nodes as the job may have */
 static double _best_nodes(cop_fit_model_t *model, int d)
 {
 	const uint32_t *nodes = model->sums->nodes_by_offer[d];
@@ -246,10 +238,11 @@ extern cop_fit_model_t *cop_fit_create(const cop_request_t *request,
 				 sizeof(double));
 	sums->holdings = cop_calloc(bounds->holdings, sizeof(*sums->holdings));
 	sums->next_holding = sums->holdings;
-	if (bounds->max_groups &&
-	    (bounds->max_groups < bounds->groups || request->segment)) {
-		model->groups = bounds->groups;
-		model->max_groups = COP_MIN(bounds->max_groups, bounds->groups);
+	if (request->max_groups &&
+	    (request->max_groups < request->groups || request->segment)) {
+		model->groups = request->groups;
+		model->max_groups =
+			COP_MIN(request->max_groups, request->groups);
 		model->segment = request->segment;
 		sums->by_group =
 			cop_calloc((size_t) model->groups,
@@ -281,35 +274,48 @@ extern void cop_fit_destroy(cop_fit_model_t *model)
 	free(model);
 }
 
-extern cop_fit_node_t *cop_fit_add_node(cop_fit_model_t *model, uint32_t node,
-					const cop_tres_t *capacity)
+extern cop_fit_node_t *cop_fit_add_node(cop_fit_model_t *model, uint32_t index,
+					const cop_node_t *node)
 {
-	size_t index = model->node_count++, dimensions = model->dimensions;
-	cop_fit_node_t *fit_node = &model->nodes[index];
+	const cop_request_t *request = model->request;
+	size_t at = model->node_count++, dimensions = model->dimensions;
+	cop_fit_node_t *fit_node = &model->nodes[at];
 
-	fit_node->node = node;
-	fit_node->free = &model->sums->node_numbers[index * 3 * dimensions];
+	fit_node->node = index;
+	fit_node->group = model->groups ? request->group_of[index] : 0;
+	fit_node->required =
+		request->required && cop_nodes_has(request->required, index);
+	fit_node->occupants = node->job_count;
+	fit_node->free = &model->sums->node_numbers[at * 3 * dimensions];
 	fit_node->least = fit_node->free + dimensions;
 	fit_node->offer = fit_node->least + dimensions;
 	for (size_t d = 0; d < dimensions; d++) {
 		int r = model->resource[d];
 
-		fit_node->free[d] = capacity->of[r];
-		fit_node->least[d] = model->request->per_node.of[r];
-		if (model->request->whole & COP_BIT(r))
-			fit_node->least[d] =
-				fmax(fit_node->least[d], capacity->of[r]);
+		fit_node->free[d] = cop_node_free(node, r);
+		fit_node->least[d] = cop_request_least(request, node, r);
+		/* A CPU counts once for each job that may share it. */
+		if (r == COP_CPU && request->jobs_per_cpu > 1)
+			fit_node->free[d] += (request->jobs_per_cpu - 1) *
+					     node->capacity->of[r];
 	}
 	return fit_node;
 }
 
-extern void cop_fit_share_cpus(const cop_fit_model_t *model,
-			       cop_fit_node_t *fit_node)
+extern void cop_fit_close_node(const cop_fit_model_t *model,
+			       cop_fit_node_t *fit_node, const cop_node_t *node)
 {
-	uint32_t jobs = model->request->jobs_per_cpu;
+	for (uint32_t n = COP_MAX(model->request->jobs_per_cpu, 1); n; n--)
+		cop_fit_occupy(model, fit_node, node->capacity, 1);
+}
 
-	if (model->sums->cpu >= 0 && jobs > 1)
-		fit_node->free[model->sums->cpu] *= jobs;
+extern void cop_fit_occupy(const cop_fit_model_t *model,
+			   cop_fit_node_t *fit_node, const cop_tres_t *tres,
+			   int sign)
+{
+	fit_node->occupants += sign;
+	for (int d = 0; d < model->dimensions; d++)
+		fit_node->free[d] -= sign * tres->of[model->resource[d]];
 }
 
 extern cop_candidate_t *cop_fit_add_candidate(cop_fit_model_t *model,
@@ -324,15 +330,13 @@ extern cop_candidate_t *cop_fit_add_candidate(cop_fit_model_t *model,
 	return candidate;
 }
 
-extern void cop_fit_occupy(cop_fit_model_t *model, cop_fit_node_t *fit_node,
-			   const cop_tres_t *tres, cop_candidate_t *candidate)
+extern void cop_fit_add_holding(cop_fit_model_t *model,
+				cop_fit_node_t *fit_node,
+				const cop_tres_t *tres,
+				cop_candidate_t *candidate)
 {
-	cop_holding_t *holding;
+	cop_holding_t *holding = model->sums->next_holding++;
 
-	_add(model, fit_node, tres, 1);
-	if (!candidate)
-		return;
-	holding = model->sums->next_holding++;
 	*holding = (cop_holding_t){ candidate, fit_node, tres,
 				    fit_node->holdings };
 	fit_node->holdings = holding;
@@ -372,7 +376,7 @@ extern void cop_fit_set_gone(cop_fit_model_t *model, cop_candidate_t *candidate,
 		const cop_holding_t *holding = &candidate->holdings[i];
 
 		_count(model, holding->fit_node, -1);
-		_add(model, holding->fit_node, holding->tres, sign);
+		cop_fit_occupy(model, holding->fit_node, holding->tres, sign);
 		_appraise(model, holding->fit_node);
 	}
 	for (int d = 0; d < dimensions; d++)

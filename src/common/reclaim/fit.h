@@ -1,7 +1,8 @@
 /*
- * fit.h - a fast model of whether a job would fit, as other jobs go
+ * fit.h - whether a job would fit, kept up to date as other jobs go and return
  *
- * It knows amounts on nodes, not sockets, cores or feature counts. So it may
+ * The model starts from what the cluster's nodes have free. It knows amounts on
+ * nodes, not sockets, cores or feature counts. So it may
  * say that a job fits where the scheduler's selector would not place it, and
  * the selector has the last word. It does not err the other way.
  */
@@ -14,7 +15,7 @@
 typedef struct cop_candidate cop_candidate_t;
 typedef struct cop_holding cop_holding_t;
 
-/* A node that the job could use. Arrays go by the room's dimensions. */
+/* A node that the job could use. Arrays go by the model's dimensions. */
 typedef struct cop_fit_node {
 	uint32_t node;
 	uint32_t group;
@@ -40,7 +41,7 @@ struct cop_candidate {
 	cop_job_t *job;
 	cop_holding_t *holdings;
 	uint32_t holding_count;
-	double *frees; /* of each of the room's needs */
+	double *frees; /* of each of the model's needs */
 	bool gone;
 
 	/* For whoever searches */
@@ -76,10 +77,9 @@ typedef struct {
 
 typedef struct {
 	uint32_t nodes, candidates, holdings, needs; /* at most */
-	uint32_t groups, max_groups;
 } cop_fit_bounds_t;
 
-/* EACH_CANDIDATE (each, room) { ... } */
+/* EACH_CANDIDATE (each, model) { ... } */
 #define EACH_CANDIDATE(each, model)                                            \
 	for (cop_candidate_t *each = (model)->candidates; /* NOLINT */         \
 	     (each) < (model)->candidates + (model)->candidate_count;          \
@@ -101,19 +101,28 @@ extern cop_fit_model_t *cop_fit_create(const cop_request_t *request,
 /* Accepts NULL. */
 extern void cop_fit_destroy(cop_fit_model_t *model);
 
-extern cop_fit_node_t *cop_fit_add_node(cop_fit_model_t *model, uint32_t node,
-					const cop_tres_t *capacity);
+/* The node starts with what it has free now. */
+extern cop_fit_node_t *cop_fit_add_node(cop_fit_model_t *model, uint32_t index,
+					const cop_node_t *node);
 
-/* Counts each CPU of an empty node once for each job that may share it. */
-extern void cop_fit_share_cpus(const cop_fit_model_t *model,
-			       cop_fit_node_t *fit_node);
+/* Makes a node useless to the job, whichever candidates go. */
+extern void cop_fit_close_node(const cop_fit_model_t *model,
+			       cop_fit_node_t *fit_node,
+			       const cop_node_t *node);
+
+/* Adds (sign 1) a use that the node does not count, or takes one off. */
+extern void cop_fit_occupy(const cop_fit_model_t *model,
+			   cop_fit_node_t *fit_node, const cop_tres_t *tres,
+			   int sign);
 
 extern cop_candidate_t *cop_fit_add_candidate(cop_fit_model_t *model,
 					      cop_job_t *job);
 
-/* candidate is the last one added, or NULL for something that stays. */
-extern void cop_fit_occupy(cop_fit_model_t *model, cop_fit_node_t *fit_node,
-			   const cop_tres_t *tres, cop_candidate_t *candidate);
+/* Notes what the last candidate added would free of the node by going. */
+extern void cop_fit_add_holding(cop_fit_model_t *model,
+				cop_fit_node_t *fit_node,
+				const cop_tres_t *tres,
+				cop_candidate_t *candidate);
 
 /* Ends the building. Only then may the functions below be called. */
 extern void cop_fit_open(cop_fit_model_t *model);

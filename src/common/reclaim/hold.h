@@ -2,23 +2,15 @@
 #ifndef COP_HOLD_H
 #define COP_HOLD_H
 
-#include "src/common/reclaim/victim_search.h"
+#include "src/common/reclaim/reclaim.h"
 
-/* Takes the plan's allocation. */
-extern cop_claim_t *cop_hold_begin(cop_ledger_t *ledger, cop_job_t *job,
-				   cop_job_part_t *job_part,
-				   cop_preempt_plan_t *plan);
+/*
+ * Ends each hold whose room is lost, unwanted or unused for too long.
+ * RET whether one of the others has its room free
+ */
+extern bool cop_holds_review(const cop_reclaim_t *reclaim);
 
-/* Ends the claims that are over. RET whether one has its room free */
-extern bool cop_holds_review(cop_ledger_t *ledger,
-			     const cop_reclaim_ops_t *ops);
-
-/* RET whether the pool's round has room for those cop_preemption_t */
-extern bool cop_round_allows(const cop_ledger_t *ledger, const cop_pool_t *pool,
-			     const cop_vec_t *preemptions);
-
-/* Begins a round, unless one is under way. */
-extern void cop_round_count(const cop_ledger_t *ledger, cop_pool_t *pool,
-			    const cop_job_t *victim);
+/* RET when the hold runs out, unless its job starts */
+extern time_t cop_hold_expiry(const cop_claim_t *claim);
 
 #endif

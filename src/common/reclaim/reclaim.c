@@ -1,40 +1,46 @@
-/* reclaim.c - which claims are due, and carrying them out */
+/*
+ * reclaim.c - which claims are due, and carrying them out
+ *
+ * A claim is planned in a what-if, one component after the other. Only a whole
+ * plan that the round has room for changes the ledger: see _carry_out().
+ */
 #include "src/common/reclaim/reclaim.h"
 
 #include <stdlib.h>
 
+#include "src/common/cluster/future.h"
 #include "src/common/ledger/forfeit.h"
+#include "src/common/ledger/whatif.h"
 #include "src/common/reclaim/hold.h"
+#include "src/common/reclaim/round.h"
+#include "src/common/reclaim/victim_search.h"
 #include "src/common/util/memory.h"
 
 /* Seconds */
 #define RETRY_SOON 5 /* for a claim that something stood in the way of */
-#define RETRY_LATE 60 /* for the many that only a soft limit gives grounds */
+#define RETRY_LATE 60 /* for the many claims whose grounds are a soft limit */
 #define REPORT_AGAIN 600
 #define START_DELAY 5 /* from free room to the claimant's start */
 
-/* Of each of those two kinds, the claims that one call hears again in vain */
+/* Of each of those two kinds, the claims that one call tries again in vain */
 #define MAX_RETRIES 16
 
-/* A job's claim, component by component, before anything is done about it */
+/* The claims of all components of one job, before anything is done for them */
 typedef struct {
-	cop_ledger_t *ledger;
-	const cop_reclaim_ops_t *ops;
+	cop_reclaim_t *reclaim;
 	cop_job_t *job;
-	cop_vec_t claims;
+	cop_whatif_t whatif; /* has the claims, and the victims as gone */
 	cop_vec_t preemptions;
-	time_t free_by; /* all of its room */
+	time_t free_by; /* all of the room */
 	bool owed;
-} motion_t;
+} job_plan_t;
 
-static int64_t _rank(const cop_job_t *job)
-{
-	int64_t rank = 0;
-
-	for (size_t i = 0; i < job->part_count; i++)
-		rank = COP_MAX(rank, cop_order_standing(&job->parts[i]));
-	return rank;
-}
+/* A job whose claim is due, with what it is sorted by */
+typedef struct {
+	cop_job_t *job;
+	time_t failed_until; /* 0 unless its last try failed */
+	int64_t rank;
+} due_t;
 
 static bool _has_failed(const cop_claimant_t *claimant)
 {
@@ -44,331 +50,344 @@ static bool _has_failed(const cop_claimant_t *claimant)
 /* Claims that have failed go last, so that they cannot use up all the time. */
 static int _compare_due(const void *a, const void *b)
 {
-	const cop_job_t *x = *(cop_job_t *const *) a;
-	const cop_job_t *y = *(cop_job_t *const *) b;
-	bool x_failed = _has_failed(x->claimant);
-	bool y_failed = _has_failed(y->claimant);
+	const due_t *x = *(due_t *const *) a, *y = *(due_t *const *) b;
 
-	if (x_failed != y_failed)
-		return x_failed ? 1 : -1;
-	if (x_failed && x->claimant->next_try != y->claimant->next_try)
-		return x->claimant->next_try < y->claimant->next_try ? -1 : 1;
-	if (_rank(x) != _rank(y))
-		return _rank(x) > _rank(y) ? -1 : 1;
-	return (x->place > y->place) - (x->place < y->place);
+	if (x->failed_until != y->failed_until)
+		return x->failed_until < y->failed_until ? -1 : 1;
+	if (x->rank != y->rank)
+		return x->rank > y->rank ? -1 : 1;
+	return (x->job->place > y->job->place) -
+	       (x->job->place < y->job->place);
 }
 
-static bool _is_due(const cop_ledger_t *ledger, const cop_job_t *job)
+/* The first component claims for the whole of a heterogeneous job. */
+static time_t _due_at(const cop_ledger_t *ledger, const cop_job_t *job)
 {
 	COP_EACH_HET_COMP (comp, job)
 		if (comp->id < job->id || comp->alloc)
-			return false;
-	return ledger->now - job->claimant->since >=
-		       ledger->policy->reclaim_after &&
-	       ledger->now >= job->claimant->next_try;
+			return COP_NEVER;
+	return COP_MAX(job->claimant->since + ledger->policy->reclaim_after,
+		       job->claimant->next_try);
 }
 
-/* The long wait after a try on a soft limit does not bind better grounds. */
-static void _note_new_rights(cop_claimant_t *claimant, unsigned rights)
+static due_t *_note_due(const cop_order_t *order, cop_job_t *job)
 {
-	if (claimant->rights == COP_RIGHT_SOFT && rights != COP_RIGHT_SOFT &&
-	    claimant->obstacle != COP_OBSTACLE_FAILED &&
-	    !claimant->would_preempt)
-		claimant->next_try = 0;
+	due_t *due = cop_calloc(1, sizeof(*due));
+
+	due->job = job;
+	if (_has_failed(job->claimant))
+		due->failed_until = job->claimant->next_try;
+	for (size_t i = 0; i < job->part_count; i++)
+		due->rank = COP_MAX(due->rank,
+				    cop_rank_key(cop_order_rank(
+					    order, job, &job->parts[i])));
+	return due;
 }
 
-static void _find_due(cop_ledger_t *ledger, cop_vec_t *due)
+/* Starts the wait of each job that has gained grounds, and ends the others'. */
+static void _find_due(const cop_reclaim_t *reclaim, cop_vec_t *due)
 {
+	const cop_ledger_t *ledger = reclaim->ledger;
+
 	COP_EACH (cop_job_t, job, &ledger->waiting) {
-		if (cop_job_rights(job)) {
-			_note_new_rights(cop_claimant_get(ledger, job),
-					 cop_job_rights(job));
-			if (_is_due(ledger, job))
-				cop_vec_add(due, job);
-		} else if (job->claimant && !job->claimant->claims &&
-			   (job->claimant->obstacle != COP_OBSTACLE_FAILED ||
-			    ledger->now >= job->claimant->next_try)) {
-			free(job->claimant);
+		unsigned rights = cop_job_rights(reclaim->order, job);
+		cop_claimant_t *claimant =
+			rights ? cop_claimant_get(ledger, job) : job->claimant;
+
+		if (!claimant)
+			continue;
+		if (!rights) {
+			if (claimant->claims ||
+			    (claimant->obstacle == COP_OBSTACLE_FAILED &&
+			     ledger->now < claimant->next_try))
+				continue;
+			free(claimant);
 			job->claimant = NULL;
+			continue;
 		}
+		/* The long wait on a soft limit does not bind better grounds.
+		 */
+		if (claimant->rights == COP_RIGHT_SOFT &&
+		    rights != COP_RIGHT_SOFT && !claimant->would_preempt &&
+		    claimant->obstacle != COP_OBSTACLE_FAILED)
+			claimant->next_try = 0;
+		if (ledger->now >= _due_at(ledger, job))
+			cop_vec_add(due, _note_due(reclaim->order, job));
 	}
 	cop_vec_sort(due, _compare_due);
 }
 
-static void _set_leaving(const motion_t *motion, const cop_job_t *victim,
-			 bool leaving)
+/*
+ * A window may close, a deadline pass or a reservation come too near while the
+ * victims have their grace. RET whether the claim's job could still start then
+ */
+static bool _may_start_at(const cop_reclaim_t *reclaim,
+			  const cop_claim_t *claim, time_t start)
 {
-	COP_EACH_HET_COMP (comp, victim)
-		cop_job_set_leaving(motion->ledger, comp, leaving);
-}
-
-static bool _may_start_at(const motion_t *motion, const cop_job_t *comp,
-			  cop_job_part_t *job_part, const cop_alloc_t *alloc,
-			  time_t start)
-{
-	const cop_reclaim_ops_t *ops = motion->ops;
+	const cop_ledger_t *ledger = reclaim->ledger;
+	cop_nodes_t *nodes = cop_nodes_create(ledger->cluster.node_count);
+	const cop_job_t *comp = claim->job;
 	cop_verdict_t verdict;
+	bool lasts;
 
-	if ((!comp->start_by || start <= comp->start_by) &&
-	    ops->lasts(ops->arg, comp, job_part, alloc, start))
-		return cop_limits_check_time(motion->ledger, job_part, start,
+	cop_alloc_add_nodes(claim->alloc, nodes);
+	lasts = (!comp->start_by || start <= comp->start_by) &&
+		reclaim->ops->avoid_reservations(
+			reclaim->arg, comp, claim->job_part, start, nodes) &&
+		cop_nodes_count(nodes) == claim->alloc->count;
+	free(nodes);
+	if (lasts)
+		return cop_limits_check_time(ledger, claim->job_part, start,
 					     &verdict);
-	job_part->claim_delay = start - motion->ledger->now;
+	claim->job_part->claim_delay = start - ledger->now;
 	return false;
 }
 
-/*
- * Its window may close, its deadline pass or a reservation come too near while
- * the victims, of any component, have grace.
- */
-static bool _starts_in_time(const motion_t *motion, const cop_job_t *comp,
-			    cop_job_part_t *job_part,
-			    const cop_preempt_plan_t *plan)
-{
-	time_t start = COP_MAX(motion->free_by, plan->free_by) + START_DELAY;
-
-	COP_EACH (const cop_claim_t, claim, &motion->claims)
-		if (!_may_start_at(motion, claim->job, claim->job_part,
-				   claim->alloc, start))
-			return false;
-	return _may_start_at(motion, comp, job_part, plan->alloc, start);
-}
-
-/* RET whether claims that were given up use some of the job's grounds */
-static bool _is_forfeited(const cop_ledger_t *ledger, const cop_job_t *comp,
+/* RET whether claims that were given up use some of the component's grounds */
+static bool _is_forfeited(job_plan_t *plan, const cop_job_t *comp,
 			  const cop_job_part_t *job_part)
 {
+	const cop_ledger_t *ledger = plan->reclaim->ledger;
 	const cop_share_t *share = job_part->assoc->share, *fits;
+	cop_whatif_t *whatif = &plan->whatif;
 	unsigned rights;
 	bool forfeited;
 
 	if (!ledger->forfeits.count)
 		return false;
-	rights = cop_order_rights(ledger, comp, job_part);
-	fits = cop_order_fit(share, job_part->tres);
-	cop_forfeits_charge(ledger, 1);
-	forfeited = rights != cop_order_rights(ledger, comp, job_part) ||
-		    fits != cop_order_fit(share, job_part->tres);
-	cop_forfeits_charge(ledger, -1);
+	rights = cop_grounds_find(ledger, comp, job_part, whatif);
+	fits = cop_deepest_guarantee(share, job_part->tres, whatif);
+	cop_forfeits_charge(ledger, 1, whatif);
+	forfeited =
+		rights != cop_grounds_find(ledger, comp, job_part, whatif) ||
+		fits != cop_deepest_guarantee(share, job_part->tres, whatif);
+	cop_forfeits_charge(ledger, -1, whatif);
 	return forfeited;
 }
 
-/* A job that may take no victims yet may still have room that costs none. */
-static bool _may_take_victims(const motion_t *motion, const cop_job_t *comp,
-			      const cop_job_part_t *job_part)
+/* Adds a claim for the component in one partition. RET whether there is one */
+static bool _plan_comp(job_plan_t *plan, cop_job_t *comp,
+		       cop_job_part_t *job_part, bool victims)
 {
-	cop_claimant_t *claimant = motion->job->claimant;
+	const cop_reclaim_t *reclaim = plan->reclaim;
+	cop_claimant_t *claimant = plan->job->claimant;
+	cop_preempt_plan_t found = { 0 };
+	time_t start;
+	bool in_time = true;
 
-	if (motion->ledger->now < claimant->victims_after)
+	if (!cop_order_rank(reclaim->order, comp, job_part)->rights)
 		return false;
-	if (!_is_forfeited(motion->ledger, comp, job_part))
-		return true;
-	claimant->obstacle = COP_OBSTACLE_FORFEIT;
-	return false;
-}
-
-static bool _move_job_part(motion_t *motion, cop_job_t *comp,
-			   cop_job_part_t *job_part, bool victims)
-{
-	cop_claimant_t *claimant = motion->job->claimant;
-	cop_preempt_plan_t plan = { 0 };
-	bool found =
-		job_part->rights &&
-		cop_victim_search(
-			motion->ledger, motion->ops, comp, job_part,
-			victims && _may_take_victims(motion, comp, job_part),
-			&plan) &&
-		_starts_in_time(motion, comp, job_part, &plan);
-
-	if (found) {
-		motion->owed |= plan.owed;
-		motion->free_by = COP_MAX(motion->free_by, plan.free_by);
-		cop_vec_add(
-			&motion->claims,
-			cop_hold_begin(motion->ledger, comp, job_part, &plan));
-		COP_EACH (cop_preemption_t, preemption, &plan.preemptions) {
-			_set_leaving(motion, preemption->victim, true);
-			cop_vec_add(&motion->preemptions, preemption);
-		}
-		cop_vec_truncate(&plan.preemptions, 0);
-	} else if (!plan.alloc && plan.obstacle) {
-		claimant->obstacle = plan.obstacle;
-		claimant->blocker = plan.blocker;
+	/* A job that may take no victims yet may have room that costs none. */
+	victims &= reclaim->ledger->now >= claimant->victims_after;
+	if (victims && _is_forfeited(plan, comp, job_part)) {
+		claimant->obstacle = COP_OBSTACLE_FORFEIT;
+		victims = false;
 	}
-	cop_preempt_plan_free(motion->ledger, &plan);
-	return found;
+	if (!cop_victim_search(reclaim, &plan->whatif, comp, job_part, victims,
+			       &found)) {
+		if (found.obstacle) {
+			claimant->obstacle = found.obstacle;
+			claimant->blocker = found.blocker;
+		}
+		return false;
+	}
+
+	start = COP_MAX(plan->free_by, found.claim->free_by) + START_DELAY;
+	COP_EACH (const cop_claim_t, claim, &plan->whatif.claims)
+		in_time = in_time && _may_start_at(reclaim, claim, start);
+	if (!in_time || !_may_start_at(reclaim, found.claim, start)) {
+		cop_claim_destroy(reclaim->ledger, found.claim);
+		cop_vec_free(&found.preemptions, free);
+		return false;
+	}
+
+	plan->owed |= found.owed;
+	plan->free_by = start - START_DELAY;
+	cop_whatif_claim(&plan->whatif, reclaim->ledger, found.claim);
+	COP_EACH (cop_preemption_t, preemption, &found.preemptions) {
+		cop_whatif_preempt(&plan->whatif, preemption->victim);
+		cop_vec_add(&plan->preemptions, preemption);
+	}
+	cop_vec_free(&found.preemptions, NULL);
+	return true;
 }
 
-static bool _move_comp(motion_t *motion, cop_job_t *comp, bool victims)
+/* RET whether every component has room, and the job is owed a hold on it */
+static bool _plan_job(job_plan_t *plan)
 {
-	for (size_t i = 0; i < comp->part_count; i++)
-		if (_move_job_part(motion, comp, &comp->parts[i], victims))
-			return true;
-	return false;
-}
+	COP_EACH_HET_COMP (comp, plan->job) {
+		size_t count = comp->part_count;
+		bool found = false;
 
-/* Nobody is preempted in one partition while another has room. */
-static bool _move(motion_t *motion)
-{
-	COP_EACH_HET_COMP (comp, motion->job)
-		if (!(comp->part_count > 1 &&
-		      _move_comp(motion, comp, false)) &&
-		    !_move_comp(motion, comp, true))
+		/* Nobody is preempted in one partition while another has room.
+		 */
+		for (size_t i = 0; count > 1 && !found && i < count; i++)
+			found = _plan_comp(plan, comp, &comp->parts[i], false);
+		for (size_t i = 0; !found && i < count; i++)
+			found = _plan_comp(plan, comp, &comp->parts[i], true);
+		if (!found)
 			return false;
-	motion->job->claimant->obstacle = COP_OBSTACLE_NONE;
-	motion->job->claimant->blocker = NULL;
-	return motion->owed;
+	}
+	plan->job->claimant->obstacle = COP_OBSTACLE_NONE;
+	plan->job->claimant->blocker = NULL;
+	return plan->owed;
 }
 
-static bool _fits_round(const motion_t *motion)
+static bool _fits_round(const job_plan_t *plan)
 {
-	COP_EACH (const cop_claim_t, claim, &motion->claims) {
+	COP_EACH (const cop_claim_t, claim, &plan->whatif.claims) {
 		const cop_pool_t *pool = claim->job_part->assoc->share->pool;
 
-		if (cop_round_allows(motion->ledger, pool,
-				     &motion->preemptions))
+		if (cop_round_allows(plan->reclaim, pool, &plan->preemptions,
+				     &plan->whatif))
 			continue;
-		motion->job->claimant->obstacle = COP_OBSTACLE_ROUND;
-		motion->job->claimant->next_try = pool->round_ends;
+		plan->job->claimant->obstacle = COP_OBSTACLE_ROUND;
+		plan->job->claimant->next_try =
+			cop_round_ends(plan->reclaim, pool);
 		return false;
 	}
 	return true;
 }
 
-static void _withdraw(const motion_t *motion)
+/* Makes the holds, and preempts the victims. */
+static void _carry_out(const job_plan_t *plan)
 {
-	COP_EACH (const cop_preemption_t, preemption, &motion->preemptions)
-		_set_leaving(motion, preemption->victim, false);
-	COP_EACH (cop_claim_t, claim, &motion->claims)
-		cop_claim_remove(motion->ledger, claim);
-}
+	cop_reclaim_t *reclaim = plan->reclaim;
 
-static void _carry_out(const motion_t *motion)
-{
-	const cop_reclaim_ops_t *ops = motion->ops;
-
-	COP_EACH (const cop_preemption_t, preemption, &motion->preemptions) {
+	COP_EACH (cop_claim_t, claim, &plan->whatif.claims)
+		cop_claim_add(reclaim->ledger, claim);
+	COP_EACH (const cop_preemption_t, preemption, &plan->preemptions) {
 		cop_job_t *victim = preemption->victim;
 		cop_history_t *history = &victim->parts->assoc->share->history;
 
 		history->preempted++;
 		history->work_lost += preemption->loss;
+		cop_round_count(reclaim, preemption->assoc->share->pool,
+				victim);
 		COP_EACH_HET_COMP (comp, victim)
-			cop_round_count(motion->ledger,
-					preemption->assoc->share->pool, comp);
-		ops->evict(ops->arg, preemption);
+			cop_job_set_leaving(reclaim->ledger, comp, true);
+		reclaim->ops->preempt(reclaim->arg, preemption);
 	}
 }
 
-static void _report(const motion_t *motion)
+/* Where Mode forbids preemption, the backend only logs the victims. */
+static void _report(const job_plan_t *plan)
 {
-	cop_claimant_t *claimant = motion->job->claimant;
+	const cop_reclaim_t *reclaim = plan->reclaim;
+	cop_claimant_t *claimant = plan->job->claimant;
 
-	COP_EACH (const cop_preemption_t, preemption, &motion->preemptions) {
-		if (!claimant->would_preempt)
-			preemption->victim->parts->assoc->share->history
-				.reported++;
-		motion->ops->evict(motion->ops->arg, preemption);
+	COP_EACH (const cop_preemption_t, preemption, &plan->preemptions) {
+		cop_share_t *share = preemption->victim->parts->assoc->share;
+
+		share->history.reported += !claimant->would_preempt;
+		reclaim->ops->preempt(reclaim->arg, preemption);
 	}
-	claimant->would_preempt = motion->preemptions.count;
+	claimant->would_preempt = plan->preemptions.count;
 	claimant->next_try =
-		motion->ledger->now +
+		reclaim->ledger->now +
 		(claimant->would_preempt ? REPORT_AGAIN : RETRY_SOON);
 }
 
-static void _put_off(const motion_t *motion)
+static void _put_off(cop_claimant_t *claimant, time_t now)
 {
-	cop_claimant_t *claimant = motion->job->claimant;
 	int wait = claimant->rights == COP_RIGHT_SOFT ? RETRY_LATE : RETRY_SOON;
 
 	claimant->would_preempt = 0;
-	claimant->next_try = motion->ledger->now + wait;
-	if (claimant->victims_after > motion->ledger->now)
+	claimant->next_try = now + wait;
+	if (claimant->victims_after > now)
 		claimant->next_try =
 			COP_MIN(claimant->next_try, claimant->victims_after);
 }
 
-/* RET whether the job has a claim more */
-static bool _serve(cop_ledger_t *ledger, const cop_reclaim_ops_t *ops,
-		   cop_job_t *job)
+/* RET whether the job has one claim more */
+static bool _serve(cop_reclaim_t *reclaim, cop_job_t *job)
 {
-	motion_t motion = { .ledger = ledger, .ops = ops, .job = job };
+	job_plan_t plan = { .reclaim = reclaim, .job = job };
 	cop_claimant_t *claimant = job->claimant;
 	bool served = false;
 
 	claimant->obstacle = COP_OBSTACLE_NONE;
 	claimant->blocker = NULL;
 	claimant->next_try = 0;
-	claimant->rights = cop_job_rights(job);
-	if (!_move(&motion))
-		_put_off(&motion);
-	else if (!ops->act)
-		_report(&motion);
+	claimant->rights = cop_job_rights(reclaim->order, job);
+	if (!_plan_job(&plan))
+		_put_off(claimant, reclaim->ledger->now);
+	else if (!reclaim->act)
+		_report(&plan);
 	else
-		served = _fits_round(&motion);
+		served = _fits_round(&plan);
+
 	if (served)
-		_carry_out(&motion);
+		_carry_out(&plan);
 	else
-		_withdraw(&motion);
-	cop_vec_free(&motion.claims, NULL);
-	cop_vec_free(&motion.preemptions, free);
+		COP_EACH (cop_claim_t, claim, &plan.whatif.claims)
+			cop_claim_destroy(reclaim->ledger, claim);
+	cop_whatif_free(&plan.whatif);
+	cop_vec_free(&plan.preemptions, free);
 	return served;
 }
 
-/* The claims before it may have used up its guarantee. */
-static bool _still_has_rights(const cop_ledger_t *ledger, const cop_job_t *job)
+/*
+ * Each task of an array makes a claim of its own. The claims made since the
+ * ranking may have used up the job's guarantee.
+ */
+static bool _wants_another_claim(const cop_reclaim_t *reclaim,
+				 const cop_job_t *job)
 {
-	for (size_t i = 0; i < job->part_count; i++)
-		if (job->parts[i].rights &
-		    cop_order_rights(ledger, job, &job->parts[i]))
+	for (size_t i = 0;
+	     cop_job_claims(job) < job->ready && i < job->part_count; i++) {
+		const cop_job_part_t *job_part = &job->parts[i];
+
+		if (cop_order_rank(reclaim->order, job, job_part)->rights &
+		    cop_grounds_find(reclaim->ledger, job, job_part, NULL))
 			return true;
+	}
 	return false;
 }
 
-/* An array's tasks each make a claim of their own. */
-static void _serve_tasks(cop_ledger_t *ledger, const cop_reclaim_ops_t *ops,
-			 cop_job_t *job)
+extern cop_reclaim_result_t cop_reclaim_run(cop_reclaim_t *reclaim)
 {
-	while (cop_job_claims(job) < job->ready &&
-	       _still_has_rights(ledger, job) && !ops->out_of_time(ops->arg) &&
-	       _serve(ledger, ops, job))
-		;
-}
+	cop_reclaim_result_t result = { cop_holds_review(reclaim), false };
+	uint32_t version = reclaim->ledger->claims_version;
+	int in_vain[2] = { 0 }, tries = 0;
+	cop_vec_t all_due = { 0 };
 
-static void _serve_due(cop_ledger_t *ledger, const cop_reclaim_ops_t *ops,
-		       const cop_vec_t *due)
-{
-	int in_vain[2] = { 0 };
+	cop_order_rank_pending(reclaim->order);
+	_find_due(reclaim, &all_due);
+	COP_EACH (const due_t, due, &all_due) {
+		cop_job_t *job = due->job;
+		int *count = &in_vain[cop_job_rights(reclaim->order, job) ==
+				      COP_RIGHT_SOFT];
 
-	COP_EACH (cop_job_t, job, due) {
-		int *count = &in_vain[cop_job_rights(job) == COP_RIGHT_SOFT];
-		bool again = _has_failed(job->claimant);
-
-		if (again && *count >= MAX_RETRIES)
+		if (due->failed_until && *count >= MAX_RETRIES)
 			continue;
-		_serve_tasks(ledger, ops, job);
-		*count += again && _has_failed(job->claimant);
+		while (!result.cut_short &&
+		       _wants_another_claim(reclaim, job)) {
+			/* However long the ranking took, one claim is tried. */
+			result.cut_short =
+				tries++ &&
+				reclaim->ops->is_time_spent(reclaim->arg);
+			if (result.cut_short || !_serve(reclaim, job))
+				break;
+		}
+		*count += due->failed_until && _has_failed(job->claimant);
 	}
+	cop_vec_free(&all_due, free);
+	if (version != reclaim->ledger->claims_version)
+		result.room_is_free = cop_holds_review(reclaim);
+	return result;
 }
 
-extern bool cop_reclaim(cop_ledger_t *ledger, const cop_reclaim_ops_t *ops)
+extern time_t cop_reclaim_next_due(const cop_reclaim_t *reclaim)
 {
-	bool any_free = cop_holds_review(ledger, ops);
-	uint32_t version = ledger->claims_version;
-	cop_vec_t due = { 0 };
+	const cop_ledger_t *ledger = reclaim->ledger;
+	time_t next = COP_NEVER;
 
-	cop_order_rank_pending(ledger);
-	_find_due(ledger, &due);
-	_serve_due(ledger, ops, &due);
-	cop_vec_free(&due, NULL);
-	if (version != ledger->claims_version)
-		any_free = cop_holds_review(ledger, ops);
-	return any_free;
-}
-
-extern void cop_reclaim_resume(cop_ledger_t *ledger, cop_job_t *job)
-{
-	cop_claimant_get(ledger, job)->since =
-		ledger->now -
-		COP_MIN(ledger->policy->reclaim_after, ledger->now);
+	COP_EACH (const cop_claim_t, claim, &ledger->claims)
+		next = COP_MIN(next, cop_hold_expiry(claim));
+	COP_EACH (const cop_job_t, job, &ledger->waiting)
+		if (job->claimant && cop_job_rights(reclaim->order, job) &&
+		    _wants_another_claim(reclaim, job))
+			next = COP_MIN(next, _due_at(ledger, job));
+	return COP_MAX(next, ledger->now + 1);
 }

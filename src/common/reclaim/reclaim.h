@@ -2,56 +2,26 @@
 #ifndef COP_RECLAIM_H
 #define COP_RECLAIM_H
 
-#include "src/common/ledger/claim.h"
 #include "src/common/cluster/request.h"
+#include "src/common/order/order.h"
 
 /* A hold ends this long after its room should have been free, at the latest. */
 #define COP_HOLD_OVERDUE 600
 
-/* And this long after the room is free, if the claimant has not started. */
+/* A hold ends this long after its room is free, if the job has not started. */
 #define COP_HOLD_UNUSED 120
 
 /* A job that others were preempted for in vain has no claim for this long. */
 #define COP_CLAIM_PENALTY 3600
 
-/* One node, as a claimant sees it */
+/* Would a job start now, if some running jobs were gone? */
 typedef struct {
-	bool eligible; /* by partition, features, reservations and Nodes */
-	bool required;
-	bool guarded; /* a job there may keep it off, however much is free */
-	uint32_t group;
-} cop_reach_t;
-
-typedef struct {
-	cop_request_t request; /* at its fewest nodes */
-	cop_reach_t *nodes; /* zeroed, one for each node of the ledger */
-	uint32_t groups, max_groups; /* 0, or it may span only so many */
-
-	/*
-	 * RET whether other, which runs on a guarded node or has a claim on
-	 * any, keeps job off that node. May be NULL.
-	 */
-	bool (*clashes)(const cop_job_t *job, const cop_job_t *other,
-			uint32_t node);
-
-	cop_mask_t
-		closes; /* it would keep others from all of these on a node */
-
-	/*
-	 * Whoever holds some of rivals blocks more than that: a share of a GPU
-	 * blocks the GPU. blocks() adds that to size, other's own on the node.
-	 */
-	cop_mask_t rivals;
-	void (*blocks)(const cop_job_t *other, uint32_t node, cop_tres_t *tres);
-} cop_wish_t;
-
-/* A question to the scheduler's selector, and its answer */
-typedef struct {
-	const cop_job_t *job;
-	const cop_job_part_t *job_part;
+	cop_job_t *job;
+	cop_job_part_t *job_part;
 	const cop_vec_t *gone; /* cop_job_t; each with all its components */
-	bool *nodes; /* by node: those that it may use; then, those it got */
-	double cpus; /* that it got */
+	const cop_vec_t *other_comps; /* cop_claim_t, not yet in the ledger */
+	cop_nodes_t *nodes; /* IN: that the job may use; OUT: that it got */
+	double cpus; /* OUT */
 } cop_trial_t;
 
 typedef struct {
@@ -61,53 +31,72 @@ typedef struct {
 	const char *grounds; /* a word, such as guarantee or soft-limit */
 	int resource; /* the one that the victim has most of */
 	int64_t ran; /* seconds, earlier preempted runs included */
-	double loss; /* that, times its share of the pool */
+	double loss; /* those seconds times the victim's share of the pool */
 
 	/* What justifies the grounds: "cpu=8 used, guaranteed 4" */
 	char victim_figures[384], claimant_figures[384];
 } cop_preemption_t;
 
-/* What reclaim needs of the scheduler. Each gets arg first. */
+/* The part of sched/backend.h that reclaim needs. Each function gets arg. */
 typedef struct {
-	/* RET false if the job cannot be tried now */
-	bool (*describe)(void *arg, const cop_job_t *job,
-			 const cop_job_part_t *job_part, cop_wish_t *wish);
+	/* RET whether the job would start, by the scheduler's own limits too */
+	bool (*trial)(void *arg, cop_trial_t *trial);
 
-	/* RET whether it would start, by the scheduler's own limits too */
-	bool (*confirm)(void *arg, cop_trial_t *trial);
+	/*
+	 * Removes the nodes on which a run from that time would meet a
+	 * reservation. RET false if the job could not start then on any node
+	 */
+	bool (*avoid_reservations)(void *arg, const cop_job_t *job,
+				   const cop_job_part_t *job_part, time_t start,
+				   cop_nodes_t *nodes);
 
-	/* RET whether the scheduler's own rules keep it from being preempted */
-	bool (*exempt)(void *arg, const cop_job_t *job);
+	/* RET whether the scheduler's own rules keep the job from preemption */
+	bool (*is_exempt)(void *arg, const cop_job_t *job);
 
 	/* RET whether a job is still being cleaned off the node */
-	bool (*cleaning)(void *arg, uint32_t node);
+	bool (*is_completing)(void *arg, uint32_t node);
 
-	/* Preempts, or with act unset only tells. Changes no ledger. */
-	void (*evict)(void *arg, const cop_preemption_t *preemption);
-
-	/* RET whether reservations would let it start there at that time */
-	bool (*lasts)(void *arg, const cop_job_t *job,
-		      const cop_job_part_t *job_part, const cop_alloc_t *alloc,
-		      time_t start);
+	/* Preempts, or only logs that it would. Must not change the ledger. */
+	void (*preempt)(void *arg, const cop_preemption_t *preemption);
 
 	/* RET whether to leave the other claims to the next call */
-	bool (*out_of_time)(void *arg);
+	bool (*is_time_spent)(void *arg);
 
-	void *arg;
-	bool act;
-
-	/* RET whether a search must stop asking the selector */
-	bool (*overdue)(void *arg);
-} cop_reclaim_ops_t;
+	/* RET whether even a search that has begun must be cut short */
+	bool (*is_overdue)(void *arg);
+} cop_preempt_ops_t;
 
 /*
- * Ends the claims that are over and serves those that are due. Call it about
- * once a second.
- * RET whether a claimant's room is free, so that the scheduler should run
+ * Fills in the request of a job, at its fewest nodes.
+ * RET a new set of the nodes that it may use, or NULL if it cannot be tried now
  */
-extern bool cop_reclaim(cop_ledger_t *ledger, const cop_reclaim_ops_t *ops);
+typedef cop_nodes_t *cop_describe_t(void *arg, cop_job_t *job,
+				    cop_job_part_t *job_part,
+				    cop_request_t *request);
 
-/* For a job whose victims were chosen before a restart: it waits no more. */
-extern void cop_reclaim_resume(cop_ledger_t *ledger, cop_job_t *job);
+typedef struct {
+	cop_ledger_t *ledger;
+	cop_order_t *order;
+	const cop_preempt_ops_t *ops;
+	cop_describe_t *describe;
+	void *arg;
+	bool act; /* or else claims are only reported */
+
+	cop_ptrmap_t rounds; /* for round.c */
+} cop_reclaim_t;
+
+typedef struct {
+	bool room_is_free; /* for some claimant, so the scheduler should run */
+	bool cut_short; /* claims are left, for lack of time */
+} cop_reclaim_result_t;
+
+/* Ends the claims that are over, and serves those that are due. */
+extern cop_reclaim_result_t cop_reclaim_run(cop_reclaim_t *reclaim);
+
+/*
+ * Call it after cop_reclaim_run().
+ * RET when that has work again though no job changes, or else COP_NEVER
+ */
+extern time_t cop_reclaim_next_due(const cop_reclaim_t *reclaim);
 
 #endif

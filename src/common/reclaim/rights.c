@@ -1,7 +1,7 @@
 /* rights.c - who may be preempted for whom, and at what cost */
 #include <strings.h>
 
-#include "src/common/reclaim/victim_search.h"
+#include "src/common/reclaim/search.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
@@ -45,7 +45,7 @@ static cop_obstacle_t _shelter(const cop_victim_search_t *search,
 	if (alloc->on[COP_OWN] && !alloc->on[COP_SHARED] &&
 	    !alloc->on[COP_FOREIGN])
 		return COP_OBSTACLE_PROTECTED;
-	return search->ops->exempt(search->ops->arg, job) ?
+	return search->reclaim->ops->is_exempt(search->reclaim->arg, job) ?
 		       COP_OBSTACLE_EXEMPT :
 		       COP_OBSTACLE_NONE;
 }
@@ -64,7 +64,8 @@ static bool _is_on_nodes_of(const cop_ledger_t *ledger, const cop_job_t *job,
 
 	for (uint32_t i = 0; i < alloc->count; i++)
 		if (alloc->node_allocs[i].ownership == COP_FOREIGN &&
-		    ledger->nodes[alloc->node_allocs[i].node].owner == owner)
+		    ledger->cluster.nodes[alloc->node_allocs[i].node].owner ==
+			    owner)
 			return true;
 	return false;
 }
@@ -78,7 +79,8 @@ static bool _is_guest(const cop_victim_search_t *search,
 	if (!owner || !candidate->holding_count)
 		return false;
 	for (uint32_t i = 0; i < candidate->holding_count; i++)
-		if (search->ledger->nodes[candidate->holdings[i].fit_node->node]
+		if (search->ledger->cluster
+			    .nodes[candidate->holdings[i].fit_node->node]
 			    .owner != owner)
 			return false;
 	COP_EACH_HET_COMP (comp, candidate->job)
@@ -106,7 +108,8 @@ static bool _above_floor(const cop_victim_search_t *search,
 			 bool balancing)
 {
 	COP_EACH_BIT (r, resources & share->pool->resources)
-		if (cop_above(cop_usage_standing(&share->usage, r),
+		if (cop_above(cop_usage_standing(&share->usage, r,
+						 search->whatif),
 			      _floor(search, share, r, balancing)))
 			return true;
 	return false;
@@ -203,12 +206,13 @@ static bool _all_lower(const cop_victim_search_t *search, const cop_job_t *job)
 	return true;
 }
 
-static bool _over_soft(const cop_job_t *job)
+static bool _over_soft(const cop_victim_search_t *search, const cop_job_t *job)
 {
 	COP_EACH_HET_COMP (comp, job)
 		if (cop_queue_assoc_over_soft(
 			    _assoc(comp),
-			    cop_alloc_extent(comp->alloc)->total->has))
+			    cop_alloc_extent(comp->alloc)->total->has,
+			    search->whatif))
 			return true;
 	return false;
 }
@@ -243,35 +247,32 @@ static double _dominant_share(const cop_job_t *job, int *resource)
 	return share;
 }
 
-static bool _under_ceilings(const cop_share_t *leaf, const cop_tres_t *tres)
-{
-	for (const cop_share_t *up = leaf; up; up = up->parent)
-		if (!cop_share_under_ceiling(up, tres))
-			return false;
-	return true;
-}
-
 extern bool cop_rights_cover(const cop_victim_search_t *search,
 			     const cop_alloc_t *alloc)
 {
 	const cop_queue_assoc_t *assoc = search->job_part->assoc;
 	const cop_alloc_t *extent = cop_alloc_extent(alloc);
 	const cop_tres_t *shared = extent->on[COP_SHARED];
-	cop_attempt_t attempt = { search->job, search->job_part, alloc, false,
-				  true };
+	cop_attempt_t attempt = { .job = search->job,
+				  .job_part = search->job_part,
+				  .alloc = alloc,
+				  .past_ceilings = true,
+				  .whatif = search->whatif };
 	cop_verdict_t verdict;
 
 	if (!cop_limits_check_task(search->ledger, &attempt, &verdict) ||
-	    !cop_order_within_soft(assoc, extent->total))
+	    !cop_fits_soft_limits(assoc, extent->total, search->whatif))
 		return false;
 	if (!shared)
 		return true;
-	if (!_under_ceilings(assoc->share, shared))
-		return false;
+	for (const cop_share_t *up = assoc->share; up; up = up->parent)
+		if (!cop_share_under_ceiling(up, shared, search->whatif))
+			return false;
 	if (search->rights & COP_RIGHT_GUARANTEE)
-		return cop_share_guarantees(search->fits, shared, false) >= 1;
+		return cop_share_guarantees(search->fits, shared,
+					    search->whatif) >= 1;
 	return !(search->rights & COP_RIGHT_BALANCE) ||
-	       cop_order_fits_target(assoc->share, shared);
+	       cop_fits_target(assoc->share, shared, search->whatif);
 }
 
 extern cop_obstacle_t cop_rights_bar(const cop_victim_search_t *search,
@@ -303,7 +304,7 @@ extern const char *cop_rights_grounds(const cop_victim_search_t *search,
 	if ((rights & COP_RIGHT_GUARANTEE) &&
 	    _any_borrows(search, candidate, false))
 		return "guarantee";
-	if ((rights & COP_RIGHT_SOFT) && _over_soft(candidate->job))
+	if ((rights & COP_RIGHT_SOFT) && _over_soft(search, candidate->job))
 		return "soft-limit";
 	if ((rights & COP_RIGHT_BALANCE) &&
 	    _any_borrows(search, candidate, true))
@@ -356,7 +357,7 @@ extern void cop_rights_price(const cop_victim_search_t *search)
 		each->age = preemption.ran;
 		each->cost = preemption.loss + each->size / 256 + 1e-9;
 		losses += each->cost;
-		any_soft |= _over_soft(each->job);
+		any_soft |= _over_soft(search, each->job);
 	}
 	EACH_CANDIDATE (each, search->model) {
 		if (each->open && !_can_requeue(each->job))
@@ -364,6 +365,6 @@ extern void cop_rights_price(const cop_victim_search_t *search)
 		all += each->open ? each->cost : 0;
 	}
 	EACH_CANDIDATE (each, search->model)
-		if (any_soft && each->open && !_over_soft(each->job))
+		if (any_soft && each->open && !_over_soft(search, each->job))
 			each->cost += 2 * all;
 }

@@ -1,5 +1,5 @@
 /*
- * victim_search.c - one job's case for room
+ * victim_search.c - find room for one job, and the victims that it costs
  *
  * The ways to room are tried from the mildest on: jobs that are going anyway,
  * time limits that are near, then use above targets, then above guarantees.
@@ -8,36 +8,39 @@
 
 #include <stdlib.h>
 
+#include "src/common/ledger/whatif.h"
 #include "src/common/reclaim/cheapest.h"
+#include "src/common/reclaim/search.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
-/* The scheduler looks for jobs past their time limits this often, in seconds.
- */
+/* Seconds between the scheduler's looks for jobs past their time limits */
 #define TIME_LIMIT_LAG 30
 
-static void _mark(const cop_candidate_t *candidate, int sign)
+/* These four are the cop_judge_t of a search. */
+static void _count_as_gone(void *arg, const cop_candidate_t *candidate,
+			   int sign)
 {
-	COP_EACH_HET_COMP (comp, candidate->job)
-		if (comp->alloc && !comp->leaving)
-			cop_job_charge_leaving(comp, sign);
+	const cop_victim_search_t *search = arg;
+
+	cop_whatif_set_gone(search->whatif, candidate->job, sign);
 }
 
-static bool _may_go(void *arg, const cop_candidate_t *candidate)
+static bool _may_go(void *search, const cop_candidate_t *candidate)
 {
-	return cop_rights_grounds(arg, candidate);
+	return cop_rights_grounds(search, candidate);
 }
 
-static bool _overdue(void *arg)
+static bool _confirm(void *search)
 {
-	const cop_reclaim_ops_t *ops = ((cop_victim_search_t *) arg)->ops;
-
-	return ops->overdue(ops->arg);
+	return cop_search_confirm(search);
 }
 
-static bool _confirm(void *arg)
+static bool _is_overdue(void *arg)
 {
-	return cop_case_confirm(arg);
+	const cop_reclaim_t *reclaim = ((cop_victim_search_t *) arg)->reclaim;
+
+	return reclaim->ops->is_overdue(reclaim->arg);
 }
 
 /* RET when the last component ends; one that is past its limit may run on */
@@ -46,7 +49,7 @@ static time_t _end(const cop_victim_search_t *search, const cop_job_t *job)
 	time_t now = search->ledger->now, end = 0;
 
 	COP_EACH_HET_COMP (comp, job) {
-		if (comp->leaving)
+		if (cop_job_is_leaving(comp, search->whatif))
 			end = COP_MAX(end, COP_MIN(comp->end,
 						   now + cop_job_grace(job)));
 		else if (comp->state != COP_RUNNING ||
@@ -66,30 +69,21 @@ static void _set_gone(cop_victim_search_t *search, cop_candidate_t *candidate,
 	if (gone == candidate->gone)
 		return;
 	cop_fit_set_gone(search->model, candidate, gone);
-	_mark(candidate, gone ? 1 : -1);
+	_count_as_gone(search, candidate, gone ? 1 : -1);
 }
 
-/* Counts as gone just the jobs that end within their grace and more. */
-static void _let_end(cop_victim_search_t *search, int64_t more)
+/* Counts as gone the jobs that end at most so many seconds after their grace.
+ */
+static void _let_end(cop_victim_search_t *search, int64_t seconds)
 {
 	EACH_CANDIDATE (each, search->model)
-		_set_gone(search, each, each->late <= more);
+		_set_gone(search, each, each->late <= seconds);
 }
 
-static void _put_all_back(cop_victim_search_t *search)
-{
-	EACH_CANDIDATE (each, search->model)
-		_set_gone(search, each, false);
-}
-
-static void _note_ends(cop_victim_search_t *search)
-{
-	EACH_CANDIDATE (each, search->model)
-		each->late = _end(search, each->job) - search->ledger->now -
-			     cop_job_grace(each->job);
-}
-
-/* Where the selector has refused, what is free may lie in the wrong place. */
+/*
+ * RET the resources that the claimant is short of where the candidate runs. If
+ *	the selector has refused, what is free may lie in the wrong place.
+ */
 static cop_mask_t _lacked(const cop_victim_search_t *search,
 			  const cop_candidate_t *candidate)
 {
@@ -109,114 +103,18 @@ static cop_mask_t _lacked(const cop_victim_search_t *search,
 				lacked |= COP_BIT(model->resource[d]);
 	}
 	if (lacked & search->ledger->gres)
-		lacked |= search->wish.rivals;
-	for (size_t i = 0; i < search->needs.count; i++)
+		lacked |= search->request.blocked_by;
+	for (size_t i = 0; i < search->needs.count; i++) {
+		const cop_need_t *need = search->needs.items[i];
+
 		if (candidate->frees[i] > 0)
-			lacked |=
-				COP_BIT(((cop_need_t *) search->needs.items[i])
-						->resource);
+			lacked |= COP_BIT(need->resource);
+	}
 	return lacked;
 }
 
-/* RET how many may be victims at the case's depth */
-static size_t _open_candidates(cop_victim_search_t *search)
-{
-	size_t count = 0;
-
-	EACH_CANDIDATE (each, search->model) {
-		each->open = !each->gone && !each->bar &&
-			     cop_rights_grounds(search, each);
-		count += each->open;
-	}
-	return count;
-}
-
-/* Each has its grounds once those before it are gone. */
-static void _add_preemptions(cop_victim_search_t *search,
-			     const cop_vec_t *victims, cop_preempt_plan_t *plan)
-{
-	COP_EACH (cop_candidate_t, victim, victims) {
-		cop_preemption_t *preemption =
-			cop_calloc(1, sizeof(*preemption));
-
-		preemption->victim = victim->job;
-		preemption->claimant = search->job;
-		preemption->assoc = search->job_part->assoc;
-		preemption->grounds = cop_rights_grounds(search, victim);
-		cop_preemption_measure(search->ledger, preemption);
-		cop_preemption_justify(search, victim, preemption);
-		cop_vec_add(&plan->preemptions, preemption);
-		cop_vec_add(&plan->awaited, victim->job);
-		plan->free_by = COP_MAX(plan->free_by,
-					search->ledger->now +
-						cop_job_grace(victim->job));
-		_mark(victim, 1);
-	}
-	COP_EACH (cop_candidate_t, victim, victims)
-		_mark(victim, -1);
-}
-
-static bool _in_the_way(const cop_victim_search_t *search,
-			const cop_candidate_t *candidate)
-{
-	for (size_t i = 0; i < search->needs.count; i++)
-		if (candidate->frees[i] > 0)
-			return true;
-	return cop_candidate_is_picked(candidate);
-}
-
-static void _find(cop_victim_search_t *search, cop_preempt_plan_t *plan)
-{
-	plan->alloc = search->alloc;
-	search->alloc = NULL;
-	plan->free_by = COP_MAX(plan->free_by, search->ledger->now);
-	EACH_CANDIDATE (each, search->model) {
-		if (!each->gone || !_in_the_way(search, each))
-			continue;
-		cop_vec_add(&plan->awaited, each->job);
-		plan->free_by = COP_MAX(plan->free_by, _end(search, each->job));
-	}
-}
-
-static bool _fits_as_it_is(cop_victim_search_t *search,
-			   cop_preempt_plan_t *plan)
-{
-	if (!cop_fit_fits(search->model) || !cop_case_confirm(search))
-		return false;
-	_find(search, plan);
-	return true;
-}
-
-static bool _without_victims(cop_victim_search_t *search,
-			     cop_preempt_plan_t *plan)
-{
-	const int64_t waits[] = { 0, search->ledger->policy->reclaim_after };
-
-	if (_fits_as_it_is(search, plan))
-		return true;
-	for (size_t i = 0; i < COP_COUNT(waits); i++) {
-		uint64_t before = search->model->work;
-
-		_let_end(search, waits[i]);
-		if (search->model->work != before &&
-		    _fits_as_it_is(search, plan))
-			return true;
-	}
-	return false;
-}
-
-static cop_depth_t _deepest(const cop_victim_search_t *search)
-{
-	if (search->own_only)
-		return COP_TO_TARGET;
-	if (search->rights & COP_RIGHT_EXPRESS)
-		return COP_TO_NOTHING;
-	return search->rights & COP_RIGHT_GUARANTEE ? COP_TO_GUARANTEE :
-						      COP_TO_TARGET;
-}
-
-/* RET whether the claimant lacks more than was thought */
-static bool _examine(cop_victim_search_t *search)
+/* Sets bar and lacked. RET whether the claimant lacks more than was thought */
+static bool _examine_candidates(cop_victim_search_t *search)
 {
 	bool more = false;
 
@@ -230,46 +128,163 @@ static bool _examine(cop_victim_search_t *search)
 	return more;
 }
 
-static bool _search(cop_victim_search_t *search, cop_vec_t *victims)
+/* RET how many candidates may be victims at the search's depth */
+static size_t _open_candidates(cop_victim_search_t *search)
 {
-	cop_judge_t judge = { _mark, _may_go, _confirm, _overdue, search };
+	size_t count = 0;
 
-	for (cop_depth_t depth = 0; depth <= _deepest(search); depth++) {
-		search->depth = depth;
-		if (!_open_candidates(search))
-			continue;
-		cop_rights_price(search);
-		if (cop_search_victims(search->model, &judge, victims))
+	EACH_CANDIDATE (each, search->model) {
+		each->open = !each->gone && !each->bar &&
+			     cop_rights_grounds(search, each);
+		count += each->open;
+	}
+	return count;
+}
+
+static cop_depth_t _deepest(const cop_victim_search_t *search)
+{
+	if (search->own_only)
+		return COP_TO_TARGET;
+	if (search->rights & COP_RIGHT_EXPRESS)
+		return COP_TO_NOTHING;
+	return search->rights & COP_RIGHT_GUARANTEE ? COP_TO_GUARANTEE :
+						      COP_TO_TARGET;
+}
+
+/* RET whether the job fits now, or once the jobs that end soon have ended */
+static bool _fits_without_victims(cop_victim_search_t *search)
+{
+	const int64_t waits[] = { 0, search->ledger->policy->reclaim_after };
+
+	if (cop_fit_fits(search->model) && cop_search_confirm(search))
+		return true;
+	for (size_t i = 0; i < COP_COUNT(waits); i++) {
+		uint64_t before = search->model->work;
+
+		_let_end(search, waits[i]);
+		if (search->model->work != before &&
+		    cop_fit_fits(search->model) && cop_search_confirm(search))
 			return true;
 	}
 	return false;
 }
 
-static bool _with_victims(cop_victim_search_t *search, cop_preempt_plan_t *plan)
+/*
+ * Adds to victims the cheapest cop_candidate_t that make room. The selector's
+ * first refusal may show that more is lacking, which opens more candidates.
+ */
+static bool _choose_victims(cop_victim_search_t *search, cop_vec_t *victims)
 {
-	bool refused = search->refused, found;
-	cop_vec_t victims = { 0 };
+	cop_judge_t judge = { _count_as_gone, _may_go, _confirm, _is_overdue,
+			      search };
+	bool refused;
 
 	_let_end(search, 0);
-	_examine(search);
-	found = _search(search, &victims) ||
-		(search->refused != refused && _examine(search) &&
-		 _search(search, &victims));
-	if (found) {
-		_add_preemptions(search, &victims, plan);
-		_find(search, plan);
-	}
-	cop_vec_free(&victims, NULL);
-	return found;
+	_examine_candidates(search);
+	do {
+		refused = search->refused;
+		for (cop_depth_t depth = 0; depth <= _deepest(search);
+		     depth++) {
+			search->depth = depth;
+			if (!_open_candidates(search))
+				continue;
+			cop_rights_price(search);
+			if (cop_search_victims(search->model, &judge, victims))
+				return true;
+		}
+	} while (search->refused != refused && _examine_candidates(search));
+	return false;
 }
 
-/* RET whether the job could have had victims in place of time limits */
-static bool _victims_would_do(cop_victim_search_t *search)
+static void _await(cop_claim_t *claim, const cop_job_t *job, time_t gone_by)
 {
+	COP_EACH_HET_COMP (comp, job)
+		claim->awaited[claim->awaited_count++] = comp->id;
+	claim->free_by = COP_MAX(claim->free_by, gone_by);
+}
+
+/* RET whether the claimant cannot start until that candidate has gone */
+static bool _is_awaited(const cop_victim_search_t *search,
+			const cop_candidate_t *candidate)
+{
+	if (!candidate->gone)
+		return false;
+	for (size_t i = 0; i < search->needs.count; i++)
+		if (candidate->frees[i] > 0)
+			return true;
+	return cop_candidate_is_picked(candidate);
+}
+
+/* RET a claim on the room that the selector last gave, which takes its alloc */
+static cop_claim_t *_make_claim(cop_victim_search_t *search,
+				const cop_vec_t *victims)
+{
+	cop_claim_t *claim = cop_calloc(1, sizeof(*claim));
+	time_t now = search->ledger->now;
+	size_t comps = 0;
+
+	*claim = (cop_claim_t){ .job = search->job,
+				.job_part = search->job_part,
+				.alloc = search->alloc,
+				.victims = victims->count,
+				.made = now,
+				.free_by = now };
+	search->alloc = NULL;
 	EACH_CANDIDATE (each, search->model)
-		_set_gone(search, each, each->job->leaving);
+		COP_EACH_HET_COMP (comp, each->job)
+			comps++;
+	claim->awaited = cop_calloc(comps, sizeof(uint32_t));
+	COP_EACH (const cop_candidate_t, victim, victims)
+		_await(claim, victim->job, now + cop_job_grace(victim->job));
+	EACH_CANDIDATE (each, search->model)
+		if (_is_awaited(search, each))
+			_await(claim, each->job, _end(search, each->job));
+	claim->awaited = cop_realloc(claim->awaited, claim->awaited_count + 1,
+				     sizeof(uint32_t));
+	return claim;
+}
+
+/* Each victim has its grounds once the victims before it are gone. */
+static void _list_preemptions(cop_victim_search_t *search,
+			      const cop_vec_t *victims, cop_vec_t *preemptions)
+{
+	COP_EACH (cop_candidate_t, victim, victims) {
+		cop_preemption_t *preemption =
+			cop_calloc(1, sizeof(*preemption));
+
+		preemption->victim = victim->job;
+		preemption->claimant = search->job;
+		preemption->assoc = search->job_part->assoc;
+		preemption->grounds = cop_rights_grounds(search, victim);
+		cop_preemption_measure(search->ledger, preemption);
+		cop_preemption_justify(search, victim, preemption);
+		cop_vec_add(preemptions, preemption);
+		_count_as_gone(search, victim, 1);
+	}
+	COP_EACH (cop_candidate_t, victim, victims)
+		_count_as_gone(search, victim, -1);
+}
+
+/*
+ * A hold takes a job to the head of the line. So room that costs no victim is
+ * held only for a job that would stand there anyway, or that could have had
+ * victims in place of the time limits that it waits for.
+ */
+static bool _is_owed(cop_victim_search_t *search, const cop_claim_t *claim)
+{
+	if (claim->victims ||
+	    (search->rights & (COP_RIGHT_OWN_NODES | COP_RIGHT_EXPRESS)) ||
+	    ((search->rights & COP_RIGHT_GUARANTEE) &&
+	     !cop_order_is_starving(search->reclaim->order,
+				    search->job_part->assoc->share)))
+		return true;
+	if (!claim->awaited_count)
+		return false;
+	EACH_CANDIDATE (each, search->model)
+		_set_gone(search, each,
+			  cop_job_is_leaving(each->job, search->whatif));
 	search->depth = _deepest(search);
-	_examine(search);
+	_examine_candidates(search);
 	_open_candidates(search);
 	EACH_CANDIDATE (each, search->model)
 		if (each->open)
@@ -278,28 +293,18 @@ static bool _victims_would_do(cop_victim_search_t *search)
 }
 
 /*
- * A hold takes a job to the head of the line. So room that costs no victim is
- * held only for a job that would stand there anyway, or that spares victims.
+ * Lets the candidates with that bar go, one by one; with borrowers, only those
+ * that would be victims but for the bar.
+ * RET the candidate whose going makes the job fit, or NULL
  */
-static bool _is_owed(cop_victim_search_t *search,
-		     const cop_preempt_plan_t *plan)
-{
-	bool held_back = search->job_part->assoc->share->starving_ranking ==
-			 search->ledger->ranking;
-
-	if (plan->preemptions.count ||
-	    (search->rights & (COP_RIGHT_OWN_NODES | COP_RIGHT_EXPRESS)) ||
-	    ((search->rights & COP_RIGHT_GUARANTEE) && !held_back))
-		return true;
-	return plan->awaited.count && _victims_would_do(search);
-}
-
-/* RET the candidate with that bar whose going makes the job fit, or NULL */
 static const cop_candidate_t *_let_go(cop_victim_search_t *search,
-				      cop_obstacle_t bar)
+				      cop_obstacle_t bar, bool borrowers)
 {
 	EACH_CANDIDATE (each, search->model) {
 		if (each->gone || each->bar != bar)
+			continue;
+		if (borrowers &&
+		    (each->job->next_comp || !_may_go(search, each)))
 			continue;
 		if (!bar && !(each->open && _may_go(search, each))) {
 			each->bar = COP_OBSTACLE_GUARANTEE;
@@ -312,22 +317,9 @@ static const cop_candidate_t *_let_go(cop_victim_search_t *search,
 	return NULL;
 }
 
-/* The same for the jobs that would be victims, were they not protected */
-static const cop_candidate_t *_let_borrowers_go(cop_victim_search_t *search)
-{
-	EACH_CANDIDATE (each, search->model) {
-		if (each->gone || each->bar != COP_OBSTACLE_PROTECTED ||
-		    each->job->next_comp || !_may_go(search, each))
-			continue;
-		_set_gone(search, each, true);
-		if (cop_fit_fits(search->model))
-			return each;
-	}
-	return NULL;
-}
-
-/* Lets all go, the least entitled first, and blames the one that does it. */
-static void _diagnose(cop_victim_search_t *search, cop_preempt_plan_t *plan)
+/* Lets all jobs go, the least entitled first, and blames the last needed. */
+static void _find_obstacle(cop_victim_search_t *search,
+			   cop_preempt_plan_t *plan)
 {
 	const cop_candidate_t *last = NULL;
 
@@ -335,110 +327,123 @@ static void _diagnose(cop_victim_search_t *search, cop_preempt_plan_t *plan)
 	plan->blocker = NULL;
 	if (cop_fit_fits(search->model))
 		return;
-	if (!(last = _let_go(search, COP_OBSTACLE_NONE)))
-		last = _let_borrowers_go(search);
+	if (!(last = _let_go(search, COP_OBSTACLE_NONE, false)))
+		last = _let_go(search, COP_OBSTACLE_PROTECTED, true);
 	for (cop_obstacle_t bar = COP_OBSTACLE_GUARANTEE;
 	     bar < COP_OBSTACLE_FIT && !last; bar++)
-		last = _let_go(search, bar);
+		last = _let_go(search, bar, false);
 	if (last && last->bar) {
 		plan->obstacle = last->bar;
 		plan->blocker = last->job->parts->assoc->queue->conf;
 	}
 }
 
-static bool _try(cop_victim_search_t *search, bool own_only, bool victims,
-		 cop_preempt_plan_t *plan)
+/* Searches the queue's own nodes, or those and the pool's. */
+static bool _search_nodes(cop_victim_search_t *search, bool own_only,
+			  bool may_preempt, cop_preempt_plan_t *plan)
 {
+	cop_vec_t victims = { 0 };
 	bool found;
 
 	search->own_only = own_only;
-	cop_case_set_scene(search);
-	_note_ends(search);
-	found = _without_victims(search, plan) ||
-		(victims && _with_victims(search, plan));
-	if (found)
-		plan->owed = _is_owed(search, plan);
-	else if (victims)
-		_diagnose(search, plan);
-	_put_all_back(search);
-	cop_case_clear_scene(search);
+	cop_search_build_model(search);
+	EACH_CANDIDATE (each, search->model)
+		each->late = _end(search, each->job) - search->ledger->now -
+			     cop_job_grace(each->job);
+	found = _fits_without_victims(search) ||
+		(may_preempt && _choose_victims(search, &victims));
+	if (found) {
+		_list_preemptions(search, &victims, &plan->preemptions);
+		plan->claim = _make_claim(search, &victims);
+		plan->owed = _is_owed(search, plan->claim);
+	} else if (may_preempt) {
+		_find_obstacle(search, plan);
+	}
+	EACH_CANDIDATE (each, search->model)
+		if (each->gone)
+			_count_as_gone(search, each, -1);
+	cop_search_free_model(search);
+	cop_vec_free(&victims, NULL);
 	return found;
 }
 
-/* The ranking's rights are from before the newer claims. */
-static void _check_rights(cop_victim_search_t *search)
-{
-	const cop_job_part_t *job_part = search->job_part;
-	cop_tres_t rest;
-	const cop_tres_t *pooled = cop_beyond_own_nodes(
-		job_part->assoc, job_part->tres, false, &rest);
-
-	if (!pooled->has)
-		pooled = job_part->tres;
-	search->rights =
-		job_part->rights &
-		cop_order_rights(search->ledger, search->job, job_part);
-	search->fits = cop_order_fit(job_part->assoc->share, pooled);
-	search->judged = cop_share_judged(
-		search->fits ? search->fits : job_part->assoc->share, pooled);
-}
-
-/* A job that comes out larger than its share may have other grounds left. */
-static bool _try_pool(cop_victim_search_t *search, cop_preempt_plan_t *plan)
+/* Room that costs no victim comes first, and then own nodes before the pool. */
+static bool _search(cop_victim_search_t *search, bool may_preempt,
+		    cop_preempt_plan_t *plan)
 {
 	unsigned by_share = COP_RIGHT_GUARANTEE | COP_RIGHT_BALANCE;
+	bool own = search->rights & COP_RIGHT_OWN_NODES;
+	bool pool = search->rights & ~COP_RIGHT_OWN_NODES;
 
-	if (_try(search, false, true, plan))
+	if ((!may_preempt || (own && pool)) &&
+	    ((own && _search_nodes(search, true, false, plan)) ||
+	     (pool && _search_nodes(search, false, false, plan))))
 		return true;
+	if (!may_preempt)
+		return false;
+	if ((own && _search_nodes(search, true, true, plan)) ||
+	    (pool && _search_nodes(search, false, true, plan)))
+		return true;
+	/* A job that came out larger than its share may have other grounds. */
 	if (!search->outgrown || !(search->rights & by_share) ||
 	    !(search->rights & (COP_RIGHT_EXPRESS | COP_RIGHT_SOFT)))
 		return false;
 	search->rights &= ~by_share;
-	return _try(search, false, true, plan);
+	return _search_nodes(search, false, true, plan);
 }
 
-static bool _hear(cop_victim_search_t *search, bool victims,
-		  cop_preempt_plan_t *plan)
+/* The ranking's rights are from before the newer claims. */
+static void _find_rights(cop_victim_search_t *search)
 {
-	bool own = search->rights & COP_RIGHT_OWN_NODES;
-	bool pool = search->rights & ~COP_RIGHT_OWN_NODES;
+	const cop_job_part_t *job_part = search->job_part;
+	const cop_share_t *share = job_part->assoc->share;
+	cop_tres_t rest;
+	const cop_tres_t *pooled = cop_beyond_own_nodes(
+		job_part->assoc, job_part->tres, search->whatif, &rest);
 
-	if ((!victims || (own && pool)) &&
-	    ((own && _try(search, true, false, plan)) ||
-	     (pool && _try(search, false, false, plan))))
-		return true;
-	return victims && ((own && _try(search, true, true, plan)) ||
-			   (pool && _try_pool(search, plan)));
+	if (!pooled->has)
+		pooled = job_part->tres;
+	search->rights =
+		cop_order_rank(search->reclaim->order, search->job, job_part)
+			->rights &
+		cop_grounds_find(search->ledger, search->job, job_part,
+				 search->whatif);
+	search->fits = cop_deepest_guarantee(share, pooled, search->whatif);
+	search->judged =
+		cop_share_judged(search->fits ? search->fits : share, pooled);
 }
 
-extern bool cop_victim_search(cop_ledger_t *ledger,
-			      const cop_reclaim_ops_t *ops, cop_job_t *job,
+extern bool cop_victim_search(const cop_reclaim_t *reclaim,
+			      cop_whatif_t *whatif, cop_job_t *job,
 			      cop_job_part_t *job_part, bool victims,
 			      cop_preempt_plan_t *plan)
 {
-	cop_victim_search_t search = {
-		.ledger = ledger, .ops = ops, .job = job, .job_part = job_part
-	};
-	cop_attempt_t attempt = { job, job_part, NULL, false, true };
+	cop_victim_search_t search = { .reclaim = reclaim,
+				       .ledger = reclaim->ledger,
+				       .whatif = whatif,
+				       .job = job,
+				       .job_part = job_part };
+	cop_attempt_t attempt = { .job = job,
+				  .job_part = job_part,
+				  .past_ceilings = true,
+				  .whatif = whatif };
 	cop_verdict_t verdict;
 	bool found;
 
-	_check_rights(&search);
+	_find_rights(&search);
 	if (!search.rights ||
-	    !cop_limits_check_task(ledger, &attempt, &verdict))
+	    !cop_limits_check_task(search.ledger, &attempt, &verdict) ||
+	    !(search.eligible = reclaim->describe(reclaim->arg, job, job_part,
+						  &search.request)))
 		return false;
-	search.wish.nodes = cop_calloc(ledger->node_count, sizeof(cop_reach_t));
-	found = ops->describe(ops->arg, job, job_part, &search.wish) &&
-		_hear(&search, victims, plan);
-	cop_alloc_destroy(ledger, search.alloc);
-	free(search.wish.nodes);
+	/* The scheduler gives each component of a job nodes of its own. */
+	COP_EACH (const cop_claim_t, claim, &whatif->claims)
+		for (uint32_t i = 0; i < claim->alloc->count; i++)
+			cop_nodes_remove(search.eligible,
+					 claim->alloc->node_allocs[i].node);
+	found = _search(&search, victims, plan);
+	cop_alloc_destroy(search.ledger, search.alloc);
+	cop_request_free(&search.request);
+	free(search.eligible);
 	return found;
-}
-
-extern void cop_preempt_plan_free(cop_ledger_t *ledger,
-				  cop_preempt_plan_t *plan)
-{
-	cop_alloc_destroy(ledger, plan->alloc);
-	cop_vec_free(&plan->preemptions, free);
-	cop_vec_free(&plan->awaited, NULL);
 }

@@ -4,7 +4,7 @@ REPORT_LA = src/common/report/libreport.la
 
 noinst_LTLIBRARIES += src/common/report/libreport.la
 src_common_report_libreport_la_SOURCES = \
-	src/common/report/census.c \
+	src/common/report/jobs.c \
 	src/common/report/input.c \
 	src/common/report/input.h \
 	src/common/report/json.c \

@@ -76,7 +76,8 @@ static bool _line_in_view(const cop_ledger_t *ledger, const cop_view_t *view,
 		return false;
 	if (!limit->partition || !view->pool)
 		return true;
-	partition = cop_map_get_name(&ledger->partitions, limit->partition);
+	partition =
+		cop_map_get_name(&ledger->cluster.partitions, limit->partition);
 	return partition && partition->pool == view->pool;
 }
 

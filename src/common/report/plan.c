@@ -10,6 +10,7 @@
 
 typedef struct {
 	cop_ledger_t *ledger;
+	cop_order_t *order; /* for its demand */
 	cop_vec_t *warnings;
 	cop_pool_t *pool;
 	cop_map_t parents; /* names that have a queue below them in the input */
@@ -89,12 +90,14 @@ static void _set_total(const planner_t *planner, json_object *total)
 	cop_pool_set_total(planner->ledger, planner->pool, &tres);
 }
 
+/* Adds tres to the use of the queue and its ancestors, or else to their demand.
+ */
 static void _charge(const planner_t *planner, const cop_queue_t *queue,
-		    cop_counter_t counter, const cop_tres_t *tres)
+		    const cop_tres_t *tres, cop_whatif_t *demand)
 {
 	for (; queue; queue = queue->parent)
 		cop_usage_add(&cop_queue_share(queue, planner->pool)->usage,
-			      counter, tres, 1);
+			      demand ? COP_CLAIMED : COP_USED, tres, 1, demand);
 }
 
 static void _find_parents(planner_t *planner, json_object *queues)
@@ -129,8 +132,8 @@ static void _load_leaf(const planner_t *planner, json_object *entry)
 	cop_tres_t used = _tres(ledger, cop_json_get(entry, "used"), 0);
 	cop_tres_t pending = _tres(ledger, cop_json_get(entry, "pending"), 0);
 
-	_charge(planner, leaf ? leaf : ledger->root, COP_USED, &used);
-	_charge(planner, leaf, COP_PENDING, &pending);
+	_charge(planner, leaf ? leaf : ledger->root, &used, NULL);
+	_charge(planner, leaf, &pending, &planner->order->demand);
 	if (leaf || !(used.has | pending.has))
 		return;
 	cop_vec_add(
@@ -162,7 +165,7 @@ static int _load_pool(planner_t *planner, json_object *pool, cop_error_t *err)
 	cop_tres_t unqueued = _tres(ledger, cop_json_get(pool, "unqueued"), 0);
 
 	_set_total(planner, cop_json_get(pool, "total"));
-	_charge(planner, ledger->root, COP_USED, &unqueued);
+	_charge(planner, ledger->root, &unqueued, NULL);
 	_find_parents(planner, queues);
 	COP_JSON_EACH (entry, queues) {
 		if (_is_leaf(planner, entry))
@@ -243,14 +246,14 @@ static void _warn_of_gaps(const planner_t *planner, json_object *status)
 					conf->name));
 }
 
-static json_object *_write(cop_ledger_t *ledger)
+static json_object *_write(const cop_order_t *order)
 {
 	json_object *document = cop_json_document();
 	cop_status_t *status;
 
-	cop_shares_divide(ledger);
-	cop_shares_aim(ledger);
-	status = cop_status_take(ledger, &(cop_viewer_t){ 0 },
+	cop_shares_divide(order->ledger);
+	cop_shares_set_targets(order->ledger, &order->demand);
+	status = cop_status_take(order, &(cop_viewer_t){ 0 },
 				 &(cop_filter_t){ 0 }, false, NULL);
 	cop_status_write(status, document);
 	cop_status_destroy(status);
@@ -266,11 +269,13 @@ extern json_object *cop_plan(cop_policy_t *policy, json_object *status,
 	if (_add_resources(policy, pools, err) < 0)
 		return NULL;
 	planner.ledger = cop_ledger_create(policy, 0);
+	planner.order = cop_order_create(planner.ledger);
 	if (_load(&planner, pools, err) == 0) {
 		_warn_of_gaps(&planner, status);
-		document = _write(planner.ledger);
+		document = _write(planner.order);
 	}
 	cop_map_free(&planner.parents, NULL);
+	cop_order_destroy(planner.order);
 	cop_ledger_destroy(planner.ledger);
 	return document;
 }

@@ -153,10 +153,11 @@ static char *_for_claim(const cop_ledger_t *ledger,
 		_moment(COP_MAX(due, ledger->now)).text);
 }
 
-extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
-				 const cop_job_t *job,
+extern char *cop_remedy_for_room(const cop_order_t *order, const cop_job_t *job,
 				 const cop_job_part_t *job_part, bool preempts)
 {
+	unsigned rights = cop_order_rank(order, job, job_part)->rights;
+	const cop_ledger_t *ledger = order->ledger;
 	char *text = _for_size(ledger, job_part);
 
 	if (text)
@@ -169,21 +170,21 @@ extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
 		    job_part->stuck)
 			return cop_strdup(
 				"no queue's rule stops it; Slurm's reason has to clear");
-	if (cop_order_is_stuck(job, job_part))
+	if (cop_job_is_stuck(job, job_part))
 		return cop_strdup(
 			"no queue's rule stops it, and no preemption would help: what it needs is down or reserved, or its deadline is too near");
 	if (!preempts)
 		return cop_strdup(
 			"wait for other jobs to end; Coppice preempts none here");
-	if (job_part->rights && !cop_job_rights(job) && !cop_job_claims(job))
+	if (rights && !cop_job_rights(order, job) && !cop_job_claims(job))
 		return cop_strdup(
 			"wait for other jobs to end; another of its components has no claim on their room");
-	if (job->claimant && (job_part->rights || job->claimant->claims))
+	if (job->claimant && (rights || job->claimant->claims))
 		return _for_claim(ledger, job->claimant);
-	if (job_part->rights)
+	if (rights)
 		return _for_claim(ledger,
 				  &(cop_claimant_t){ .since = ledger->now });
-	if (!cop_order_within_soft(job_part->assoc, job_part->tres))
+	if (!cop_fits_soft_limits(job_part->assoc, job_part->tres, NULL))
 		return cop_strdup(
 			"wait for other jobs to end; it would pass a soft limit, so it has no claim");
 	return cop_strdup(

@@ -2,16 +2,15 @@
 #ifndef COP_REMEDY_H
 #define COP_REMEDY_H
 
-#include "src/common/limits/limits.h"
+#include "src/common/order/order.h"
 
-/* RET a new string, for a job part that the gate refuses */
+/* RET a new string, for a job that a rule stops in that partition */
 extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
 				    const cop_job_part_t *job_part,
 				    const cop_verdict_t *verdict);
 
-/* RET a new string, for a job part that the gate lets pass */
-extern char *cop_remedy_for_room(const cop_ledger_t *ledger,
-				 const cop_job_t *job,
+/* RET a new string, for a job that no rule stops in that partition */
+extern char *cop_remedy_for_room(const cop_order_t *order, const cop_job_t *job,
 				 const cop_job_part_t *job_part, bool preempts);
 
 #endif

@@ -8,6 +8,7 @@
 
 typedef struct {
 	const cop_ledger_t *ledger;
+	const cop_whatif_t *demand;
 	cop_status_t *status;
 	cop_view_t view;
 	cop_map_t rows; /* by share */
@@ -26,7 +27,8 @@ static void _copy_resource(const copier_t *copier, const cop_share_t *share,
 		[COP_FIGURE_GUARANTEED] = tres_share->guaranteed,
 		[COP_FIGURE_MAX] = tres_share->max,
 		[COP_FIGURE_USED] = of[COP_USED],
-		[COP_FIGURE_PENDING] = cop_share_pending(ledger, share, r),
+		[COP_FIGURE_PENDING] =
+			cop_share_demand(share, r, copier->demand),
 		[COP_FIGURE_TARGET] = tres_share->target,
 		[COP_FIGURE_RECLAIM] =
 			cop_round_take(ledger, &copier->round, share, r),
@@ -118,7 +120,7 @@ static void _copy_pool(copier_t *copier, const cop_pool_t *pool)
 		_find_unqueued(root, &row->unqueued);
 	cop_vec_add(&copier->status->pools, row);
 	copier->pool = row;
-	cop_round_measure(copier->ledger, pool, &copier->round);
+	cop_round_measure(copier->ledger, pool, copier->demand, &copier->round);
 	_copy_share(copier, root, NULL);
 }
 
@@ -147,9 +149,12 @@ static void _add_outside(const copier_t *copier, const cop_job_t *job)
 			&job->alloc->node_allocs[i];
 
 		if (node_alloc->ownership != COP_SHARED ||
-		    _counts_for(&copier->ledger->nodes[node_alloc->node], pool))
+		    _counts_for(
+			    &copier->ledger->cluster.nodes[node_alloc->node],
+			    pool))
 			continue;
-		cop_usage_add(&row->outside, COP_USED, node_alloc->tres, 1);
+		cop_usage_add(&row->outside, COP_USED, node_alloc->tres, 1,
+			      NULL);
 		cop_usage_count_node(&row->outside, node_alloc->node, 1);
 	}
 }
@@ -173,12 +178,13 @@ static void _destroy_pool_row(void *item)
 	free(row);
 }
 
-extern cop_status_t *cop_status_take(cop_ledger_t *ledger,
+extern cop_status_t *cop_status_take(const cop_order_t *order,
 				     const cop_viewer_t *viewer,
 				     const cop_filter_t *filter, bool preempts,
 				     cop_error_t *err)
 {
-	copier_t copier = { .ledger = ledger };
+	const cop_ledger_t *ledger = order->ledger;
+	copier_t copier = { .ledger = ledger, .demand = &order->demand };
 
 	if (cop_view_open(&copier.view, ledger, viewer, filter, err) < 0)
 		goto done;
@@ -190,8 +196,8 @@ extern cop_status_t *cop_status_take(cop_ledger_t *ledger,
 			_copy_pool(&copier, pool);
 	COP_EACH (const cop_job_t, job, &ledger->running)
 		_add_outside(&copier, job);
-	cop_census_count(ledger, preempts, &copier.rows);
-	copier.status->claims = cop_census_claims(ledger, &copier.view);
+	cop_jobs_count(order, preempts, &copier.rows);
+	copier.status->claims = cop_claims_list(order, &copier.view);
 	cop_limits_take(copier.status, ledger, &copier.view);
 done:
 	cop_map_free(&copier.pool_rows, NULL);

@@ -64,13 +64,13 @@ static inline size_t cop_figure_at(const cop_status_t *status,
 	return (size_t) figure * status->policy->resources.count;
 }
 
-/* census.c: adds the jobs to rows, which maps each share to its row */
-extern void cop_census_count(cop_ledger_t *ledger, bool preempts,
-			     const cop_map_t *rows);
+/* jobs.c: adds the jobs to rows, which maps each share to its row */
+extern void cop_jobs_count(const cop_order_t *order, bool preempts,
+			   const cop_map_t *rows);
 
-/* census.c: RET a new array of the claims in view, the first so many */
-extern json_object *cop_census_claims(const cop_ledger_t *ledger,
-				      const cop_view_t *view);
+/* jobs.c: RET a new array of the claims in view, the first so many */
+extern json_object *cop_claims_list(const cop_order_t *order,
+				    const cop_view_t *view);
 
 /* limits.c */
 extern void cop_limits_take(cop_status_t *status, const cop_ledger_t *ledger,

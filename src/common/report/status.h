@@ -7,6 +7,7 @@
 #ifndef COP_STATUS_H
 #define COP_STATUS_H
 
+#include "src/common/order/order.h"
 #include "src/common/report/json.h"
 #include "src/common/report/view.h"
 
@@ -22,7 +23,7 @@ typedef struct cop_status cop_status_t;
  * IN preempts - whether claims are carried out
  * RET the copy, or NULL with err set as by cop_view_open()
  */
-extern cop_status_t *cop_status_take(cop_ledger_t *ledger,
+extern cop_status_t *cop_status_take(const cop_order_t *order,
 				     const cop_viewer_t *viewer,
 				     const cop_filter_t *filter, bool preempts,
 				     cop_error_t *err);

@@ -60,7 +60,7 @@ static void _reach_jobs(cop_view_t *view, const cop_vec_t *jobs)
 static bool _has_nodes(const cop_pool_t *pool)
 {
 	COP_EACH (const cop_partition_t, partition, &pool->partitions)
-		if (partition->node_count)
+		if (cop_nodes_count(partition->nodes))
 			return true;
 	return !pool->partitions.count;
 }
@@ -69,7 +69,7 @@ static int _choose_pool(cop_view_t *view, const cop_ledger_t *ledger,
 			const char *name, cop_error_t *err)
 {
 	const cop_partition_t *partition =
-		cop_map_get_name(&ledger->partitions, name);
+		cop_map_get_name(&ledger->cluster.partitions, name);
 
 	if (partition) {
 		view->pool = partition->pool;

@@ -11,33 +11,37 @@
 #include "src/common/util/memory.h"
 
 typedef struct {
-	cop_ledger_t *ledger;
+	const cop_order_t *order;
+	const cop_ledger_t *ledger;
 	cop_job_t *job;
 	bool shares;
 	bool preempts;
 } inquiry_t;
 
-static const char *_waiting_standing(const cop_job_t *job,
+static const char *_waiting_standing(const cop_order_t *order,
+				     const cop_job_t *job,
 				     const cop_job_part_t *job_part)
 {
+	const cop_rank_t *rank = cop_order_rank(order, job, job_part);
+
 	if (cop_job_claims(job))
 		return "it has a claim in progress, and goes first";
-	if (job_part->tier == COP_TIER_BLOCKED || !job->ready ||
-	    job->requeue_wait || cop_order_is_stuck(job, job_part))
+	if (rank->tier == COP_TIER_BLOCKED || !job->ready ||
+	    job->requeue_wait || cop_job_is_stuck(job, job_part))
 		return NULL;
-	if (job_part->tier == COP_TIER_EXPRESS)
+	if (rank->tier == COP_TIER_EXPRESS)
 		return "its queue is express, and goes before the others";
-	if (job_part->rights & COP_RIGHT_OWN_NODES)
+	if (rank->rights & COP_RIGHT_OWN_NODES)
 		return "it fits its queue's own nodes";
-	if (job_part->tier == COP_TIER_OWN_GUARANTEE)
+	if (rank->tier == COP_TIER_OWN_GUARANTEE)
 		return "it fits its queue's guarantee";
-	if (job_part->tier >= COP_TIER_GUARANTEE)
+	if (rank->tier >= COP_TIER_GUARANTEE)
 		return "it fits the guarantee of a queue above its own";
-	if (job_part->starving)
+	if (rank->starving)
 		return "it has waited StarveAfter, and goes before other borrowers";
-	if (job_part->rights & COP_RIGHT_GUARANTEE)
+	if (rank->rights & COP_RIGHT_GUARANTEE)
 		return "it fits a guarantee, behind a job of its queue that has waited StarveAfter";
-	if (job_part->tier == COP_TIER_TARGET)
+	if (rank->tier == COP_TIER_TARGET)
 		return "with the jobs before it, it would borrow, within its queue's target";
 	return "with the jobs before it, it would borrow, above its queue's target";
 }
@@ -47,7 +51,7 @@ static bool _borrows(const cop_job_part_t *job_part)
 	const cop_share_t *share = job_part->assoc->share;
 
 	COP_EACH_BIT (r, cop_share_judged(share, job_part->tres))
-		if (cop_above(cop_usage_standing(&share->usage, r),
+		if (cop_above(cop_usage_standing(&share->usage, r, NULL),
 			      share->of[r].guaranteed))
 			return true;
 	return false;
@@ -70,7 +74,8 @@ static const char *_running_standing(const inquiry_t *inquiry,
 		return "it runs on another queue's own nodes, and may be preempted";
 	if (!job->alloc->on[COP_SHARED])
 		return "it runs on its queue's own nodes, and is not preempted there";
-	if (cop_queue_assoc_over_soft(job_part->assoc, job_part->tres->has))
+	if (cop_queue_assoc_over_soft(job_part->assoc, job_part->tres->has,
+				      NULL))
 		return "its owner is over a soft limit, so it may be preempted";
 	if (_borrows(job_part))
 		return "its queue is above its guarantee, so it may be preempted";
@@ -84,7 +89,7 @@ static const char *_standing(const inquiry_t *inquiry,
 		return "it is in a reservation, and counts for limits only";
 	if (inquiry->job->alloc)
 		return _running_standing(inquiry, job_part);
-	return _waiting_standing(inquiry->job, job_part);
+	return _waiting_standing(inquiry->order, inquiry->job, job_part);
 }
 
 static void _write_use(const cop_ledger_t *ledger, cop_mask_t mask,
@@ -138,17 +143,18 @@ static void _refresh(cop_verdict_t *verdict)
 {
 	if (verdict->usage)
 		verdict->used =
-			cop_usage_held(verdict->usage, verdict->resource);
+			cop_usage_held(verdict->usage, verdict->resource, NULL);
 }
 
 static void _write_wait(const inquiry_t *inquiry, cop_job_part_t *job_part,
 			json_object *entry)
 {
-	cop_ledger_t *ledger = inquiry->ledger;
+	const cop_order_t *order = inquiry->order;
+	const cop_ledger_t *ledger = inquiry->ledger;
 	cop_job_t *job = inquiry->job;
 	cop_verdict_t verdict;
 
-	if (cop_wait_of_job_part(ledger, job, job_part, &verdict)) {
+	if (cop_wait_of_job_part(order, job, job_part, &verdict)) {
 		bool binds = ledger->policy->mode != COP_MODE_REPORT;
 
 		_refresh(&verdict);
@@ -156,7 +162,7 @@ static void _write_wait(const inquiry_t *inquiry, cop_job_part_t *job_part,
 			       cop_json_object(entry, binds ? "stopped_by" :
 							      "would_stop"));
 		if (binds && !(inquiry->preempts &&
-			       cop_job_is_reclaiming(job, &verdict))) {
+			       cop_job_is_reclaiming(order, job, &verdict))) {
 			cop_json_take(entry, "remedy",
 				      cop_remedy_for_verdict(ledger, job_part,
 							     &verdict));
@@ -165,7 +171,7 @@ static void _write_wait(const inquiry_t *inquiry, cop_job_part_t *job_part,
 	}
 	cop_json_take(
 		entry, "remedy",
-		cop_remedy_for_room(ledger, job, job_part, inquiry->preempts));
+		cop_remedy_for_room(order, job, job_part, inquiry->preempts));
 }
 
 static void _write_job_part(const inquiry_t *inquiry, cop_job_part_t *job_part,
@@ -187,17 +193,18 @@ static void _write_job_part(const inquiry_t *inquiry, cop_job_part_t *job_part,
 		_write_wait(inquiry, job_part, entry);
 }
 
-extern void cop_why_job(cop_ledger_t *ledger, cop_job_t *job, bool shares,
+extern void cop_why_job(const cop_order_t *order, cop_job_t *job, bool shares,
 			bool preempts, json_object *entry)
 {
-	inquiry_t inquiry = { ledger, job, shares, preempts };
+	inquiry_t inquiry = { order, order->ledger, job, shares, preempts };
 	json_object *partitions = cop_json_array(entry, "partitions");
 
 	for (size_t i = 0; i < job->part_count; i++)
 		_write_job_part(&inquiry, &job->parts[i],
 				cop_json_object(partitions, NULL));
-	if (cop_job_is_owed(job))
-		cop_why_claim(ledger, job, cop_json_object(entry, "claim"));
+	if (cop_job_is_owed(order, job))
+		cop_why_claim(order->ledger, job,
+			      cop_json_object(entry, "claim"));
 }
 
 /* Takes text. Names are left out, as they may be other people's. */
@@ -255,17 +262,19 @@ extern void cop_why_routing(const cop_ledger_t *ledger,
 		cop_json_text(to, "route", routing->via->name);
 }
 
-extern bool cop_job_is_owed(const cop_job_t *job)
+extern bool cop_job_is_owed(const cop_order_t *order, const cop_job_t *job)
 {
 	return job->claimant &&
 	       (job->claimant->claims || job->claimant->would_preempt ||
-		(cop_job_rights(job) & ~COP_RIGHT_SOFT));
+		(cop_job_rights(order, job) & ~COP_RIGHT_SOFT));
 }
 
-extern bool cop_job_is_reclaiming(const cop_job_t *job,
+extern bool cop_job_is_reclaiming(const cop_order_t *order,
+				  const cop_job_t *job,
 				  const cop_verdict_t *verdict)
 {
-	return cop_job_is_owed(job) && cop_verdict_is_about_room(verdict);
+	return cop_job_is_owed(order, job) &&
+	       cop_verdict_is_about_room(verdict);
 }
 
 extern void cop_why_claim(const cop_ledger_t *ledger, const cop_job_t *job,
@@ -274,8 +283,7 @@ extern void cop_why_claim(const cop_ledger_t *ledger, const cop_job_t *job,
 	const cop_claimant_t *claimant = job->claimant;
 	uint32_t victims = 0;
 
-	for (const cop_claim_t *claim = claimant->claims; claim;
-	     claim = claim->next)
+	COP_EACH_CLAIM (claim, job)
 		victims += claim->victims;
 	cop_json_bool(entry, "in_progress", claimant->claims);
 	cop_json_number(entry, "waited",

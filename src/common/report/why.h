@@ -3,7 +3,7 @@
 #define COP_WHY_H
 
 #include "src/common/admit/admit.h"
-#include "src/common/limits/limits.h"
+#include "src/common/order/order.h"
 #include "src/common/report/json.h"
 
 /*
@@ -13,18 +13,20 @@
  * IN shares - whether to show its queue's guarantee and use
  * IN preempts - whether claims are carried out
  */
-extern void cop_why_job(cop_ledger_t *ledger, cop_job_t *job, bool shares,
+extern void cop_why_job(const cop_order_t *order, cop_job_t *job, bool shares,
 			bool preempts, json_object *entry);
 
 /* Adds "chosen_by" to entry. */
 extern void cop_why_routing(const cop_ledger_t *ledger,
 			    const cop_routing_t *routing, json_object *entry);
 
-/* RET whether it has a claim, by more than another's being over a soft limit */
-extern bool cop_job_is_owed(const cop_job_t *job);
+/* RET whether the job claims room on other grounds than a soft limit */
+extern bool cop_job_is_owed(const cop_order_t *order, const cop_job_t *job);
 
-/* RET whether it waits for its claim, rather than for the verdict's rule */
-extern bool cop_job_is_reclaiming(const cop_job_t *job,
+/* RET whether the job waits for its claim, rather than for the verdict's rule
+ */
+extern bool cop_job_is_reclaiming(const cop_order_t *order,
+				  const cop_job_t *job,
 				  const cop_verdict_t *verdict);
 
 /* Adds to entry how the claim of a job that has a claimant state stands. */

@@ -172,22 +172,22 @@ extern void cop_shares_divide(cop_ledger_t *ledger)
 		}
 		_divide(ledger, root);
 		pool->stale = false;
-		ledger->changed = true;
+		cop_ledger_touch(ledger);
 	}
 }
 
 extern double cop_share_guarantees(const cop_share_t *share,
-				   const cop_tres_t *tres, bool planned_too)
+				   const cop_tres_t *tres,
+				   const cop_whatif_t *whatif)
 {
-	const cop_usage_t *usage = &share->usage;
 	cop_mask_t judged = cop_share_judged(share, tres);
 	double count = judged ? INFINITY : 0;
 
 	COP_EACH_BIT (r, judged)
 		count = cop_fewer(
 			count,
-			share->of[r].guaranteed - cop_usage_standing(usage, r) -
-				planned_too * usage->of[r][COP_PLANNED],
+			share->of[r].guaranteed -
+				cop_usage_standing(&share->usage, r, whatif),
 			tres->of[r]);
 	return count;
 }
@@ -209,12 +209,13 @@ extern double cop_share_top_ceiling(const cop_share_t *share, int resource)
 }
 
 extern bool cop_share_under_ceiling(const cop_share_t *share,
-				    const cop_tres_t *tres)
+				    const cop_tres_t *tres,
+				    const cop_whatif_t *whatif)
 {
 	const cop_usage_t *usage = &share->usage;
 
 	COP_EACH_BIT (r, share->capped & tres->has)
-		if (cop_above(cop_usage_standing(usage, r) +
+		if (cop_above(cop_usage_standing(usage, r, whatif) +
 				      usage->of[r][COP_GUEST] + tres->of[r],
 			      share->of[r].ceiling))
 			return false;

@@ -32,47 +32,14 @@ static void _set_active(cop_share_t *leaf, bool active)
 	leaf->pool->stale = true;
 }
 
-static bool _older(const cop_job_t *a, const cop_job_t *b)
+static int _compare_ages(const void *a, const void *b)
 {
-	return a->since != b->since ? a->since < b->since : a->id < b->id;
-}
+	const cop_job_t *x = *(cop_job_t *const *) a;
+	const cop_job_t *y = *(cop_job_t *const *) b;
 
-static void _find_oldest(const cop_vec_t *jobs)
-{
-	COP_EACH (const cop_job_t, job, jobs) {
-		for (size_t i = 0; i < job->part_count; i++) {
-			cop_share_t *share = job->parts[i].assoc->share;
-
-			if (share->queue->automatic && !share->active &&
-			    !job->parts[i].barred &&
-			    (!share->oldest || _older(job, share->oldest)))
-				share->oldest = job;
-		}
-	}
-}
-
-static int _compare_oldest(const void *a, const void *b)
-{
-	const cop_share_t *x = *(cop_share_t *const *) a;
-	const cop_share_t *y = *(cop_share_t *const *) b;
-
-	return _older(y->oldest, x->oldest) - _older(x->oldest, y->oldest);
-}
-
-static void _review_parent(const cop_queue_t *parent, cop_vec_t *hopeful)
-{
-	COP_EACH (const cop_queue_t, leaf, &parent->children) {
-		COP_EACH (cop_share_t, share, &leaf->shares) {
-			share->oldest = NULL;
-			if (!share->jobs)
-				_set_active(share, false);
-		}
-	}
-	COP_EACH (const cop_queue_t, leaf, &parent->children)
-		COP_EACH (cop_share_t, share, &leaf->shares)
-			if (share->jobs && !share->active &&
-			    cop_leaf_has_room(share))
-				cop_vec_add(hopeful, share);
+	if (x->since != y->since)
+		return x->since < y->since ? -1 : 1;
+	return (x->id > y->id) - (x->id < y->id);
 }
 
 extern bool cop_leaf_has_room(const cop_share_t *leaf)
@@ -95,19 +62,45 @@ extern void cop_leaves_welcome(const cop_job_t *job)
 	}
 }
 
+/* Adds to hopeful the leaves that have jobs and could have a guarantee. */
+static void _review_parent(const cop_queue_t *parent, cop_ptrmap_t *hopeful)
+{
+	COP_EACH (const cop_queue_t, leaf, &parent->children)
+		COP_EACH (cop_share_t, share, &leaf->shares)
+			if (!share->jobs)
+				_set_active(share, false);
+	COP_EACH (const cop_queue_t, leaf, &parent->children)
+		COP_EACH (const cop_share_t, share, &leaf->shares)
+			if (share->jobs && !share->active &&
+			    cop_leaf_has_room(share))
+				cop_ptrmap_add(hopeful, share, 0);
+}
+
+static void _add_jobs_of(const cop_ptrmap_t *hopeful, const cop_vec_t *jobs,
+			 cop_vec_t *found)
+{
+	COP_EACH (const cop_job_t, job, jobs)
+		for (size_t i = 0; i < job->part_count; i++)
+			if (cop_ptrmap_find(hopeful,
+					    job->parts[i].assoc->share))
+				cop_vec_add(found, job);
+}
+
 extern void cop_leaves_review(cop_ledger_t *ledger)
 {
-	cop_vec_t hopeful = { 0 };
+	cop_ptrmap_t hopeful = { 0 };
+	cop_vec_t jobs = { 0 };
 
 	COP_EACH (const cop_queue_t, queue, &ledger->declared)
 		if (queue->conf->auto_create != COP_EVERYONE)
 			_review_parent(queue, &hopeful);
 	if (hopeful.count) {
-		_find_oldest(&ledger->running);
-		_find_oldest(&ledger->waiting);
+		_add_jobs_of(&hopeful, &ledger->running, &jobs);
+		_add_jobs_of(&hopeful, &ledger->waiting, &jobs);
 	}
-	cop_vec_sort(&hopeful, _compare_oldest);
-	COP_EACH (cop_share_t, share, &hopeful)
-		cop_leaf_welcome(share);
-	cop_vec_free(&hopeful, NULL);
+	cop_vec_sort(&jobs, _compare_ages);
+	COP_EACH (const cop_job_t, job, &jobs)
+		cop_leaves_welcome(job);
+	cop_vec_free(&jobs, NULL);
+	cop_ptrmap_free(&hopeful);
 }

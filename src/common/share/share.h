@@ -25,21 +25,27 @@ static inline cop_mask_t cop_share_judged(const cop_share_t *share,
 
 /* RET how many more jobs of that size fit a guarantee */
 extern double cop_share_guarantees(const cop_share_t *share,
-				   const cop_tres_t *tres, bool planned_too);
+				   const cop_tres_t *tres,
+				   const cop_whatif_t *whatif);
 
 /* RET whether the queue's own ceiling has room for size, once victims go */
 extern bool cop_share_under_ceiling(const cop_share_t *share,
-				    const cop_tres_t *tres);
+				    const cop_tres_t *tres,
+				    const cop_whatif_t *whatif);
 
 /* RET the ceiling that the queue would have, were its pool whole */
 extern double cop_share_top_ceiling(const cop_share_t *share, int resource);
 
-/* Sets every target from use and the last ranking. RET whether one changed */
-extern bool cop_shares_aim(cop_ledger_t *ledger);
+/* Demand is a what-if in which every waiting job that could run has a claim. */
+static inline double cop_share_demand(const cop_share_t *share, int resource,
+				      const cop_whatif_t *demand)
+{
+	return cop_usage_added(&share->usage, resource, demand)[COP_CLAIMED];
+}
 
-/* RET the demand that the last ranking found */
-extern double cop_share_pending(const cop_ledger_t *ledger,
-				const cop_share_t *share, int resource);
+/* Sets every queue's target from its use and its demand. */
+extern void cop_shares_set_targets(cop_ledger_t *ledger,
+				   const cop_whatif_t *demand);
 
 /* What one round would take in a pool, before it is turned into whole jobs */
 typedef struct {
@@ -47,7 +53,8 @@ typedef struct {
 } cop_round_t;
 
 extern void cop_round_measure(const cop_ledger_t *ledger,
-			      const cop_pool_t *pool, cop_round_t *round);
+			      const cop_pool_t *pool,
+			      const cop_whatif_t *demand, cop_round_t *round);
 
 /* RET what that round takes from a queue and those below it */
 extern double cop_round_take(const cop_ledger_t *ledger,

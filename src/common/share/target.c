@@ -21,7 +21,7 @@ typedef struct {
 } kink_t;
 
 typedef struct {
-	const cop_ledger_t *ledger;
+	const cop_whatif_t *demand;
 	int resource;
 	vessel_t *next; /* not handed out yet */
 	kink_t *kinks;
@@ -33,11 +33,11 @@ static double _used(const cop_share_t *share, int resource)
 	return share->usage.of[resource][COP_USED];
 }
 
-static bool _idle(const cop_ledger_t *ledger, const cop_share_t *share,
+static bool _idle(const cop_whatif_t *demand, const cop_share_t *share,
 		  int resource)
 {
 	return _used(share, resource) <= 0 && share->of[resource].target <= 0 &&
-	       cop_share_pending(ledger, share, resource) <= 0;
+	       cop_share_demand(share, resource, demand) <= 0;
 }
 
 /* Upwards. Queues that are idle, and were so before, are left out. */
@@ -54,7 +54,7 @@ static void _measure(filling_t *filling, vessel_t *vessel)
 	COP_EACH (const cop_queue_t, child, &queue->children) {
 		cop_share_t *part = cop_queue_share(child, share->pool);
 
-		if (!_idle(filling->ledger, part, r))
+		if (!_idle(filling->demand, part, r))
 			vessel->children[vessel->count++] =
 				(vessel_t){ .share = part };
 	}
@@ -68,7 +68,7 @@ static void _measure(filling_t *filling, vessel_t *vessel)
 	else if (!queue->conf->disable_preemption)
 		vessel->preemptable = extra;
 	vessel->floor = used - vessel->preemptable;
-	wanted = used + cop_share_pending(filling->ledger, share, r);
+	wanted = used + cop_share_demand(share, r, filling->demand);
 	vessel->ceiling = fmax(vessel->floor, fmin(tres_share->max, wanted));
 	vessel->weight = tres_share->guaranteed;
 }
@@ -174,35 +174,28 @@ static double _sum_surplus(const cop_ledger_t *ledger, const cop_share_t *share,
 }
 
 /* RET the demand that lies inside the guarantees at and below a queue */
-static double _owed(const cop_ledger_t *ledger, const cop_share_t *share,
+static double _owed(const cop_whatif_t *demand, const cop_share_t *share,
 		    int resource)
 {
 	double own = 0, below = 0;
 
 	COP_EACH (const cop_queue_t, child, &share->queue->children)
-		below += _owed(ledger, cop_queue_share(child, share->pool),
+		below += _owed(demand, cop_queue_share(child, share->pool),
 			       resource);
 	if (share->parent)
 		own = fmin(share->of[resource].guaranteed -
 				   _used(share, resource),
-			   cop_share_pending(ledger, share, resource));
+			   cop_share_demand(share, resource, demand));
 	return fmax(own, below);
 }
 
-extern double cop_share_pending(const cop_ledger_t *ledger,
-				const cop_share_t *share, int resource)
-{
-	if (share->usage.ranking != ledger->ranking)
-		return 0;
-	return share->usage.of[resource][COP_PENDING];
-}
-
-extern bool cop_shares_aim(cop_ledger_t *ledger)
+extern void cop_shares_set_targets(cop_ledger_t *ledger,
+				   const cop_whatif_t *demand)
 {
 	size_t queues = ledger->queues.count;
 	vessel_t *vessels = cop_realloc(NULL, queues, sizeof(*vessels));
 	filling_t filling = {
-		.ledger = ledger,
+		.demand = demand,
 		.kinks = cop_realloc(NULL, 2 * queues, sizeof(kink_t)),
 	};
 
@@ -221,12 +214,13 @@ extern bool cop_shares_aim(cop_ledger_t *ledger)
 	}
 	free(filling.kinks);
 	free(vessels);
-	ledger->changed |= filling.changed;
-	return filling.changed;
+	if (filling.changed)
+		cop_ledger_touch(ledger);
 }
 
 extern void cop_round_measure(const cop_ledger_t *ledger,
-			      const cop_pool_t *pool, cop_round_t *round)
+			      const cop_pool_t *pool,
+			      const cop_whatif_t *demand, cop_round_t *round)
 {
 	const cop_policy_t *policy = ledger->policy;
 	const cop_share_t *root = cop_queue_share(ledger->root, pool);
@@ -237,7 +231,7 @@ extern void cop_round_measure(const cop_ledger_t *ledger,
 		double surplus = _sum_surplus(ledger, root, r, false);
 		double takeable = _sum_surplus(ledger, root, r, true);
 		double idle = fmax(total - _used(root, r), 0);
-		double needed = fmax(_owed(ledger, root, r) - idle, 0);
+		double needed = fmax(_owed(demand, root, r) - idle, 0);
 
 		if (takeable <= 0)
 			continue;

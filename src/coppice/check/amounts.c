@@ -78,7 +78,7 @@ static void _add_gres_list(const cop_ledger_t *ledger, cop_tres_t *tres,
 static void _set_node(cop_ledger_t *ledger, uint32_t index,
 		      const node_info_t *node, cop_queue_t *owner)
 {
-	cop_node_desc_t desc = { .cpu_unit = 1, .owner = owner };
+	cop_node_desc_t desc = { .cpu_unit = 1 };
 
 	desc.usable = node->name &&
 		      (node->node_state & NODE_STATE_BASE) != NODE_STATE_FUTURE;
@@ -88,7 +88,8 @@ static void _set_node(cop_ledger_t *ledger, uint32_t index,
 		     (double) node->real_memory -
 			     (double) node->mem_spec_limit);
 	_add_gres_list(ledger, &desc.capacity, node->gres);
-	cop_node_set(ledger, index, &desc);
+	cop_node_set(&ledger->cluster, index, &desc);
+	cop_node_set_owner(&ledger->cluster, index, owner);
 }
 
 static void _set_nodes(cop_ledger_t *ledger, const node_info_msg_t *all)
@@ -113,18 +114,16 @@ static void _set_nodes(cop_ledger_t *ledger, const node_info_msg_t *all)
 static void _set_partition(cop_ledger_t *ledger,
 			   const partition_info_t *partition)
 {
-	uint32_t *nodes = cop_calloc(ledger->node_count, sizeof(*nodes));
-	uint32_t count = 0;
+	cop_nodes_t *nodes = cop_nodes_create(ledger->cluster.node_count);
 
 	for (const int *range = partition->node_inx; range && *range >= 0;
 	     range += 2)
 		for (int i = range[0];
-		     i <= range[1] && i < (int) ledger->node_count; i++)
-			nodes[count++] = i;
-	cop_partition_set_nodes(ledger,
+		     i <= range[1] && i < (int) ledger->cluster.node_count; i++)
+			cop_nodes_add(nodes, i);
+	cop_partition_set_nodes(&ledger->cluster,
 				cop_partition_get(ledger, partition->name),
-				nodes, count);
-	free(nodes);
+				nodes);
 }
 
 static int _load(cop_ledger_t *ledger)
@@ -225,7 +224,7 @@ extern int cop_query_amounts(const cop_policy_t *policy, cop_vec_t *warnings)
 	ledger = cop_ledger_create(policy, 0);
 	if (_load(ledger) < 0)
 		return -1;
-	cop_cluster_measure(ledger);
+	cop_pools_measure(ledger);
 	cop_shares_divide(ledger);
 	COP_EACH (const cop_pool_t, pool, &ledger->pools) {
 		/* A pool with no nodes still has the cluster's licences. */

@@ -19,9 +19,9 @@ typedef struct {
 	list_t **victims;
 	resv_exc_t *resv_exc;
 	will_run_data_t *will_run;
-} cop_selection_t;
+} cop_job_test_t;
 
-typedef int cop_selector_t(const cop_selection_t *selection);
+typedef int cop_selector_t(const cop_job_test_t *test);
 
 /* Clients load the wrapper too, so it opens the library only in slurmctld. */
 typedef struct {

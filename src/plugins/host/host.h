@@ -4,8 +4,7 @@
 
 #include "src/plugins/host/hooks.h"
 
-#include "src/common/admit/admit.h"
-#include "src/common/limits/limits.h"
+#include "src/common/sched/sched.h"
 #include "src/common/util/memory.h"
 
 /* Where the plugins' own time goes */
@@ -22,8 +21,8 @@ typedef enum {
 typedef struct {
 	/* All three are NULL while there is no policy. */
 	cop_policy_t *policy;
-	cop_ledger_t *ledger;
-	cop_router_t *router;
+	cop_sched_t *sched;
+	cop_ledger_t *ledger; /* the step's */
 
 	char *path; /* of coppice.conf */
 	cop_vec_t errors; /* char. If any, the last good policy stands in. */
@@ -31,7 +30,8 @@ typedef struct {
 	bool enforcing; /* there is a policy, and its Mode is not Report */
 	bool own_preempt; /* PreemptType is preempt/coppice */
 	bool reclaiming; /* and Mode is Reclaim */
-	bool warming; /* claims from before a restart are not yet held again */
+	bool started; /* the first refresh is over */
+	double warming_ends; /* by host_clock(), or 0 */
 
 	cop_selector_t *stock_select;
 	double seconds[HOST_TIMES];
@@ -56,26 +56,5 @@ extern double host_clock(void);
 /* Adds the time from started, a host_clock(), to now: all under the job lock.
  */
 extern void host_spend(host_time_t on, double started);
-
-/* policy.c: RET the policy in force, or NULL if that is none */
-extern cop_policy_t *host_policy_load(void);
-
-/* thread.c: no lock needed. Makes the thread take a turn at once. */
-extern void host_wake(void);
-
-/* tickets.c: no lock. Answers a question, if one is due. */
-extern void host_serve_ticket(void);
-
-/* order.c: once a second. Adds to the time that rankings may take. */
-extern void host_order_earn(void);
-
-/* RET whether the ranking is up to date now; false if it has to wait */
-extern bool host_order_renew(void);
-
-/* refresh.c: reads all nodes and jobs, and renews shares and reasons. */
-extern void host_refresh(void);
-
-/* The same, unless refreshes would take more than that part of the time */
-extern bool host_refresh_within(double part);
 
 #endif

@@ -48,7 +48,7 @@ static int _changed(job_record_t *job_ptr, int rc)
 	return rc;
 }
 
-static int _stock_select(const cop_selection_t *call);
+static int _stock_select(const cop_job_test_t *call);
 
 extern int
 select_p_job_test(job_record_t *job_ptr, bitstr_t *bitmap, uint32_t min_nodes,
@@ -56,21 +56,21 @@ select_p_job_test(job_record_t *job_ptr, bitstr_t *bitmap, uint32_t min_nodes,
 		  list_t *preemptee_candidates, list_t **preemptee_job_list,
 		  resv_exc_t *resv_exc_ptr, will_run_data_t *will_run_ptr)
 {
-	cop_selection_t call = { job_ptr,
-				 bitmap,
-				 min_nodes,
-				 max_nodes,
-				 req_nodes,
-				 mode,
-				 preemptee_candidates,
-				 preemptee_job_list,
-				 resv_exc_ptr,
-				 will_run_ptr };
+	cop_job_test_t call = { job_ptr,
+				bitmap,
+				min_nodes,
+				max_nodes,
+				req_nodes,
+				mode,
+				preemptee_candidates,
+				preemptee_job_list,
+				resv_exc_ptr,
+				will_run_ptr };
 
 	return hooks ? hooks->select(&call) : _stock_select(&call);
 }
 
-static int _stock_select(const cop_selection_t *call)
+static int _stock_select(const cop_job_test_t *call)
 {
 	return STOCK(select_p_job_test)(
 		call->job_ptr, call->nodes, call->min_nodes, call->max_nodes,

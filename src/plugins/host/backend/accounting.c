@@ -84,9 +84,9 @@ static void _count_claim(const cop_claim_t *claim, job_record_t *job_ptr,
 	xfree(tres);
 }
 
-static void _count_claims(int sign)
+static void _count_claims(const cop_vec_t *claims, int sign)
 {
-	COP_EACH (const cop_claim_t, claim, &host.ledger->claims) {
+	COP_EACH (const cop_claim_t, claim, claims) {
 		job_record_t *job_ptr = find_job_record(claim->job->id);
 		part_record_t *part_ptr = find_part_record(
 			claim->job_part->assoc->partition->name);
@@ -112,8 +112,8 @@ static bool _has_association(const job_record_t *job_ptr)
 }
 
 extern bool host_accounting_allows(job_record_t *job_ptr,
-				   const cop_job_part_t *job_part,
-				   uint32_t cpus, uint32_t nodes)
+				   const cop_trial_t *trial, uint32_t cpus,
+				   uint32_t nodes)
 {
 	assoc_mgr_lock_t locks = { .assoc = WRITE_LOCK,
 				   .qos = WRITE_LOCK,
@@ -126,12 +126,14 @@ extern bool host_accounting_allows(job_record_t *job_ptr,
 	if (!(accounting_enforce & ACCOUNTING_ENFORCE_LIMITS))
 		return true;
 	assoc_mgr_lock(&locks);
-	tres = _tres(job_ptr, cpus, job_part->tres->of[COP_MEM], nodes);
-	_count_claims(1);
+	tres = _tres(job_ptr, cpus, trial->job_part->tres->of[COP_MEM], nodes);
+	_count_claims(&host.ledger->claims, 1);
+	_count_claims(trial->other_comps, 1);
 	allowed = _has_association(job_ptr) &&
 		  acct_policy_job_runnable_pre_select(job_ptr, true) &&
 		  acct_policy_job_runnable_post_select(job_ptr, tres, true);
-	_count_claims(-1);
+	_count_claims(trial->other_comps, -1);
+	_count_claims(&host.ledger->claims, -1);
 	assoc_mgr_unlock(&locks);
 	job_ptr->qos_blocking_ptr = blocking;
 	job_ptr->limit_set.time = time_set_by;

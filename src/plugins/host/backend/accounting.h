@@ -9,7 +9,7 @@
  *	beside the jobs whose claims are in progress
  */
 extern bool host_accounting_allows(job_record_t *job_ptr,
-				   const cop_job_part_t *job_part,
-				   uint32_t cpus, uint32_t nodes);
+				   const cop_trial_t *trial, uint32_t cpus,
+				   uint32_t nodes);
 
 #endif

@@ -7,9 +7,7 @@
  */
 #include "src/plugins/host/backend/reason.h"
 
-#include "src/common/limits/reason.h"
-#include "src/common/order/order.h"
-#include "src/common/order/wait.h"
+#include "src/common/sched/reason.h"
 
 #define OURS WAIT_BURST_BUFFER_RESOURCE
 
@@ -32,63 +30,30 @@ static bool _is_ours(const job_record_t *job_ptr)
 		!xstrncmp(job_ptr->state_desc, "Queue", 5));
 }
 
-static bool _is_shown(const job_record_t *job_ptr, const cop_job_t *job,
-		      uint32_t digest)
+static void _show(job_record_t *job_ptr, cop_job_t *job,
+		  const cop_reason_t *reason)
 {
-	return job->shown == digest && job_ptr->state_reason == OURS &&
-	       job_ptr->state_desc;
-}
+	bool is_news = job->shown != reason->digest;
 
-/* A job with a claim says so only once Slurm has found no room for it. */
-static bool _is_reclaiming(const job_record_t *job_ptr, const cop_job_t *job)
-{
-	if (!host.reclaiming || !job->claimant)
-		return false;
-	return job->claimant->claims ||
-	       ((cop_job_rights(job) & ~COP_RIGHT_SOFT) &&
-		job_ptr->state_reason != WAIT_NO_REASON);
-}
+	job->shown = reason->digest;
+	if (!host.enforcing) {
+		char *text = is_news ?
+				     cop_reason_text(host.sched, job, reason) :
+				     NULL;
 
-static void _show_claimant(job_record_t *job_ptr, cop_job_t *job)
-{
-	uint32_t digest = cop_claimant_digest(job->claimant);
-
-	if (!_is_shown(job_ptr, job, digest))
-		_set(job_ptr, OURS, COP_REASON_RECLAIMING,
-		     cop_claimant_text(host.ledger, job->claimant));
-	job->shown = digest;
-}
-
-/* A job that is only kept off some nodes has a planned start on the others. */
-static bool _may_have_plan(const cop_job_t *job)
-{
-	for (size_t i = 0; i < job->part_count; i++)
-		if (job->parts[i].kept_off_by &&
-		    job->parts[i].tier != COP_TIER_BLOCKED)
-			return true;
-	return false;
-}
-
-static void _show_wait(job_record_t *job_ptr, cop_job_t *job,
-		       const cop_wait_t *wait)
-{
-	const cop_verdict_t *verdict = &wait->in[0].verdict;
-	uint32_t digest = cop_wait_digest(wait);
-	const char *word = cop_wait_word(verdict);
-
-	if (!host.enforcing && job->shown != digest) {
-		char *text = cop_wait_text(host.ledger, wait);
-
-		info("coppice: would hold %pJ: %s: %s", job_ptr, word, text);
+		if (text)
+			info("coppice: would hold %pJ: %s: %s", job_ptr,
+			     reason->word, text);
 		free(text);
-	} else if (host.enforcing && !_is_shown(job_ptr, job, digest)) {
-		_set(job_ptr, OURS, word, cop_wait_text(host.ledger, wait));
+		return;
 	}
-	if (host.enforcing && !_may_have_plan(job)) {
+	if (is_news || job_ptr->state_reason != OURS || !job_ptr->state_desc)
+		_set(job_ptr, OURS, reason->word,
+		     cop_reason_text(host.sched, job, reason));
+	if (!reason->may_have_plan) {
 		job_ptr->start_time = 0;
 		xfree(job_ptr->sched_nodes);
 	}
-	job->shown = digest;
 }
 
 static int _forget(void *x, void *arg)
@@ -104,27 +69,21 @@ static int _forget(void *x, void *arg)
 extern bool host_reason_show(job_record_t *job_ptr, cop_job_t *job,
 			     uint32_t otherwise)
 {
-	bool judged = job->ready && !job->requeue_wait, let_go;
-	cop_wait_t wait = { 0 };
-	const cop_verdict_t *verdict = &wait.in[0].verdict;
+	cop_reason_t reason;
+	bool let_go;
 
-	if (judged)
-		cop_wait_of_job(host.ledger, job, &wait);
-	if (judged && cop_verdict_is_about_room(verdict) &&
-	    _is_reclaiming(job_ptr, job)) {
-		_show_claimant(job_ptr, job);
+	cop_reason_find(host.sched, job,
+			job_ptr->state_reason != WAIT_NO_REASON, &reason);
+	if (reason.word) {
+		_show(job_ptr, job, &reason);
 		return false;
 	}
-	if (cop_wait_word(verdict)) {
-		_show_wait(job_ptr, job, &wait);
-		return false;
-	}
-	let_go = job->shown && judged;
+	let_go = job->shown && job->ready && !job->requeue_wait;
 	job->shown = 0;
 	if (_is_ours(job_ptr) || (job_ptr->state_reason == WAIT_NO_REASON &&
 				  otherwise != WAIT_NO_REASON))
-		_set(job_ptr, verdict->cause ? WAIT_LICENSES : otherwise, NULL,
-		     NULL);
+		_set(job_ptr, reason.licenses_held ? WAIT_LICENSES : otherwise,
+		     NULL, NULL);
 	return let_go;
 }
 
@@ -136,11 +95,8 @@ extern void host_reasons_show_all(void)
 		job_record_t *job_ptr;
 
 		/* Most jobs have nothing to show; their records stay cold. */
-		if (!job->id || (!job->shown && !job->claimant &&
-				 !job->parts->kept_off_by &&
-				 job->parts->tier != COP_TIER_BLOCKED))
-			continue;
-		if ((job_ptr = find_job_record(job->id)))
+		if (cop_reason_is_possible(host.sched, job) &&
+		    (job_ptr = find_job_record(job->id)))
 			any_let_go |=
 				host_reason_show(job_ptr, job, WAIT_NO_REASON);
 	}

@@ -2,7 +2,7 @@
 #ifndef COP_HOST_WARNING_H
 #define COP_HOST_WARNING_H
 
-#include "src/plugins/host/backend/victim.h"
+#include "src/plugins/host/backend/victim_record.h"
 
 /*
  * Each of these takes the leader of a heterogeneous job, and acts on the whole.

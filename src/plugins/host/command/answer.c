@@ -1,7 +1,9 @@
 /* answer.c - what slurmctld tells the command */
 #include "src/plugins/host/command/answer.h"
 
-#include "src/common/order/order.h"
+#include "src/plugins/host/command/explain.h"
+#include "src/plugins/host/command/privacy.h"
+#include "src/plugins/host/sync/refresh.h"
 #include "src/plugins/host/sync/sync.h"
 
 #define REFRESH_PART 0.05 /* of the time, however often the command asks */
@@ -12,7 +14,7 @@ static void _catch_up(void)
 	if (host_refresh_within(REFRESH_PART))
 		return;
 	host_settle_submitted();
-	cop_order_rank_pending(host.ledger);
+	cop_order_rank_pending(host.sched->order);
 }
 
 static const char *_source(void)
@@ -92,18 +94,11 @@ static int _take_status(const cop_question_t *question, uid_t uid,
 	if (hidden & (PRIVATE_DATA_JOBS | PRIVATE_DATA_USAGE))
 		viewer.owns = _owns;
 	if (host.ledger &&
-	    !(answer->status = cop_status_take(host.ledger, &viewer, &filter,
-					       host.reclaiming, err)))
+	    !(answer->status = cop_status_take(host.sched->order, &viewer,
+					       &filter, host.reclaiming, err)))
 		return -1;
 	_write_state(uid, answer->document);
 	return 0;
-}
-
-extern uint16_t host_private_data(uid_t uid)
-{
-	if (!slurm_conf.private_data || validate_operator(uid))
-		return 0;
-	return slurm_conf.private_data;
 }
 
 extern host_answer_t host_answer_begin(const cop_ticket_t *ticket)

@@ -1,11 +1,13 @@
 /* explain.c - the answer to coppice why: Slurm's records, with the ledger's */
-#include "src/plugins/host/command/answer.h"
+#include "src/plugins/host/command/explain.h"
 
 #include "src/common/job_state_reason.h"
 #include "src/interfaces/mcs.h"
 
 #include "src/common/conf/format.h"
 #include "src/common/report/why.h"
+#include "src/common/sched/nodes.h"
+#include "src/plugins/host/command/privacy.h"
 #include "src/plugins/host/record/submission.h"
 #include "src/plugins/host/record/comment.h"
 #include "src/plugins/host/record/names.h"
@@ -19,10 +21,10 @@ typedef struct {
 	uint16_t hidden;
 	cop_vec_t waiting, others; /* job_record_t */
 	size_t count;
-} search_t;
+} lookup_t;
 
 /* As for squeue */
-static bool _may_see(const search_t *search, job_record_t *job_ptr)
+static bool _may_see(const lookup_t *search, job_record_t *job_ptr)
 {
 	if (!(search->hidden & PRIVATE_DATA_JOBS) ||
 	    job_ptr->user_id == search->uid)
@@ -34,7 +36,7 @@ static bool _may_see(const search_t *search, job_record_t *job_ptr)
 					    job_ptr->account, false);
 }
 
-static void _add(search_t *search, job_record_t *job_ptr)
+static void _add(lookup_t *search, job_record_t *job_ptr)
 {
 	cop_vec_t *list =
 		IS_JOB_PENDING(job_ptr) ? &search->waiting : &search->others;
@@ -49,7 +51,7 @@ static void _add(search_t *search, job_record_t *job_ptr)
 static int _add_if_member(void *x, void *arg)
 {
 	job_record_t *job_ptr = x;
-	search_t *search = arg;
+	lookup_t *search = arg;
 	uint32_t id = search->name->id;
 
 	if (job_ptr->array_job_id == id || job_ptr->het_job_id == id)
@@ -58,7 +60,7 @@ static int _add_if_member(void *x, void *arg)
 }
 
 /* An array's own record may be purged while its tasks are still known. */
-static void _find(search_t *search)
+static void _find(lookup_t *search)
 {
 	const cop_job_name_t *name = search->name;
 	job_record_t *job_ptr = find_job_record(name->id);
@@ -132,7 +134,7 @@ static const char *_grounds_text(const char *grounds)
 }
 
 /* Adds the fields that name it too. RET a new string */
-static char *_claimant(const search_t *search, const host_preemption_t *last,
+static char *_claimant(const lookup_t *search, const host_preemption_t *last,
 		       json_object *to)
 {
 	job_record_t *job_ptr = find_job_record(last->claimant);
@@ -147,7 +149,7 @@ static char *_claimant(const search_t *search, const host_preemption_t *last,
 		job_ptr ? host_user_name(job_ptr->user_id) : "", last->queue);
 }
 
-static void _write_preemption(const search_t *search,
+static void _write_preemption(const lookup_t *search,
 			      const job_record_t *job_ptr, json_object *entry)
 {
 	host_preemption_t last;
@@ -214,7 +216,6 @@ static void _write_constraints(const job_record_t *job_ptr,
 			       const cop_job_t *job, json_object *entry)
 {
 	const job_details_t *details = job_ptr->details;
-	const cop_queue_t *nodes_queue = job->parts->assoc->queue->nodes_queue;
 	json_object *array = cop_json_array(entry, "constraints");
 
 	_add_constraint(array, "--constraint", details->features);
@@ -227,11 +228,10 @@ static void _write_constraints(const job_record_t *job_ptr,
 			      cop_format("--switches=%u", job_ptr->req_switch));
 	if (details->contiguous)
 		cop_json_text(array, NULL, "--contiguous");
-	if (nodes_queue && host.enforcing && !job->reserved)
-		_add_constraint(array, "Nodes", nodes_queue->conf->nodes);
+	_add_constraint(array, "Nodes", cop_node_rules_text(host.sched, job));
 }
 
-static void _write_record(const search_t *search, job_record_t *job_ptr,
+static void _write_record(const lookup_t *search, job_record_t *job_ptr,
 			  json_object *entry)
 {
 	cop_job_t *job =
@@ -249,12 +249,13 @@ static void _write_record(const search_t *search, job_record_t *job_ptr,
 	if (job && job->state == COP_WAITING)
 		_write_constraints(job_ptr, job, entry);
 	if (job)
-		cop_why_job(host.ledger, job, !(search->hidden & hides_shares),
-			    host.reclaiming, entry);
+		cop_why_job(host.sched->order, job,
+			    !(search->hidden & hides_shares), host.reclaiming,
+			    entry);
 	_write_preemption(search, job_ptr, entry);
 }
 
-static void _write_records(const search_t *search, const cop_vec_t *records,
+static void _write_records(const lookup_t *search, const cop_vec_t *records,
 			   json_object *array)
 {
 	COP_EACH (job_record_t, job_ptr, records)
@@ -267,7 +268,7 @@ static void _write_records(const search_t *search, const cop_vec_t *records,
 extern int host_explain(const cop_job_name_t *name, uid_t uid,
 			json_object *document, cop_error_t *err)
 {
-	search_t search = { name, uid, .hidden = host_private_data(uid) };
+	lookup_t search = { name, uid, .hidden = host_private_data(uid) };
 	json_object *jobs;
 
 	_find(&search);

@@ -6,11 +6,13 @@
  * and polls with that for the answer.
  * The mutex here guards only the queue. No other lock is taken under it.
  */
-#include "src/plugins/host/command/answer.h"
+#include "src/plugins/host/command/tickets.h"
 
 #include <pthread.h>
 
+#include "src/plugins/host/command/answer.h"
 #include "src/plugins/host/lock.h"
+#include "src/plugins/host/wake.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static cop_ticket_queue_t queue = { .free_answer = xfree_ptr };

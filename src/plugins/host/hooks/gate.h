@@ -4,15 +4,14 @@
 
 #include "src/plugins/host/host.h"
 
-/* RET the waiting job, or NULL; job part is for the partition that it points at
+/*
+ * OUT job_part - for the partition that the record points at, or NULL
+ * RET the waiting job, or NULL
  */
 extern cop_job_t *host_gate_find(job_record_t *job_ptr,
 				 cop_job_part_t **job_part);
 
-/* Clears the nodes that a job ahead of this one, in this pass, waits for. */
-extern void host_gate_mask_closed(const job_record_t *job_ptr, bitstr_t *nodes);
-
-/* Asks for another pass of the main scheduler, if this is one. */
-extern void host_gate_pass_again(const job_record_t *job_ptr);
+/* RET who in slurmctld is asking about the job */
+extern cop_caller_t host_caller(const job_record_t *job_ptr);
 
 #endif

@@ -6,9 +6,8 @@
  * only newcomers are placed. Limits and held room do not depend on the ranking:
  * the gate looks at the ledger itself.
  */
-#include "src/plugins/host/host.h"
+#include "src/plugins/host/hooks/order.h"
 
-#include "src/common/order/order.h"
 #include "src/plugins/host/backend/trial.h"
 #include "src/plugins/host/record/reservation.h"
 #include "src/plugins/host/sync/sync.h"
@@ -46,15 +45,16 @@ static int64_t _rank(const job_queue_rec_t *rec)
 	job_part = job->part_count == 1 ?
 			   job->parts :
 			   cop_job_find_part(job, rec->part_ptr->name);
-	return job_part ? cop_order_sort_key(ledger, job_part) : 0;
+	return job_part ? cop_order_sort_key(host.sched->order, job, job_part) :
+			  0;
 }
 
-static void _ranking(void)
+static void _rank_pending(void)
 {
 	double started = host_clock();
 	double cpu = host_seconds(CLOCK_THREAD_CPUTIME_ID);
 
-	cop_order_rank_pending(host.ledger);
+	cop_order_rank_pending(host.sched->order);
 	debt += host_seconds(CLOCK_THREAD_CPUTIME_ID) - cpu;
 	host_spend(HOST_TIME_ORDER, started);
 }
@@ -73,25 +73,25 @@ extern bool host_order_renew(void)
 {
 	if (host_sync_is_behind())
 		host_settle_submitted();
-	if (!cop_order_is_stale(host.ledger))
+	if (!cop_order_is_stale(host.sched->order))
 		return true;
 	if (debt < MAX_DEBT) {
-		_ranking();
+		_rank_pending();
 		return true;
 	}
-	cop_order_rank_newcomers(host.ledger);
+	cop_order_rank_newcomers(host.sched->order);
 	return false;
 }
 
 /*
  * With preemption enabled Slurm walks all jobs for candidates at each
- * selection, and only a probe has any. The sort needs it enabled too, but asks
+ * selection, and only a trial has any. The sort needs it enabled too, but asks
  * once for each update of slurm_conf and keeps the answer.
  */
 extern bool cop_host_needs_preemption(void)
 {
 	asked = slurm_conf.last_update;
-	return sorted != asked || host_is_probing();
+	return sorted != asked || host_in_trial();
 }
 
 /* Nothing changes during a sort, so only its first call finds work here. */

@@ -4,11 +4,7 @@
 
 #include "src/plugins/host/host.h"
 
-extern int host_select(const cop_selection_t *selection);
-
-/* Masks the selection's nodes, and places the job. RET as the selector */
-extern int host_select_now(const cop_selection_t *selection, cop_job_t *job,
-			   cop_job_part_t *job_part);
+extern int host_select(const cop_job_test_t *test);
 
 /* RET whether a suspended job is within its limits again if it runs */
 extern bool host_may_resume(job_record_t *job_ptr);

@@ -1,16 +1,16 @@
 /* submit.c - a job's way in: defaults, admission and updates */
 #include "src/plugins/host/hooks/submit.h"
 
-#include "src/common/limits/reason.h"
+#include "src/common/sched/forecast.h"
+#include "src/common/sched/update.h"
 #include "src/plugins/host/record/submission.h"
 #include "src/plugins/host/record/blank.h"
 #include "src/plugins/host/record/comment.h"
-#include "src/plugins/host/forecast.h"
 #include "src/plugins/host/record/names.h"
 #include "src/plugins/host/record/request.h"
 #include "src/plugins/host/record/reservation.h"
 #include "src/plugins/host/sync/sync.h"
-#include "src/plugins/host/hooks/report_mode.h"
+#include "src/plugins/host/backend/report_mode.h"
 
 #define MAX_COMPONENTS 128 /* of a heterogeneous job, in Slurm */
 
@@ -34,7 +34,7 @@ static __thread bool gave_no_time[MAX_COMPONENTS];
 /* From cop_host_admit() to cop_host_submitted(), under one hold of the lock */
 static struct {
 	host_submission_t submission;
-	cop_queue_t *queue; /* NULL when there is no applicant */
+	cop_queue_t *queue; /* NULL when no job is being submitted */
 	cop_routing_t routing;
 	bool immediate;
 	uint32_t id;
@@ -131,11 +131,12 @@ static int _choose_queue(const job_desc_msg_t *desc,
 	submission->prefer = prepared;
 	submission->earlier_queue = entering.whole_queue;
 	submission->earlier_tres = &entering.whole_tres;
-	if (cop_router_choose(host.router, submission, routing, &text)) {
+	if (cop_router_choose(host.sched->router, submission, routing, &text)) {
 		rc = _refuse(desc->user_id, routing->refusal, text, refusal);
 		submission->accepted = true;
 		text = NULL;
-		cop_router_choose(host.router, submission, routing, &text);
+		cop_router_choose(host.sched->router, submission, routing,
+				  &text);
 		*routing = (cop_routing_t){ .queue = routing->queue };
 		free(text);
 	}
@@ -197,7 +198,7 @@ static void _undo_defaults(job_desc_msg_t *desc)
 /* The gate would stop the job, and Slurm would blame a burst buffer. */
 static int _check_immediate(cop_job_t *job, char **refusal)
 {
-	char *rule = host_forecast_rule(job);
+	char *rule = cop_forecast_rule(host.ledger, job);
 
 	if (!rule)
 		return SLURM_SUCCESS;
@@ -230,8 +231,15 @@ static void _prepare(job_desc_msg_t *desc, cop_submission_t *submission,
 	cop_routing_t routing;
 	char *text = NULL;
 
-	if (!cop_router_choose(host.router, submission, &routing, &text)) {
-		text = host_forecast_note(desc, submission, routing.queue);
+	if (!cop_router_choose(host.sched->router, submission, &routing,
+			       &text)) {
+		text = cop_forecast_too_large(host.ledger, submission,
+					      routing.queue);
+		/* A submit plugin learns of --test-only in no other way. */
+		if (!text && xstrstr(desc->submit_line, " --test-only"))
+			text = cop_forecast_wait(host.ledger, submission,
+						 routing.queue,
+						 desc->reservation);
 		_add_note(note, text);
 		_apply_defaults(desc, &routing);
 		if (_narrow_qos(desc, routing.queue, note) ||
@@ -246,28 +254,14 @@ static void _prepare(job_desc_msg_t *desc, cop_submission_t *submission,
 static char *_check_running(const cop_job_t *job, const job_record_t *job_ptr,
 			    const job_desc_msg_t *changes)
 {
-	cop_job_part_t job_part = *job->parts;
-	const cop_queue_t *queue = job_part.assoc->queue;
 	uint32_t minutes = changes->time_limit;
-	cop_verdict_t verdict;
 
 	if (changes->end_time > job_ptr->start_time)
 		minutes = ROUNDUP(changes->end_time - job_ptr->start_time, 60);
 	if (minutes == NO_VAL || minutes <= job_ptr->time_limit)
 		return NULL;
-	job_part.time_limit = host_time_limit(minutes, job_ptr->part_ptr);
-	for (const cop_queue_conf_t *up = queue->conf; up; up = up->parent)
-		if (up->max_time != COP_UNLIMITED &&
-		    job_part.time_limit > up->max_time)
-			return cop_admit_time(queue, job_part.time_limit);
-	if (job_part.time_limit != COP_NO_TIME_LIMIT)
-		job_part.time_limit -=
-			MIN(host.ledger->now - job->since, job_part.time_limit);
-	if (cop_limits_check_time(host.ledger, &job_part, host.ledger->now,
-				  &verdict) ||
-	    verdict.cause < COP_CAUSE_SPILL)
-		return NULL;
-	return cop_verdict_text(host.ledger, &verdict);
+	return cop_update_time_limit(
+		host.ledger, job, host_time_limit(minutes, job_ptr->part_ptr));
 }
 
 /* RET NULL if the queue takes the job under each QOS that it lists */
@@ -302,7 +296,8 @@ static char *_check_waiting(const cop_job_t *job, job_record_t *job_ptr,
 	/* Under Mode=Report a job lacks the time that its queue would give. */
 	if (host.enforcing)
 		submission.core.time = COP_TIME_GIVEN;
-	if (cop_router_choose(host.router, &submission.core, &routing, &text)) {
+	if (cop_router_choose(host.sched->router, &submission.core, &routing,
+			      &text)) {
 		*kind = routing.refusal;
 	} else if ((changes->qos || routing.queue != queue) &&
 		   (text = _check_qos(&desc, routing.queue))) {
@@ -396,14 +391,12 @@ static char *_check_merge(const cop_job_t *job, const job_record_t *job_ptr,
 {
 	const cop_job_t *taker =
 		cop_job_find(host.ledger, job_ptr->details->expanding_jobid);
+	char *text = NULL;
 
-	if (changes->min_nodes || !taker ||
-	    taker->parts->assoc == job->parts->assoc)
-		return NULL;
-	*kind = COP_REFUSED_ACCESS;
-	return cop_format(
-		"it would join job %u, which has another queue, partition or owner",
-		taker->id);
+	if (taker && !changes->min_nodes &&
+	    (text = cop_update_merge(job, taker)))
+		*kind = COP_REFUSED_ACCESS;
+	return text;
 }
 
 /* The jobs of such a reservation are exempt wherever they run. */

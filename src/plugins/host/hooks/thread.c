@@ -9,13 +9,16 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
-#include "src/common/order/rivals.h"
-#include "src/plugins/host/record/cluster.h"
-#include "src/plugins/host/evict.h"
-#include "src/plugins/host/sync/journal.h"
-#include "src/plugins/host/lock.h"
-#include "src/plugins/host/prospect.h"
+#include "src/common/sched/tick.h"
 #include "src/plugins/host/backend/victim.h"
+#include "src/plugins/host/command/tickets.h"
+#include "src/plugins/host/hooks/order.h"
+#include "src/plugins/host/hooks/reclaim.h"
+#include "src/plugins/host/lock.h"
+#include "src/plugins/host/record/cluster.h"
+#include "src/plugins/host/sync/journal.h"
+#include "src/plugins/host/sync/refresh.h"
+#include "src/plugins/host/wake.h"
 
 #define REFRESH_PART 0.001 /* of the time */
 
@@ -24,10 +27,9 @@
 
 static struct {
 	pthread_mutex_t mutex;
-	pthread_cond_t cond;
 	pthread_t id;
-	bool running, woken;
-} thread = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, 0, 0 };
+	_Atomic bool running;
+} thread = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 
 /* RET as host_lock(). step returns whether it has work left. */
 static bool _finish(bool (*step)(void))
@@ -55,10 +57,10 @@ static bool _warn_victims(void)
 
 static void _refresh(void)
 {
-	if (!host_refresh_within(REFRESH_PART))
+	if (!host_refresh_within(REFRESH_PART)) {
 		host_cluster_watch();
-	if (host.own_preempt)
-		cop_rivals_measure(host.ledger);
+		cop_tick_refresh(host.sched, false);
+	}
 	host_order_earn();
 	cop_host_end_pass();
 }
@@ -74,7 +76,7 @@ static void _tick(void)
 	_refresh();
 	if (!host_lock_renew())
 		return;
-	host_prospects_review();
+	host_review_prospects();
 	for (int holds = 0; claims_left && holds < MAX_HOLDS; holds++) {
 		if (!host_lock_renew())
 			return;
@@ -84,15 +86,6 @@ static void _tick(void)
 	}
 }
 
-static void _take_turn(bool due)
-{
-	host_serve_ticket();
-	if (!due || !host_lock())
-		return;
-	_tick();
-	host_unlock();
-}
-
 /* Job times are whole seconds, so a turn is due just after each begins. */
 static void *_run(void *arg)
 {
@@ -100,23 +93,17 @@ static void *_run(void *arg)
 
 	(void) arg;
 	prctl(PR_SET_NAME, "coppice");
-	slurm_mutex_lock(&thread.mutex);
 	while (thread.running) {
 		time_t now = time(NULL);
-		struct timespec next = { now + 1, 20000000 };
 
-		if (now == last && !thread.woken) {
-			pthread_cond_timedwait(&thread.cond, &thread.mutex,
-					       &next);
-			continue;
+		host_serve_ticket();
+		if (now != last && host_lock()) {
+			_tick();
+			host_unlock();
 		}
-		thread.woken = false;
-		slurm_mutex_unlock(&thread.mutex);
-		_take_turn(now != last);
-		slurm_mutex_lock(&thread.mutex);
 		last = now;
+		host_sleep_until((struct timespec){ now + 1, 20000000 });
 	}
-	slurm_mutex_unlock(&thread.mutex);
 	return NULL;
 }
 
@@ -124,6 +111,7 @@ extern void cop_host_run(void)
 {
 	slurm_mutex_lock(&thread.mutex);
 	if (!thread.running && !slurmctld_config.shutdown_time) {
+		thread.running = true;
 		errno = pthread_create(&thread.id, NULL, _run, NULL);
 		thread.running = !errno;
 		if (!thread.running)
@@ -139,16 +127,8 @@ extern void cop_host_pause(void)
 	slurm_mutex_lock(&thread.mutex);
 	was_running = thread.running;
 	thread.running = false;
-	slurm_cond_signal(&thread.cond);
 	slurm_mutex_unlock(&thread.mutex);
+	host_wake();
 	if (was_running)
 		pthread_join(thread.id, NULL);
-}
-
-extern void host_wake(void)
-{
-	slurm_mutex_lock(&thread.mutex);
-	thread.woken = true;
-	slurm_cond_signal(&thread.cond);
-	slurm_mutex_unlock(&thread.mutex);
 }

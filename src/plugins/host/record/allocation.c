@@ -117,7 +117,8 @@ static void _read_estimate(const reader_t *reader)
 /* Until it starts, Slurm lists only the GRES that such a job asked for. */
 static void _take_whole_node(const reader_t *reader)
 {
-	const cop_tres_t *capacity = host.ledger->nodes[reader->index].capacity;
+	const cop_tres_t *capacity =
+		host.ledger->cluster.nodes[reader->index].capacity;
 
 	COP_EACH_BIT (r, reader->job_part || reader->blocks ?
 				 host_exclusive_resources() :

@@ -8,6 +8,8 @@
  */
 #include "src/plugins/host/record/blocks.h"
 
+#include "src/plugins/host/record/nodes.h"
+
 typedef struct {
 	uint32_t size;
 	char *nodes;
@@ -50,27 +52,31 @@ static uint32_t _choose_size(const cop_vec_t *blocks, uint32_t nodes)
 
 /* Slurm lists no block for a short remainder. Those nodes stay in group 0. */
 static void _group_nodes(const cop_vec_t *blocks, uint32_t size,
-			 cop_wish_t *wish)
+			 cop_request_t *request)
 {
-	wish->groups = 1;
+	cop_nodes_t *group = cop_nodes_create(node_record_count);
+
+	cop_request_add_group(request, &host.ledger->cluster, group);
 	COP_EACH (const block_t, block, blocks) {
 		bitstr_t *nodes = NULL;
 
 		if (block->size != size)
 			continue;
 		node_name2bitmap(block->nodes, true, &nodes, NULL);
-		for (int i = 0; nodes && next_node_bitmap(nodes, &i); i++)
-			wish->nodes[i].group = wish->groups;
-		wish->groups++;
+		if (!nodes)
+			continue;
+		host_read_bitmap(group, nodes);
+		cop_request_add_group(request, &host.ledger->cluster, group);
 		FREE_NULL_BITMAP(nodes);
 	}
+	free(group);
 }
 
-extern void host_blocks_describe(const cop_selection_t *selection,
-				 cop_wish_t *wish)
+extern void host_blocks_describe(const cop_job_test_t *test,
+				 cop_request_t *request)
 {
-	const job_record_t *job_ptr = selection->job_ptr;
-	uint32_t nodes = selection->min_nodes, size;
+	const job_record_t *job_ptr = test->job_ptr;
+	uint32_t nodes = test->min_nodes, size;
 	uint32_t segment = job_ptr->details->segment_size;
 	cop_vec_t blocks = { 0 };
 	char *text;
@@ -81,11 +87,11 @@ extern void host_blocks_describe(const cop_selection_t *selection,
 		return;
 	_parse_blocks(text, &blocks);
 	if ((size = _choose_size(&blocks, segment))) {
-		_group_nodes(&blocks, size, wish);
+		_group_nodes(&blocks, size, request);
 		/* A segment that no block holds spans as few as it can. */
-		wish->max_groups =
+		request->max_groups =
 			ROUNDUP(nodes, segment) * ROUNDUP(segment, size);
-		wish->request.segment = segment <= size ? segment : 0;
+		request->segment = segment <= size ? segment : 0;
 	}
 	cop_vec_free(&blocks, free);
 	xfree(text);

@@ -1,8 +1,9 @@
 /* cluster.c - Slurm's nodes, partitions, GRES and licences, for the core */
 #include "src/plugins/host/record/cluster.h"
 
+#include "src/common/sched/nodes.h"
 #include "src/common/share/share.h"
-#include "src/plugins/host/mask.h"
+#include "src/plugins/host/record/nodes.h"
 #include "src/plugins/host/record/reservation.h"
 
 static struct {
@@ -16,6 +17,7 @@ static struct {
 static struct {
 	int nodes, available, partitions;
 	bool rewired;
+	bitstr_t *stuck;
 	cop_vec_t names; /* char, by node; "" where there is none */
 } seen;
 
@@ -145,7 +147,6 @@ static void _describe_node(node_record_t *node_ptr, uint32_t reserved,
 	desc->cpu_unit = node_ptr->tpc;
 	desc->socket_cpus = node_ptr->cores * node_ptr->tpc;
 	desc->usable = _is_usable(node_ptr);
-	desc->owner = host_mask_owner(node_ptr->index);
 }
 
 /*
@@ -183,7 +184,7 @@ static void _read_nodes(void)
 		if (node_record_table_ptr[i])
 			_describe_node(node_record_table_ptr[i], reserved[i],
 				       &desc);
-		cop_node_set(host.ledger, i, &desc);
+		cop_node_set(&host.ledger->cluster, i, &desc);
 	}
 	free(reserved);
 }
@@ -209,13 +210,14 @@ static void _read_partition(void *value, void *arg)
 {
 	cop_partition_t *partition = value;
 	const part_record_t *part_ptr = find_part_record(partition->name);
-	uint32_t *nodes = arg, count = 0;
+	cop_nodes_t *nodes =
+		part_ptr ? host_nodes_of(part_ptr->node_bitmap) : NULL;
 
-	for (int i = 0; part_ptr && part_ptr->node_bitmap &&
-			next_node_bitmap(part_ptr->node_bitmap, &i);
-	     i++)
-		nodes[count++] = i;
-	cop_partition_set_nodes(host.ledger, partition, nodes, count);
+	(void) arg;
+	cop_partition_set_nodes(&host.ledger->cluster, partition,
+				nodes ? nodes : cop_nodes_create(0));
+	partition->no_preemption =
+		part_ptr && part_ptr->preempt_mode == PREEMPT_MODE_OFF;
 	partition->max_cpus = part_ptr ? _max_cpus(part_ptr) : 0;
 }
 
@@ -282,19 +284,17 @@ extern void host_cluster_name_resources(cop_resources_t *resources)
 
 extern void host_cluster_read(void)
 {
-	uint32_t *nodes = cop_realloc(NULL, node_record_count, sizeof(*nodes));
-
-	host_masks_read(_read_names());
 	_read_nodes();
+	if (_read_names() || !host.sched->rules.nodes)
+		cop_node_rules_read(host.sched);
 	list_for_each_ro(part_list, _meet_partition, NULL);
-	cop_map_walk(&host.ledger->partitions, _read_partition, nodes);
+	cop_map_walk(&host.ledger->cluster.partitions, _read_partition, NULL);
 	_read_licenses();
-	free(nodes);
 	seen.nodes = active_node_record_count;
 	seen.available = bit_set_count(avail_node_bitmap);
 	seen.partitions = list_count(part_list);
-	seen.rewired |= host.ledger->rewired;
-	cop_cluster_measure(host.ledger);
+	seen.rewired |= host.ledger->cluster.rewired;
+	cop_pools_measure(host.ledger);
 	cop_shares_divide(host.ledger);
 }
 
@@ -319,9 +319,25 @@ extern bool host_cluster_was_rewired(void)
 	return rewired;
 }
 
+extern void host_cluster_note_completing(const job_record_t *job_ptr)
+{
+	if (!job_ptr) {
+		FREE_NULL_BITMAP(seen.stuck);
+		seen.stuck = bit_alloc(node_record_count);
+	} else if (IS_JOB_COMPLETING(job_ptr) && job_ptr->node_bitmap_cg &&
+		   host.ledger->now - job_ptr->end_time > COP_HOLD_OVERDUE) {
+		bit_or(seen.stuck, job_ptr->node_bitmap_cg);
+	}
+}
+
+extern bitstr_t *host_stuck_nodes(void)
+{
+	return seen.stuck;
+}
+
 extern void host_cluster_free(void)
 {
-	host_masks_free();
+	FREE_NULL_BITMAP(seen.stuck);
 	cop_map_free(&gres_index.by_id, free);
 	memset(&gres_index, 0, sizeof(gres_index));
 	cop_vec_free(&seen.names, free);

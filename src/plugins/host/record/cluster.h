@@ -19,9 +19,15 @@ extern void host_cluster_watch(void);
 /* RET true, once, when the kinds of node in a partition may have changed */
 extern bool host_cluster_was_rewired(void);
 
+/* Call it with NULL, then with each record: finds nodes stuck completing. */
+extern void host_cluster_note_completing(const job_record_t *job_ptr);
+
+/* RET those nodes, borrowed */
+extern bitstr_t *host_stuck_nodes(void);
+
 extern void host_cluster_free(void);
 
-/* Adds count of a GRES to size: under its name, and under its type if any. */
+/* Adds count of a GRES to tres: under its name, and under its type if any. */
 extern void host_add_gres(cop_tres_t *tres, const gres_state_t *gres,
 			  const char *type, double count);
 

@@ -13,7 +13,7 @@ typedef struct {
 	uint64_t *parts;
 	bool *whole;
 	int offset; /* of the node, in the job being read */
-} usage_t;
+} device_use_t;
 
 typedef struct {
 	const cop_map_t *gone;
@@ -42,15 +42,15 @@ static const gres_node_state_t *_state(const gres_state_t *gres)
 	return gres->gres_data;
 }
 
-static void _open_usage(usage_t *usage, int node, const gres_state_t *gpus)
+static void _open_usage(device_use_t *usage, int node, const gres_state_t *gpus)
 {
-	*usage = (usage_t){ .node = node,
-			    .devices = _state(gpus)->gres_cnt_avail };
+	*usage = (device_use_t){ .node = node,
+				 .devices = _state(gpus)->gres_cnt_avail };
 	usage->parts = cop_calloc(usage->devices, sizeof(*usage->parts));
 	usage->whole = cop_calloc(usage->devices, sizeof(*usage->whole));
 }
 
-static void _close_usage(usage_t *usage)
+static void _close_usage(device_use_t *usage)
 {
 	free(usage->parts);
 	free(usage->whole);
@@ -60,7 +60,7 @@ static int _add_held(void *x, void *arg)
 {
 	const gres_state_t *gres = x;
 	const gres_job_state_t *held = gres->gres_data;
-	usage_t *usage = arg;
+	device_use_t *usage = arg;
 	uint32_t n = usage->offset;
 	bitstr_t *bits = held->gres_bit_alloc && n < held->node_cnt ?
 				 held->gres_bit_alloc[n] :
@@ -79,7 +79,7 @@ static int _add_held(void *x, void *arg)
 	return 0;
 }
 
-static void _add_job(usage_t *usage, const cop_job_t *job)
+static void _add_job(device_use_t *usage, const cop_job_t *job)
 {
 	const job_record_t *job_ptr = find_job_record(job->id);
 	const job_resources_t *resources = job_ptr ? job_ptr->job_resrcs : NULL;
@@ -95,7 +95,7 @@ static void _add_job(usage_t *usage, const cop_job_t *job)
 
 /* RET the device of an entry in a node's table of parts, or -1 */
 static int _device(const gres_node_state_t *parts, int entry,
-		   const usage_t *usage)
+		   const device_use_t *usage)
 {
 	bitstr_t *bits = parts->topo_gres_bitmap[entry];
 	int device = bits ? bit_ffs(bits) : -1;
@@ -105,7 +105,7 @@ static int _device(const gres_node_state_t *parts, int entry,
 
 /* The jobs that share a GPU block it together, each by its part of their use.
  */
-static void _add_blocked(const usage_t *usage, const gres_state_t *gpus,
+static void _add_blocked(const device_use_t *usage, const gres_state_t *gpus,
 			 cop_tres_t *tres)
 {
 	const gres_state_t *alt = _state(gpus)->alt_gres;
@@ -129,10 +129,11 @@ static void _add_blocked(const usage_t *usage, const gres_state_t *gpus,
 	}
 }
 
-static void _blocks(const cop_job_t *other, uint32_t node, cop_tres_t *tres)
+static void _add_blocked_by(const cop_job_t *other, uint32_t node,
+			    cop_tres_t *tres)
 {
 	const gres_state_t *gpus = _gpus(node);
-	usage_t usage;
+	device_use_t usage;
 
 	if (!gpus)
 		return;
@@ -140,7 +141,8 @@ static void _blocks(const cop_job_t *other, uint32_t node, cop_tres_t *tres)
 	if (!other->alloc) {
 		COP_EACH_BIT (r, host_gpu_resources() | host_gpu_parts())
 			cop_tres_set(tres, r,
-				     host.ledger->nodes[node].capacity->of[r]);
+				     host.ledger->cluster.nodes[node]
+					     .capacity->of[r]);
 		return;
 	}
 	_open_usage(&usage, node, gpus);
@@ -157,7 +159,8 @@ static bool _is_of_type(const gres_job_state_t *wanted,
 }
 
 static uint64_t _free_gpus(const gres_job_state_t *wanted,
-			   const gres_node_state_t *gpus, const usage_t *usage)
+			   const gres_node_state_t *gpus,
+			   const device_use_t *usage)
 {
 	uint64_t count = 0;
 
@@ -178,7 +181,7 @@ static uint64_t _free_gpus(const gres_job_state_t *wanted,
 
 static uint64_t _free_parts(const gres_job_state_t *wanted,
 			    const gres_node_state_t *parts,
-			    const usage_t *usage)
+			    const device_use_t *usage)
 {
 	bool one_device =
 		!(slurm_conf.select_type_param & MULTIPLE_SHARING_GRES_PJ);
@@ -204,14 +207,15 @@ static uint64_t _free_on(const check_t *check, const gres_state_t *gres,
 	const gres_node_state_t *state = host_node_gres(node, gres);
 	const gres_state_t *gpus = _gpus(node);
 	uint64_t count;
-	usage_t usage;
+	device_use_t usage;
 
 	if (!state || !gpus)
 		return state ? state->gres_cnt_avail : 0;
 	_open_usage(&usage, node, gpus);
-	COP_EACH (const cop_job_t, job, &host.ledger->nodes[node].jobs)
-		if (!cop_map_get(check->gone, &job->id, sizeof(job->id)))
-			_add_job(&usage, job);
+	COP_EACH_NODE_JOB (entry, &host.ledger->cluster.nodes[node])
+		if (!cop_map_get(check->gone, &entry->job->id,
+				 sizeof(uint32_t)))
+			_add_job(&usage, entry->job);
 	count = gres_id_sharing(gres->plugin_id) ?
 			_free_gpus(gres->gres_data, state, &usage) :
 			_free_parts(gres->gres_data, state, &usage);
@@ -242,15 +246,15 @@ static int _check_gres(void *x, void *arg)
 	return sum < MAX(wanted->gres_per_job, 1) ? -1 : 0;
 }
 
-extern void host_devices_describe(cop_wish_t *wish)
+extern void host_devices_describe(cop_request_t *request)
 {
-	cop_mask_t wanted = wish->request.total.has;
+	cop_mask_t wanted = request->total.has;
 
-	wish->blocks = _blocks;
+	request->add_blocked = _add_blocked_by;
 	if (wanted & host_gpu_resources())
-		wish->rivals = host_gpu_parts();
+		request->blocked_by = host_gpu_parts();
 	else if (wanted & host_gpu_parts())
-		wish->rivals = host_gpu_resources();
+		request->blocked_by = host_gpu_resources();
 }
 
 extern bool host_devices_suffice(const job_record_t *job_ptr,

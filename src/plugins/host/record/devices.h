@@ -9,10 +9,8 @@
 
 #include "src/plugins/host/host.h"
 
-#include "src/common/reclaim/reclaim.h"
-
-/* Sets rivals and blocks in a wish whose request is filled in. */
-extern void host_devices_describe(cop_wish_t *wish);
+/* Sets blocked_by and add_blocked in a request that has its amounts. */
+extern void host_devices_describe(cop_request_t *request);
 
 /*
  * Clears the nodes whose devices could not serve the job, with the jobs whose

@@ -45,8 +45,9 @@ static bool _clashes(const cop_job_t *job, const cop_job_t *other,
 
 static bool _clashes_on(const cop_job_t *job, uint32_t node)
 {
-	COP_EACH (const cop_job_t, other, &host.ledger->nodes[node].jobs)
-		if (other->state == COP_RUNNING && _clashes(job, other, node))
+	COP_EACH_NODE_JOB (other, &host.ledger->cluster.nodes[node])
+		if (other->job->state == COP_RUNNING &&
+		    _clashes(job, other->job, node))
 			return true;
 	return false;
 }
@@ -69,29 +70,29 @@ extern void host_exclusive_mask(job_record_t *job_ptr, const cop_job_t *job,
 	if (!choosy && !host.ledger->closers)
 		return;
 	for (int i = 0; next_node_bitmap(nodes, &i); i++) {
-		const cop_node_t *node = &host.ledger->nodes[i];
+		const cop_node_t *node = &host.ledger->cluster.nodes[i];
 
 		if ((choosy || node->closers) && _clashes_on(job, i))
 			bit_clear(nodes, i);
 	}
 }
 
-extern void host_exclusive_describe(const cop_selection_t *selection,
-				    cop_wish_t *wish)
+extern void host_exclusive_describe(const cop_job_test_t *test,
+				    cop_request_t *request)
 {
-	job_record_t *job_ptr = selection->job_ptr;
+	job_record_t *job_ptr = test->job_ptr;
 	bool choosy = host_closes_nodes(job_ptr);
 	const node_record_t *node_ptr;
 
-	wish->clashes = _clashes;
+	request->clashes = _clashes;
 	if (host_closes_blocks(job_ptr)) {
-		wish->request.exclusive = true;
-		wish->request.whole |= host_exclusive_resources();
+		request->exclusive = true;
+		request->whole |= host_exclusive_resources();
 	} else if (choosy) {
-		wish->closes = host_exclusive_resources();
+		request->closes = host_exclusive_resources();
 	}
-	for (int i = 0; (node_ptr = next_node_bitmap(selection->nodes, &i));
-	     i++)
-		wish->nodes[i].guarded = choosy || node_ptr->mcs_label ||
-					 node_ptr->owner != NO_VAL;
+	request->guarded = cop_nodes_create(node_record_count);
+	for (int i = 0; (node_ptr = next_node_bitmap(test->nodes, &i)); i++)
+		if (choosy || node_ptr->mcs_label || node_ptr->owner != NO_VAL)
+			cop_nodes_add(request->guarded, i);
 }

@@ -4,20 +4,18 @@
 
 #include "src/plugins/host/host.h"
 
-#include "src/common/reclaim/reclaim.h"
-
 /* RET whether the job closes its nodes to other users, or other MCS labels */
 extern bool host_closes_nodes(job_record_t *job_ptr);
 
 /* RET whether it closes the blocks that it runs in to all other jobs */
 extern bool host_closes_blocks(const job_record_t *job_ptr);
 
-/* Clears the nodes that the company there keeps a waiting job off. */
+/* Clears the nodes that the jobs there keep a waiting job off. */
 extern void host_exclusive_mask(job_record_t *job_ptr, const cop_job_t *job,
 				bitstr_t *nodes);
 
-/* Marks the selection's guarded nodes in wish, and what the job closes. */
-extern void host_exclusive_describe(const cop_selection_t *selection,
-				    cop_wish_t *wish);
+/* Fills in the request's guarded nodes, and what the job closes. */
+extern void host_exclusive_describe(const cop_job_test_t *test,
+				    cop_request_t *request);
 
 #endif

@@ -233,7 +233,8 @@ static int _from_client(const owner_t *owner, kind_t kind, char *const **names)
 
 static bool _is_wanted(kind_t kind)
 {
-	return kind != MEMBERSHIPS || cop_router_reads_groups(host.router);
+	return kind != MEMBERSHIPS ||
+	       cop_router_reads_groups(host.sched->router);
 }
 
 /* RET the entry for one of an owner's names; NULL if it needs no look-up */
@@ -346,7 +347,7 @@ extern bool host_names_await(const job_desc_msg_t *desc)
 		known &= !entry || (entry->answered && !entry->has_staged);
 	}
 	slurm_mutex_unlock(&cache.mutex);
-	return known || !cop_router_reads_names(host.router);
+	return known || !cop_router_reads_names(host.sched->router);
 }
 
 extern bool host_names_get(const job_desc_msg_t *desc, cop_vec_t *users,
@@ -366,12 +367,12 @@ extern bool host_names_get(const job_desc_msg_t *desc, cop_vec_t *users,
 			_copy_from_client(&owner, kind, names);
 	}
 	slurm_mutex_unlock(&cache.mutex);
-	return known || !cop_router_reads_names(host.router);
+	return known || !cop_router_reads_names(host.sched->router);
 }
 
 extern bool host_names_known(const job_record_t *job_ptr)
 {
-	return !cache.missing || !cop_router_reads_names(host.router) ||
+	return !cache.missing || !cop_router_reads_names(host.sched->router) ||
 	       !_has_entry_that(job_ptr, _is_missing);
 }
 

@@ -118,8 +118,8 @@ static bool _takes_under_qos(const job_desc_msg_t *desc, char *qos,
 		return false;
 	submission.core.prefer = queue->name;
 	submission.core.accepted = true;
-	takes = !cop_router_choose(host.router, &submission.core, &routing,
-				   &refusal) &&
+	takes = !cop_router_choose(host.sched->router, &submission.core,
+				   &routing, &refusal) &&
 		routing.queue == queue;
 	free(refusal);
 	host_submission_free(&submission);
@@ -218,8 +218,8 @@ extern bool host_submission_rule(const job_record_t *job_ptr,
 	if (!host_submission_of_record(&submission, job_ptr))
 		return false;
 	submission.core.prefer = queue->name;
-	found = !cop_router_choose(host.router, &submission.core, routing,
-				   &refusal) &&
+	found = !cop_router_choose(host.sched->router, &submission.core,
+				   routing, &refusal) &&
 		routing->queue == queue;
 	free(refusal);
 	host_submission_free(&submission);

@@ -4,11 +4,12 @@
 #include <sys/stat.h>
 
 #include "src/common/reclaim/restore.h"
+#include "src/common/reclaim/round.h"
 #include "src/common/report/json.h"
+#include "src/common/sched/nodes.h"
 #include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/record/exclusive.h"
 #include "src/plugins/host/lock.h"
-#include "src/plugins/host/mask.h"
 #include "src/plugins/host/sync/state.h"
 #include "src/plugins/host/backend/victim.h"
 
@@ -99,13 +100,15 @@ static json_object *_write_claims(void)
 		return document;
 	COP_EACH (const cop_claim_t, claim, &host.ledger->claims)
 		_write_claim(claim, cop_json_object(claims, NULL));
-	COP_EACH (const cop_pool_t, pool, &host.ledger->pools)
-		if (pool->round_ends > host.ledger->now)
-			cop_json_number(rounds, pool->name, pool->round_ends);
+	COP_EACH (const cop_pool_t, pool, &host.ledger->pools) {
+		time_t ends = cop_round_ends(&host.sched->reclaim, pool);
+
+		if (ends > host.ledger->now)
+			cop_json_number(rounds, pool->name, ends);
+	}
 	return document;
 }
 
-/* A claim that was tried and withdrawn changes the version too. */
 static bool _has_news(void)
 {
 	const cop_ledger_t *ledger = host.reclaiming ? host.ledger : NULL;
@@ -185,19 +188,16 @@ static uint32_t _read_node_alloc(void *arg, uint32_t n, cop_tres_t *tres)
 static cop_alloc_t *_read_alloc(json_object *nodes,
 				const cop_job_part_t *job_part)
 {
-	const part_record_t *part_ptr =
-		find_part_record(job_part->assoc->partition->name);
 	uint32_t count = 0, saved = json_object_object_length(nodes);
 	held_node_t *held = cop_calloc(saved, sizeof(*held));
-	bitstr_t *allowed = bit_copy(part_ptr->node_bitmap);
+	cop_nodes_t *allowed = cop_nodes_of_queue(host.sched, job_part);
 	cop_alloc_t *alloc = NULL;
 
-	host_mask_fixed(job_part, part_ptr, allowed);
 	COP_JSON_EACH_KEY (name, nodes) {
 		const node_record_t *node_ptr =
 			find_node_record2((char *) name);
 
-		if (node_ptr && bit_test(allowed, node_ptr->index))
+		if (node_ptr && cop_nodes_has(allowed, node_ptr->index))
 			held[count++] =
 				(held_node_t){ node_ptr->index,
 					       cop_json_get(nodes, name) };
@@ -207,7 +207,7 @@ static cop_alloc_t *_read_alloc(json_object *nodes,
 		alloc = cop_alloc_create(host.ledger, job_part->assoc->queue,
 					 count, _read_node_alloc, held,
 					 job_part->tres);
-	FREE_NULL_BITMAP(allowed);
+	free(allowed);
 	free(held);
 	return alloc;
 }
@@ -253,7 +253,7 @@ static bool _resume_claimants(void)
 			cop_job_find(host.ledger, victim->claimant);
 
 		if (claimant && claimant->state == COP_WAITING) {
-			cop_reclaim_resume(host.ledger, claimant);
+			cop_claimant_resume(host.ledger, claimant);
 			any = true;
 		}
 	}
@@ -288,11 +288,10 @@ extern void host_journal_restore_victims(void)
 		host_victims_adopt();
 }
 
-extern bool host_journal_restore_claims(void)
+extern void host_journal_restore_claims(void)
 {
 	json_object *rounds = cop_json_get(journal.read, "rounds");
 	cop_vec_t claims = { 0 };
-	bool any = false;
 
 	if (host.reclaiming) {
 		COP_JSON_EACH (claim, cop_json_get(journal.read, "claims"))
@@ -300,13 +299,14 @@ extern bool host_journal_restore_claims(void)
 		cop_claims_restore(host.ledger, &claims);
 		COP_EACH (cop_pool_t, pool, &host.ledger->pools)
 			cop_round_restore(
-				pool, cop_json_get_number(rounds, pool->name));
-		any = _resume_claimants() || host.ledger->claims.count;
+				&host.sched->reclaim, pool,
+				cop_json_get_number(rounds, pool->name));
+		host.sched->warming =
+			_resume_claimants() || host.ledger->claims.count;
 	}
 	/* The first turn rewrites a file that had claims. */
 	journal.claims = cop_json_count(cop_json_get(journal.read, "claims"));
-	cop_vec_free(&claims, free);
+	cop_vec_free(&claims, NULL);
 	json_object_put(journal.read);
 	journal.read = NULL;
-	return any;
 }

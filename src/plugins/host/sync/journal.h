@@ -19,7 +19,7 @@ extern bool host_journal_save(void);
 /* At start-up, before the ledger reads the jobs */
 extern void host_journal_restore_victims(void);
 
-/* After the ledger has read them. RET whether a claim was in progress */
-extern bool host_journal_restore_claims(void);
+/* After the ledger has read them. No job starts until the claims are tried. */
+extern void host_journal_restore_claims(void);
 
 #endif

@@ -1,5 +1,5 @@
 /* policy.c - coppice.conf, and the copy that stands in when it fails */
-#include "src/plugins/host/host.h"
+#include "src/plugins/host/sync/policy.h"
 
 #include <sys/stat.h>
 

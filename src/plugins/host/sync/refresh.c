@@ -1,10 +1,9 @@
 /* refresh.c - bring the whole ledger up to date */
-#include "src/plugins/host/host.h"
+#include "src/plugins/host/sync/refresh.h"
 
 #include "src/common/ledger/check.h"
-#include "src/common/order/order.h"
+#include "src/common/sched/tick.h"
 #include "src/plugins/host/record/allocation.h"
-#include "src/plugins/host/record/submission.h"
 #include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/record/names.h"
 #include "src/plugins/host/backend/reason.h"
@@ -16,22 +15,6 @@ static struct {
 	double started;
 	double cost; /* in processor time, which load does not swell */
 } last;
-
-static bool _lets_in(const cop_job_t *job, const cop_queue_t *queue)
-{
-	job_record_t *job_ptr = find_job_record(job->id);
-	host_submission_t submission;
-	char *refusal;
-	bool allowed;
-
-	if (!job_ptr || !host_submission_of_record(&submission, job_ptr))
-		return false;
-	refusal = cop_admit_access(queue, &submission.core);
-	allowed = !refusal;
-	free(refusal);
-	host_submission_free(&submission);
-	return allowed;
-}
 
 /* Events alone must have kept the ledger right; a refresh would hide that. */
 static int _audit_record(void *x, void *running)
@@ -72,7 +55,7 @@ static void _audit(void)
 extern void host_refresh(void)
 {
 	double cpu = host_seconds(CLOCK_THREAD_CPUTIME_ID);
-	bool first = !host.ledger->ranking;
+	bool first = !host.started;
 
 	last.started = host_clock();
 	if (first)
@@ -82,7 +65,7 @@ extern void host_refresh(void)
 		_audit();
 	host_cluster_read();
 	host_sync_all(host_cluster_was_rewired());
-	cop_order_refresh(host.ledger, _lets_in);
+	cop_tick_refresh(host.sched, true);
 	host_reasons_show_all();
 	host_spend(HOST_TIME_REFRESH, last.started);
 	/* Slurm loads its reservations after the first, so another is due. */

@@ -1,18 +1,17 @@
 /* sync.c - keep the ledger's jobs equal to Slurm's records */
 #include "src/plugins/host/sync/sync.h"
 
-#include "src/common/order/order.h"
+#include "src/common/sched/pass.h"
 #include "src/common/share/share.h"
 #include "src/plugins/host/record/allocation.h"
 #include "src/plugins/host/record/submission.h"
 #include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/record/comment.h"
-#include "src/plugins/host/evict.h"
 #include "src/plugins/host/record/names.h"
 #include "src/plugins/host/record/readiness.h"
 #include "src/plugins/host/record/reservation.h"
 #include "src/plugins/host/backend/victim.h"
-#include "src/plugins/host/hooks/report_mode.h"
+#include "src/plugins/host/backend/report_mode.h"
 
 #define FINISHED (-1)
 
@@ -22,11 +21,15 @@ typedef enum {
 	REROUTE
 } depth_t;
 
+/* One walk of all records */
+typedef struct {
+	bool resized;
+	size_t unfinished;
+} walk_t;
+
 static struct {
 	host_ids_t changed, rerouted;
 	host_ids_t fresh; /* submitted, and not yet given a priority */
-	uint32_t walk; /* of all records */
-	uint32_t outran;
 } notes;
 
 /* Under gang scheduling a job that waits for its time slice still runs. */
@@ -75,40 +78,17 @@ static cop_queue_t *_known_queue(const job_record_t *job_ptr, bool *vanished)
 	return queue;
 }
 
-/* A job that no queue takes has been accepted, so it still runs: in root. */
-static cop_queue_t *_route(job_record_t *job_ptr, cop_submission_t *submission,
-			   cop_queue_t *present)
-{
-	cop_routing_t routing;
-	char *refusal = NULL;
-
-	submission->prefer = present ? present->name : NULL;
-	if (!cop_router_choose(host.router, submission, &routing, &refusal))
-		return routing.queue;
-	free(refusal);
-	if (!present || !present->parent) {
-		debug("coppice: no queue takes %pJ", job_ptr);
-		return host.ledger->root;
-	}
-	for (size_t i = 0; i < submission->part_count; i++)
-		submission->part_descs[i].barred = true;
-	return present;
-}
-
 static void _note_start(const job_record_t *job_ptr, const cop_alloc_t *alloc)
 {
 	cop_job_t *source = _source(job_ptr);
-	cop_job_part_t *job_part;
 
 	if (!source || source->state != COP_WAITING)
 		return;
 	if (!host.enforcing)
 		host_would_start(job_ptr, source, alloc);
-	cop_claim_fulfil(host.ledger, source, alloc);
-	job_part = cop_job_find_part(source, job_ptr->part_ptr->name);
-	if (source->id != job_ptr->job_id && job_part &&
-	    cop_order_task_started(job_part))
-		notes.outran = source->id;
+	cop_pass_note_start(host.sched, source,
+			    cop_job_find_part(source, job_ptr->part_ptr->name),
+			    job_ptr->job_id, alloc);
 }
 
 static void _read_history(const job_record_t *job_ptr, cop_job_t *job)
@@ -154,7 +134,6 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 		_note_start(job_ptr, desc.alloc);
 	}
 	job = cop_job_set(host.ledger, &desc);
-	job->seen = notes.walk;
 	_read_history(job_ptr, job);
 	return job;
 }
@@ -172,7 +151,8 @@ static cop_job_t *_read(job_record_t *job_ptr, bool reroute)
 		queue = queue ? queue : host.ledger->root;
 	else if (!queue ||
 		 (reroute && (IS_JOB_PENDING(job_ptr) || !queue->parent)))
-		queue = _route(job_ptr, &submission.core, queue);
+		queue = cop_router_reroute(host.sched->router, &submission.core,
+					   queue);
 	else
 		cop_admit_keep(queue, &submission.core);
 	job = _enter(job_ptr, queue, &submission.core,
@@ -218,7 +198,6 @@ static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth)
 			cop_job_remove(host.ledger, job);
 		return NULL;
 	}
-	fresh->seen = notes.walk;
 	if (job_ptr->het_job_id && !fresh->next_comp)
 		_join_leader(job_ptr, fresh);
 	host_read_readiness(job_ptr, fresh);
@@ -248,25 +227,29 @@ static void _reread_renamed(job_record_t *job_ptr)
 		      job->parts->home->queue->parent ? REREAD : REROUTE);
 }
 
-static int _sync_record(void *x, void *resized)
+static int _sync_record(void *x, void *arg)
 {
 	job_record_t *job_ptr = x;
+	walk_t *walk = arg;
 
 	if (host_names_changed(job_ptr))
 		_reread_renamed(job_ptr);
-	_sync(job_ptr->job_id, job_ptr,
-	      *(bool *) resized && IS_JOB_PENDING(job_ptr) ? REREAD : GLANCE);
-	host_evict_note_cleaning(job_ptr);
+	if (_sync(job_ptr->job_id, job_ptr,
+		  walk->resized && IS_JOB_PENDING(job_ptr) ? REREAD : GLANCE))
+		walk->unfinished++;
+	host_cluster_note_completing(job_ptr);
 	return 0;
 }
 
 /* Slurm purges some records without a word to any plugin. */
-static void _remove_unseen(const cop_vec_t *jobs)
+static void _remove_purged(const cop_vec_t *jobs)
 {
 	for (size_t i = jobs->count; i--;) {
 		cop_job_t *job = jobs->items[i];
+		const job_record_t *job_ptr =
+			job->id ? find_job_record(job->id) : NULL;
 
-		if (job->id && job->seen != notes.walk)
+		if (job->id && (!job_ptr || _state(job_ptr) == FINISHED))
 			cop_job_remove(host.ledger, job);
 	}
 }
@@ -352,20 +335,15 @@ extern cop_job_t *host_sync_find(job_record_t *job_ptr)
 
 extern void host_sync_all(bool resized)
 {
-	notes.walk++;
-	host_names_publish();
-	host_evict_note_cleaning(NULL);
-	list_for_each_ro(job_list, _sync_record, &resized);
-	_remove_unseen(&host.ledger->running);
-	_remove_unseen(&host.ledger->waiting);
-}
+	walk_t walk = { resized, 0 };
 
-extern bool host_sync_outran(const cop_job_t *job)
-{
-	if (notes.outran != job->id)
-		return false;
-	notes.outran = 0;
-	return true;
+	host_names_publish();
+	host_cluster_note_completing(NULL);
+	list_for_each_ro(job_list, _sync_record, &walk);
+	if (walk.unfinished == host.ledger->job_count)
+		return;
+	_remove_purged(&host.ledger->running);
+	_remove_purged(&host.ledger->waiting);
 }
 
 extern void host_sync_free(void)
@@ -374,5 +352,4 @@ extern void host_sync_free(void)
 	free(notes.rerouted.ids);
 	free(notes.fresh.ids);
 	memset(&notes, 0, sizeof(notes));
-	host_evict_free();
 }

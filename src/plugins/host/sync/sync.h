@@ -27,7 +27,7 @@ extern void host_sync_doubt(const cop_job_t *job);
 /* Notes a job whose queue must be chosen again. */
 extern void host_sync_reroute(const job_record_t *job_ptr);
 
-/* Adds a job that has just been admitted, with the options that it got. */
+/* Adds a job that has just been admitted, with the partitions that it got. */
 extern void host_sync_new(job_record_t *job_ptr, cop_queue_t *queue,
 			  const cop_submission_t *submission);
 
@@ -39,9 +39,6 @@ extern bool host_sync_must_read(const job_record_t *job_ptr);
 
 /* Reads every record; with resized, sizes each waiting job anew. */
 extern void host_sync_all(bool resized);
-
-/* RET true, once, when an array has started the tasks that earned its step */
-extern bool host_sync_outran(const cop_job_t *job);
 
 extern void host_sync_free(void);
 

@@ -1,4 +1,4 @@
-/* census.c - count the jobs of each queue, and list the claims */
+/* jobs.c - count the jobs of each queue, and list the claims */
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,11 +30,12 @@ const char *const cop_reasons[COP_REASONS] = {
 	[NOT_READY] = "NotReady",
 };
 
-/* The last ranking saves asking the gate about most jobs. */
-static bool _was_blocked(const cop_job_t *job)
+/* The last ranking saves a check of the limits for most jobs. */
+static bool _was_blocked(const cop_order_t *order, const cop_job_t *job)
 {
 	for (size_t i = 0; i < job->part_count; i++)
-		if (job->parts[i].tier != COP_TIER_BLOCKED &&
+		if (cop_order_rank(order, job, &job->parts[i])->tier !=
+			    COP_TIER_BLOCKED &&
 		    !job->parts[i].kept_off_by)
 			return false;
 	return true;
@@ -43,12 +44,12 @@ static bool _was_blocked(const cop_job_t *job)
 static bool _is_stuck(const cop_job_t *job)
 {
 	for (size_t i = 0; i < job->part_count; i++)
-		if (!cop_order_is_stuck(job, &job->parts[i]))
+		if (!cop_job_is_stuck(job, &job->parts[i]))
 			return false;
 	return true;
 }
 
-static int _reason(cop_ledger_t *ledger, cop_job_t *job, bool preempts)
+static int _reason(const cop_order_t *order, cop_job_t *job, bool preempts)
 {
 	cop_verdict_t verdict = { 0 };
 	const char *word;
@@ -56,9 +57,9 @@ static int _reason(cop_ledger_t *ledger, cop_job_t *job, bool preempts)
 
 	if (job->requeue_wait)
 		return NOT_READY;
-	if (_was_blocked(job))
-		verdict = *cop_wait_of_job(ledger, job, &wait);
-	if (preempts && cop_job_is_reclaiming(job, &verdict))
+	if (_was_blocked(order, job))
+		verdict = *cop_wait_of_job(order, job, &wait);
+	if (preempts && cop_job_is_reclaiming(order, job, &verdict))
 		return RECLAIMING;
 	word = cop_wait_word(&verdict);
 	for (int reason = 0; word && reason < RECLAIMING; reason++)
@@ -73,13 +74,14 @@ static cop_queue_row_t *_row(const cop_map_t *rows, const cop_job_t *job)
 	return cop_map_get(rows, &job->parts->home->share, sizeof(void *));
 }
 
-static void _count_waiting(cop_ledger_t *ledger, cop_job_t *job, bool preempts,
-			   cop_queue_row_t *row)
+static void _count_waiting(const cop_order_t *order, cop_job_t *job,
+			   bool preempts, cop_queue_row_t *row)
 {
 	uint32_t ready = COP_MIN(job->ready, job->tasks);
-	int reason = ready ? _reason(ledger, job, preempts) : NOT_READY;
-	int64_t waited =
-		cop_job_is_owed(job) ? ledger->now - job->claimant->since : 0;
+	int reason = ready ? _reason(order, job, preempts) : NOT_READY;
+	int64_t waited = cop_job_is_owed(order, job) ?
+				 order->ledger->now - job->claimant->since :
+				 0;
 
 	for (; row; row = row->parent) {
 		row->waiting[reason] += ready;
@@ -89,16 +91,16 @@ static void _count_waiting(cop_ledger_t *ledger, cop_job_t *job, bool preempts,
 	}
 }
 
-extern void cop_census_count(cop_ledger_t *ledger, bool preempts,
-			     const cop_map_t *rows)
+extern void cop_jobs_count(const cop_order_t *order, bool preempts,
+			   const cop_map_t *rows)
 {
-	COP_EACH (const cop_job_t, job, &ledger->running)
+	COP_EACH (const cop_job_t, job, &order->ledger->running)
 		for (cop_queue_row_t *row = _row(rows, job); row;
 		     row = row->parent)
 			row->running++;
-	COP_EACH (cop_job_t, job, &ledger->waiting)
+	COP_EACH (cop_job_t, job, &order->ledger->waiting)
 		if (job->id)
-			_count_waiting(ledger, job, preempts, _row(rows, job));
+			_count_waiting(order, job, preempts, _row(rows, job));
 }
 
 static void _list_claim(const cop_ledger_t *ledger, const cop_job_t *job,
@@ -117,9 +119,10 @@ static void _list_claim(const cop_ledger_t *ledger, const cop_job_t *job,
 }
 
 /* Those in progress come first. */
-extern json_object *cop_census_claims(const cop_ledger_t *ledger,
-				      const cop_view_t *view)
+extern json_object *cop_claims_list(const cop_order_t *order,
+				    const cop_view_t *view)
 {
+	const cop_ledger_t *ledger = order->ledger;
 	json_object *array = json_object_new_array();
 
 	if (!array)
@@ -130,7 +133,7 @@ extern json_object *cop_census_claims(const cop_ledger_t *ledger,
 		    cop_view_has_job(view, claim->job))
 			_list_claim(ledger, claim->job, array);
 	COP_EACH (const cop_job_t, job, &ledger->waiting)
-		if (cop_job_is_owed(job) && !cop_job_claims(job) &&
+		if (cop_job_is_owed(order, job) && !cop_job_claims(job) &&
 		    cop_json_count(array) < MAX_CLAIMS &&
 		    cop_view_has_job(view, job))
 			_list_claim(ledger, job, array);

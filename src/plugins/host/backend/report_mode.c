@@ -1,44 +1,43 @@
 /* report_mode.c - under Mode=Report, log what Mode=Limit would do to a job */
-#include "src/plugins/host/hooks/report_mode.h"
+#include "src/plugins/host/backend/report_mode.h"
 
 #include "src/common/conf/format.h"
 #include "src/common/limits/reason.h"
-#include "src/plugins/host/mask.h"
+#include "src/common/sched/nodes.h"
+#include "src/plugins/host/record/nodes.h"
 
-/* RET whether the nodes left to the job part are enough, and have those it
- * names */
+/* RET whether the queue leaves the job enough nodes there, and those it names
+ */
 static bool _has_nodes(const job_record_t *job_ptr,
 		       const cop_job_part_t *job_part)
 {
-	const part_record_t *part_ptr =
-		find_part_record(job_part->assoc->partition->name);
-	const job_details_t *details = job_ptr->details;
-	bitstr_t *nodes;
-	bool enough;
-
-	if (!part_ptr || !part_ptr->node_bitmap)
-		return true;
-	nodes = bit_copy(part_ptr->node_bitmap);
-	host_mask_fixed(job_part, part_ptr, nodes);
+	cop_nodes_t *nodes = cop_nodes_of_queue(host.sched, job_part);
+	cop_nodes_t *excluded =
+		host_nodes_of(job_ptr->details->exc_node_bitmap);
+	cop_nodes_t *required =
+		host_nodes_of(job_ptr->details->req_node_bitmap);
 	/* If the queue takes no node away, any lack is Slurm's to tell of. */
-	enough = bit_equal(nodes, part_ptr->node_bitmap);
-	if (details->exc_node_bitmap)
-		bit_and_not(nodes, details->exc_node_bitmap);
-	enough |= bit_set_count(nodes) >= job_part->tres->of[COP_NODE] &&
-		  (!details->req_node_bitmap ||
-		   bit_super_set(details->req_node_bitmap, nodes));
-	FREE_NULL_BITMAP(nodes);
+	bool enough = cop_nodes_equal(nodes, job_part->assoc->partition->nodes);
+
+	if (excluded)
+		cop_nodes_and_not(nodes, excluded);
+	enough |= cop_nodes_count(nodes) >= job_part->tres->of[COP_NODE] &&
+		  cop_nodes_include(nodes, required);
+	free(required);
+	free(excluded);
+	free(nodes);
 	return enough;
 }
 
 static void _check_nodes(const job_record_t *job_ptr,
 			 const cop_job_part_t *job_part)
 {
-	bitstr_t *open = bit_copy(job_ptr->node_bitmap);
+	cop_nodes_t *open = host_nodes_of(job_ptr->node_bitmap);
 	bitstr_t *closed = bit_copy(job_ptr->node_bitmap);
 
-	host_mask_fixed(job_part, job_ptr->part_ptr, open);
-	bit_and_not(closed, open);
+	cop_mask_by_queue(host.sched, job_part, open);
+	COP_EACH_NODE (node, open)
+		bit_clear(closed, node);
 	if (bit_ffs(closed) >= 0) {
 		char *names = bitmap2node_name(closed);
 
@@ -46,7 +45,7 @@ static void _check_nodes(const job_record_t *job_ptr,
 		     job_ptr, names, job_part->assoc->queue->name);
 		xfree(names);
 	}
-	FREE_NULL_BITMAP(open);
+	free(open);
 	FREE_NULL_BITMAP(closed);
 }
 

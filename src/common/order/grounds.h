@@ -1,0 +1,48 @@
+/* grounds.h - on what grounds a waiting job may preempt */
+#ifndef COP_GROUNDS_H
+#define COP_GROUNDS_H
+
+#include "src/common/ledger/claim.h"
+
+/* A bit for each of the grounds */
+enum {
+	COP_RIGHT_OWN_NODES = 1,
+	COP_RIGHT_GUARANTEE = 2,
+	COP_RIGHT_EXPRESS = 4,
+	COP_RIGHT_BALANCE = 8,
+	COP_RIGHT_SOFT = 16,
+};
+
+/* RET the grounds that a job has now, if it is ready and its limits let it */
+extern unsigned cop_grounds_find(const cop_ledger_t *ledger,
+				 const cop_job_t *job,
+				 const cop_job_part_t *job_part,
+				 const cop_whatif_t *whatif);
+
+/* RET whether the scheduler would not start the job there, even when idle */
+static inline bool cop_job_part_is_stuck(const cop_job_part_t *job_part)
+{
+	return job_part->stuck || job_part->unreachable;
+}
+
+/* RET that, or whether another component of the job is held or stuck */
+extern bool cop_job_is_stuck(const cop_job_t *job,
+			     const cop_job_part_t *job_part);
+
+/* RET the deepest guarantee below root that has room for tres, or NULL */
+extern const cop_share_t *cop_deepest_guarantee(const cop_share_t *leaf,
+						const cop_tres_t *tres,
+						const cop_whatif_t *whatif);
+
+/* RET whether the queue is guaranteed all that the pool has for such a job */
+extern bool cop_has_whole_pool(const cop_share_t *leaf, const cop_tres_t *tres);
+
+extern bool cop_fits_target(const cop_share_t *leaf, const cop_tres_t *tres,
+			    const cop_whatif_t *whatif);
+
+/* RET whether such a job would leave its owner within the soft limits */
+extern bool cop_fits_soft_limits(const cop_queue_assoc_t *assoc,
+				 const cop_tres_t *tres,
+				 const cop_whatif_t *whatif);
+
+#endif

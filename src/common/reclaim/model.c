@@ -1,0 +1,220 @@
+/* model.c - the claimant's view of the cluster: its nodes, and who is on them
+ */
+#include <stdlib.h>
+
+#include "src/common/reclaim/search.h"
+#include "src/common/util/memory.h"
+
+static void _add_need(cop_victim_search_t *search, const cop_share_t *share,
+		      int resource, double amount)
+{
+	cop_need_t *need;
+
+	if (!cop_above(amount, 0))
+		return;
+	need = cop_calloc(1, sizeof(*need));
+	*need = (cop_need_t){ share, resource, amount };
+	cop_vec_add(&search->needs, need);
+}
+
+/* Of a choice of licences, the job needs the one that is nearest to free. */
+static void _find_license_needs(cop_victim_search_t *search)
+{
+	const cop_ledger_t *ledger = search->ledger;
+	cop_mask_t counted = search->request.total.has & ledger->licenses;
+	int choices = search->request.license_choices, best = 0;
+	double least = INFINITY;
+
+	COP_EACH_BIT (r, counted) {
+		double shortage = cop_usage_held(&ledger->license_use, r,
+						 search->whatif) +
+				  search->job_part->tres->of[r] -
+				  ledger->license_total.of[r];
+
+		if (!choices)
+			_add_need(search, NULL, r, shortage);
+		if (shortage < least) {
+			least = shortage;
+			best = r;
+		}
+	}
+	/* A choice that the ledger does not count may be free. */
+	if (choices && choices == __builtin_popcountll(counted))
+		_add_need(search, NULL, best, least);
+}
+
+static void _find_ceiling_needs(cop_victim_search_t *search)
+{
+	const cop_queue_assoc_t *assoc = search->job_part->assoc;
+	cop_tres_t rest;
+	const cop_tres_t *tres = cop_beyond_own_nodes(
+		assoc, search->job_part->tres, search->whatif, &rest);
+
+	for (const cop_share_t *up = assoc->share; up; up = up->parent)
+		COP_EACH_BIT (r, up->capped & tres->has)
+			_add_need(
+				search, up, r,
+				cop_usage_held(&up->usage, r, search->whatif) +
+					tres->of[r] - up->of[r].ceiling);
+}
+
+/* RET how much of the need the component's going would meet */
+static double _frees(const cop_job_t *comp, const cop_need_t *need)
+{
+	const cop_share_t *share = comp->parts->assoc->share;
+	const cop_alloc_t *alloc = cop_alloc_extent(comp->alloc);
+
+	if (!need->share)
+		return alloc->total->of[need->resource];
+	if (comp->reserved || share->pool != need->share->pool ||
+	    !alloc->on[COP_SHARED] ||
+	    !cop_queue_within(share->queue, need->share->queue))
+		return 0;
+	return alloc->on[COP_SHARED]->of[need->resource];
+}
+
+/* A required node that the job may not have is in the model, as full. */
+static void _add_nodes(cop_victim_search_t *search, cop_fit_node_t **by_index)
+{
+	const cop_queue_t *owner = search->job_part->assoc->queue->owner;
+	const cop_cluster_t *cluster = &search->ledger->cluster;
+	const cop_nodes_t *required = search->request.required;
+
+	for (uint32_t i = 0; i < cluster->node_count; i++) {
+		const cop_node_t *node = &cluster->nodes[i];
+		bool open = cop_nodes_has(search->eligible, i) &&
+			    (node->owner ? node->owner == owner :
+					   !search->own_only);
+
+		if (!open && !(required && cop_nodes_has(required, i)))
+			continue;
+		by_index[i] = cop_fit_add_node(search->model, i, node);
+		if (!open)
+			cop_fit_close_node(search->model, by_index[i], node);
+	}
+}
+
+/* RET what the other job takes from the claimant on one node */
+static const cop_tres_t *_taken(cop_victim_search_t *search,
+				const cop_job_t *other,
+				const cop_node_alloc_t *node_alloc)
+{
+	const cop_request_t *request = &search->request;
+	uint32_t node = node_alloc->node;
+	const cop_tres_t *kept;
+	cop_tres_t tres;
+
+	if (request->clashes &&
+	    (!other->alloc || cop_nodes_has(request->guarded, node)) &&
+	    request->clashes(search->job, other, node))
+		return search->ledger->cluster.nodes[node].capacity;
+	if (!(node_alloc->tres->has & request->blocked_by))
+		return node_alloc->tres;
+	tres = *node_alloc->tres;
+	request->add_blocked(other, node, &tres);
+	kept = cop_tres_keep(&search->ledger->tres_table, &tres);
+	cop_vec_add(&search->blocked, kept);
+	return kept;
+}
+
+static void _add_claims(cop_victim_search_t *search, cop_fit_node_t **by_index,
+			const cop_vec_t *claims)
+{
+	COP_EACH (const cop_claim_t, claim, claims) {
+		for (uint32_t i = 0; i < claim->alloc->count; i++) {
+			const cop_node_alloc_t *on =
+				&claim->alloc->node_allocs[i];
+
+			if (by_index[on->node])
+				cop_fit_occupy(
+					search->model, by_index[on->node],
+					_taken(search, claim->job, on), 1);
+		}
+	}
+}
+
+/* The nodes count the component already, but it may block more than that. */
+static void _add_holdings(cop_victim_search_t *search,
+			  cop_fit_node_t **by_index, const cop_job_t *comp,
+			  cop_candidate_t *candidate)
+{
+	for (uint32_t i = 0; i < comp->alloc->count; i++) {
+		const cop_node_alloc_t *on = &comp->alloc->node_allocs[i];
+		cop_fit_node_t *fit_node = by_index[on->node];
+		const cop_tres_t *taken;
+
+		if (!fit_node)
+			continue;
+		if ((taken = _taken(search, comp, on)) != on->tres) {
+			cop_fit_occupy(search->model, fit_node, on->tres, -1);
+			cop_fit_occupy(search->model, fit_node, taken, 1);
+		}
+		cop_fit_add_holding(search->model, fit_node, taken, candidate);
+	}
+}
+
+/* The first running component stands for the whole of a heterogeneous job. */
+static void _add_candidate(cop_victim_search_t *search,
+			   cop_fit_node_t **by_index, cop_job_t *job)
+{
+	cop_candidate_t *candidate;
+	bool frees = false;
+
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->alloc && comp->id < job->id)
+			return;
+	candidate = cop_fit_add_candidate(search->model, job);
+	COP_EACH_HET_COMP (comp, job) {
+		if (!comp->alloc)
+			continue;
+		_add_holdings(search, by_index, comp, candidate);
+		for (size_t i = 0; i < search->needs.count; i++) {
+			candidate->frees[i] +=
+				_frees(comp, search->needs.items[i]);
+			frees |= candidate->frees[i] > 0;
+		}
+	}
+	if (!frees && !candidate->holding_count)
+		search->model->candidate_count--;
+}
+
+extern void cop_search_build_model(cop_victim_search_t *search)
+{
+	const cop_ledger_t *ledger = search->ledger;
+	cop_fit_bounds_t bounds = { .nodes = ledger->cluster.node_count,
+				    .candidates = ledger->running.count };
+	cop_fit_node_t **by_index = cop_calloc(bounds.nodes, sizeof(void *));
+
+	search->on_nodes = search->request;
+	COP_EACH_BIT (r, ledger->licenses)
+		cop_tres_set(&search->on_nodes.total, r, 0);
+	_find_license_needs(search);
+	if (!search->own_only)
+		_find_ceiling_needs(search);
+
+	bounds.needs = search->needs.count;
+	for (uint32_t i = 0; i < bounds.nodes; i++)
+		bounds.holdings += ledger->cluster.nodes[i].job_count;
+	search->model = cop_fit_create(&search->on_nodes, &bounds);
+	for (size_t i = 0; i < search->needs.count; i++)
+		search->model->needs[i] =
+			((cop_need_t *) search->needs.items[i])->amount;
+
+	_add_nodes(search, by_index);
+	_add_claims(search, by_index, &ledger->claims);
+	_add_claims(search, by_index, &search->whatif->claims);
+	COP_EACH (cop_job_t, job, &ledger->running)
+		_add_candidate(search, by_index, job);
+	cop_fit_open(search->model);
+	free(by_index);
+}
+
+extern void cop_search_free_model(cop_victim_search_t *search)
+{
+	cop_fit_destroy(search->model);
+	search->model = NULL;
+	cop_vec_free(&search->needs, free);
+	COP_EACH (const cop_tres_t, tres, &search->blocked)
+		cop_tres_drop(&search->ledger->tres_table, tres);
+	cop_vec_free(&search->blocked, NULL);
+}

@@ -1,0 +1,78 @@
+/* search.h - the state of one search for victims, for this folder alone */
+#ifndef COP_SEARCH_H
+#define COP_SEARCH_H
+
+#include "src/common/reclaim/fit.h"
+#include "src/common/reclaim/reclaim.h"
+
+/* A licence, or room under a ceiling, that the claimant is short of */
+typedef struct {
+	const cop_share_t *share; /* NULL for a licence */
+	int resource;
+	double amount;
+} cop_need_t;
+
+/* How far down a victim's queue may be taken */
+typedef enum {
+	COP_TO_TARGET,
+	COP_TO_GUARANTEE,
+	COP_TO_NOTHING, /* by an express job */
+} cop_depth_t;
+
+typedef struct {
+	const cop_reclaim_t *reclaim;
+	cop_ledger_t *ledger;
+	cop_whatif_t *whatif; /* counts the model's gone jobs as gone too */
+	cop_job_t *job;
+	cop_job_part_t *job_part;
+	unsigned rights;
+	cop_request_t request;
+	cop_request_t on_nodes; /* the request without its licences */
+	cop_nodes_t *eligible;
+
+	bool own_only; /* the search keeps to the queue's own nodes */
+	const cop_share_t *fits; /* the deepest guarantee that the job fits */
+	cop_mask_t judged; /* the resources by which it fits that guarantee */
+	bool refused; /* the model has seen room where the selector did not */
+	bool outgrown; /* the job came out larger than its rights cover */
+	cop_depth_t depth;
+	cop_vec_t needs; /* cop_need_t */
+	cop_vec_t
+		blocked; /* cop_tres_t of jobs that block more than they hold */
+	cop_fit_model_t *model;
+
+	cop_alloc_t *alloc; /* where the selector last put the job */
+} cop_victim_search_t;
+
+/* model.c: makes the search's model from the cluster, with no job gone. */
+extern void cop_search_build_model(cop_victim_search_t *search);
+extern void cop_search_free_model(cop_victim_search_t *search);
+
+/* trial.c: asks the selector; on success, replaces the search's allocation. */
+extern bool cop_search_confirm(cop_victim_search_t *search);
+
+/* rights.c: RET whether the claim holds for the size that the job really has */
+extern bool cop_rights_cover(const cop_victim_search_t *search,
+			     const cop_alloc_t *alloc);
+
+/* rights.c: RET what keeps the job from being this claimant's victim at all */
+extern cop_obstacle_t cop_rights_bar(const cop_victim_search_t *search,
+				     const cop_job_t *job);
+
+/* rights.c: RET the grounds on which the candidate may go next, or NULL */
+extern const char *cop_rights_grounds(const cop_victim_search_t *search,
+				      const cop_candidate_t *candidate);
+
+/* rights.c: sets the cost of each open candidate. */
+extern void cop_rights_price(const cop_victim_search_t *search);
+
+/* rights.c: fills in resource, ran and loss. RET the victim's share of pools */
+extern double cop_preemption_measure(const cop_ledger_t *ledger,
+				     cop_preemption_t *preemption);
+
+/* figures.c: fills in the figures for the grounds, before the victim goes. */
+extern void cop_preemption_justify(const cop_victim_search_t *search,
+				   const cop_candidate_t *victim,
+				   cop_preemption_t *preemption);
+
+#endif

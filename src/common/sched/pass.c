@@ -1,0 +1,149 @@
+/*
+ * pass.c - which jobs may try to start, and who blocks whom in a pass
+ *
+ * When the main scheduler finds no room for a job, it closes the job's whole
+ * partition for the rest of the pass. That is wrong where the job may use only
+ * some of the nodes, or where a limit is what stopped it. Such a job is tried
+ * out here first, and closes only the nodes that it waits for.
+ */
+#include "src/common/sched/pass.h"
+
+#include <stdlib.h>
+
+#include "src/common/sched/nodes.h"
+#include "src/common/sched/select.h"
+
+/* After one job came out too large, its like are tried out for this long. */
+#define WARY_SECONDS 60
+
+static bool _needs_trial(const cop_sched_t *sched, const cop_selection_t *asked,
+			 const cop_verdict_t *verdict)
+{
+	const cop_job_t *job = asked->job;
+	const time_t *oversized =
+		cop_ptrmap_find(&sched->pass.oversized, asked->job_part->assoc);
+
+	if (asked->caller != COP_CALLER_MAIN || asked->has_reservation ||
+	    !job->ready || asked->site_preempts)
+		return false;
+	return cop_node_rules_bind(sched, asked->job_part) ||
+	       sched->pass.closed || verdict->tight || job->over_limit ||
+	       job->shown ||
+	       (oversized && sched->ledger->now - *oversized < WARY_SECONDS);
+}
+
+/* RET whether jobs ahead of this one have closed all that it could have */
+static bool _is_behind(const cop_sched_t *sched, const cop_selection_t *asked)
+{
+	cop_nodes_t *open;
+	bool behind;
+
+	if (!sched->pass.closed || cop_job_claims(asked->job))
+		return false;
+	open = cop_nodes_of_queue(sched, asked->job_part);
+	cop_nodes_and_not(open, sched->pass.closed);
+	behind = cop_nodes_count(open) < asked->min_nodes;
+	free(open);
+	return behind;
+}
+
+/* Keeps from later jobs the nodes that this one waits for, if it fits them. */
+static void _close_nodes(cop_sched_t *sched, cop_selection_t *selection)
+{
+	const cop_nodes_t *required = selection->required;
+	cop_nodes_t *nodes;
+
+	cop_mask_by_queue(sched, selection->job_part, selection->nodes);
+	selection->mode = COP_SELECT_EVER;
+	if (!sched->backend->select(sched, selection))
+		return;
+	nodes = cop_nodes_of_queue(sched, selection->job_part);
+	if (required && cop_nodes_count(required) >= selection->min_nodes)
+		cop_nodes_and(nodes, required);
+	if (!sched->pass.closed)
+		sched->pass.closed =
+			cop_nodes_create(sched->ledger->cluster.node_count);
+	cop_nodes_or(sched->pass.closed, nodes);
+	free(nodes);
+}
+
+/* The scheduler has words of its own for some failures, so those go on. */
+static cop_admission_t _try_out(cop_sched_t *sched,
+				const cop_selection_t *asked)
+{
+	cop_selection_t offer = *asked, trial;
+	const cop_job_t *job = asked->job;
+	bool passes;
+
+	if (!sched->backend->open(sched, &offer))
+		return COP_MAY_TRY;
+	trial = offer;
+	trial.mode = COP_SELECT_NOW;
+	trial.nodes = cop_nodes_copy(offer.nodes);
+	if ((passes = cop_select(sched, &trial)))
+		sched->backend->discard(sched, &trial);
+	passes |= trial.lacks_licenses;
+	if (!passes && !job->over_limit && !cop_job_claims(job) &&
+	    !asked->has_second_try)
+		_close_nodes(sched, &offer);
+	free(trial.nodes);
+	sched->backend->close(sched, &offer);
+	return passes ? COP_MAY_TRY : COP_WAITS_FOR_ROOM;
+}
+
+extern cop_admission_t
+cop_pass_judge(cop_sched_t *sched, const cop_selection_t *asked, bool test_only)
+{
+	cop_attempt_t attempt = { .job = asked->job,
+				  .job_part = asked->job_part,
+				  .reserved = asked->has_reserved_room };
+	cop_verdict_t verdict;
+
+	if (sched->warming ||
+	    !cop_limits_check(sched->ledger, &attempt, &verdict))
+		return COP_WAITS_IN_LINE;
+	if (test_only)
+		return COP_MAY_TRY;
+	/* The array's other tasks take their new place in the next pass. */
+	if (sched->ordering && sched->pass.outran == asked->job->id) {
+		sched->pass.outran = 0;
+		if (asked->caller == COP_CALLER_MAIN) {
+			sched->backend->request_pass(sched);
+			return COP_WAITS_IN_LINE;
+		}
+	}
+	if (!_needs_trial(sched, asked, &verdict))
+		return COP_MAY_TRY;
+	if (_is_behind(sched, asked))
+		return COP_WAITS_IN_LINE;
+	return _try_out(sched, asked);
+}
+
+extern void cop_pass_note_failure(cop_sched_t *sched,
+				  const cop_selection_t *selection)
+{
+	if (selection->caller == COP_CALLER_MAIN &&
+	    selection->job->over_limit && !selection->has_reservation &&
+	    !selection->site_preempts)
+		sched->backend->request_pass(sched);
+}
+
+extern void cop_pass_note_start(cop_sched_t *sched, cop_job_t *waiting,
+				const cop_job_part_t *job_part, uint32_t id,
+				const cop_alloc_t *alloc)
+{
+	cop_claim_fulfil(sched->ledger, waiting, alloc);
+	if (waiting->id != id && job_part &&
+	    cop_order_task_started(sched->order, waiting, job_part))
+		sched->pass.outran = waiting->id;
+}
+
+extern void cop_pass_end(cop_sched_t *sched)
+{
+	cop_pass_t *pass = &sched->pass;
+
+	free(pass->closed);
+	pass->closed = NULL;
+	if (sched->ledger->now - pass->last_oversized >= WARY_SECONDS)
+		cop_ptrmap_free(&pass->oversized);
+}

@@ -1,0 +1,94 @@
+/*
+ * sched.h - the scheduling step: a policy at work on one scheduler
+ *
+ * A backend tells the ledger of nodes and jobs as they change. It asks pass.h
+ * whether a job may try to start, runs its selector through select.h, and calls
+ * tick.h as time goes by.
+ */
+#ifndef COP_SCHED_H
+#define COP_SCHED_H
+
+#include "src/common/admit/admit.h"
+#include "src/common/sched/backend.h"
+
+/* nodes.c: what Nodes, OwnNodes and holds keep from jobs */
+typedef struct {
+	cop_nodes_t **nodes, **own_nodes; /* by the index of a declared queue */
+	cop_nodes_t *any_nodes,
+		*any_own_nodes; /* NULL if no queue has the key */
+	cop_nodes_t *held;
+	uint32_t held_version;
+} cop_node_rules_t;
+
+/* pass.c: the present pass of the main scheduler */
+typedef struct {
+	cop_nodes_t
+		*closed; /* jobs that are ahead in the pass wait for these */
+	uint32_t outran; /* an array whose tasks have used up its tier */
+	cop_ptrmap_t
+		oversized; /* time_t by association: see cop_pass_judge() */
+	time_t last_oversized;
+} cop_pass_t;
+
+typedef struct {
+	uint32_t job;
+	time_t start;
+} cop_planned_start_t;
+
+/* backfill.c: the present cycle of backfill */
+typedef struct {
+	cop_ptrmap_t depths; /* by queue */
+
+	/* Backfill may ask several times for one job; the last answer stands.
+	 */
+	cop_planned_start_t last;
+	cop_nodes_t *last_nodes;
+
+	/* Of the starving jobs before that one: the earliest start on each node
+	 */
+	cop_nodes_t *nodes;
+	cop_planned_start_t *earliest;
+} cop_backfill_t;
+
+/* prospect.c: waiting jobs that take turns */
+typedef struct {
+	double savings; /* seconds of processor time */
+	size_t next; /* a place among the waiting jobs */
+} cop_rota_t;
+
+typedef struct {
+	const cop_backend_t *backend;
+	void *owner; /* the backend's own */
+
+	cop_ledger_t *ledger;
+	cop_router_t *router;
+	cop_order_t *order;
+	cop_reclaim_t reclaim;
+
+	bool enforcing; /* Mode is not Report */
+	bool ordering; /* the scheduler takes its order and victims from Coppice
+			*/
+	bool reclaiming; /* that, and Mode is Reclaim */
+	bool warming; /* no job starts: claims from before a restart are due */
+
+	cop_node_rules_t rules;
+	cop_pass_t pass;
+	cop_backfill_t backfill;
+	cop_rota_t rotas[2];
+} cop_sched_t;
+
+/* Borrows policy and backend. */
+extern cop_sched_t *cop_sched_create(const cop_policy_t *policy,
+				     const cop_backend_t *backend,
+				     bool ordering, time_t now);
+
+/* Accepts NULL. */
+extern void cop_sched_destroy(cop_sched_t *sched);
+
+/* RET whether the job may never be preempted, even by the scheduler itself */
+extern bool cop_job_is_protected(const cop_job_t *job);
+
+/* RET whether the job's queue cancels its victims, and does not requeue them */
+extern bool cop_job_is_cancelled_as_victim(const cop_job_t *job);
+
+#endif

@@ -1,0 +1,39 @@
+/* victim_record.h - what is kept of a preempted run */
+#ifndef COP_HOST_VICTIM_RECORD_H
+#define COP_HOST_VICTIM_RECORD_H
+
+#include "src/plugins/host/host.h"
+
+typedef enum {
+	HOST_VICTIM_CHOSEN, /* it is warned once the journal has it */
+	HOST_VICTIM_WARNED,
+	HOST_VICTIM_GONE, /* Slurm may not have saved that yet */
+} host_victim_stage_t;
+
+/* For the line in the log: what justifies the grounds, and what is lost */
+typedef struct {
+	char *queue; /* the victim's */
+	char *of_victim, *of_claimant;
+	int resource;
+	double amount;
+} host_figures_t;
+
+/* One run of a job, or of all components of a heterogeneous one */
+typedef struct {
+	uint32_t id;
+	time_t submitted; /* with restarts, this tells one run from the next */
+	uint16_t restarts;
+
+	host_victim_stage_t stage;
+	bool signalled; /* it gets a signal, on which it may exit */
+	uint32_t grace;
+	time_t since; /* when it came to this stage */
+	uint32_t claimant;
+	char *claimant_queue;
+	char *grounds; /* NULL or empty where only Slurm's record tells of it */
+	uint32_t ran; /* seconds, earlier preempted runs included */
+	host_figures_t
+		*figures; /* NULL once it is warned, or after a restart */
+} host_victim_t;
+
+#endif
