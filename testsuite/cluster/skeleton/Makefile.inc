@@ -5,7 +5,7 @@ src_plugins_host_libcoppice_host_la_SOURCES = src/plugins/host/host.c
 src_plugins_host_libcoppice_host_la_LDFLAGS = $(HOST_LDFLAGS)
 
 PLUGINS += src/plugins/host/select_cons_tres.la
-src_plugins_host_select_cons_tres_la_SOURCES = src/plugins/host/hooks/select.c
+src_plugins_host_select_cons_tres_la_SOURCES = src/plugins/host/select.c
 src_plugins_host_select_cons_tres_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 src_plugins_host_select_cons_tres_la_LDFLAGS = $(PLUGIN_LDFLAGS) \
 	$(WRAP_SELECT_CONS_TRES) $(LINK_HOST)

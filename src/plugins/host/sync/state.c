@@ -2,17 +2,20 @@
 #include "src/plugins/host/sync/state.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* Whatever has that name is removed first, since a FIFO would never open. */
 static int _write(const char *path, const char *text)
 {
+	struct stat status;
 	FILE *file;
 	bool failed;
 	int fd;
 
-	unlink(path);
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	/* A FIFO of that name would never open. */
+	if (!stat(path, &status) && S_ISFIFO(status.st_mode))
+		unlink(path);
+	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	if (fd < 0 || !(file = fdopen(fd, "w")))
 		return -1;
 	failed = fputs(text, file) < 0 || fflush(file) || fsync(fd);
