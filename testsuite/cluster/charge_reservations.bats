@@ -122,3 +122,14 @@ start_with_licenses() {
 	controller_restart
 	wait_for prints 4 used guest
 }
+
+@test "nobody is preempted for a job that lists two reservations" {
+	start_with_licenses "$ALL_OWNED" --conf SchedulerParameters=bf_interval=1
+	scontrol create reservation ReservationName=node StartTime=now \
+		Duration=60 Users=bob Nodes=n4
+	occupy carol -N3 -t10 --exclusive
+	occupy bob --reservation=node -t10 --exclusive
+	waiting=$(submit bob -A own '--reservation=node,kept' -t10 --exclusive)
+	holds_for 4 assert_victims
+	state_is "$waiting" PENDING
+}

@@ -125,7 +125,9 @@ extern bool host_trial(void *arg, cop_trial_t *trial)
 	COP_EACH (const cop_job_t, job, trial->gone)
 		COP_EACH_HET_COMP (comp, job)
 			_note_gone(&new, comp);
-	placed = host_point_at_qos(job_ptr, _would_start, &new);
+	/* Slurm tries several reservations in turn, and a trial only one. */
+	placed = !job_ptr->resv_list &&
+		 host_point_at_qos(job_ptr, _would_start, &new);
 	if (placed && host_closes_blocks(job_ptr))
 		compat_fill_leaves(job_ptr->part_ptr, new.picked);
 	if (placed)
