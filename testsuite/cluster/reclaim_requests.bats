@@ -136,6 +136,14 @@ submit_pair() {
 	assert_equal "$(count_victims)" 2
 }
 
+@test "each component of a claimant shows what stands in the job's way" {
+	start "$ALL_OWNED DisablePreemption=YES" --nodes 2 \
+		--conf SchedulerParameters=bf_interval=1
+	occupy bob -N2 --exclusive
+	pair=$(submit_pair alice -A own --exclusive)
+	assert_blocked $((pair + 1)) 'blocked by protected queue guest'
+}
+
 @test "srun and salloc claim as a batch job does" {
 	start "$ALL_OWNED" --nodes 2
 	occupy bob --array=1-2 --exclusive

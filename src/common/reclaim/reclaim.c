@@ -317,6 +317,12 @@ static bool _serve(cop_reclaim_t *reclaim, cop_job_t *job)
 	else
 		served = _fits_round(&plan);
 
+	COP_EACH_HET_COMP (comp, job) {
+		cop_claimant_t *its = cop_claimant_get(reclaim->ledger, comp);
+
+		its->obstacle = claimant->obstacle;
+		its->blocker = claimant->blocker;
+	}
 	if (served)
 		_carry_out(&plan);
 	else
