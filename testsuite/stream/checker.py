@@ -159,7 +159,10 @@ class Checker:
             if job.batch and job.requeues:
                 return "it could have been requeued"
         elif job.state == "NODE_FAIL":
-            if not self._node_was_downed(job.id, job.start, job.end + 1):
+            # The end of a suspended job is the time of its suspension.
+            suspended = self._asked(job.id, Effect.SUSPENDS)
+            until = float("inf") if suspended else job.end + 1
+            if not self._node_was_downed(job.id, job.start, until):
                 if not self._start_unsaved(last) and not self._end_unsaved(last):
                     return "none of its nodes failed"
         elif job.state == "CANCELLED" and not job.requeues:
@@ -223,8 +226,11 @@ class Checker:
 
     def _may_be_barred(self, job: Job) -> bool:
         """Whether a call changed the job, or Slurm names a cause of its own"""
-        causes = ("ReqNodeNotAvail", "Reservation", "Licenses", "Nodes_required")
-        return self._asked(job.id, Effect.CHANGES) or job.reason.startswith(causes)
+        causes = ["ReqNodeNotAvail", "Reservation", "Licenses", "Nodes_required"]
+        # Slurm says Priority behind any job that waits, though nodes are reserved.
+        if self.history.nodes_reserved:
+            causes += ["Priority", "Resources"]
+        return self._asked(job.id, Effect.CHANGES) or job.reason.startswith(tuple(causes))
 
     def _run_was_cut(self, job: str, run: Run) -> bool:
         """Whether Slurm ended the run while the script was at its last line"""

@@ -136,13 +136,16 @@ def _describe(entry: Entry, other: Entry) -> str:
     return " ".join(words + [entry.remarks.strip()])
 
 
-def first_difference(stock: list[Entry], coppice: list[Entry]) -> str:
-    """Returns a message, or nothing if the transcripts agree."""
+def differences(stock: list[Entry], coppice: list[Entry]) -> dict[str, str]:
+    """Returns a message for each call, job or record on which the transcripts differ."""
+    found: dict[str, str] = {}
     for ours, theirs in zip_longest(coppice, stock, fillvalue=Entry(0, "", "nothing")):
         if ours[:3] != theirs[:3]:
-            return (
-                f"call {theirs.call or ours.call}: {theirs.subject or ours.subject}\n"
+            subject = f"call {theirs.call or ours.call}: {theirs.subject or ours.subject}"
+            found.setdefault(
+                f"{subject} {theirs.facts.split()[:3]}",
+                f"{subject}\n"
                 f"  stock:   {_describe(theirs, ours)}\n"
-                f"  Coppice: {_describe(ours, theirs)}"
+                f"  Coppice: {_describe(ours, theirs)}",
             )
-    return ""
+    return found

@@ -204,11 +204,22 @@ class Trial:
 
         player.wait_for(f"job {claimant} preempts", is_served)
 
+    def _lost_its_end(self, job: Job) -> bool:
+        """Whether a call ended the run, and a crash came before that was saved"""
+        return any(
+            act.effect & (Effect.ENDS | Effect.RERUNS)
+            and family(job.id) in act.families
+            and max(job.start, crash.saved) <= act.over <= crash.killed
+            for act in self.history.acts
+            for crash in self.history.crashes
+        )
+
     def _cancel_phantoms(self) -> None:
         """Slurm takes many minutes to miss a script whose launch or end it lost."""
         diary = _read_diary(player.DIARY)
         for job in _squeue("--states=RUNNING"):
-            if checker.is_phantom(job, diary.get(job.id, []), self.history.crashes):
+            runs, crashes = diary.get(job.id, []), self.history.crashes
+            if checker.is_phantom(job, runs, crashes) or self._lost_its_end(job):
                 self.counts["phantoms"] += 1
                 words = ["scancel", job.id]
                 self._play(Call("root", words, Effect.ENDS, jobs=[job.id]))
@@ -230,6 +241,8 @@ class Trial:
             row["JobArrayID"]: row["Reason"] for row in self.epoch.at_rest
         }
         self.epoch.check_controller()
+        reservations = player.output("scontrol", "show", "reservations")
+        self.history.nodes_reserved = " Nodes=n" in reservations
         self.history.final = {job.id: job for job in _squeue("--states=all")}
         self.history.records = _sacct(self.begun, self.epoch.first_id)
         self.history.runs = _read_diary(player.DIARY)

@@ -81,3 +81,4 @@ class History:
     records: list[Job] = field(default_factory=list)  # sacct --duplicates
     reasons: dict[str, str] = field(default_factory=dict)  # on the idle cluster
     final: dict[str, Job] = field(default_factory=dict)  # squeue, in the end
+    nodes_reserved: bool = False  # in the end

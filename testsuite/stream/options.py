@@ -96,7 +96,7 @@ SIZE = table(
 ALLOCATION = table(
     """
 --account phys chem PHYS ! none
---acctg-freq task=30 0 ! x=1
+--acctg-freq task=30 ! x=1
 --bb ! capacity=1G '#DW jobdw'
 --chdir /tmp
 --cluster-constraint ! x
