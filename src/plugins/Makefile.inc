@@ -117,6 +117,7 @@ PLUGINS += src/plugins/preempt/preempt_coppice.la
 src_plugins_preempt_preempt_coppice_la_SOURCES = \
 	$(CHECK_RELEASE) \
 	src/plugins/compat/preempt.c \
+	src/plugins/compat/preempt.h \
 	src/plugins/preempt/preempt_coppice.c
 src_plugins_preempt_preempt_coppice_la_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 src_plugins_preempt_preempt_coppice_la_LDFLAGS = $(PLUGIN_LDFLAGS) \

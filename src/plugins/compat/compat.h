@@ -1,7 +1,7 @@
 /*
  * compat.h - Slurm's headers, and all that differs between its releases
  *
- * Hooks whose form differs are in compat_preempt.c and compat_tree.c. No other
+ * Hooks whose form differs are in preempt.c and tree.c. No other
  * file asks which release it is built for.
  */
 #ifndef COP_COMPAT_H

@@ -1,5 +1,5 @@
 /* preempt.c - how Slurm asks preempt/coppice about a victim */
-#include "src/plugins/host/hooks.h"
+#include "src/plugins/compat/preempt.h"
 
 #if COP_SLURM_SINCE(25, 5)
 

@@ -7,7 +7,7 @@
 #ifndef COP_HOOKS_H
 #define COP_HOOKS_H
 
-#include "src/plugins/compat/compat.h"
+#include "src/plugins/compat/preempt.h"
 
 /* The arguments of select_p_job_test() */
 typedef struct {
@@ -76,13 +76,6 @@ extern void cop_host_end_pass(void);
 extern bool cop_host_goes_before(const job_queue_rec_t *a,
 				 const job_queue_rec_t *b);
 
-/* RET whether Slurm has to think preemption enabled, where it lets us say */
-extern bool cop_host_needs_preemption(void);
-
 extern bool cop_host_is_candidate(const job_record_t *job_ptr);
-
-/* These two need only the job read lock. */
-extern uint16_t cop_host_preempt_mode(const job_record_t *job_ptr);
-extern uint32_t cop_host_grace_time(const job_record_t *job_ptr);
 
 #endif
