@@ -4,7 +4,7 @@
 
 #include "src/common/ledger/job.h"
 
-/* The policy's ways in, indexed so that a job meets only those for it */
+/* The policy's Match lines, indexed by the names that they match */
 typedef struct cop_router cop_router_t;
 
 /* Why a job is refused, from the farthest miss to the nearest */
@@ -13,31 +13,33 @@ typedef enum {
 	COP_REFUSED_SIZE,
 	COP_REFUSED_TIME,
 	COP_REFUSED_STATE,
-	COP_REFUSED_FULL, /* the same job may pass once others have left */
+	COP_REFUSED_FULL, /* the job may pass once other jobs have left */
 } cop_refusal_t;
 
 typedef struct {
 	const char *names[COP_ENTITIES];
 
 	/*
-	 * char. With supplementary groups, and the accounts above the job's.
-	 * Partitions are in options instead.
+	 * The job's names (char) by key, with its supplementary groups and the
+	 * accounts above its own. Partitions are in part_descs.
 	 */
 	cop_vec_t keys[COP_PARTITION];
 
-	const char *named; /* the queue that it asks for, or NULL */
-	const char *prefer; /* the queue that it keeps if it can, or NULL */
+	const char *named; /* the queue that the job asks for, or NULL */
+	const char *prefer; /* the queue to keep if possible, or NULL */
 	uint32_t tasks;
 
-	/* Choosing sets barred in them, and may fill in a queue's defaults. */
+	/*
+	 * The router sets barred in these, and may fill in a queue's defaults.
+	 */
 	cop_part_desc_t *part_descs;
 	size_t part_count;
 	enum {
 		COP_TIME_GIVEN,
-		COP_TIME_DEFAULT, /* it has its partition's default */
-		COP_TIME_OPEN, /* it has the longest that Slurm would give it */
+		COP_TIME_DEFAULT, /* the partition's default */
+		COP_TIME_OPEN, /* the longest that Slurm would give the job */
 	} time;
-	uint32_t min_time; /* the least seconds that it accepts, or 0 */
+	uint32_t min_time; /* --time-min in seconds, or 0 */
 
 	/*
 	 * Optional. RET the seconds to which Slurm's own limits cut a job that
@@ -46,7 +48,10 @@ typedef struct {
 	uint32_t (*longest_time)(void *arg, const cop_part_desc_t *part_descs,
 				 size_t count);
 
-	/* If it names no partition. RET false if there is none of that name */
+	/*
+	 * For a job that names no partition: describes the job in this one.
+	 * RET false if there is no partition of that name
+	 */
 	bool (*try_partition)(void *arg, const char *name,
 			      cop_part_desc_t *part_desc);
 	void *arg;
@@ -55,8 +60,9 @@ typedef struct {
 	const char *earlier_queue;
 	const cop_tres_t *earlier_tres;
 
-	const cop_job_t *self; /* the job that this is a change of */
-	bool accepted; /* it is in already: State and limits do not refuse it */
+	const cop_job_t *self; /* the job that is being updated */
+	/* The job is in already, so State and limits do not refuse it. */
+	bool accepted;
 } cop_submission_t;
 
 typedef struct {
@@ -67,10 +73,10 @@ typedef struct {
 		COP_BY_DEFAULT
 	} how;
 	cop_origin_t origin; /* of the match */
-	const cop_queue_t *via; /* the route queue that it came to, or NULL */
+	const cop_queue_t *via; /* the route queue on the way, or NULL */
 	const char *partition; /* the default that was filled in, or NULL */
-	uint32_t time_limit; /* the same, or 0 */
-	cop_refusal_t refusal; /* the only field set if no queue takes it */
+	uint32_t time_limit; /* the default that was filled in, or 0 */
+	cop_refusal_t refusal; /* the only field set for a refused job */
 } cop_routing_t;
 
 /* Borrows ledger. */
@@ -82,7 +88,7 @@ extern void cop_router_destroy(cop_router_t *router);
 /* RET whether the name of a job's user or group can make any difference */
 extern bool cop_router_reads_names(const cop_router_t *router);
 
-/* RET whether a user's supplementary groups can */
+/* RET whether a user's supplementary groups can make any difference */
 extern bool cop_router_reads_groups(const cop_router_t *router);
 
 /* RET 0, or -1 with a new, printable message of one or more lines in refusal */
@@ -91,15 +97,19 @@ extern int cop_router_choose(const cop_router_t *router,
 			     cop_routing_t *routing, char **refusal);
 
 /*
- * For a job that has been accepted, and so must run somewhere. It keeps its
- * present queue, with all partitions barred, if no queue takes it any more.
- * RET its queue; root if it has no present one and none takes it
+ * For a job that has been accepted, and so must run somewhere. If no queue
+ * takes the job any more, it keeps its present queue with all partitions
+ * barred.
+ * RET the job's queue; root if none takes the job and present is NULL
  */
 extern cop_queue_t *cop_router_reroute(const cop_router_t *router,
 				       cop_submission_t *submission,
 				       cop_queue_t *present);
 
-/* Bars the partitions in which no line of the queue matches, unless all. */
+/*
+ * Bars each partition in which no line of the queue matches the job, unless
+ * that would bar them all.
+ */
 extern void cop_admit_keep(const cop_queue_t *queue,
 			   cop_submission_t *submission);
 
@@ -108,19 +118,19 @@ extern void cop_admit_keep(const cop_queue_t *queue,
  * printable message with the rule and the numbers.
  */
 
-/* Access lists, its ancestors' too */
+/* Checks the access lists of the queue and its ancestors. */
 extern char *cop_admit_access(const cop_queue_t *queue,
 			      const cop_submission_t *submission);
 
-/* Bounds on size and time, its ancestors' too */
+/* Checks the bounds on size and time of the queue and its ancestors. */
 extern char *cop_admit_size(const cop_ledger_t *ledger,
 			    const cop_queue_t *queue, const cop_tres_t *tres,
 			    uint32_t time_limit);
 
-/* The bounds on time alone */
+/* Checks only the bounds on time. */
 extern char *cop_admit_time(const cop_queue_t *queue, uint32_t time_limit);
 
-/* State, LeafWhenFull, and Submitted and Pending limits. Sets kind. */
+/* Checks State, LeafWhenFull, and Submitted and Pending limits. Sets kind. */
 extern char *cop_admit_entry(cop_ledger_t *ledger, cop_queue_t *queue,
 			     const cop_submission_t *submission,
 			     cop_refusal_t *kind);
@@ -130,7 +140,7 @@ extern cop_key_t cop_match_test(const cop_match_t *match,
 				const cop_submission_t *submission,
 				const char *partition);
 
-/* RET a new string: the first word queue=NAME's NAME; NULL if there is none */
+/* RET a new string: NAME from the first word queue=NAME; or NULL */
 extern char *cop_comment_queue(const char *comment);
 
 #endif

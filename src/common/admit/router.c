@@ -11,41 +11,43 @@
 struct cop_router {
 	cop_ledger_t *ledger;
 	cop_map_t by_name[COP_MATCH_KEYS]; /* cop_vec_t of cop_match_t */
-	cop_vec_t for_all; /* those whose keys are all "*" */
-	bool listed[COP_ENTITIES]; /* whether some list has a name of the kind
-				    */
-	bool counted[COP_ENTITIES]; /* whether a limit or leaves go by it */
+	cop_vec_t for_all; /* the matches whose keys are all "*" */
+	/* Whether some list has a name of that kind */
+	bool listed[COP_ENTITIES];
+	/* Whether a limit or AutoCreate goes by that kind of name */
+	bool counted[COP_ENTITIES];
 };
 
 typedef enum {
 	MISSED, /* not for this job: try the next line */
-	CLOSED, /* for this job, but it takes no more now */
+	CLOSED, /* the queue matches the job, but takes no more now */
 	TAKEN
 } outcome_t;
 
 typedef struct {
 	const cop_router_t *router;
-	cop_submission_t *submission; /* gets the options of the way taken */
-	const char *only; /* the one queue that may take it, or NULL */
+	/* Gets the part_descs of the route taken */
+	cop_submission_t *submission;
+	const char *only; /* the only queue to consider, or NULL */
 	cop_routing_t *routing;
 	cop_vec_t misses; /* char */
 	cop_refusal_t nearest; /* of the misses */
-	cop_map_t tried; /* route queues that did not take it */
-} search_t;
+	cop_map_t tried; /* route queues that did not take the job */
+} route_search_t;
 
-/* The job as it goes down one way, with the defaults picked up so far */
-typedef struct trip {
-	const struct trip *before; /* at the route queue that it comes from */
-	const cop_queue_t *queue; /* that it is at; NULL before the first */
+/* The job at one queue of its route, with the defaults picked up so far */
+typedef struct hop {
+	const struct hop *before; /* the hop at the previous route queue */
+	const cop_queue_t *queue; /* NULL before the first queue */
 	cop_submission_t submission;
 	const char *partition;
 	uint32_t time_limit;
-} trip_t;
+} hop_t;
 
-static outcome_t _enter(search_t *search, cop_queue_t *queue,
-			const trip_t *from, const cop_match_t *match);
+static outcome_t _enter(route_search_t *search, cop_queue_t *queue,
+			const hop_t *from, const cop_match_t *match);
 
-/* A job must match every key, so a list under any one of them finds it. */
+/* A job must match all keys, so a match is indexed under just one. */
 static void _index_match(cop_router_t *router, const cop_match_t *match)
 {
 	for (int key = 0; key < COP_MATCH_KEYS; key++) {
@@ -89,19 +91,19 @@ static void _free_list(void *list)
 }
 
 /* Takes text. */
-static void _miss(search_t *search, char *text, cop_refusal_t kind)
+static void _miss(route_search_t *search, char *text, cop_refusal_t kind)
 {
 	cop_vec_add(&search->misses, text);
 	search->nearest = COP_MAX(search->nearest, kind);
 }
 
-/* RET the least MaxTime of the queues on its way, and of their ancestors */
-static int64_t _max_time(const trip_t *trip)
+/* RET the least MaxTime of the queues on the route, and of their ancestors */
+static int64_t _max_time(const hop_t *hop)
 {
 	int64_t max_time = COP_UNLIMITED;
 
-	for (; trip->queue; trip = trip->before)
-		for (const cop_queue_conf_t *up = trip->queue->conf; up;
+	for (; hop->queue; hop = hop->before)
+		for (const cop_queue_conf_t *up = hop->queue->conf; up;
 		     up = up->parent)
 			max_time = COP_MIN(max_time, up->max_time);
 	return max_time;
@@ -115,30 +117,30 @@ static uint32_t _longest_time(const cop_submission_t *submission)
 					submission->part_count);
 }
 
-static void _fill_time(trip_t *trip, int64_t seconds)
+static void _fill_time(hop_t *hop, int64_t seconds)
 {
-	cop_submission_t *submission = &trip->submission;
+	cop_submission_t *submission = &hop->submission;
 
-	trip->time_limit = COP_MIN(seconds, COP_NO_TIME_LIMIT);
+	hop->time_limit = COP_MIN(seconds, COP_NO_TIME_LIMIT);
 	submission->time = COP_TIME_GIVEN;
 	for (size_t i = 0; i < submission->part_count; i++)
-		submission->part_descs[i].time_limit = trip->time_limit;
+		submission->part_descs[i].time_limit = hop->time_limit;
 }
 
-static void _fill_partition(trip_t *trip)
+static void _fill_partition(hop_t *hop)
 {
-	const char *partition = trip->queue->conf->default_partition;
-	cop_submission_t *submission = &trip->submission;
+	const char *partition = hop->queue->conf->default_partition;
+	cop_submission_t *submission = &hop->submission;
 
 	if (!submission->try_partition || !partition ||
 	    !submission->try_partition(submission->arg, partition,
 				       submission->part_descs))
 		return;
-	trip->partition = partition;
+	hop->partition = partition;
 	submission->try_partition = NULL;
-	if (trip->time_limit)
-		_fill_time(trip, COP_MIN(trip->time_limit,
-					 _longest_time(submission)));
+	if (hop->time_limit)
+		_fill_time(hop,
+			   COP_MIN(hop->time_limit, _longest_time(submission)));
 }
 
 /*
@@ -146,25 +148,25 @@ static void _fill_partition(trip_t *trip)
  * A route queue leaves it to the queue at the end of the way. A job that needs
  * more than MaxTime is given what it needs, so that the queue does not take it.
  */
-static void _fill_default_time(trip_t *trip)
+static void _fill_default_time(hop_t *hop)
 {
-	const cop_queue_conf_t *conf = trip->queue->conf;
-	const cop_submission_t *submission = &trip->submission;
+	const cop_queue_conf_t *conf = hop->queue->conf;
+	const cop_submission_t *submission = &hop->submission;
 	int64_t most;
 
 	if (submission->time == COP_TIME_GIVEN)
 		return;
 	if (conf->default_time) {
-		most = COP_MIN(_max_time(trip->before),
+		most = COP_MIN(_max_time(hop->before),
 			       _longest_time(submission));
-		_fill_time(trip, COP_MIN(conf->default_time, most));
+		_fill_time(hop, COP_MIN(conf->default_time, most));
 		return;
 	}
 	if (submission->time != COP_TIME_OPEN || conf->route.count)
 		return;
-	most = COP_MAX(_max_time(trip), (int64_t) submission->min_time);
+	most = COP_MAX(_max_time(hop), (int64_t) submission->min_time);
 	if (most < submission->part_descs->time_limit)
-		_fill_time(trip, most);
+		_fill_time(hop, most);
 }
 
 static char *_check_match(const cop_match_t *match,
@@ -187,32 +189,37 @@ static char *_check_match(const cop_match_t *match,
 }
 
 /*
- * A job that gives no time gets it at the end of its way. So a route queue's
- * MaxTime lets it pass, and the time that it gets must suit every queue passed.
+ * A job that gives no time limit gets one at the end of its route. So a route
+ * queue's MaxTime lets the job pass, and the time limit that the job gets must
+ * suit every queue on the route.
  */
-static char *_check_fit(const cop_ledger_t *ledger, const trip_t *trip,
+static char *_check_fit(const cop_ledger_t *ledger, const hop_t *hop,
 			const cop_tres_t *tres, uint32_t time_limit,
 			cop_refusal_t *kind)
 {
 	char *refusal = NULL;
 
-	if (trip->queue->conf->route.count &&
-	    trip->submission.time != COP_TIME_GIVEN)
-		time_limit = COP_MIN(time_limit, _max_time(trip));
+	if (hop->queue->conf->route.count &&
+	    hop->submission.time != COP_TIME_GIVEN)
+		time_limit = COP_MIN(time_limit, _max_time(hop));
 	*kind = COP_REFUSED_TIME;
-	for (const trip_t *at = trip; at->queue && !refusal; at = at->before)
+	for (const hop_t *at = hop; at->queue && !refusal; at = at->before)
 		refusal = cop_admit_time(at->queue, time_limit);
 	if (refusal)
 		return refusal;
 	*kind = COP_REFUSED_SIZE;
-	return cop_admit_size(ledger, trip->queue, tres, time_limit);
+	return cop_admit_size(ledger, hop->queue, tres, time_limit);
 }
 
-/* Bars each partition that the queue does not take. RET a message if all are */
-static char *_bar_misfits(const cop_ledger_t *ledger, const cop_queue_t *queue,
-			  trip_t *trip, cop_refusal_t *kind)
+/*
+ * Bars each partition in which the queue does not take the job.
+ * RET a message if all partitions are barred
+ */
+static char *_bar_partitions(const cop_ledger_t *ledger,
+			     const cop_queue_t *queue, hop_t *hop,
+			     cop_refusal_t *kind)
 {
-	cop_submission_t *submission = &trip->submission;
+	cop_submission_t *submission = &hop->submission;
 	char *refusal = NULL;
 	bool any = false;
 
@@ -227,7 +234,7 @@ static char *_bar_misfits(const cop_ledger_t *ledger, const cop_queue_t *queue,
 		    !strcmp(submission->earlier_queue, queue->name))
 			cop_tres_add(&tres, submission->earlier_tres, 1);
 		free(refusal);
-		refusal = _check_fit(ledger, trip, &tres, part_desc->time_limit,
+		refusal = _check_fit(ledger, hop, &tres, part_desc->time_limit,
 				     kind);
 		part_desc->barred = refusal;
 		any |= !refusal;
@@ -238,8 +245,8 @@ static char *_bar_misfits(const cop_ledger_t *ledger, const cop_queue_t *queue,
 	return NULL;
 }
 
-static outcome_t _route(search_t *search, cop_queue_t *queue,
-			const trip_t *trip)
+static outcome_t _route(route_search_t *search, cop_queue_t *queue,
+			const hop_t *hop)
 {
 	const cop_ledger_t *ledger = search->router->ledger;
 	outcome_t best = MISSED;
@@ -249,9 +256,8 @@ static outcome_t _route(search_t *search, cop_queue_t *queue,
 		return MISSED;
 	cop_map_set_name(&search->tried, queue->name, queue);
 	COP_EACH (const cop_queue_conf_t, next, &queue->conf->route) {
-		outcome_t outcome =
-			_enter(search, ledger->declared.items[next->index],
-			       trip, NULL);
+		outcome_t outcome = _enter(
+			search, ledger->declared.items[next->index], hop, NULL);
 
 		best = COP_MAX(best, outcome);
 		if (best == TAKEN) {
@@ -262,10 +268,10 @@ static outcome_t _route(search_t *search, cop_queue_t *queue,
 	return best;
 }
 
-static outcome_t _settle(search_t *search, cop_queue_t *queue,
-			 const trip_t *trip)
+static outcome_t _settle(route_search_t *search, cop_queue_t *queue,
+			 const hop_t *hop)
 {
-	const cop_submission_t *submission = &trip->submission;
+	const cop_submission_t *submission = &hop->submission;
 	cop_refusal_t kind;
 	char *refusal;
 
@@ -279,18 +285,18 @@ static outcome_t _settle(search_t *search, cop_queue_t *queue,
 		return CLOSED;
 	}
 	if (queue->conf->route.count)
-		return _route(search, queue, trip);
+		return _route(search, queue, hop);
 	search->routing->queue = queue;
-	search->routing->partition = trip->partition;
-	search->routing->time_limit = trip->time_limit;
+	search->routing->partition = hop->partition;
+	search->routing->time_limit = hop->time_limit;
 	memcpy(search->submission->part_descs, submission->part_descs,
 	       submission->part_count * sizeof(cop_part_desc_t));
 	return TAKEN;
 }
 
-/* RET NULL, with the job's own leaf in place of an AutoCreate queue */
-static char *_descend(cop_ledger_t *ledger, cop_queue_t **queue,
-		      const cop_submission_t *submission)
+/* Replaces an AutoCreate queue with the job's leaf. RET NULL, or a refusal */
+static char *_find_auto_leaf(cop_ledger_t *ledger, cop_queue_t **queue,
+			     const cop_submission_t *submission)
 {
 	const cop_queue_conf_t *conf = (*queue)->conf;
 
@@ -306,45 +312,45 @@ static char *_descend(cop_ledger_t *ledger, cop_queue_t **queue,
 	return NULL;
 }
 
-static outcome_t _enter(search_t *search, cop_queue_t *queue,
-			const trip_t *from, const cop_match_t *match)
+static outcome_t _enter(route_search_t *search, cop_queue_t *queue,
+			const hop_t *from, const cop_match_t *match)
 {
 	cop_ledger_t *ledger = search->router->ledger;
 	size_t count = from->submission.part_count;
-	trip_t trip = *from;
-	cop_submission_t *submission = &trip.submission;
+	hop_t hop = *from;
+	cop_submission_t *submission = &hop.submission;
 	cop_refusal_t kind = COP_REFUSED_ACCESS;
 	outcome_t outcome = MISSED;
 	char *refusal;
 
-	trip.before = from;
-	trip.queue = queue;
+	hop.before = from;
+	hop.queue = queue;
 	submission->part_descs = cop_calloc(count, sizeof(cop_part_desc_t));
 	memcpy(submission->part_descs, from->submission.part_descs,
 	       count * sizeof(cop_part_desc_t));
-	_fill_partition(&trip);
-	_fill_default_time(&trip);
+	_fill_partition(&hop);
+	_fill_default_time(&hop);
 	if ((match && (refusal = _check_match(match, submission))) ||
 	    (refusal = cop_admit_access(queue, submission)) ||
-	    (refusal = _descend(ledger, &queue, submission)) ||
-	    (refusal = _bar_misfits(ledger, queue, &trip, &kind)))
+	    (refusal = _find_auto_leaf(ledger, &queue, submission)) ||
+	    (refusal = _bar_partitions(ledger, queue, &hop, &kind)))
 		_miss(search, refusal, kind);
 	else
-		outcome = _settle(search, queue, &trip);
+		outcome = _settle(search, queue, &hop);
 	free(submission->part_descs);
 	return outcome;
 }
 
 /* A queue may have thousands of lines, and only a few misses are shown. */
-static outcome_t _enter_by(search_t *search, const cop_match_t *match,
-			   const trip_t *trip)
+static outcome_t _enter_by(route_search_t *search, const cop_match_t *match,
+			   const hop_t *hop)
 {
 	const cop_ledger_t *ledger = search->router->ledger;
 
 	if (search->misses.count >= MAX_MISSES &&
-	    cop_match_test(match, &trip->submission, NULL) < COP_PARTITION)
+	    cop_match_test(match, &hop->submission, NULL) < COP_PARTITION)
 		return MISSED;
-	return _enter(search, ledger->declared.items[match->queue->index], trip,
+	return _enter(search, ledger->declared.items[match->queue->index], hop,
 		      match);
 }
 
@@ -357,7 +363,7 @@ static bool _has_allow_key(const cop_queue_conf_t *conf)
 }
 
 /* RET the declared queue that a name means; a job may name its own leaf */
-static cop_queue_t *_find_named(const search_t *search, const char *name)
+static cop_queue_t *_find_named(const route_search_t *search, const char *name)
 {
 	cop_ledger_t *ledger = search->router->ledger;
 	cop_queue_t *queue = cop_queue_restore(ledger, name), *own;
@@ -371,13 +377,13 @@ static cop_queue_t *_find_named(const search_t *search, const char *name)
 			       NULL;
 	}
 	own = queue->parent;
-	free(_descend(ledger, &own, search->submission));
+	free(_find_auto_leaf(ledger, &own, search->submission));
 	return own == queue ? queue->parent : NULL;
 }
 
-static outcome_t _by_name(search_t *search, const trip_t *trip)
+static outcome_t _by_name(route_search_t *search, const hop_t *hop)
 {
-	const char *name = trip->submission.named;
+	const char *name = hop->submission.named;
 	cop_queue_t *queue = _find_named(search, name);
 	outcome_t outcome = MISSED;
 
@@ -392,9 +398,9 @@ static outcome_t _by_name(search_t *search, const trip_t *trip)
 		return MISSED;
 	}
 	if (!queue->conf->matches.count || _has_allow_key(queue->conf))
-		return _enter(search, queue, trip, NULL);
+		return _enter(search, queue, hop, NULL);
 	COP_EACH (const cop_match_t, match, &queue->conf->matches)
-		if ((outcome = _enter_by(search, match, trip)) != MISSED)
+		if ((outcome = _enter_by(search, match, hop)) != MISSED)
 			break;
 	return outcome;
 }
@@ -406,7 +412,7 @@ static void _add_cursor(cop_vec_t *lists, const cop_vec_t *list)
 		cop_vec_add(lists, list->items);
 }
 
-static void _find_lists(const search_t *search, cop_vec_t *lists)
+static void _find_lists(const route_search_t *search, cop_vec_t *lists)
 {
 	const cop_submission_t *submission = search->submission;
 	const cop_map_t *index = search->router->by_name;
@@ -422,7 +428,7 @@ static void _find_lists(const search_t *search, cop_vec_t *lists)
 				    submission->part_descs[i].partition->name));
 }
 
-/* RET the first match left in any list, which is taken off all; or NULL */
+/* Takes the earliest match off all lists. RET that match, or NULL */
 static const cop_match_t *_next_match(cop_vec_t *lists)
 {
 	const cop_match_t *first = NULL;
@@ -442,7 +448,7 @@ static const cop_match_t *_next_match(cop_vec_t *lists)
 	return first;
 }
 
-static outcome_t _by_match(search_t *search, const trip_t *trip)
+static outcome_t _by_match(route_search_t *search, const hop_t *hop)
 {
 	const cop_ledger_t *ledger = search->router->ledger;
 	const cop_queue_conf_t *fallback = ledger->policy->default_queue;
@@ -454,28 +460,28 @@ static outcome_t _by_match(search_t *search, const trip_t *trip)
 	search->routing->how = COP_BY_MATCH;
 	while (outcome == MISSED && (match = _next_match(&lists))) {
 		search->routing->origin = match->origin;
-		outcome = _enter_by(search, match, trip);
+		outcome = _enter_by(search, match, hop);
 	}
 	cop_vec_free(&lists, NULL);
 	if (outcome != MISSED || !fallback)
 		return outcome;
 	search->routing->how = COP_BY_DEFAULT;
 	search->routing->origin = (cop_origin_t){ 0 };
-	return _enter(search, ledger->declared.items[fallback->index], trip,
+	return _enter(search, ledger->declared.items[fallback->index], hop,
 		      NULL);
 }
 
-static outcome_t _search(search_t *search, const char *only)
+static outcome_t _search(route_search_t *search, const char *only)
 {
-	trip_t trip = { .submission = *search->submission };
+	hop_t hop = { .submission = *search->submission };
 	outcome_t outcome;
 
 	cop_vec_free(&search->misses, free);
 	*search->routing = (cop_routing_t){ 0 };
 	search->nearest = COP_REFUSED_ACCESS;
 	search->only = only;
-	outcome = trip.submission.named ? _by_name(search, &trip) :
-					  _by_match(search, &trip);
+	outcome = hop.submission.named ? _by_name(search, &hop) :
+					 _by_match(search, &hop);
 	cop_map_free(&search->tried, NULL);
 	return outcome;
 }
@@ -494,7 +500,7 @@ static char *_no_queue_text(const cop_submission_t *submission)
 		(cop_origin_t){ 0 });
 }
 
-static char *_refusal(const search_t *search, outcome_t outcome)
+static char *_refusal(const route_search_t *search, outcome_t outcome)
 {
 	const cop_vec_t *misses = &search->misses;
 	size_t first = misses->count - COP_MIN(misses->count, MAX_MISSES);
@@ -550,9 +556,9 @@ extern int cop_router_choose(const cop_router_t *router,
 			     cop_submission_t *submission,
 			     cop_routing_t *routing, char **refusal)
 {
-	search_t search = { .router = router,
-			    .submission = submission,
-			    .routing = routing };
+	route_search_t search = { .router = router,
+				  .submission = submission,
+				  .routing = routing };
 	outcome_t outcome = MISSED;
 
 	if (submission->prefer)

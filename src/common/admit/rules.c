@@ -183,7 +183,7 @@ static char *_check_kind(const cop_ledger_t *ledger,
 	return NULL;
 }
 
-/* IN on_empty - finds only a limit that the job passes all by itself */
+/* IN on_empty - report only a limit that the job exceeds all by itself */
 static char *_check_limits(cop_ledger_t *ledger, cop_queue_t *queue,
 			   const cop_submission_t *submission, bool on_empty)
 {

@@ -1,7 +1,7 @@
 /*
  * cluster.h - nodes and partitions, and what each node has free
  *
- * The ledger tells the model of each job that starts or ends, so nothing here
+ * The ledger tells the cluster of each job that starts or ends, so nothing here
  * is rebuilt by a walk of the jobs. Each node keeps its jobs in the order of
  * their ends, which gives what it has free at any later time too.
  */
@@ -14,7 +14,7 @@
 #include "src/common/cluster/tres.h"
 #include "src/common/util/vec.h"
 
-/* The ledger's types. The model points at them, and never looks inside. */
+/* The ledger's types. The cluster points at them, and never looks inside. */
 typedef struct cop_job cop_job_t;
 typedef struct cop_pool cop_pool_t;
 typedef struct cop_queue cop_queue_t;
@@ -30,13 +30,14 @@ typedef struct {
 	const cop_tres_t *capacity, *reserved;
 	uint32_t cpu_unit, socket_cpus;
 	bool usable;
-	cop_queue_t *owner; /* the queue that has it in OwnNodes, or NULL */
+	cop_queue_t *owner; /* the queue whose OwnNodes has the node, or NULL */
 	cop_vec_t pools;
 
 	double *used; /* by resource */
 	cop_node_job_t *jobs; /* the earliest end first */
 	uint32_t job_count, job_room;
-	uint32_t closers; /* the jobs that close it to other users or labels */
+	/* Jobs that close the node to other users or labels */
+	uint32_t closers;
 } cop_node_t;
 
 typedef struct {
@@ -51,8 +52,8 @@ typedef struct {
 	char *name;
 	cop_pool_t *pool;
 	cop_nodes_t *nodes;
-	uint32_t
-		max_cpus; /* that its jobs may have of one node, or 0 for all */
+	/* The CPUs that the partition may use of one node; 0 for all */
+	uint32_t max_cpus;
 	bool no_preemption; /* PreemptMode=OFF */
 	cop_vec_t kinds; /* cop_node_t: one node of each capacity */
 	cop_tres_t usable; /* the sum of its usable nodes, and all licences */
@@ -65,8 +66,8 @@ typedef struct {
 	uint32_t node_count, node_room;
 	cop_map_t partitions; /* by name */
 	cop_map_t capacities; /* for cop_tres_keep() */
-	bool rewired; /* the kinds, owners or partitions of nodes have changed
-		       */
+	/* Node kinds, owners or partitions have changed. */
+	bool rewired;
 } cop_cluster_t;
 
 /* COP_EACH_NODE_JOB (entry, node) { ... } */

@@ -5,7 +5,7 @@
 
 #include "src/common/util/memory.h"
 
-/* RET when the node has the request's least free, or COP_NEVER */
+/* RET when the node has the request's minimum per node free, or COP_NEVER */
 static time_t _ready_at(const cop_node_t *node, const cop_request_t *request,
 			time_t from)
 {
@@ -25,7 +25,7 @@ static time_t _ready_at(const cop_node_t *node, const cop_request_t *request,
 	return gone ? COP_MAX(node->jobs[gone - 1].end, from) : from;
 }
 
-/* Quickselect. RET the time that a sort would put at that place */
+/* Quickselect. RET the time that a sort would put at index place */
 static time_t _nth_time(time_t *times, uint32_t count, uint32_t place)
 {
 	int64_t low = 0, high = count - 1;

@@ -15,11 +15,11 @@ extern uint32_t cop_node_free_at(const cop_cluster_t *cluster,
 				 double *free);
 
 /*
- * Looks at each node's own jobs and at no others, so the cost is a few steps a
- * node. The answer is exact for a request that needs the same of each node. Any
- * other may need a later time: see cop_cluster_next_end().
- * RET the earliest time, not before from, at which the request's fewest nodes,
- *	with all its required ones, have its least free; or COP_NEVER
+ * Reads only each node's own jobs, so the cost per node is small. The answer is
+ * exact for a request that needs the same of each node. Any other request may
+ * need a later time: see cop_cluster_next_end().
+ * RET the earliest time, not before from, at which enough nodes, the required
+ * ones among them, have the request's minimum free; or COP_NEVER
  */
 extern time_t cop_cluster_earliest_start(const cop_cluster_t *cluster,
 					 const cop_request_t *request,

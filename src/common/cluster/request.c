@@ -25,7 +25,7 @@ static double _nodes_needed(const cop_request_t *request,
 	return fmin(nodes, COP_MAX(request->max_nodes, request->min_nodes));
 }
 
-/* The size on nodes that are all of one kind */
+/* Sets tres to the job's size on nodes that are all of one kind. */
 static void _size_on(const cop_request_t *request, const cop_node_t *kind,
 		     cop_tres_t *tres)
 {

@@ -16,11 +16,11 @@ typedef struct {
 	cop_tres_t per_node; /* at least this much on each node */
 	uint32_t min_nodes, max_nodes;
 	uint32_t cpus_per_task;
-	uint32_t jobs_per_cpu; /* above 1 if other jobs may share its CPUs */
+	uint32_t jobs_per_cpu; /* above 1 if jobs may share CPUs */
 	cop_grain_t grain;
 	double mem_per_cpu;
-	cop_mask_t whole; /* it is given all that a node has of these */
-	bool exclusive; /* it shares no node with another job */
+	cop_mask_t whole; /* the job gets all that a node has of these */
+	bool exclusive; /* the job shares no node */
 
 	int license_choices; /* above 0 if one of so many licences will do */
 
@@ -30,12 +30,15 @@ typedef struct {
 	/* Groups of nodes: leaf switches, blocks or a queue's NodeGroups */
 	uint32_t *group_of; /* by node */
 	uint32_t groups, max_groups; /* the job may span max_groups of them */
-	uint32_t segment; /* so many of its nodes at a time lie in one group */
+	/* The job's nodes come in sets of this many, each in one group. */
+	uint32_t segment;
 	bool groups_asked; /* by the job itself, with --switches */
 
 	/* For --exclusive=user and --exclusive=mcs */
-	cop_mask_t closes; /* it keeps others from all of these on its nodes */
-	cop_nodes_t *guarded; /* a running job may keep it off these */
+	/* The job keeps others from all of these on its nodes */
+	cop_mask_t closes;
+	/* Nodes where a running job may clash with this one */
+	cop_nodes_t *guarded;
 	/*
 	 * RET whether other, which runs on a guarded node or has a claim on any
 	 * node, keeps job off that node
@@ -44,9 +47,9 @@ typedef struct {
 			uint32_t node);
 
 	/*
-	 * A job that holds some of blocked_by takes more than that from this
-	 * one, as a shard of a GPU blocks the GPU. add_blocked() adds the rest
-	 * to tres, which is what other holds of the node.
+	 * A running job that holds some of blocked_by blocks more than it
+	 * holds, as a shard of a GPU blocks the GPU. add_blocked() adds the
+	 * excess to tres, which is what other holds of the node.
 	 */
 	cop_mask_t blocked_by;
 	void (*add_blocked)(const cop_job_t *other, uint32_t node,
@@ -72,7 +75,7 @@ static inline double cop_request_least(const cop_request_t *request,
 	return least;
 }
 
-/* RET the CPUs that the job takes from others to have that many on the node */
+/* RET cpus, rounded up to what the job would keep from others on the node */
 extern double cop_request_round_cpus(const cop_request_t *request,
 				     const cop_node_t *node, double cpus);
 

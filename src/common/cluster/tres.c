@@ -10,7 +10,7 @@ typedef struct {
 	size_t users;
 } kept_t;
 
-/* Fills key with only the amounts that size has. RET the bytes in use */
+/* Fills key with only the amounts that tres has. RET the bytes in use */
 static size_t _pack(const cop_tres_t *tres, cop_tres_t *key)
 {
 	size_t count = 0;

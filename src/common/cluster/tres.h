@@ -41,7 +41,7 @@ static inline bool cop_above(double amount, double bound)
 	return amount > bound + COP_SLACK;
 }
 
-/* RET count, or fewer if room does not hold so many of each */
+/* RET count, or fewer if room is too small for count times each */
 static inline double cop_fewer(double count, double room, double each)
 {
 	if (!cop_above(count * each, room))

@@ -1,4 +1,4 @@
-/* allocation.c - what one job has, or would have, on each of its nodes */
+/* alloc.c - what one job has, or would have, on each of its nodes */
 #include "src/common/ledger/alloc.h"
 
 #include <stdlib.h>

@@ -4,25 +4,26 @@
 
 #include "src/common/ledger/queue_assoc.h"
 
-/* Whose a node is, as the job's queue sees it */
+/* Who owns a node, as the job's queue sees it */
 typedef enum {
 	COP_SHARED,
 	COP_OWN,
 	COP_FOREIGN,
-	COP_RESERVED, /* by the job's reservation: it counts for limits only */
+	COP_RESERVED, /* by the job's reservation: counts only for limits */
 	COP_OWNERSHIPS
 } cop_ownership_t;
 
 typedef struct {
 	uint32_t node;
 	cop_ownership_t ownership;
-	const cop_tres_t *tres; /* with neither jobs nor node */
+	const cop_tres_t *tres; /* without the resources "jobs" and "node" */
 } cop_node_alloc_t;
 
 typedef struct cop_alloc {
 	const cop_ledger_t *ledger;
 	const cop_tres_t *total;
-	const cop_tres_t *on[COP_OWNERSHIPS]; /* NULL where it has no node */
+	/* By ownership; NULL where the job has no such node */
+	const cop_tres_t *on[COP_OWNERSHIPS];
 
 	/* Where the job closes its nodes to others: see exclusive.h */
 	struct cop_alloc *closed; /* the same nodes, whole; else NULL */
@@ -38,7 +39,7 @@ typedef uint32_t cop_node_alloc_reader_t(void *arg, uint32_t n,
 
 /*
  * Calls read for each n below count, which must give nodes in rising order.
- * Of extra, takes the licences.
+ * Copies the licences from extra.
  */
 extern cop_alloc_t *cop_alloc_create(cop_ledger_t *ledger,
 				     const cop_queue_t *queue, uint32_t count,
@@ -48,11 +49,14 @@ extern cop_alloc_t *cop_alloc_create(cop_ledger_t *ledger,
 /* Call it after setting the ownership of some nodes to COP_RESERVED. */
 extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc);
 
-/* Last of all: the job keeps others from all that its nodes have of these. */
+/*
+ * Call it last: the job keeps other jobs from all that its nodes have of these
+ * resources.
+ */
 extern void cop_alloc_close(cop_ledger_t *ledger, cop_alloc_t *alloc,
 			    cop_mask_t resources);
 
-/* RET what the job keeps from others, were it alone on its nodes */
+/* RET what the job would keep from others, were it alone on its nodes */
 static inline const cop_alloc_t *cop_alloc_extent(const cop_alloc_t *alloc)
 {
 	return alloc->closed ? alloc->closed : alloc;
@@ -64,7 +68,7 @@ static inline bool cop_alloc_is_reserved(const cop_alloc_t *alloc)
 	       alloc->on[COP_RESERVED]->of[COP_NODE] == alloc->count;
 }
 
-/* RET its node allocation on that node, or NULL */
+/* RET the allocation's entry for that node, or NULL */
 extern const cop_node_alloc_t *cop_alloc_on_node(const cop_alloc_t *alloc,
 						 uint32_t node);
 
@@ -81,7 +85,10 @@ extern void cop_alloc_charge_limits(const cop_alloc_t *alloc,
 				    cop_counter_t counter, int sign,
 				    cop_whatif_t *whatif);
 
-/* The same for the association's queue and its ancestors */
+/*
+ * Adds the allocation (sign 1) to the shares of the association's queue and its
+ * ancestors, or takes it off.
+ */
 extern void cop_alloc_charge_shares(const cop_alloc_t *alloc,
 				    const cop_queue_assoc_t *assoc,
 				    cop_counter_t counter, int sign,

@@ -10,18 +10,17 @@
 
 #define ANY_OWNERSHIP COP_OWNERSHIPS
 
-/* What the recount finds for one usage record, or other thing that is pointed
- * at */
+/* The recount of one usage record, or of another object that jobs point at */
 typedef struct {
 	size_t users;
-	const cop_job_t *last; /* that was counted here, where it counts once */
+	const cop_job_t *last; /* the last job counted, so none counts twice */
 	cop_map_t nodes;
 	double of[][COP_COUNTERS];
-} entry_t;
+} recount_t;
 
 typedef struct {
 	const cop_ledger_t *ledger;
-	cop_map_t entries; /* by the thing's address */
+	cop_map_t entries; /* by the object's address */
 	cop_error_t *err;
 	bool failed;
 } audit_t;
@@ -44,9 +43,9 @@ static void _expect_of_job(audit_t *audit, bool holds, const char *what,
 	cop_error_set(audit->err, "job %u: wrong %s", job->id, what);
 }
 
-static entry_t *_entry(audit_t *audit, const void *thing)
+static recount_t *_entry(audit_t *audit, const void *thing)
 {
-	entry_t *entry = cop_map_get(&audit->entries, &thing, sizeof(thing));
+	recount_t *entry = cop_map_get(&audit->entries, &thing, sizeof(thing));
 
 	if (!entry) {
 		entry = cop_calloc(1, sizeof(*entry) +
@@ -59,17 +58,19 @@ static entry_t *_entry(audit_t *audit, const void *thing)
 
 static void _free_entry(void *value)
 {
-	cop_map_free(&((entry_t *) value)->nodes, NULL);
+	cop_map_free(&((recount_t *) value)->nodes, NULL);
 	free(value);
 }
 
-/* Sums the node allocations on one ground. Licences go with the shared nodes.
+/*
+ * Sums the allocation's nodes of one ownership. Licences go with the shared
+ * nodes.
  */
 static void _add_alloc(audit_t *audit, const cop_usage_t *usage,
 		       cop_counter_t counter, const cop_alloc_t *alloc,
 		       cop_ownership_t ownership)
 {
-	entry_t *entry = _entry(audit, usage);
+	recount_t *entry = _entry(audit, usage);
 	bool any = ownership == ANY_OWNERSHIP;
 
 	for (uint32_t i = 0; i < alloc->count; i++) {
@@ -127,7 +128,7 @@ static void _add_queued(audit_t *audit, const cop_job_t *job,
 			const cop_job_part_t *job_part, cop_limit_kind_t kind)
 {
 	COP_EACH (const cop_bound_t, bound, &job_part->home->bounds[kind]) {
-		entry_t *entry = _entry(audit, &bound->limit_usage->usage);
+		recount_t *entry = _entry(audit, &bound->limit_usage->usage);
 
 		if (entry->last == job)
 			continue;
@@ -141,7 +142,7 @@ static void _add_queued(audit_t *audit, const cop_job_t *job,
 static void _add_job_part(audit_t *audit, const cop_job_t *job,
 			  const cop_job_part_t *job_part)
 {
-	entry_t *share = _entry(audit, job_part->home->share);
+	recount_t *share = _entry(audit, job_part->home->share);
 
 	_entry(audit, job_part->assoc)->users++;
 	_entry(audit, job_part->home)->users++;
@@ -263,7 +264,7 @@ static void _check_jobs(audit_t *audit)
 static void _add_closed(void *audit, cop_usage_t *usage, cop_counter_t counter,
 			const cop_tres_t *tres, int sign)
 {
-	entry_t *entry = _entry(audit, usage);
+	recount_t *entry = _entry(audit, usage);
 
 	COP_EACH_BIT (r, tres->has)
 		entry->of[r][counter] += sign * tres->of[r];
@@ -301,7 +302,7 @@ static void _check_usage(audit_t *audit, const cop_usage_t *usage,
 {
 	static const char *const counters[] = { "claimed", "leaving", "used",
 						"guest",   "closed",  "idle" };
-	const entry_t *entry = _entry(audit, usage);
+	const recount_t *entry = _entry(audit, usage);
 
 	for (int i = 0; i < usage->resources * COP_COUNTERS; i++) {
 		int r = i / COP_COUNTERS, counter = i % COP_COUNTERS;
@@ -358,7 +359,7 @@ static void _check_share(audit_t *audit, const cop_share_t *share)
 	_check_usage(audit, &share->usage, name);
 }
 
-/* RET the number of queues at and below it */
+/* RET the number of queues in the subtree, this queue included */
 static size_t _check_queue(audit_t *audit, const cop_queue_t *queue)
 {
 	size_t count = 1;

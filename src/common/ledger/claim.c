@@ -6,7 +6,7 @@
 #include "src/common/ledger/forfeit.h"
 #include "src/common/util/memory.h"
 
-/* Both have their nodes in rising order. */
+/* Both allocations have their nodes in rising order. */
 static uint32_t _common_nodes(const cop_alloc_t *a, const cop_alloc_t *b)
 {
 	uint32_t common = 0;

@@ -7,17 +7,18 @@
 /* What stands in the way of a claim */
 typedef enum {
 	COP_OBSTACLE_NONE,
-	COP_OBSTACLE_FORFEIT, /* victims of a claim given up are still there */
+	COP_OBSTACLE_FORFEIT, /* victims of a forfeited claim still run */
 	COP_OBSTACLE_ROUND, /* this round has taken enough */
-	COP_OBSTACLE_GUARANTEE, /* jobs that the claim has no right to */
+	COP_OBSTACLE_GUARANTEE, /* jobs that the claimant may not preempt */
 	COP_OBSTACLE_EXEMPT, /* PreemptExemptTime, or a rule of the scheduler */
 	COP_OBSTACLE_EXPRESS,
 	COP_OBSTACLE_PROTECTED,
-	COP_OBSTACLE_FIT, /* it would not start even with the jobs gone */
-	COP_OBSTACLE_FAILED, /* room was made, and it did not start */
+	/* The claimant would not start even with the jobs gone */
+	COP_OBSTACLE_FIT,
+	COP_OBSTACLE_FAILED, /* room was made, but the claimant did not start */
 } cop_obstacle_t;
 
-/* For one task. It counts as running from the moment that it is made. */
+/* A claim for one task, which is charged as running from when it is made */
 typedef struct cop_claim {
 	cop_job_t *job;
 	cop_job_part_t *job_part;
@@ -26,18 +27,19 @@ typedef struct cop_claim {
 
 	uint32_t *awaited; /* the jobs that still have to go first */
 	uint32_t awaited_count;
-	uint32_t victims; /* how many were preempted for it */
+	uint32_t victims; /* how many jobs were preempted for the claim */
 	time_t made;
-	time_t free_by; /* when the last of them should be gone */
-	time_t free_since; /* 0 until they are */
+	time_t free_by; /* when the last awaited job should be gone */
+	time_t free_since; /* 0 until the awaited jobs are gone */
 } cop_claim_t;
 
 /* reclaim/ writes all but claims and claim_count. */
 typedef struct cop_claimant {
-	time_t since; /* it has had grounds */
+	time_t since; /* when the job gained grounds */
 	time_t next_try;
-	time_t victims_after; /* its wait began anew when it gave up a claim */
-	uint8_t rights; /* that it had at the last try */
+	/* After a forfeit, the job takes no victims before this time. */
+	time_t victims_after;
+	uint8_t rights; /* the job's grounds at the last try */
 	cop_claim_t *claims;
 	uint32_t claim_count;
 	cop_obstacle_t obstacle;
@@ -45,7 +47,7 @@ typedef struct cop_claimant {
 	uint32_t would_preempt; /* as last reported, where Mode forbids it */
 } cop_claimant_t;
 
-/* RET the job's claimant state, which is made if it has none */
+/* RET the job's claimant state, which is created on first use */
 extern cop_claimant_t *cop_claimant_get(const cop_ledger_t *ledger,
 					cop_job_t *job);
 
@@ -78,8 +80,7 @@ extern void cop_claim_destroy(cop_ledger_t *ledger, cop_claim_t *claim);
 extern void cop_claim_abandon(cop_ledger_t *ledger, cop_claim_t *claim);
 extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job);
 
-/* A task of job has started on allocation: ends the claim that is most like it.
- */
+/* A task of the job has started on alloc: ends the most similar claim. */
 extern void cop_claim_fulfil(cop_ledger_t *ledger, cop_job_t *job,
 			     const cop_alloc_t *alloc);
 

@@ -1,4 +1,4 @@
-/* exclusive.c - nodes that jobs close to all but their own kind */
+/* exclusive.c - nodes that jobs close to other users or MCS labels */
 #include "src/common/ledger/exclusive.h"
 
 #include <stdlib.h>
@@ -29,8 +29,10 @@ static void _whole(const cop_job_t *job, uint32_t node, cop_tres_t *whole)
 		cop_tres_set(whole, r, 0);
 }
 
-/* Sets usage records to those that count the node allocation. RET how many of
- * them are limits */
+/*
+ * Fills usages with the records that node_alloc is charged to.
+ * RET how many of those records belong to limits
+ */
 static size_t _list_usages(const cop_job_t *job,
 			   const cop_node_alloc_t *node_alloc,
 			   cop_vec_t *usages)

@@ -1,5 +1,5 @@
 /*
- * exclusive.h - nodes that jobs close to all but their own kind
+ * exclusive.h - nodes that jobs close to other users or MCS labels
  *
  * A job with --exclusive=user holds a few CPUs of a node and keeps other users
  * off the rest. Each queue and limit that has such a job on a node is charged
@@ -34,7 +34,9 @@ extern bool cop_closed_by(const cop_ledger_t *ledger, const cop_usage_t *usage,
 extern double cop_closed_prepaid(const cop_usage_t *usage,
 				 const cop_alloc_t *alloc, int resource);
 
-/* Sets idle to what no job holds of a closed node. RET the job charged for it
+/*
+ * Sets idle to what no job holds of a closed node.
+ * RET the job that is charged for that idle part
  */
 extern const cop_job_t *cop_closed_idle(const cop_ledger_t *ledger,
 					uint32_t node, cop_tres_t *idle);

@@ -20,11 +20,11 @@ typedef struct {
 /* Ends a claim that its job has given up, by a change, a hold or its end. */
 extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim);
 
-/* Adds them all to their shares as claims (sign 1), or takes them off. */
+/* Charges all forfeited claims to their shares (sign 1), or takes them off. */
 extern void cop_forfeits_charge(const cop_ledger_t *ledger, int sign,
 				cop_whatif_t *whatif);
 
-/* Forgets those whose victims have gone. */
+/* Forgets the forfeited claims whose victims have gone. */
 extern void cop_forfeits_review(cop_ledger_t *ledger);
 
 #endif

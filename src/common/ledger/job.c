@@ -72,8 +72,7 @@ static void _count_in_shares(const cop_job_t *job, int sign)
 	}
 }
 
-/* Job parts that are not barred come first, as the first one carries the
- * charge. */
+/* Unbarred job parts come first, as the first part carries the charge. */
 static void _add_job_parts(cop_ledger_t *ledger, cop_job_t *job,
 			   const cop_job_desc_t *desc, bool barred)
 {
@@ -155,7 +154,10 @@ static int _compare_waiting(const void *a, const void *b)
 	return (x->id > y->id) - (x->id < y->id);
 }
 
-/* Merges sorted strays into the first kept items, which have room behind. */
+/*
+ * Merges the sorted strays into the first kept items. The array must be large
+ * enough for both.
+ */
 static void _merge(void **items, size_t kept, const cop_vec_t *strays)
 {
 	for (size_t left = strays->count, to = kept + left; left; to--) {

@@ -15,18 +15,21 @@ typedef enum {
 /* A job's entry for one of its partitions. A started job has just one. */
 typedef struct {
 	cop_queue_assoc_t *assoc; /* in the queue where the job would run */
-	cop_queue_assoc_t *home; /* where it waits; differs under PullFrom */
+	/* Where the job waits; differs under PullFrom */
+	cop_queue_assoc_t *home;
 	const cop_tres_t *tres; /* the least that one task would be given */
 	uint32_t time_limit; /* seconds */
-	bool barred : 1; /* its queue does not take the job in this partition */
+	bool barred : 1; /* the queue does not take the job in this partition */
 	bool whole_nodes : 1;
 
 	/* What the scheduler has said of the job here */
 	bool stuck : 1; /* the partition starts no job */
-	bool unreachable : 1; /* it would not start even with no job running */
-	bool kept_off_own : 1; /* those nodes are OwnNodes, and not Nodes */
-	const cop_queue_t *kept_off_by; /* it would fit this queue's nodes */
-	uint32_t claim_delay; /* seconds that a claim would take, if too many */
+	bool unreachable : 1; /* the job would not start even on idle nodes */
+	bool kept_off_own : 1; /* kept_off_by has OwnNodes, not Nodes */
+	/* The job would fit this queue's nodes */
+	const cop_queue_t *kept_off_by;
+	/* Seconds that a claim would take, if the job could not start then */
+	uint32_t claim_delay;
 } cop_job_part_t;
 
 struct cop_job {
@@ -38,28 +41,30 @@ struct cop_job {
 	uint16_t part_count;
 	uint8_t state;
 	bool started : 1; /* now or before */
-	bool reserved : 1; /* it runs, or will run, in a reservation */
-	bool leaving : 1; /* it has been preempted, and is not gone yet */
+	bool reserved : 1; /* the job runs, or will run, in a reservation */
+	bool leaving : 1; /* preempted, and not gone yet */
 	time_t end; /* of a started job: see cop_job_set_end() */
 
 	/* Facts from the scheduler. Call cop_job_touch() after a change. */
 	bool preempted : 1; /* in an earlier run */
 	bool can_requeue : 1;
-	bool queue_gone : 1; /* so nobody knows whether it was protected */
-	bool requeue_wait : 1; /* it counts as demand, and may not start yet */
+	/* The job's queue is gone, and may have protected the job. */
+	bool queue_gone : 1;
+	bool requeue_wait : 1; /* counts as demand, but may not start yet */
 	bool throttled : 1; /* tasks wait for others of their array to end */
 	uint32_t ready; /* the tasks that nothing but Coppice or room stops */
 	uint32_t priority;
 	uint32_t earlier_run; /* seconds, in runs that were preempted */
 	uint32_t signal_lead; /* the seconds in its --signal */
 	uint32_t shown; /* a digest of our reason that squeue shows, or 0 */
-	time_t since; /* when it started, or else became ready */
-	time_t start_by; /* by its --deadline, or 0 */
+	time_t since; /* when the job started, or else became ready */
+	time_t start_by; /* the last start that --deadline allows, or 0 */
 
-	struct cop_verdict *over_limit; /* why its real size was refused */
+	/* Why the job's real size was refused */
+	struct cop_verdict *over_limit;
 	struct cop_claimant *claimant; /* NULL without grounds for a claim */
 
-	uint32_t place; /* in the ledger's waiting or running jobs */
+	uint32_t place; /* index in the ledger's waiting or running jobs */
 	cop_job_t *next_in_bucket;
 };
 
@@ -78,7 +83,7 @@ typedef struct {
 	const char *const *names; /* user, group and account */
 	const cop_part_desc_t *part_descs; /* at least one */
 	size_t part_count;
-	cop_alloc_t *alloc; /* unless it waits; the ledger takes it */
+	cop_alloc_t *alloc; /* NULL for a waiting job; the ledger takes it */
 	uint32_t tasks;
 	bool started, reserved, leaving;
 } cop_job_desc_t;
@@ -108,7 +113,7 @@ extern void cop_job_set_end(cop_ledger_t *ledger, cop_job_t *job, time_t end);
 extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
 				bool leaving);
 
-/* Makes part a component of the heterogeneous job that leader is in. */
+/* Makes comp a component of leader's heterogeneous job. */
 extern void cop_job_join(cop_job_t *leader, cop_job_t *comp);
 
 /* Lets a waiting job run in another queue than the one where it waits. */
@@ -116,10 +121,10 @@ extern void cop_job_set_assoc(cop_ledger_t *ledger, cop_job_t *job,
 			      cop_job_part_t *job_part,
 			      cop_queue_assoc_t *assoc);
 
-/* RET the seconds from its warning to its end, were it preempted */
+/* RET the seconds from the job's warning to its end, were it preempted */
 extern int64_t cop_job_grace(const cop_job_t *job);
 
-/* RET its job part for the partition of that name, or NULL */
+/* RET the job's part for the partition of that name, or NULL */
 extern cop_job_part_t *cop_job_find_part(const cop_job_t *job,
 					 const char *partition);
 
@@ -134,7 +139,10 @@ extern void cop_job_charge_leaving(const cop_job_t *job, int sign,
 extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job,
 			   int sign);
 
-/* Notes a change. That of a waiting job affects only the jobs behind it. */
+/*
+ * Notes a change to the job. A change to a waiting job affects only the ranks
+ * of the jobs behind it.
+ */
 static inline void cop_job_touch(cop_ledger_t *ledger, const cop_job_t *job)
 {
 	size_t from = job->state == COP_WAITING ? job->place : 0;
@@ -149,7 +157,7 @@ extern bool cop_jobs_follow(const cop_ledger_t *ledger, size_t place);
 /* Closes the gaps in the list of waiting jobs, and sorts it by priority. */
 extern void cop_jobs_line_up(cop_ledger_t *ledger);
 
-/* COP_EACH_HET_COMP (part, job) { ... }: job, then its other components */
+/* COP_EACH_HET_COMP (comp, job) { ... }: job, then its other components */
 /* NOLINTBEGIN(bugprone-macro-parentheses): declarations */
 #define COP_EACH_HET_COMP(comp, job)                                           \
 	for (cop_job_t *comp = (cop_job_t *) (job); comp;                      \

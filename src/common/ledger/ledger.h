@@ -34,7 +34,7 @@ typedef struct {
 	cop_queue_t *root;
 	cop_map_t queues; /* by name */
 	cop_vec_t declared; /* cop_queue_t, as in the policy */
-	cop_vec_t owners; /* those of them that have OwnNodes */
+	cop_vec_t owners; /* the declared queues that have OwnNodes */
 	bool one_queue;
 
 	cop_cluster_t cluster;
@@ -45,17 +45,17 @@ typedef struct {
 	size_t job_count;
 	cop_vec_t waiting; /* a job that left is there with id 0 */
 	cop_vec_t running; /* suspended ones too */
-	size_t closers; /* those of them that close their nodes */
+	size_t closers; /* running jobs that close their nodes */
 
 	cop_vec_t claims; /* in progress */
-	uint32_t claims_version; /* changes whenever that list does */
+	uint32_t claims_version; /* changes whenever claims does */
 	cop_vec_t forfeits;
 
 	cop_map_t tres_table, scopes, limit_usages, assocs;
 	size_t over_soft; /* associations, at the last cop_ledger_tidy() */
 
 	cop_map_t clocks; /* cop_clock_t by window */
-	cop_vec_t dedicated; /* those of them that are Dedicated */
+	cop_vec_t dedicated; /* the clocks of Dedicated windows */
 	time_t clocks_change;
 
 	/* The first waiting job that a change since the last ranking affects */
@@ -79,7 +79,7 @@ extern void cop_ledger_set_time(cop_ledger_t *ledger, time_t now);
 extern const cop_clock_t *cop_ledger_clock(const cop_ledger_t *ledger,
 					   const cop_window_t *window);
 
-/* Forgets the owners and auto-created leaves that no job needs. */
+/* Forgets the queue associations and auto-created leaves that no job needs. */
 extern void cop_ledger_tidy(cop_ledger_t *ledger);
 
 #endif

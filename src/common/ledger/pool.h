@@ -10,12 +10,12 @@ struct cop_pool {
 	const cop_pool_conf_t *conf; /* NULL for a partition on its own */
 	cop_vec_t partitions;
 	cop_tres_t total;
-	cop_tres_t whole; /* that, with every node up and none reserved */
+	cop_tres_t whole; /* total, with every node up and none reserved */
 
 	cop_mask_t declared; /* what ShareBy and amounts name for this pool */
 	cop_mask_t share_by; /* what percents and weights divide */
-	cop_mask_t resources; /* both of those */
-	bool stale; /* it has to be divided among the queues again */
+	cop_mask_t resources; /* declared and share_by together */
+	bool stale; /* the pool must be divided among the queues again */
 };
 
 /* RET the partition, which is made, with no nodes, if it is new */

@@ -125,8 +125,8 @@ static void _join_pool(cop_ledger_t *ledger, cop_queue_t *queue,
 		_join_pool(ledger, child, pool);
 }
 
-/* The parent keeps the count, so that its totals never go down. */
-static void _bequeath_history(const cop_queue_t *leaf)
+/* Adds a leaf's history to its parent's, so that totals never go down. */
+static void _add_history_to_parent(const cop_queue_t *leaf)
 {
 	COP_EACH (const cop_share_t, share, &leaf->shares) {
 		cop_history_t *heir = &share->parent->history;
@@ -152,7 +152,7 @@ static void _forget_idle_leaves(cop_ledger_t *ledger, cop_queue_t *parent)
 			leaves->items[kept++] = leaf;
 			continue;
 		}
-		_bequeath_history(leaf);
+		_add_history_to_parent(leaf);
 		_free_queue(ledger, leaf);
 	}
 	cop_vec_truncate(leaves, kept);

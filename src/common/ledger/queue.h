@@ -12,17 +12,19 @@ struct cop_queue {
 	cop_queue_t *parent;
 	cop_vec_t children;
 	cop_vec_t shares; /* in the order of the ledger's pools */
-	size_t assocs; /* that lead here */
+	size_t assocs; /* the number of associations that use the queue */
 
-	/* The nearest of it and its ancestors that has the key, or NULL */
+	/*
+	 * The nearest of the queue and its ancestors that has the key, or NULL
+	 */
 	cop_queue_t *nodes_queue; /* Nodes */
 	cop_queue_t *owner; /* OwnNodes */
-	cop_tres_t *own_total; /* these three in an owner only */
+	cop_tres_t *own_total; /* these three only in a queue with OwnNodes */
 	cop_usage_t own_use;
 	cop_mask_t licenses; /* the resources that lie on no node */
 
-	bool ruled; /* it or an ancestor has When, or starts no job */
-	cop_vec_t pullers; /* the queues whose PullFrom names it */
+	bool ruled; /* the queue or an ancestor has When, or starts no job */
+	cop_vec_t pullers; /* the queues whose PullFrom names this one */
 };
 
 /* A queue's share of one resource of a pool, as share/ has divided it */
@@ -36,7 +38,7 @@ typedef struct {
 	uint64_t preempted, reported; /* victims, real and only reported */
 	double work_lost; /* in seconds of the whole pool */
 	uint64_t served, abandoned; /* claims */
-	double waited; /* by those served, in seconds */
+	double waited; /* by the served claims, in seconds */
 } cop_history_t;
 
 struct cop_share {
@@ -46,10 +48,10 @@ struct cop_share {
 	cop_usage_t usage; /* the whole subtree's */
 	cop_tres_share_t *of; /* by resource */
 	size_t jobs; /* unfinished, in this very queue */
-	bool has_own_nodes; /* in an owner: some lie in this pool */
+	bool has_own_nodes; /* some of the queue's OwnNodes are in this pool */
 
-	cop_mask_t named; /* its guarantee is in amounts of these */
-	cop_mask_t capped; /* it has a ceiling of its own on these */
+	cop_mask_t named; /* the guarantee names amounts of these */
+	cop_mask_t capped; /* the queue has its own ceiling on these */
 	bool active; /* an auto-created leaf that holds its guarantee */
 	size_t active_leaves;
 
@@ -78,7 +80,7 @@ extern bool cop_queue_within(const cop_queue_t *queue, const cop_queue_t *top);
 extern bool cop_queue_is_express(const cop_ledger_t *ledger,
 				 const cop_queue_t *queue);
 
-/* RET whether its jobs could be preempted off another queue's OwnNodes */
+/* RET whether the queue's jobs could be preempted off another's OwnNodes */
 extern bool cop_queue_may_be_guest(const cop_ledger_t *ledger,
 				   const cop_queue_t *queue);
 

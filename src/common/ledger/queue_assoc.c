@@ -1,4 +1,4 @@
-/* association.c - the limits that bind one owner in one queue and partition */
+/* queue_assoc.c - the limits that bind one owner in one queue and partition */
 #include "src/common/ledger/queue_assoc.h"
 
 #include <stdlib.h>
@@ -65,7 +65,10 @@ static void _free_scope(void *value)
 	free(scope);
 }
 
-/* Each line has its own limit usages, so every job in one adds to it. */
+/*
+ * Each Limit line has its own usage records, which all jobs that it binds add
+ * to.
+ */
 static cop_limit_usage_t *_get_limit_usage(cop_ledger_t *ledger,
 					   const cop_bound_t *bound)
 {

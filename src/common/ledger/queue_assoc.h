@@ -1,5 +1,5 @@
 /*
- * association.h - the limits that bind one owner in one queue and partition
+ * queue_assoc.h - the limits that bind one owner in one queue and partition
  *
  * Limits are looked up once for an association, and all jobs that have the same
  * owner, queue and partition share it. That keeps the cost of a job apart from
@@ -22,8 +22,8 @@ typedef struct {
 	const cop_limit_t *limit;
 	cop_mask_t resources;
 	cop_limit_usage_t *limit_usage;
-	const cop_pool_t *pool; /* where the amounts are parts of one */
-	const char *name; /* whose use it is; NULL for everyone's */
+	const cop_pool_t *pool; /* the pool that percents refer to */
+	const char *name; /* the user, group or account; NULL for everyone */
 } cop_bound_t;
 
 typedef struct {

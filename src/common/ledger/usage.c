@@ -1,4 +1,4 @@
-/* usage record.c - what a set of jobs holds, and is about to hold or give up */
+/* usage.c - what a set of jobs holds, and is about to hold or give up */
 #include "src/common/ledger/usage.h"
 
 #include <stdlib.h>

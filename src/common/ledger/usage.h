@@ -38,8 +38,8 @@ typedef struct {
  * the ledger itself when given NULL. All zeros is an empty one.
  */
 typedef struct {
-	cop_ptrmap_t
-		added; /* by usage record: COP_WHATIF_COUNTERS by resource */
+	/* By usage record: COP_WHATIF_COUNTERS by resource */
+	cop_ptrmap_t added;
 	cop_ptrmap_t jobs; /* for whatif.c: the jobs that count as gone */
 	cop_vec_t claims; /* cop_claim_t, which are not in the ledger */
 } cop_whatif_t;

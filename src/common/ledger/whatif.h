@@ -17,7 +17,10 @@ extern void cop_whatif_claim(cop_whatif_t *whatif, cop_ledger_t *ledger,
 /* Counts all components of a running job as preempted, for good. */
 extern void cop_whatif_preempt(cop_whatif_t *whatif, const cop_job_t *job);
 
-/* Counts them as gone (sign 1) or as back, unless they are leaving anyway. */
+/*
+ * Counts a job's components as gone (sign 1) or as back, unless they are
+ * leaving anyway.
+ */
 extern void cop_whatif_set_gone(cop_whatif_t *whatif, const cop_job_t *job,
 				int sign);
 
@@ -25,7 +28,10 @@ extern void cop_whatif_set_gone(cop_whatif_t *whatif, const cop_job_t *job,
 extern bool cop_job_is_leaving(const cop_job_t *job,
 			       const cop_whatif_t *whatif);
 
-/* RET that, or whether it counts as gone. Only while some node is closed. */
+/*
+ * RET whether the component is leaving or counts as gone. Valid only while some
+ * node is closed.
+ */
 extern bool cop_job_is_gone(const cop_job_t *job, const cop_whatif_t *whatif);
 
 #endif

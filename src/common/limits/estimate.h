@@ -9,7 +9,7 @@
 
 /*
  * Supposes that running jobs last until their time limits, and that no other
- * starts. Of several limits that stop the job, it waits out the first.
+ * starts. Of several limits that stop the job, only the first is waited out.
  * RET a time from earliest on; COP_ESTIMATE_HORIZON from now if there is none
  */
 extern time_t cop_limits_estimate(const cop_ledger_t *ledger, cop_job_t *job,

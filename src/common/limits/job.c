@@ -1,11 +1,11 @@
-/* job.c - hold a whole job against the limits, with all its components */
+/* job.c - check a whole job, with all its components, against the limits */
 #include <stdlib.h>
 
 #include "src/common/ledger/whatif.h"
 #include "src/common/limits/limits.h"
 #include "src/common/util/memory.h"
 
-/* Counts a component that has passed as running, for those after it. */
+/* Counts a component that has passed as running, for the later components. */
 static void _count_as_running(const cop_attempt_t *attempt,
 			      cop_whatif_t *whatif)
 {
@@ -84,8 +84,7 @@ static bool _is_still_over(const cop_verdict_t *over,
 
 	if (over->assoc != job_part->assoc)
 		return false;
-	/* No ceiling binds a job on its queue's own nodes, once they are free.
-	 */
+	/* No ceiling binds a job on its queue's free OwnNodes. */
 	if (of_share &&
 	    !cop_beyond_own_nodes(over->assoc, job_part->tres, NULL, &rest)
 		     ->has)

@@ -13,7 +13,8 @@ typedef struct {
 	const cop_tres_t *tres;
 	bool on_empty; /* as if nothing ran */
 	cop_verdict_t *verdict;
-	cop_mask_t charged; /* its shares have these of it already */
+	/* Resources that the job's shares are charged already */
+	cop_mask_t charged;
 } test_t;
 
 /* RET the nodes that the job adds to those that the usage record has */
@@ -31,8 +32,7 @@ static double _fresh_nodes(const test_t *test, const cop_usage_t *usage,
 	return nodes;
 }
 
-/* RET what the job may have of closed nodes that the usage record is charged
- * for */
+/* RET what the job may have of closed nodes already charged to usage */
 static double _prepaid(const test_t *test, const cop_usage_t *usage,
 		       int resource)
 {
@@ -45,7 +45,9 @@ static double _prepaid(const test_t *test, const cop_usage_t *usage,
 		       usage->of[resource][COP_IDLE];
 }
 
-/* RET true if it fits, else false with the numbers in the verdict */
+/*
+ * RET true if need fits under max, else false with the numbers in the verdict
+ */
 static bool _fits(const test_t *test, const cop_usage_t *usage, int resource,
 		  double need, double max)
 {
@@ -113,7 +115,7 @@ static bool _check_bounds(const test_t *test, cop_mask_t resources)
 	return true;
 }
 
-/* As PBS names the first failure: counts of jobs before resources. */
+/* Checks job counts before resources, to name the failure that PBS would. */
 static bool _check_limits(const test_t *test)
 {
 	return _check_bounds(test, COP_BIT(COP_JOBS)) &&
@@ -304,7 +306,7 @@ extern const cop_tres_t *cop_beyond_own_nodes(const cop_queue_assoc_t *assoc,
 			room -= cop_usage_held(use, r, whatif);
 		cop_tres_set(rest, r, tres->of[r] - fmax(room, 0));
 	}
-	/* It has a CPU at least on each node. */
+	/* The job has at least one CPU on each node. */
 	cop_tres_set(rest, COP_CPU,
 		     fmax(rest->of[COP_CPU], rest->of[COP_NODE]));
 	COP_EACH_BIT (r, rest->has ? tres->has & owner->licenses : 0)

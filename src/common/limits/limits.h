@@ -6,30 +6,32 @@
 
 typedef enum {
 	COP_CAUSE_NONE,
-	COP_CAUSE_BARRED, /* its queue does not take it in this partition */
+	/* The queue does not take the job in this partition */
+	COP_CAUSE_BARRED,
 	COP_CAUSE_DOWN,
-	COP_CAUSE_CLOSED, /* When */
-	COP_CAUSE_SPILL, /* it would run past its window */
-	COP_CAUSE_DEDICATED, /* it would run in another queue's time */
+	COP_CAUSE_CLOSED, /* outside the queue's When */
+	COP_CAUSE_SPILL, /* the job would run past its window */
+	COP_CAUSE_DEDICATED, /* the job would run in another queue's time */
 
-	/* The gate lets a job with one of these three try: see order/wait.h. */
-	COP_CAUSE_RIVAL, /* it needs room that another guarantee keeps taking */
-	COP_CAUSE_OWN_NODES, /* the room that it fits is another's OwnNodes */
-	COP_CAUSE_NODES, /* or another's Nodes */
+	/* A job with one of these three may still try: see order/wait.h. */
+	COP_CAUSE_RIVAL, /* another queue's guarantee keeps taking the room */
+	COP_CAUSE_OWN_NODES, /* the job fits only another queue's OwnNodes */
+	COP_CAUSE_NODES, /* the job fits only another queue's Nodes */
 
 	COP_CAUSE_LIMIT,
-	COP_CAUSE_JOB_SIZE, /* MaxPerJob, by what it would really be given */
+	COP_CAUSE_JOB_SIZE, /* MaxPerJob, by the job's real size */
 	COP_CAUSE_BORROW_TIME,
 	COP_CAUSE_CEILING,
 	COP_CAUSE_LICENSE, /* held for a claim */
 } cop_cause_t;
 
-/* Pointers in it last while the job keeps its association. */
+/* A verdict's pointers last while the job keeps its queue association. */
 typedef struct cop_verdict {
 	cop_cause_t cause;
-	const cop_queue_assoc_t
-		*assoc; /* that it is about; NULL for State and windows */
-	const cop_queue_t *queue; /* whose rule it is, unless a Limit line's */
+	/* The association that was checked; NULL for State and windows */
+	const cop_queue_assoc_t *assoc;
+	/* The rule's queue, except for a Limit line */
+	const cop_queue_t *queue;
 	const cop_window_t *window;
 	const cop_bound_t *bound;
 
@@ -38,7 +40,7 @@ typedef struct cop_verdict {
 	int resource;
 	double used, need, max;
 
-	/* With no cause: it passes only on nodes that its owner already has. */
+	/* With no cause: the job passes only on nodes that its owner has. */
 	bool tight;
 	bool never; /* the job is too large for the rule even alone */
 } cop_verdict_t;
@@ -46,9 +48,12 @@ typedef struct cop_verdict {
 typedef struct {
 	cop_job_t *job;
 	cop_job_part_t *job_part;
-	const cop_alloc_t *alloc; /* its real size, or NULL for its least */
-	bool reserved; /* it may get reserved nodes; alloc knows better */
-	bool past_ceilings; /* leave them out: a claim would make room there */
+	/* The job's real size, or NULL for its least */
+	const cop_alloc_t *alloc;
+	/* The job may get reserved nodes; alloc overrides this */
+	bool reserved;
+	/* Skip ceilings: a claim would make room under them */
+	bool past_ceilings;
 	const cop_whatif_t *whatif; /* only for cop_limits_check_task() */
 } cop_attempt_t;
 
@@ -66,13 +71,14 @@ static inline bool cop_attempt_is_reserved(const cop_attempt_t *attempt)
 
 /*
  * Checks one component, for a task beyond those that the job has claims for.
- * RET true if it may start, else false with the first rule that stops it
+ * RET true if the component may start, else false with the first rule that
+ * stops it
  */
 extern bool cop_limits_check_task(const cop_ledger_t *ledger,
 				  const cop_attempt_t *attempt,
 				  cop_verdict_t *verdict);
 
-/* The same for a job with all its components, which may use its own claim */
+/* Checks a job with all its components. The job may use its own claim. */
 extern bool cop_limits_check(cop_ledger_t *ledger, const cop_attempt_t *attempt,
 			     cop_verdict_t *verdict);
 
@@ -89,7 +95,10 @@ extern bool cop_limits_check_part(cop_ledger_t *ledger, cop_job_t *job,
 				  cop_job_part_t *job_part,
 				  cop_verdict_t *verdict);
 
-/* RET true if it may start in any partition, else false with the first's */
+/*
+ * RET true if the job may start in any partition, else false with the verdict
+ * of its first partition
+ */
 extern bool cop_limits_check_job(cop_ledger_t *ledger, cop_job_t *job,
 				 cop_verdict_t *verdict);
 
@@ -97,12 +106,12 @@ extern bool cop_limits_check_job(cop_ledger_t *ledger, cop_job_t *job,
 extern void cop_limits_note_over(cop_ledger_t *ledger, cop_job_t *job,
 				 const cop_verdict_t *verdict);
 
-/* RET whether State and windows would let it start at that time */
+/* RET whether State and windows would let the job start at that time */
 extern bool cop_limits_check_time(const cop_ledger_t *ledger,
 				  const cop_job_part_t *job_part, time_t start,
 				  cop_verdict_t *verdict);
 
-/* RET false if that size is too large even with all nodes up and idle */
+/* RET false if tres is too large even with all nodes up and idle */
 extern bool cop_limits_could_pass(const cop_queue_assoc_t *assoc,
 				  const cop_tres_t *tres,
 				  cop_verdict_t *verdict);
@@ -110,7 +119,7 @@ extern bool cop_limits_could_pass(const cop_queue_assoc_t *assoc,
 /* RET whether any rule for this association looks at the size of a job */
 extern bool cop_limits_bind_size(const cop_queue_assoc_t *assoc);
 
-/* RET the part of size that the queue's OwnNodes have no room for, in rest */
+/* RET the part of tres that the queue's OwnNodes have no room for, in rest */
 extern const cop_tres_t *cop_beyond_own_nodes(const cop_queue_assoc_t *assoc,
 					      const cop_tres_t *tres,
 					      const cop_whatif_t *whatif,

@@ -27,7 +27,7 @@ extern cop_origin_t cop_verdict_origin(const cop_verdict_t *verdict);
 extern char *cop_verdict_text(const cop_ledger_t *ledger,
 			      const cop_verdict_t *verdict);
 
-/* RET a new string: the same before cop_cite() */
+/* RET a new string: the text of cop_verdict_text() without the line */
 extern char *cop_verdict_rule(const cop_ledger_t *ledger,
 			      const cop_verdict_t *verdict);
 

@@ -58,7 +58,7 @@ COP_FETCHER _fetch_amounts(const cop_queue_assoc_t *assoc)
 	}
 }
 
-/* Call it for each place in the line, before that job is ranked. */
+/* Call it for each index of the waiting jobs, before ranking that job. */
 COP_FETCHER cop_fetch_ahead(const cop_vec_t *line, size_t place)
 {
 	cop_job_t *const *jobs = (cop_job_t *const *) line->items + place;

@@ -40,7 +40,7 @@ static unsigned _queue_grounds(const cop_ledger_t *ledger,
 		cop_beyond_own_nodes(assoc, job_part->tres, whatif, &rest);
 	unsigned rights = 0;
 
-	/* The own nodes may lack a feature, so the pool's grounds count too. */
+	/* OwnNodes may lack a feature, so grounds in the pool count too. */
 	if (!pooled->has) {
 		rights |= COP_RIGHT_OWN_NODES;
 		pooled = job_part->tres;

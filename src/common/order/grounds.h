@@ -13,19 +13,21 @@ enum {
 	COP_RIGHT_SOFT = 16,
 };
 
-/* RET the grounds that a job has now, if it is ready and its limits let it */
+/*
+ * RET the job's grounds now, supposing that it is ready and within its limits
+ */
 extern unsigned cop_grounds_find(const cop_ledger_t *ledger,
 				 const cop_job_t *job,
 				 const cop_job_part_t *job_part,
 				 const cop_whatif_t *whatif);
 
-/* RET whether the scheduler would not start the job there, even when idle */
+/* RET whether the scheduler would not start the job even on idle nodes */
 static inline bool cop_job_part_is_stuck(const cop_job_part_t *job_part)
 {
 	return job_part->stuck || job_part->unreachable;
 }
 
-/* RET that, or whether another component of the job is held or stuck */
+/* RET whether the job part is stuck, or another component is held or stuck */
 extern bool cop_job_is_stuck(const cop_job_t *job,
 			     const cop_job_part_t *job_part);
 

@@ -38,7 +38,10 @@ static bool _admits(const cop_ledger_t *ledger, const cop_queue_t *queue,
 	return admits;
 }
 
-/* RET whether an idle queue with PullFrom, where it is better off, took it */
+/*
+ * Moves the job to an idle queue with PullFrom, if the job is better off there.
+ * RET whether the job was moved
+ */
 static bool _pull(cop_order_t *order, cop_job_t *job, cop_job_part_t *job_part,
 		  cop_access_t *lets_in, void *arg)
 {
@@ -76,7 +79,7 @@ static bool _pull(cop_order_t *order, cop_job_t *job, cop_job_part_t *job_part,
 	return false;
 }
 
-/* A job stays in the queue that pulled it only until now, unless it started. */
+/* Returns each pulled job that still waits to its home, then pulls again. */
 static void _pull_anew(cop_order_t *order, cop_access_t *lets_in, void *arg)
 {
 	cop_ledger_t *ledger = order->ledger;

@@ -26,12 +26,12 @@ typedef struct {
 	uint8_t rights; /* the grounds on which the job may preempt */
 	bool crowded_out : 1; /* other queues' guarantees leave too little */
 	bool starving : 1;
-	bool demands : 1; /* it is work that could run */
-	int priority; /* its queue's, kept at hand for the sort */
-	uint32_t tasks; /* of an array, that earn the tier */
+	bool demands : 1; /* the job could run, so it counts as demand */
+	int priority; /* the queue's, copied here for the sort */
+	uint32_t tasks; /* how many tasks of an array earn the tier */
 } cop_rank_t;
 
-/* Only this folder writes it, and others read it through the functions. */
+/* Only this folder writes the order; others read it through functions. */
 typedef struct {
 	cop_ledger_t *ledger;
 
@@ -48,8 +48,8 @@ typedef struct {
 	cop_whatif_t demand; /* all that could run */
 
 	cop_ptrmap_t shares; /* cop_share_notes_t, of those with a job ranked */
-	cop_ptrmap_t
-		busy_pullers; /* the queues with PullFrom and a ready job */
+	/* The queues with PullFrom and a ready job */
+	cop_ptrmap_t busy_pullers;
 	cop_ptrmap_t leftovers; /* for rivals.c */
 } cop_order_t;
 
@@ -57,7 +57,8 @@ typedef struct {
 typedef struct {
 	bool starving;
 	cop_mask_t wanted; /* the resources that have a smallest_job */
-	double smallest_job[]; /* that waits, and fits the guarantee */
+	/* The least waiting job that fits the guarantee */
+	double smallest_job[];
 } cop_share_notes_t;
 
 /* RET whether that queue's access lists let the job in */
@@ -130,7 +131,7 @@ extern bool cop_order_is_blocked(const cop_order_t *order,
  */
 extern unsigned cop_job_rights(const cop_order_t *order, const cop_job_t *job);
 
-/* RET whether a starving job of that queue holds its other jobs back */
+/* RET whether a starving job holds back the other jobs of its queue */
 extern bool cop_order_is_starving(const cop_order_t *order,
 				  const cop_share_t *share);
 

@@ -20,7 +20,7 @@ typedef struct {
 	cop_rank_t *rank;
 	double tasks; /* that could run, and have no claim yet */
 	const cop_tres_t *tres; /* of each task, less what own nodes take */
-	bool takes_room; /* from the jobs behind it */
+	bool takes_room; /* the job takes room from the jobs behind it */
 } entry_t;
 
 static cop_rank_t *_ranks(const cop_order_t *order, const cop_job_t *job)
@@ -93,7 +93,7 @@ static void _lift(cop_rank_t *rank, int tier, double tasks)
 	rank->tasks = tasks;
 }
 
-/* Leaves in entry what the queue's own nodes have no room for. */
+/* Leaves in entry the tasks that the queue's OwnNodes have no room for. */
 static void _fit_own_nodes(entry_t *entry, cop_tres_t *rest)
 {
 	const cop_queue_assoc_t *assoc = entry->job_part->assoc;
@@ -169,7 +169,7 @@ static void _fit_target(const entry_t *entry)
 	_lift(entry->rank, COP_TIER_TARGET, tasks);
 }
 
-/* Adds the job to its queue's demand, and lifts it as far as it has earned. */
+/* Adds the job to its queue's demand, and raises its tier as far as earned. */
 static void _fit_share(entry_t *entry)
 {
 	cop_order_t *order = entry->order;
@@ -227,7 +227,8 @@ static void _count_claims(const entry_t *entry)
 
 /*
  * A job takes its room in a pool once, however many partitions lead there.
- * RET whether an earlier partition has done so, whose tier this one then gets
+ * RET whether an earlier partition has done so, in which case the job part gets
+ * that partition's tier
  */
 static bool _follow_earlier_partition(const entry_t *entry)
 {

@@ -22,7 +22,7 @@ typedef struct {
 	struct {
 		const cop_queue_conf_t *conf;
 		double amount;
-	} first, second; /* those that take most */
+	} first, second; /* the two queues that take most */
 } rivals_t;
 
 static void _note_size(cop_share_notes_t *notes, const cop_share_t *share,

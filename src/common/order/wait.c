@@ -64,7 +64,7 @@ static void _add(cop_wait_t *wait, const cop_job_part_t *job_part,
 	wait->in[at].verdict = *verdict;
 }
 
-/* Takes both. RET a new string */
+/* Takes text and more. RET a new string */
 static char *_append(char *text, char *more)
 {
 	char *longer = cop_format("%s%s", text, more);

@@ -4,7 +4,7 @@
 
 #include "src/common/order/order.h"
 
-#define COP_WAIT_PARTITIONS 4 /* that a reason names */
+#define COP_WAIT_PARTITIONS 4 /* the most that one reason names */
 
 /* The reason of a job that waits for a rule in each of its partitions */
 typedef struct {
@@ -14,20 +14,23 @@ typedef struct {
 		const cop_partition_t *partition;
 		cop_verdict_t verdict;
 	} in[COP_WAIT_PARTITIONS];
-	bool one_rule; /* the same rule stops it in all of them */
-	bool never; /* it is too large for all of them */
+	bool one_rule; /* the same rule stops the job in all partitions */
+	bool never; /* the job is too large for all partitions */
 } cop_wait_t;
 
 /*
- * The gate's verdict, or else what keeps the job part from room that it would
- * fit. Leaves the ledger as it was. RET whether verdict has a cause
+ * Sets verdict to the result of the limits check, or else to what keeps the job
+ * part from room that it would fit. Leaves the ledger as it was.
+ * RET whether verdict has a cause
  */
 extern bool cop_wait_of_job_part(const cop_order_t *order, cop_job_t *job,
 				 cop_job_part_t *job_part,
 				 cop_verdict_t *verdict);
 
-/* The same for all its job parts. RET the verdict that gives the reason its
- * word */
+/*
+ * Does cop_wait_of_job_part() for each part of the job.
+ * RET the verdict that gives the reason its word
+ */
 extern const cop_verdict_t *cop_wait_of_job(const cop_order_t *order,
 					    cop_job_t *job, cop_wait_t *wait);
 

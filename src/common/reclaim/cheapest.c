@@ -14,7 +14,7 @@
 #include "src/common/reclaim/choice.h"
 #include "src/common/util/memory.h"
 
-/* In the room's units of work */
+/* In units of the fit model's work */
 #define MAX_STARTING_WORK 100000
 #define MAX_REORDERING_WORK 20000
 #define MAX_VARYING_WORK 15000
@@ -25,7 +25,10 @@
 #define MANY_JOBS 1000
 #define FIRST_TRIAL 64 /* candidates, where the selector has disagreed */
 
-/* The last two keep the loss from ever being above those plain rules'. */
+/*
+ * The lists of moves. BY_AGE and BY_SIZE ensure that the search never loses
+ * more than taking the youngest or the smallest jobs would.
+ */
 enum {
 	BY_NODE_USE,
 	BY_NODE,
@@ -43,8 +46,8 @@ typedef struct {
 	bool *zone; /* by group: where moves may be made; NULL for anywhere */
 } search_t;
 
-/* RET whether the job would fit if all went that are open */
-static bool _has_hope(cop_fit_model_t *model)
+/* RET whether the job would fit with all open candidates gone */
+static bool _fits_with_all_gone(cop_fit_model_t *model)
 {
 	uint32_t count = 0;
 	bool fits = cop_fit_fits(model);
@@ -79,7 +82,10 @@ static void _list_jobs(search_t *search, double below)
 	}
 }
 
-/* Once there is a best, a list is left when its queues have no more to give. */
+/*
+ * Makes the list's moves until the job fits. Once a best set is known, gives up
+ * after too many refused moves in a row.
+ */
 static void _make_room(search_t *search, const cop_moves_t *list)
 {
 	cop_choice_t *choice = &search->choice;
@@ -108,7 +114,7 @@ static void _meet_needs(search_t *search, const cop_moves_t *jobs)
 			cop_choice_move(&search->choice, jobs, i);
 }
 
-/* Adds to the chosen until the job fits. RET whether that is the new best */
+/* Adds victims until the job fits. RET whether the set is the new best */
 static bool _complete(search_t *search, int list)
 {
 	const cop_moves_t *jobs = &search->lists[COP_MAX(list, BY_JOB_USE)];
@@ -123,7 +129,10 @@ static bool _complete(search_t *search, int list)
 	return cop_choice_record(&search->choice);
 }
 
-/* Where rights are short, those with what is scarce must be chosen first. */
+/*
+ * Where a queue may lose only a few jobs, the candidates that free what is
+ * scarce must be chosen first.
+ */
 static void _start_with_needs(search_t *search)
 {
 	cop_choice_put_back(&search->choice, 0);
@@ -135,7 +144,9 @@ static void _start_afresh(search_t *search, int first, int last, uint64_t until)
 {
 	for (int list = first; list <= last && search->model->work < until;
 	     list++) {
-		/* Among many, the cheapest are the youngest or smallest. */
+		/*
+		 * Among many jobs, the youngest or smallest are the cheapest.
+		 */
 		if (list == BY_JOB && search->lists[list].count > MANY_JOBS)
 			continue;
 		cop_choice_put_back(&search->choice, 0);
@@ -165,7 +176,7 @@ static void _try_zones(search_t *search, uint64_t until)
 	free(order);
 }
 
-/* One move in place of others. RET whether that was better */
+/* Tries one move in place of several victims. RET whether that was cheaper */
 static bool _vary_by_adding(search_t *search, const cop_moves_t *list,
 			    uint64_t until)
 {
@@ -190,8 +201,8 @@ static bool _vary_by_adding(search_t *search, const cop_moves_t *list,
 	return better;
 }
 
-/* Several jobs in place of one. RET whether that was better */
-static bool _vary_by_sparing(search_t *search, uint64_t until)
+/* Tries several jobs in place of one victim. RET whether that was cheaper */
+static bool _vary_by_dropping(search_t *search, uint64_t until)
 {
 	cop_choice_t *choice = &search->choice;
 	bool better = false;
@@ -218,7 +229,7 @@ static void _vary(search_t *search)
 	bool better = search->choice.best.count <= MANY_JOBS;
 
 	while (better && model->work < until) {
-		better = _vary_by_sparing(search, (model->work + until) / 2);
+		better = _vary_by_dropping(search, (model->work + until) / 2);
 		better |= _vary_by_adding(search, &search->lists[BY_NODE_USE],
 					  (model->work + until) / 2);
 		better |=
@@ -226,8 +237,8 @@ static void _vary(search_t *search)
 	}
 }
 
-/* A walk that is cut short may not have come to a subset of its best. */
-static void _branch_a_while(search_t *search)
+/* A branch and bound that is cut short may miss a subset of its best set. */
+static void _branch_within_budget(search_t *search)
 {
 	cop_choice_t *choice = &search->choice;
 
@@ -249,7 +260,7 @@ static bool _finish(search_t *search)
 	if (jobs->count <= COP_EXACT_CANDIDATES)
 		cop_choice_try_all(choice, jobs, UINT64_MAX);
 	else if (jobs->count <= COP_BRANCHED_CANDIDATES && !choice->wary)
-		_branch_a_while(search);
+		_branch_within_budget(search);
 	if (isinf(choice->best_cost))
 		return false;
 	cop_choice_load_best(choice);
@@ -269,7 +280,7 @@ static bool _search_model(search_t *search)
 	until = model->work + MAX_STARTING_WORK;
 	if (!model->max_groups && !model->need_count)
 		_start_afresh(search, BY_NODE_USE, BY_NODE, until);
-	if (isinf(choice->best_cost) && !_has_hope(model))
+	if (isinf(choice->best_cost) && !_fits_with_all_gone(model))
 		return false;
 	_list_jobs(search, choice->best_cost);
 	until = model->work + MAX_STARTING_WORK;
@@ -289,7 +300,7 @@ static bool _search_model(search_t *search)
 	return _finish(search);
 }
 
-/* Makes the chosen, which are a start of all, the first count of them. */
+/* Grows or shrinks the chosen set to the first count candidates of all. */
 static void _resize(cop_choice_t *choice, const cop_vec_t *all, size_t count)
 {
 	cop_choice_put_back(choice, count);
@@ -299,7 +310,8 @@ static void _resize(cop_choice_t *choice, const cop_vec_t *all, size_t count)
 
 /*
  * The selector is slow to take many jobs away, so few are tried first.
- * RET whether the first *enough of all will do; fewer than *few do not
+ * RET whether the first *enough candidates of all make room; fewer than *few do
+ * not
  */
 static bool _widen(cop_choice_t *choice, const cop_vec_t *all, size_t *few,
 		   size_t *enough)
@@ -315,7 +327,7 @@ static bool _widen(cop_choice_t *choice, const cop_vec_t *all, size_t *few,
 	}
 }
 
-/* Bisects the candidates, the best value first, for the fewest that do. */
+/* Bisects the candidates, best value first, for the fewest that make room. */
 static void _bisect(search_t *search)
 {
 	cop_choice_t *choice = &search->choice;

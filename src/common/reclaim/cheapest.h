@@ -11,11 +11,13 @@ typedef struct {
 	/* Counts a candidate as gone (sign 1) or as back (-1), for may_go. */
 	void (*mark)(void *arg, const cop_candidate_t *candidate, int sign);
 
-	/* RET whether it may go next. Marking others never makes this true. */
+	/*
+	 * RET whether the candidate may go next. Marking other candidates never
+	 * makes this true.
+	 */
 	bool (*may_go)(void *arg, const cop_candidate_t *candidate);
 
-	/* RET whether the job really fits, with the gone jobs away; sets
-	 * picked. */
+	/* Sets picked. RET whether the job fits with the gone jobs away */
 	bool (*confirm)(void *arg);
 
 	/* RET whether the search must make do with the answers that it has */

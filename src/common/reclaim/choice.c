@@ -34,7 +34,7 @@ static bool _has_order(cop_choice_t *choice)
 	return cop_choice_order(choice, set, choice->chosen.count);
 }
 
-/* Takes the candidate, if the set is still allowed with it. */
+/* Takes the candidate, if the chosen set is still allowed with it. */
 static bool _admit(cop_choice_t *choice, cop_candidate_t *candidate)
 {
 	size_t count = choice->chosen.count;
@@ -53,7 +53,7 @@ static bool _admit(cop_choice_t *choice, cop_candidate_t *candidate)
 	return false;
 }
 
-static int _compare_dearest(const void *a, const void *b)
+static int _compare_costliest(const void *a, const void *b)
 {
 	const cop_candidate_t *x = *(cop_candidate_t *const *) a;
 	const cop_candidate_t *y = *(cop_candidate_t *const *) b;
@@ -63,8 +63,8 @@ static int _compare_dearest(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
-/* RET whether the job fits without the candidate, which is then put back */
-static bool _spare(cop_choice_t *choice, cop_candidate_t *candidate)
+/* Puts the candidate back if the job still fits. RET whether it was put back */
+static bool _try_drop(cop_choice_t *choice, cop_candidate_t *candidate)
 {
 	cop_fit_set_gone(choice->model, candidate, false);
 	if (!cop_fit_fits(choice->model)) {
@@ -73,7 +73,9 @@ static bool _spare(cop_choice_t *choice, cop_candidate_t *candidate)
 	}
 	_mark(choice, candidate, -1);
 	choice->cost -= candidate->cost;
-	/* The selector's last placement holds without one that is elsewhere. */
+	/*
+	 * A candidate on none of the picked nodes cannot spoil the placement.
+	 */
 	if (!choice->wary || !cop_candidate_is_picked(candidate) ||
 	    cop_choice_fits(choice))
 		return true;
@@ -138,10 +140,10 @@ extern void cop_choice_prune(cop_choice_t *choice, const cop_candidate_t *keep)
 	cop_vec_t *chosen = &choice->chosen;
 	size_t kept = 0;
 
-	cop_vec_sort(chosen, _compare_dearest);
+	cop_vec_sort(chosen, _compare_costliest);
 	for (size_t i = 0; i < chosen->count; i++)
 		if (chosen->items[i] == keep ||
-		    !_spare(choice, chosen->items[i]))
+		    !_try_drop(choice, chosen->items[i]))
 			chosen->items[kept++] = chosen->items[i];
 	cop_vec_truncate(chosen, kept);
 }
@@ -150,7 +152,7 @@ extern bool cop_choice_record(cop_choice_t *choice)
 {
 	double cost = 0;
 
-	/* The running sum has lost digits to the dearest that were in it. */
+	/* The running sum has lost digits to costly victims since dropped. */
 	COP_EACH (const cop_candidate_t, candidate, &choice->chosen)
 		cost += candidate->cost;
 	if (!cop_choice_is_cheaper(choice, cost))
@@ -162,7 +164,10 @@ extern bool cop_choice_record(cop_choice_t *choice)
 	return true;
 }
 
-/* From the end: any that may go with all the others gone can be the last. */
+/*
+ * Orders from the end: a victim that may go with all the other victims gone can
+ * be the last.
+ */
 extern bool cop_choice_order(cop_choice_t *choice, void **set, size_t count)
 {
 	size_t left = count, before;

@@ -12,7 +12,7 @@ typedef struct {
 	cop_fit_model_t *model;
 	const cop_judge_t *judge;
 
-	cop_vec_t chosen, best; /* the chosen are gone and marked */
+	cop_vec_t chosen, best; /* the chosen candidates are gone and marked */
 	double cost, best_cost;
 
 	uint64_t reorder_until; /* in the model's work */
@@ -20,26 +20,31 @@ typedef struct {
 	int confirms;
 } cop_choice_t;
 
-/* Whether or not it may go */
+/* Adds the candidate to the chosen set, whether or not it may go. */
 extern void cop_choice_take(cop_choice_t *choice, cop_candidate_t *candidate);
 
-/* Puts back all but the first keep. */
+/* Puts back all chosen candidates but the first keep. */
 extern void cop_choice_put_back(cop_choice_t *choice, size_t keep);
 
-/* Makes the chosen equal to the best. */
+/* Makes the chosen set equal to the best set. */
 extern void cop_choice_load_best(cop_choice_t *choice);
 
-/* Takes all of a move, if the set is then allowed. RET whether it has grown */
+/*
+ * Takes all candidates of a move, if the chosen set is then allowed.
+ * RET whether the set has grown
+ */
 extern bool cop_choice_move(cop_choice_t *choice, const cop_moves_t *list,
 			    size_t index);
 
-/* Asks the selector. */
+/* RET whether the selector places the job with the chosen set gone */
 extern bool cop_choice_confirm(cop_choice_t *choice);
 
-/* By the model, and when wary by the selector too */
+/* RET whether the job fits the model and, when wary, the selector too */
 extern bool cop_choice_fits(cop_choice_t *choice);
 
-/* Drops each victim that the job does not need, costliest first, but not keep.
+/*
+ * Drops each victim that the job does not need, costliest first. Never drops
+ * keep.
  */
 extern void cop_choice_prune(cop_choice_t *choice, const cop_candidate_t *keep);
 
@@ -49,10 +54,13 @@ static inline bool cop_choice_is_cheaper(const cop_choice_t *choice,
 	return cost < choice->best_cost * (1 - 1e-12);
 }
 
-/* RET whether the chosen, which fit, are the new best */
+/* Call it when the job fits. RET whether the chosen set is the new best */
 extern bool cop_choice_record(cop_choice_t *choice);
 
-/* RET whether set, the chosen, is now in an order in which each may go next */
+/*
+ * Reorders set, which holds the chosen candidates, so that each may go next.
+ * RET whether there is such an order
+ */
 extern bool cop_choice_order(cop_choice_t *choice, void **set, size_t count);
 
 /*

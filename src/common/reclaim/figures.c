@@ -20,7 +20,7 @@ static double _bound(const cop_share_t *share, int r, bool by_target)
 	return by_target ? share->of[r].target : share->of[r].guaranteed;
 }
 
-/* RET the one of resources in which the queue is furthest above, or else -1 */
+/* RET the resource in which the queue is furthest above its share, or -1 */
 static int _furthest_above(const cop_victim_search_t *search,
 			   const cop_share_t *share, cop_mask_t resources,
 			   bool by_target)

@@ -9,8 +9,8 @@
 #define MAX_COUNTED 4096
 
 /*
- * A slow test of one sum. Its answer stands until the job has gained more than
- * it was short, or lost more than it had to spare.
+ * The cached result of a slow test of one sum. The result stands until the job
+ * has gained more than it was short, or lost more than it had to spare.
  */
 typedef struct {
 	double fails_until, passes_until;
@@ -18,7 +18,7 @@ typedef struct {
 
 /* One dimension, or the count of nodes */
 typedef struct {
-	double gained, lost; /* ever */
+	double gained, lost; /* running totals */
 	memo_t nodes, groups;
 } row_t;
 
@@ -27,7 +27,7 @@ struct cop_fit_sums {
 	uint32_t usable, required_missing;
 	uint32_t segments; /* whole ones, of the usable nodes of each group */
 	double offered[COP_MAX_RESOURCES];
-	double largest[COP_MAX_RESOURCES]; /* offer that there has been */
+	double largest[COP_MAX_RESOURCES]; /* the largest offer so far */
 	uint32_t *nodes_by_offer[COP_MAX_RESOURCES]; /* or NULL */
 	double *by_group; /* a row for each dimension, then one of counts */
 	cop_fit_node_t **first_in_group;
@@ -66,7 +66,9 @@ static double _total(const cop_fit_model_t *model, int d)
 	return model->request->total.of[model->resource[d]];
 }
 
-/* RET whether enough nodes, each with its least, may still fall short */
+/*
+ * RET whether enough nodes, each with the job's minimum, may still fall short
+ */
 static bool _is_spread(const cop_fit_model_t *model, int d)
 {
 	return model->most[d] > model->request->per_node.of[model->resource[d]];
@@ -158,7 +160,9 @@ static double _best_in_group(cop_fit_model_t *model, uint32_t group, int d)
 	return sum;
 }
 
-/* Exact where it reaches what is wanted, and else not too low */
+/*
+ * RET the best group's offer: exact if it meets the request, else not too low
+ */
 static double _best_group(cop_fit_model_t *model, int d)
 {
 	const double *all = &model->sums->by_group[d * model->groups];

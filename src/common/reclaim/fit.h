@@ -20,7 +20,7 @@ typedef struct cop_fit_node {
 	uint32_t node;
 	uint32_t group;
 	bool required;
-	bool usable; /* the job could have its least on it */
+	bool usable; /* the node could give the job its minimum */
 	bool picked; /* by the selector, when it last agreed */
 	int occupants;
 	double *free, *least, *offer;
@@ -44,12 +44,13 @@ struct cop_candidate {
 	double *frees; /* of each of the model's needs */
 	bool gone;
 
-	/* For whoever searches */
+	/* The rest is for the search. */
 	bool open; /* may be chosen */
 	double cost; /* above 0 */
-	double size, age; /* the two factors of its loss */
-	int64_t late; /* seconds from the end of a grace to its own end */
-	cop_mask_t lacked; /* the job is short of these where it runs */
+	double size, age; /* the two factors of the work that would be lost */
+	int64_t late; /* seconds from the end of a grace to the job's own end */
+	/* The claimant lacks these on the candidate's nodes */
+	cop_mask_t lacked;
 	cop_obstacle_t bar;
 };
 
@@ -57,7 +58,8 @@ typedef struct {
 	const cop_request_t *request;
 	int dimensions;
 	int resource[COP_MAX_RESOURCES]; /* of each dimension */
-	double most[COP_MAX_RESOURCES]; /* that one node can be of use for */
+	/* The most that is of use on one node */
+	double most[COP_MAX_RESOURCES];
 
 	cop_fit_node_t *nodes;
 	uint32_t node_count;
@@ -130,7 +132,10 @@ extern void cop_fit_open(cop_fit_model_t *model);
 extern void cop_fit_set_gone(cop_fit_model_t *model, cop_candidate_t *candidate,
 			     bool gone);
 
-/* Sets offer to what the node would give with that much free. RET usable */
+/*
+ * Sets offer to what the node would give the job with that much free.
+ * RET whether the node would be usable
+ */
 extern bool cop_fit_offer(const cop_fit_model_t *model,
 			  const cop_fit_node_t *fit_node, const double *free,
 			  int occupants, double *offer);

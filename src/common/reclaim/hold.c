@@ -57,8 +57,9 @@ static bool _still_wanted(cop_ledger_t *ledger, const cop_claim_t *claim)
 }
 
 /*
- * A heterogeneous job can use no room until it has all, so the holds of its
- * components expire together. The first component bears the penalty.
+ * A heterogeneous job can use no room until all components have theirs, so the
+ * holds of its components expire together. The first component bears the
+ * penalty.
  */
 static bool _expire(const cop_ledger_t *ledger, const cop_claim_t *claim)
 {

@@ -6,7 +6,7 @@
 
 /*
  * Ends each hold whose room is lost, unwanted or unused for too long.
- * RET whether one of the others has its room free
+ * RET whether a remaining hold has its room free
  */
 extern bool cop_holds_review(const cop_reclaim_t *reclaim);
 

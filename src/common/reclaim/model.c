@@ -1,5 +1,4 @@
-/* model.c - the claimant's view of the cluster: its nodes, and who is on them
- */
+/* model.c - build the fit model from the claimant's nodes and their jobs */
 #include <stdlib.h>
 
 #include "src/common/reclaim/search.h"

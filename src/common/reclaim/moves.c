@@ -1,4 +1,4 @@
-/* moves.c - steps towards room for a job, the best value first */
+/* moves.c - sets of candidates that make room for a job, best value first */
 #include "src/common/reclaim/moves.h"
 
 #include <stdlib.h>
@@ -108,7 +108,11 @@ static bool _enough(trial_t *trial)
 	return true;
 }
 
-/* RET how many holdings could go; wanted is an even part, if they free that */
+/*
+ * Prices the node's holdings, and sets wanted to an even part of the job if
+ * they free that much.
+ * RET how many holdings could go
+ */
 static size_t _price_holdings(trial_t *trial, bool by_use, priced_t *priced)
 {
 	const cop_fit_model_t *model = trial->model;
@@ -144,7 +148,7 @@ static size_t _price_holdings(trial_t *trial, bool by_use, priced_t *priced)
 	return count;
 }
 
-/* From all gone, puts back the dearest holdings that can stay. */
+/* Starts with all holdings gone, and puts back the costliest that can stay. */
 static void _add_node_move(trial_t *trial, const cop_fit_node_t *fit_node,
 			   bool by_use, priced_t *priced, cop_moves_t *moves)
 {

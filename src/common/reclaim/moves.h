@@ -1,4 +1,4 @@
-/* moves.h - steps towards room for a job, the best value first */
+/* moves.h - sets of candidates that make room for a job, best value first */
 #ifndef COP_MOVES_H
 #define COP_MOVES_H
 
@@ -29,13 +29,13 @@ typedef enum {
 	COP_SIZE
 } cop_price_t;
 
-/* The next two list moves of open candidates, for the room as it now is. */
+/* The next two list moves of open candidates, for the fit model as it is. */
 
-/* One candidate a move, of those whose cost is below a bound */
+/* Lists one move for each candidate that costs less than below. */
 extern void cop_moves_by_job(const cop_fit_model_t *model, cop_price_t price,
 			     double below, cop_moves_t *moves);
 
-/* For each node, the cheapest way to an even part of the job there */
+/* Lists for each node the cheapest way to fit an even part of the job. */
 extern void cop_moves_by_node(const cop_fit_model_t *model, bool by_use,
 			      cop_moves_t *moves);
 

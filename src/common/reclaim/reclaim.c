@@ -22,7 +22,7 @@
 #define REPORT_AGAIN 600
 #define START_DELAY 5 /* from free room to the claimant's start */
 
-/* Of each of those two kinds, the claims that one call tries again in vain */
+/* The most failed retries in one call, for each of the two retry delays */
 #define MAX_RETRIES 16
 
 /* The claims of all components of one job, before anything is done for them */
@@ -31,7 +31,7 @@ typedef struct {
 	cop_job_t *job;
 	cop_whatif_t whatif; /* has the claims, and the victims as gone */
 	cop_vec_t preemptions;
-	time_t free_by; /* all of the room */
+	time_t free_by; /* when all of the room should be free */
 	bool owed;
 } job_plan_t;
 
@@ -84,7 +84,10 @@ static due_t *_note_due(const cop_order_t *order, cop_job_t *job)
 	return due;
 }
 
-/* Starts the wait of each job that has gained grounds, and ends the others'. */
+/*
+ * Lists the due claimants. Starts the wait of each job that has gained grounds,
+ * and ends that of each job that has lost them.
+ */
 static void _find_due(const cop_reclaim_t *reclaim, cop_vec_t *due)
 {
 	const cop_ledger_t *ledger = reclaim->ledger;
@@ -105,8 +108,7 @@ static void _find_due(const cop_reclaim_t *reclaim, cop_vec_t *due)
 			job->claimant = NULL;
 			continue;
 		}
-		/* The long wait on a soft limit does not bind better grounds.
-		 */
+		/* Better grounds end the long wait on a soft limit. */
 		if (claimant->rights == COP_RIGHT_SOFT &&
 		    rights != COP_RIGHT_SOFT && !claimant->would_preempt &&
 		    claimant->obstacle != COP_OBSTACLE_FAILED)
@@ -143,7 +145,7 @@ static bool _may_start_at(const cop_reclaim_t *reclaim,
 	return false;
 }
 
-/* RET whether claims that were given up use some of the component's grounds */
+/* RET whether forfeited claims use up some of the component's grounds */
 static bool _is_forfeited(job_plan_t *plan, const cop_job_t *comp,
 			  const cop_job_part_t *job_part)
 {
@@ -177,7 +179,7 @@ static bool _plan_comp(job_plan_t *plan, cop_job_t *comp,
 
 	if (!cop_order_rank(reclaim->order, comp, job_part)->rights)
 		return false;
-	/* A job that may take no victims yet may have room that costs none. */
+	/* A job that may not preempt yet may still find free room. */
 	victims &= reclaim->ledger->now >= claimant->victims_after;
 	if (victims && _is_forfeited(plan, comp, job_part)) {
 		claimant->obstacle = COP_OBSTACLE_FORFEIT;
@@ -219,8 +221,7 @@ static bool _plan_job(job_plan_t *plan)
 		size_t count = comp->part_count;
 		bool found = false;
 
-		/* Nobody is preempted in one partition while another has room.
-		 */
+		/* Preempt in no partition while another one has room. */
 		for (size_t i = 0; count > 1 && !found && i < count; i++)
 			found = _plan_comp(plan, comp, &comp->parts[i], false);
 		for (size_t i = 0; !found && i < count; i++)
@@ -299,7 +300,7 @@ static void _put_off(cop_claimant_t *claimant, time_t now)
 			COP_MIN(claimant->next_try, claimant->victims_after);
 }
 
-/* RET whether the job has one claim more */
+/* RET whether the job has gained a claim */
 static bool _serve(cop_reclaim_t *reclaim, cop_job_t *job)
 {
 	job_plan_t plan = { .reclaim = reclaim, .job = job };

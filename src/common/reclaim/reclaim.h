@@ -20,7 +20,7 @@ typedef struct {
 	cop_job_part_t *job_part;
 	const cop_vec_t *gone; /* cop_job_t; each with all its components */
 	const cop_vec_t *other_comps; /* cop_claim_t, not yet in the ledger */
-	cop_nodes_t *nodes; /* IN: that the job may use; OUT: that it got */
+	cop_nodes_t *nodes; /* IN: the nodes on offer; OUT: the nodes picked */
 	double cpus; /* OUT */
 } cop_trial_t;
 
@@ -29,7 +29,7 @@ typedef struct {
 	const cop_job_t *claimant;
 	const cop_queue_assoc_t *assoc; /* the claimant's */
 	const char *grounds; /* a word, such as guarantee or soft-limit */
-	int resource; /* the one that the victim has most of */
+	int resource; /* the resource that the victim has most of */
 	int64_t ran; /* seconds, earlier preempted runs included */
 	double loss; /* those seconds times the victim's share of the pool */
 
@@ -95,7 +95,7 @@ extern cop_reclaim_result_t cop_reclaim_run(cop_reclaim_t *reclaim);
 
 /*
  * Call it after cop_reclaim_run().
- * RET when that has work again though no job changes, or else COP_NEVER
+ * RET when reclaim has work again even if no job changes, or COP_NEVER
  */
 extern time_t cop_reclaim_next_due(const cop_reclaim_t *reclaim);
 

@@ -17,7 +17,7 @@ typedef struct {
 	double *held; /* by node, then by resource: for the claims so far */
 } restoring_t;
 
-/* RET whether the node has that much free once the jobs that are going go */
+/* RET whether the node has that much free once the awaited jobs have gone */
 static bool _has_room(const restoring_t *restoring,
 		      const cop_node_alloc_t *wanted)
 {

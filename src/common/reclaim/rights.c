@@ -134,12 +134,12 @@ static bool _outranks(const cop_ledger_t *ledger, int resource,
 }
 
 /*
- * RET the resources in which a queue must be above its share to lose a job
- *
- * They are those that the job is judged by, so that one within a guarantee of
- * GPUs is not taken for its CPUs. A claimant's guarantee of a GRES, of a type
- * of one, or of a licence holds against a job that is judged by commoner
- * things. That goes one way only, or two such jobs would take turns for ever.
+ * RET the resources in which a queue must be above its share to lose a job.
+ * These are the resources that the job is judged by, so that a job within a
+ * guarantee of GPUs is not taken for its CPUs. A claimant's guarantee of a
+ * GRES, of a type of one, or of a licence holds against a job that is judged by
+ * commoner things. That goes one way only, or two such jobs would take turns
+ * for ever.
  */
 static cop_mask_t _decisive(const cop_victim_search_t *search,
 			    const cop_share_t *share, const cop_tres_t *held,
@@ -337,9 +337,9 @@ extern double cop_preemption_measure(const cop_ledger_t *ledger,
 }
 
 /*
- * Each rank outweighs all of the next together. Where no candidate is over a
- * soft limit, the first rank would only count victims, and would put one old
- * job before two new ones; so then it is left out.
+ * Each rank of cost outweighs all lower ranks together. Where no candidate is
+ * over a soft limit, the first rank would only count victims, and would put one
+ * old job before two new ones; so then it is left out.
  */
 extern void cop_rights_price(const cop_victim_search_t *search)
 {

@@ -32,13 +32,14 @@ typedef struct {
 
 	bool own_only; /* the search keeps to the queue's own nodes */
 	const cop_share_t *fits; /* the deepest guarantee that the job fits */
-	cop_mask_t judged; /* the resources by which it fits that guarantee */
+	/* The resources by which the job fits that guarantee */
+	cop_mask_t judged;
 	bool refused; /* the model has seen room where the selector did not */
 	bool outgrown; /* the job came out larger than its rights cover */
 	cop_depth_t depth;
 	cop_vec_t needs; /* cop_need_t */
-	cop_vec_t
-		blocked; /* cop_tres_t of jobs that block more than they hold */
+	/* cop_tres_t of jobs that block more than they hold */
+	cop_vec_t blocked;
 	cop_fit_model_t *model;
 
 	cop_alloc_t *alloc; /* where the selector last put the job */
@@ -51,7 +52,7 @@ extern void cop_search_free_model(cop_victim_search_t *search);
 /* trial.c: asks the selector; on success, replaces the search's allocation. */
 extern bool cop_search_confirm(cop_victim_search_t *search);
 
-/* rights.c: RET whether the claim holds for the size that the job really has */
+/* rights.c: RET whether the job's grounds cover its real size */
 extern bool cop_rights_cover(const cop_victim_search_t *search,
 			     const cop_alloc_t *alloc);
 

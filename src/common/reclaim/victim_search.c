@@ -1,8 +1,9 @@
 /*
  * victim_search.c - find room for one job, and the victims that it costs
  *
- * The ways to room are tried from the mildest on: jobs that are going anyway,
- * time limits that are near, then use above targets, then above guarantees.
+ * The ways to make room are tried from the mildest on: jobs that are going
+ * anyway, time limits that are near, then use above targets, then above
+ * guarantees.
  */
 #include "src/common/reclaim/victim_search.h"
 
@@ -43,7 +44,7 @@ static bool _is_overdue(void *arg)
 	return reclaim->ops->is_overdue(reclaim->arg);
 }
 
-/* RET when the last component ends; one that is past its limit may run on */
+/* RET when the job's last component ends; one past its limit may run on */
 static time_t _end(const cop_victim_search_t *search, const cop_job_t *job)
 {
 	time_t now = search->ledger->now, end = 0;
@@ -72,8 +73,7 @@ static void _set_gone(cop_victim_search_t *search, cop_candidate_t *candidate,
 	_count_as_gone(search, candidate, gone ? 1 : -1);
 }
 
-/* Counts as gone the jobs that end at most so many seconds after their grace.
- */
+/* Counts as gone the jobs that end within seconds of the end of a grace. */
 static void _let_end(cop_victim_search_t *search, int64_t seconds)
 {
 	EACH_CANDIDATE (each, search->model)
@@ -215,7 +215,7 @@ static bool _is_awaited(const cop_victim_search_t *search,
 	return cop_candidate_is_picked(candidate);
 }
 
-/* RET a claim on the room that the selector last gave, which takes its alloc */
+/* RET a claim on the selector's last placement. Takes the search's alloc. */
 static cop_claim_t *_make_claim(cop_victim_search_t *search,
 				const cop_vec_t *victims)
 {
@@ -317,7 +317,10 @@ static const cop_candidate_t *_let_go(cop_victim_search_t *search,
 	return NULL;
 }
 
-/* Lets all jobs go, the least entitled first, and blames the last needed. */
+/*
+ * Finds what blocks the claim: lets all jobs go, the least entitled first, and
+ * blames the last one that was needed.
+ */
 static void _find_obstacle(cop_victim_search_t *search,
 			   cop_preempt_plan_t *plan)
 {

@@ -7,7 +7,7 @@
 typedef struct {
 	cop_claim_t *claim; /* not in the ledger */
 	cop_vec_t preemptions; /* cop_preemption_t */
-	bool owed; /* or else the room goes by the order of the queue */
+	bool owed; /* if not, the room goes by the order of the queue */
 
 	/* Why there is no room */
 	cop_obstacle_t obstacle;

@@ -118,7 +118,7 @@ static void _list_claim(const cop_ledger_t *ledger, const cop_job_t *job,
 	cop_why_claim(ledger, job, entry);
 }
 
-/* Those in progress come first. */
+/* Claims in progress come first. */
 extern json_object *cop_claims_list(const cop_order_t *order,
 				    const cop_view_t *view)
 {

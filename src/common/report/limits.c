@@ -1,4 +1,4 @@
-/* limits.c - the Limit lines, with the use of each one that they bind */
+/* limits.c - the Limit lines, with the usage of each owner that they bind */
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@ typedef struct {
 	cop_map_t seen; /* limit usages and limits */
 } lister_t;
 
-/* RET whether it is new */
+/* RET whether thing is seen for the first time */
 static bool _note(lister_t *lister, const void *thing)
 {
 	if (cop_map_get(&lister->seen, &thing, sizeof(thing)))

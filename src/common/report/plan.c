@@ -90,7 +90,9 @@ static void _set_total(const planner_t *planner, json_object *total)
 	cop_pool_set_total(planner->ledger, planner->pool, &tres);
 }
 
-/* Adds tres to the use of the queue and its ancestors, or else to their demand.
+/*
+ * Adds tres to the use of the queue and its ancestors; or to their demand, if
+ * demand is given.
  */
 static void _charge(const planner_t *planner, const cop_queue_t *queue,
 		    const cop_tres_t *tres, cop_whatif_t *demand)

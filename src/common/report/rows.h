@@ -4,7 +4,7 @@
 
 #include "src/common/report/status.h"
 
-/* Before COP_FIGURE_USED they follow from the policy, and are no secret. */
+/* The figures before COP_FIGURE_USED follow from the policy: no secret. */
 typedef enum {
 	COP_FIGURE_GUARANTEED,
 	COP_FIGURE_MAX,
@@ -45,8 +45,8 @@ typedef struct {
 typedef struct {
 	const cop_limit_t *limit;
 	char *name; /* whose use it is; NULL for everyone's, or if idle */
-	char *pool; /* where the amounts are parts of one */
-	bool idle; /* it binds no job in view */
+	char *pool; /* the pool that percents refer to */
+	bool idle; /* the limit binds no job in view */
 	cop_mask_t resources;
 	double figures[]; /* by resource: the maximum, and then the use */
 } cop_limit_row_t;
@@ -72,7 +72,7 @@ extern void cop_jobs_count(const cop_order_t *order, bool preempts,
 extern json_object *cop_claims_list(const cop_order_t *order,
 				    const cop_view_t *view);
 
-/* limits.c */
+/* limits.c: copies the Limit lines in view, with their usage, into status. */
 extern void cop_limits_take(cop_status_t *status, const cop_ledger_t *ledger,
 			    const cop_view_t *view);
 extern void cop_limits_write(const cop_status_t *status, json_object *array);

@@ -8,7 +8,7 @@ static bool _reached(const cop_view_t *view, const void *thing)
 	return cop_map_get(&view->reached, &thing, sizeof(thing));
 }
 
-/* RET whether it is new */
+/* RET whether thing is reached for the first time */
 static bool _reach(cop_view_t *view, const void *thing)
 {
 	if (_reached(view, thing))

@@ -31,7 +31,7 @@ extern int cop_view_open(cop_view_t *view, const cop_ledger_t *ledger,
 			 const cop_viewer_t *viewer, const cop_filter_t *filter,
 			 cop_error_t *err);
 
-/* Also after a failure */
+/* Call it after a failed cop_view_open() too. */
 extern void cop_view_close(cop_view_t *view);
 
 extern bool cop_view_has_pool(const cop_view_t *view, const cop_pool_t *pool);
@@ -44,7 +44,7 @@ extern bool cop_view_has_job(const cop_view_t *view, const cop_job_t *job);
 /* RET whether what the share's jobs hold and ask for may be shown */
 extern bool cop_view_has_use(const cop_view_t *view, const cop_share_t *share);
 
-/* RET whether one of the queues lies within the other */
+/* RET whether the queue and the view's queue lie one within the other */
 extern bool cop_view_has_queue(const cop_view_t *view,
 			       const cop_queue_t *queue);
 

@@ -138,14 +138,6 @@ static void _write_verdict(const cop_ledger_t *ledger,
 	cop_json_number(entry, "max", verdict->max);
 }
 
-/* A remembered refusal has the use of its own time. */
-static void _refresh(cop_verdict_t *verdict)
-{
-	if (verdict->usage)
-		verdict->used =
-			cop_usage_held(verdict->usage, verdict->resource, NULL);
-}
-
 static void _write_wait(const inquiry_t *inquiry, cop_job_part_t *job_part,
 			json_object *entry)
 {
@@ -157,7 +149,10 @@ static void _write_wait(const inquiry_t *inquiry, cop_job_part_t *job_part,
 	if (cop_wait_of_job_part(order, job, job_part, &verdict)) {
 		bool binds = ledger->policy->mode != COP_MODE_REPORT;
 
-		_refresh(&verdict);
+		/* A remembered refusal has the use at that time. */
+		if (verdict.usage)
+			verdict.used = cop_usage_held(verdict.usage,
+						      verdict.resource, NULL);
 		_write_verdict(ledger, &verdict,
 			       cop_json_object(entry, binds ? "stopped_by" :
 							      "would_stop"));

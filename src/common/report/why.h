@@ -23,8 +23,7 @@ extern void cop_why_routing(const cop_ledger_t *ledger,
 /* RET whether the job claims room on other grounds than a soft limit */
 extern bool cop_job_is_owed(const cop_order_t *order, const cop_job_t *job);
 
-/* RET whether the job waits for its claim, rather than for the verdict's rule
- */
+/* RET whether the job waits for its claim, and not for the verdict's rule */
 extern bool cop_job_is_reclaiming(const cop_order_t *order,
 				  const cop_job_t *job,
 				  const cop_verdict_t *verdict);

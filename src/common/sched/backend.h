@@ -42,10 +42,11 @@ typedef struct {
 	bool has_reservation; /* the job names one */
 	bool has_reserved_room; /* the job may be given some reserved node */
 	bool confined; /* the job can run nowhere but in its reservation */
-	bool has_second_try; /* it follows if this fails, as under --prefer */
+	/* Another try follows a failure, as under --prefer */
+	bool has_second_try;
 	bool site_preempts; /* the scheduler preempts by a plugin of its own */
-	bool with_victims; /* and the selector may count on that here */
-	bool unfiltered; /* nodes may have some that the job's options forbid */
+	bool with_victims; /* the selector may count on that preemption here */
+	bool unfiltered; /* the job's options may forbid some of the nodes */
 
 	time_t start; /* OUT: for COP_SELECT_SOONEST; 0 is now */
 	uint32_t cpus; /* OUT */

@@ -2,7 +2,8 @@
  * backfill.c - which jobs get a planned start, and what that keeps from others
  *
  * Backfill keeps no nodes for a start that lies past bf_window, so long small
- * jobs could pass a starving one for ever. Its plan is kept here, however far.
+ * jobs could pass a starving one for ever. The starving job's plan is kept
+ * here, however far.
  */
 #include "src/common/sched/backfill.h"
 
@@ -35,8 +36,7 @@ static void _merge_last_plan(cop_backfill_t *backfill, uint32_t node_count)
 {
 	if (!backfill->nodes) {
 		backfill->nodes = cop_nodes_create(node_count);
-		/* Nodes may be added in the cycle, up to the set's last word.
-		 */
+		/* The cycle may add nodes, up to the set's last word. */
 		backfill->earliest =
 			cop_calloc((size_t) backfill->nodes->word_count * 64,
 				   sizeof(*backfill->earliest));

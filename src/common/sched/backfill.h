@@ -1,5 +1,4 @@
-/* backfill.h - which jobs get a planned start, and what that keeps from others
- */
+/* backfill.h - which jobs get a planned start, and which nodes that keeps */
 #ifndef COP_BACKFILL_H
 #define COP_BACKFILL_H
 

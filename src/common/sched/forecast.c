@@ -1,5 +1,4 @@
-/* forecast.c - tell a submitter that the queues' rules will keep a job waiting
- */
+/* forecast.c - tell a submitter which rules will keep a job waiting */
 #include "src/common/sched/forecast.h"
 
 #include <stdlib.h>
@@ -72,8 +71,7 @@ extern char *cop_forecast_wait(cop_ledger_t *ledger,
 			ledger, queue, desc->partition, submission->names);
 		if (cop_limits_check_task(ledger, &attempt, &verdict))
 			return NULL;
-		/* An auto-created leaf gets its guarantee with its first job.
-		 */
+		/* A new leaf gets its guarantee with its first job. */
 		if (verdict.cause == COP_CAUSE_BORROW_TIME &&
 		    queue->automatic && !job_part.assoc->share->jobs)
 			return NULL;

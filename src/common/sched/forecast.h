@@ -1,5 +1,4 @@
-/* forecast.h - tell a submitter that the queues' rules will keep a job waiting
- */
+/* forecast.h - tell a submitter which rules will keep a job waiting */
 #ifndef COP_FORECAST_H
 #define COP_FORECAST_H
 
@@ -24,7 +23,10 @@ extern char *cop_forecast_wait(cop_ledger_t *ledger,
 /* The rule that stops a job of the ledger in all its partitions */
 extern char *cop_forecast_rule(cop_ledger_t *ledger, cop_job_t *job);
 
-/* RET the first time, from earliest on, at which rules let it start anywhere */
+/*
+ * RET the first time, from earliest on, at which the rules let the job start in
+ * some partition
+ */
 extern time_t cop_forecast_start(const cop_ledger_t *ledger, cop_job_t *job,
 				 time_t earliest);
 

@@ -90,7 +90,10 @@ static bool _could_hold(cop_sched_t *sched, const cop_selection_t *selection,
 	return fits;
 }
 
-/* Adds the selection's nodes that are in both sets, unless that is no use. */
+/*
+ * Adds to sets the selection's nodes that are in both part and group, unless
+ * they are too few or no new choice.
+ */
 static void _add_set(const cop_selection_t *selection, const cop_nodes_t *part,
 		     const cop_nodes_t *group, cop_vec_t *sets)
 {

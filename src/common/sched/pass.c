@@ -13,7 +13,10 @@
 #include "src/common/sched/nodes.h"
 #include "src/common/sched/select.h"
 
-/* After one job came out too large, its like are tried out for this long. */
+/*
+ * After a job came out too large, other jobs of its queue association get a
+ * trial selection for this long.
+ */
 #define WARY_SECONDS 60
 
 static bool _needs_trial(const cop_sched_t *sched, const cop_selection_t *asked,
@@ -32,7 +35,7 @@ static bool _needs_trial(const cop_sched_t *sched, const cop_selection_t *asked,
 	       (oversized && sched->ledger->now - *oversized < WARY_SECONDS);
 }
 
-/* RET whether jobs ahead of this one have closed all that it could have */
+/* RET whether jobs ahead of this job have closed all nodes that it could use */
 static bool _is_behind(const cop_sched_t *sched, const cop_selection_t *asked)
 {
 	cop_nodes_t *open;
@@ -47,7 +50,7 @@ static bool _is_behind(const cop_sched_t *sched, const cop_selection_t *asked)
 	return behind;
 }
 
-/* Keeps from later jobs the nodes that this one waits for, if it fits them. */
+/* Keeps the nodes that the job waits for from later jobs, if it fits them. */
 static void _close_nodes(cop_sched_t *sched, cop_selection_t *selection)
 {
 	const cop_nodes_t *required = selection->required;
@@ -67,7 +70,7 @@ static void _close_nodes(cop_sched_t *sched, cop_selection_t *selection)
 	free(nodes);
 }
 
-/* The scheduler has words of its own for some failures, so those go on. */
+/* The scheduler has its own reasons for some failures, so such jobs may try. */
 static cop_admission_t _try_out(cop_sched_t *sched,
 				const cop_selection_t *asked)
 {

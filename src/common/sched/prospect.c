@@ -143,8 +143,7 @@ static bool _takes_turns(cop_sched_t *sched, const cop_job_t *job,
 		claimant |= _may_claim(sched, job, &job->parts[i]);
 	if (claimant != with_claimants)
 		return false;
-	/* A booting node is no reason to give up room whose victims are warned.
-	 */
+	/* Keep a claim whose victims are warned while a node boots. */
 	COP_EACH_CLAIM (claim, job)
 		for (uint32_t i = 0; i < claim->alloc->count; i++)
 			if (sched->backend->is_booting(

@@ -27,7 +27,7 @@ extern void cop_reason_find(const cop_sched_t *sched, cop_job_t *job,
 	if (!job->ready || job->requeue_wait)
 		return;
 	verdict = cop_wait_of_job(sched->order, job, &reason->wait);
-	/* A job with grounds says so only once it has been found no room. */
+	/* A job with grounds shows them only once it has found no room. */
 	reason->claims = sched->reclaiming && job->claimant &&
 			 cop_verdict_is_about_room(verdict) &&
 			 (job->claimant->claims ||
@@ -44,8 +44,7 @@ extern void cop_reason_find(const cop_sched_t *sched, cop_job_t *job,
 		return;
 	}
 	reason->digest = cop_wait_digest(&reason->wait);
-	/* A job that is only kept off some nodes may be planned on the others.
-	 */
+	/* A job kept off some nodes may be planned on the others. */
 	for (size_t i = 0; i < job->part_count; i++)
 		reason->may_have_plan |=
 			job->parts[i].kept_off_by &&

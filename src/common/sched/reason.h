@@ -6,12 +6,12 @@
 #include "src/common/sched/sched.h"
 
 typedef struct {
-	const char
-		*word; /* such as QueueUserLimit; NULL if there is no reason */
+	const char *word; /* such as QueueUserLimit; NULL for no reason */
 	uint32_t digest; /* changes whenever the text would; 0 with no word */
 	bool claims; /* the word is QueueReclaiming */
 	bool may_have_plan; /* backfill may still plan a start for the job */
-	bool licenses_held; /* with no word: it waits for a claim's licences */
+	/* With no word: the job waits for a claim's licences */
+	bool licenses_held;
 	cop_wait_t wait;
 } cop_reason_t;
 

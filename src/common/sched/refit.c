@@ -15,7 +15,7 @@ typedef struct {
 	bool may_shrink;
 	bool shrunk; /* for the last try */
 
-	/* What the last try gave, and the rule that this passed */
+	/* What the last try gave, and the rule that it broke */
 	const cop_alloc_t *alloc;
 	const cop_verdict_t *verdict;
 } refit_t;
@@ -140,7 +140,9 @@ extern bool cop_select_within_limits(cop_sched_t *sched,
 			cop_nodes_include(refit.allowed, selection->required) &&
 			backend->select(sched, selection);
 		if (!placed) {
-			/* Fewer nodes were too few: another way may still do.
+			/*
+			 * With fewer nodes the job did not fit: try another
+			 * way.
 			 */
 			again = refit.shrunk;
 			refit.shrunk = refit.may_shrink = false;

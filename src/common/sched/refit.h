@@ -5,8 +5,8 @@
 #include "src/common/sched/sched.h"
 
 /*
- * Runs the selector on the allowed nodes. Given a verdict, holds the result
- * against limits and ceilings, and narrows the question until it passes.
+ * Runs the selector on the allowed nodes. Given a verdict, checks the result
+ * against limits and ceilings, and narrows the selection until a result passes.
  * OUT verdict - the last rule that a result ran into; NULL checks none
  * RET whether the selection has nodes
  */

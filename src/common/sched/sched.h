@@ -22,11 +22,10 @@ typedef struct {
 
 /* pass.c: the present pass of the main scheduler */
 typedef struct {
-	cop_nodes_t
-		*closed; /* jobs that are ahead in the pass wait for these */
+	cop_nodes_t *closed; /* nodes that jobs ahead in the pass wait for */
 	uint32_t outran; /* an array whose tasks have used up its tier */
-	cop_ptrmap_t
-		oversized; /* time_t by association: see cop_pass_judge() */
+	/* time_t by association: see cop_pass_judge() */
+	cop_ptrmap_t oversized;
 	time_t last_oversized;
 } cop_pass_t;
 
@@ -39,13 +38,11 @@ typedef struct {
 typedef struct {
 	cop_ptrmap_t depths; /* by queue */
 
-	/* Backfill may ask several times for one job; the last answer stands.
-	 */
+	/* Backfill may ask several times for a job; the last plan stands. */
 	cop_planned_start_t last;
 	cop_nodes_t *last_nodes;
 
-	/* Of the starving jobs before that one: the earliest start on each node
-	 */
+	/* By node, the earliest start of the starving jobs before last */
 	cop_nodes_t *nodes;
 	cop_planned_start_t *earliest;
 } cop_backfill_t;
@@ -66,9 +63,8 @@ typedef struct {
 	cop_reclaim_t reclaim;
 
 	bool enforcing; /* Mode is not Report */
-	bool ordering; /* the scheduler takes its order and victims from Coppice
-			*/
-	bool reclaiming; /* that, and Mode is Reclaim */
+	bool ordering; /* the scheduler takes order and victims from Coppice */
+	bool reclaiming; /* ordering, and Mode is Reclaim */
 	bool warming; /* no job starts: claims from before a restart are due */
 
 	cop_node_rules_t rules;

@@ -68,7 +68,7 @@ static bool _select_preferred(cop_sched_t *sched, cop_selection_t *selection,
 	return placed;
 }
 
-/* The job's like are tried out before the main scheduler sees them: pass.c. */
+/* Has pass.c try out the association's jobs before the main scheduler does. */
 static void _note_oversized(cop_sched_t *sched, const cop_queue_assoc_t *assoc)
 {
 	time_t *when =
@@ -100,8 +100,7 @@ static bool _select_by_rules(cop_sched_t *sched, cop_selection_t *selection)
 	cop_nodes_or(selection->nodes, reserved);
 	free(reserved);
 
-	/* Room was made for a claimant's least size; more would be taken back.
-	 */
+	/* Room was made only for the claimant's least size. */
 	if (cop_job_claims(job))
 		selection->req_nodes = selection->min_nodes;
 	placed = _select_preferred(sched, selection, limited ? &verdict : NULL);

@@ -6,8 +6,8 @@
 
 /*
  * For a job that is to start now, or whose start backfill plans. Takes away the
- * nodes that rules, holds and plans keep from it, tries the rest in order of
- * preference, and holds the result against its limits.
+ * nodes that rules, holds and plans keep from the job, tries the rest in order
+ * of preference, and checks the result against the job's limits.
  * RET whether the selection has nodes
  */
 extern bool cop_select(cop_sched_t *sched, cop_selection_t *selection);
@@ -16,8 +16,7 @@ extern bool cop_select(cop_sched_t *sched, cop_selection_t *selection);
 extern bool cop_select_for_trial(cop_sched_t *sched,
 				 cop_selection_t *selection);
 
-/* For an estimate: takes away only what Nodes and OwnNodes keep from the job.
- */
+/* For an estimate: takes away only what Nodes and OwnNodes forbid. */
 extern void cop_select_mask(const cop_sched_t *sched,
 			    cop_selection_t *selection);
 

@@ -61,7 +61,7 @@ static void _add_wants(const cop_ledger_t *ledger, const cop_share_t *share,
 		wants->weight += capacity->value;
 }
 
-/* Gives out of left. RET how much one unit of what is wanted gets */
+/* Serves wanted out of left. RET how much each wanted unit gets */
 static double _serve(double wanted, double unit, double *left)
 {
 	double given = fmin(wanted * unit, *left);

@@ -12,8 +12,8 @@ extern double cop_share_written_amount(const cop_ledger_t *ledger,
 				       const cop_share_t *share, int resource);
 
 /*
- * RET the resources by which a job of that size is held against the guarantee.
- *	With none, the guarantee gives the job nothing.
+ * RET the resources by which a job of size tres is checked against the
+ * guarantee. With none, the guarantee gives the job nothing.
  */
 static inline cop_mask_t cop_share_judged(const cop_share_t *share,
 					  const cop_tres_t *tres)
@@ -28,7 +28,7 @@ extern double cop_share_guarantees(const cop_share_t *share,
 				   const cop_tres_t *tres,
 				   const cop_whatif_t *whatif);
 
-/* RET whether the queue's own ceiling has room for size, once victims go */
+/* RET whether the queue's own ceiling has room for tres, once victims go */
 extern bool cop_share_under_ceiling(const cop_share_t *share,
 				    const cop_tres_t *tres,
 				    const cop_whatif_t *whatif);
@@ -67,7 +67,7 @@ extern bool cop_leaf_has_room(const cop_share_t *leaf);
 /* Gives an auto-created leaf its guarantee, if there is room. */
 extern void cop_leaf_welcome(cop_share_t *leaf);
 
-/* The same for each such leaf in which a new job may run */
+/* Does cop_leaf_welcome() for each leaf in which a new job may run. */
 extern void cop_leaves_welcome(const cop_job_t *job);
 
 /* Takes the guarantee from idle leaves; gives it out, oldest job first. */

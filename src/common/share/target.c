@@ -5,26 +5,26 @@
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
-/* A queue in one resource. Its level times its weight is what it holds. */
-typedef struct vessel {
+/* One queue in one resource. The queue holds the level times its weight. */
+typedef struct item {
 	cop_share_t *share;
 	double floor, ceiling, weight;
 	double preemptable;
 	double holds;
-	struct vessel *children;
+	struct item *children;
 	size_t count;
-} vessel_t;
+} fill_queue_t;
 
-/* The level at which a vessel starts or stops rising */
+/* A level at which a queue starts or stops rising */
 typedef struct {
 	double level, slope;
-} kink_t;
+} breakpoint_t;
 
 typedef struct {
 	const cop_whatif_t *demand;
 	int resource;
-	vessel_t *next; /* not handed out yet */
-	kink_t *kinks;
+	fill_queue_t *next; /* not handed out yet */
+	breakpoint_t *breakpoints;
 	bool changed;
 } filling_t;
 
@@ -33,92 +33,95 @@ static double _used(const cop_share_t *share, int resource)
 	return share->usage.of[resource][COP_USED];
 }
 
-static bool _idle(const cop_whatif_t *demand, const cop_share_t *share,
-		  int resource)
+static bool _is_idle(const cop_whatif_t *demand, const cop_share_t *share,
+		     int resource)
 {
 	return _used(share, resource) <= 0 && share->of[resource].target <= 0 &&
 	       cop_share_demand(share, resource, demand) <= 0;
 }
 
-/* Upwards. Queues that are idle, and were so before, are left out. */
-static void _measure(filling_t *filling, vessel_t *vessel)
+/*
+ * Sets floor, ceiling and weight from the leaves up. Queues that are idle, and
+ * were so before, are left out.
+ */
+static void _measure(filling_t *filling, fill_queue_t *item)
 {
-	const cop_share_t *share = vessel->share;
+	const cop_share_t *share = item->share;
 	const cop_queue_t *queue = share->queue;
 	int r = filling->resource;
 	const cop_tres_share_t *tres_share = &share->of[r];
 	double used = _used(share, r), below = 0, wanted;
 	double extra = fmax(used - tres_share->guaranteed, 0);
 
-	vessel->children = filling->next;
+	item->children = filling->next;
 	COP_EACH (const cop_queue_t, child, &queue->children) {
 		cop_share_t *part = cop_queue_share(child, share->pool);
 
-		if (!_idle(filling->demand, part, r))
-			vessel->children[vessel->count++] =
-				(vessel_t){ .share = part };
+		if (!_is_idle(filling->demand, part, r))
+			item->children[item->count++] =
+				(fill_queue_t){ .share = part };
 	}
-	filling->next += vessel->count;
-	for (size_t i = 0; i < vessel->count; i++) {
-		_measure(filling, &vessel->children[i]);
-		below += vessel->children[i].preemptable;
+	filling->next += item->count;
+	for (size_t i = 0; i < item->count; i++) {
+		_measure(filling, &item->children[i]);
+		below += item->children[i].preemptable;
 	}
 	if (queue->children.count)
-		vessel->preemptable = fmin(extra, below);
+		item->preemptable = fmin(extra, below);
 	else if (!queue->conf->disable_preemption)
-		vessel->preemptable = extra;
-	vessel->floor = used - vessel->preemptable;
+		item->preemptable = extra;
+	item->floor = used - item->preemptable;
 	wanted = used + cop_share_demand(share, r, filling->demand);
-	vessel->ceiling = fmax(vessel->floor, fmin(tres_share->max, wanted));
-	vessel->weight = tres_share->guaranteed;
+	item->ceiling = fmax(item->floor, fmin(tres_share->max, wanted));
+	item->weight = tres_share->guaranteed;
 }
 
-static int _compare_kinks(const void *a, const void *b)
+static int _compare_breakpoints(const void *a, const void *b)
 {
-	const kink_t *x = a, *y = b;
+	const breakpoint_t *x = a, *y = b;
 
 	return (x->level > y->level) - (x->level < y->level);
 }
 
-/* RET the level at which the vessels hold spare more than their floors */
-static double _level(kink_t *kinks, size_t count, double spare)
+/* RET the level at which the queues hold spare more than their floors */
+static double _level(breakpoint_t *breakpoints, size_t count, double spare)
 {
 	double level = 0, slope = 0;
 
-	qsort(kinks, count, sizeof(*kinks), _compare_kinks);
+	qsort(breakpoints, count, sizeof(*breakpoints), _compare_breakpoints);
 	for (size_t i = 0; i < count && spare > 0; i++) {
-		double step = slope * (kinks[i].level - level);
+		double step = slope * (breakpoints[i].level - level);
 
 		if (step >= spare)
 			return level + spare / slope;
 		spare -= step;
-		level = kinks[i].level;
-		slope += kinks[i].slope;
+		level = breakpoints[i].level;
+		slope += breakpoints[i].slope;
 	}
 	return level;
 }
 
 /* Fills the children that have a guarantee, or the others. RET what is left */
-static double _pour(filling_t *filling, const vessel_t *parent, bool guaranteed,
-		    double spare)
+static double _fill_children(filling_t *filling, const fill_queue_t *parent,
+			     bool guaranteed, double spare)
 {
 	size_t count = 0;
 	double level;
 
 	for (size_t i = 0; i < parent->count; i++) {
-		const vessel_t *child = &parent->children[i];
+		const fill_queue_t *child = &parent->children[i];
 		double weight = guaranteed ? child->weight : 1;
 
 		if ((child->weight > 0) != guaranteed)
 			continue;
-		filling->kinks[count++] =
-			(kink_t){ child->floor / weight, weight };
-		filling->kinks[count++] =
-			(kink_t){ child->ceiling / weight, -weight };
+		filling->breakpoints[count++] =
+			(breakpoint_t){ child->floor / weight, weight };
+		filling->breakpoints[count++] =
+			(breakpoint_t){ child->ceiling / weight, -weight };
 	}
-	level = _level(filling->kinks, count, spare);
+	level = _level(filling->breakpoints, count, spare);
 	for (size_t i = 0; i < parent->count; i++) {
-		vessel_t *child = &parent->children[i];
+		fill_queue_t *child = &parent->children[i];
 
 		if ((child->weight > 0) != guaranteed)
 			continue;
@@ -130,31 +133,25 @@ static double _pour(filling_t *filling, const vessel_t *parent, bool guaranteed,
 	return spare;
 }
 
-/* Downwards */
-static void _fill(filling_t *filling, const vessel_t *vessel)
+/* Sets the targets from the root down. */
+static void _fill(filling_t *filling, const fill_queue_t *item)
 {
-	cop_tres_share_t *tres_share = &vessel->share->of[filling->resource];
-	double spare = vessel->holds;
+	cop_tres_share_t *tres_share = &item->share->of[filling->resource];
+	double spare = item->holds;
 
-	filling->changed |=
-		fabs(tres_share->target - vessel->holds) > COP_SLACK;
-	tres_share->target = vessel->holds;
-	/* What is not in a child is in jobs that no queue took: it stays. */
-	spare -= _used(vessel->share, filling->resource);
-	for (size_t i = 0; i < vessel->count; i++)
-		spare += vessel->children[i].preemptable;
-	spare = _pour(filling, vessel, true, spare);
-	_pour(filling, vessel, false, spare);
-	for (size_t i = 0; i < vessel->count; i++)
-		_fill(filling, &vessel->children[i]);
+	filling->changed |= fabs(tres_share->target - item->holds) > COP_SLACK;
+	tres_share->target = item->holds;
+	/* Use outside the children is by jobs that no queue took, and stays. */
+	spare -= _used(item->share, filling->resource);
+	for (size_t i = 0; i < item->count; i++)
+		spare += item->children[i].preemptable;
+	spare = _fill_children(filling, item, true, spare);
+	_fill_children(filling, item, false, spare);
+	for (size_t i = 0; i < item->count; i++)
+		_fill(filling, &item->children[i]);
 }
 
-/* RET what balancing could take from a leaf, were a round unlimited */
-static double _surplus(const cop_share_t *leaf, int resource)
-{
-	return fmax(_used(leaf, resource) - leaf->of[resource].target, 0);
-}
-
+/* RET what balancing could take from a subtree, were a round unlimited */
 static double _sum_surplus(const cop_ledger_t *ledger, const cop_share_t *share,
 			   int resource, bool past_dead_zone)
 {
@@ -168,7 +165,8 @@ static double _sum_surplus(const cop_ledger_t *ledger, const cop_share_t *share,
 					    cop_queue_share(child, share->pool),
 					    resource, past_dead_zone);
 	} else if (!past_dead_zone || cop_above(_used(share, resource), zone)) {
-		sum = _surplus(share, resource);
+		sum = fmax(_used(share, resource) - share->of[resource].target,
+			   0);
 	}
 	return sum;
 }
@@ -193,27 +191,28 @@ extern void cop_shares_set_targets(cop_ledger_t *ledger,
 				   const cop_whatif_t *demand)
 {
 	size_t queues = ledger->queues.count;
-	vessel_t *vessels = cop_realloc(NULL, queues, sizeof(*vessels));
+	fill_queue_t *items = cop_realloc(NULL, queues, sizeof(*items));
 	filling_t filling = {
 		.demand = demand,
-		.kinks = cop_realloc(NULL, 2 * queues, sizeof(kink_t)),
+		.breakpoints =
+			cop_realloc(NULL, 2 * queues, sizeof(breakpoint_t)),
 	};
 
 	COP_EACH (const cop_pool_t, pool, &ledger->pools) {
 		COP_EACH_BIT (r, pool->resources) {
-			vessel_t root = {
+			fill_queue_t root = {
 				.share = cop_queue_share(ledger->root, pool),
 				.holds = pool->total.of[r],
 			};
 
 			filling.resource = r;
-			filling.next = vessels;
+			filling.next = items;
 			_measure(&filling, &root);
 			_fill(&filling, &root);
 		}
 	}
-	free(filling.kinks);
-	free(vessels);
+	free(filling.breakpoints);
+	free(items);
 	if (filling.changed)
 		cop_ledger_touch(ledger);
 }

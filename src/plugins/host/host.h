@@ -22,14 +22,14 @@ typedef struct {
 	/* All three are NULL while there is no policy. */
 	cop_policy_t *policy;
 	cop_sched_t *sched;
-	cop_ledger_t *ledger; /* the step's */
+	cop_ledger_t *ledger; /* sched's ledger */
 
 	char *path; /* of coppice.conf */
 	cop_vec_t errors; /* char. If any, the last good policy stands in. */
 
 	bool enforcing; /* there is a policy, and its Mode is not Report */
 	bool own_preempt; /* PreemptType is preempt/coppice */
-	bool reclaiming; /* and Mode is Reclaim */
+	bool reclaiming; /* own_preempt, and Mode is Reclaim */
 	bool started; /* the first refresh is over */
 	double warming_ends; /* by host_clock(), or 0 */
 
@@ -53,8 +53,7 @@ extern double host_seconds(clockid_t clock);
 /* RET seconds on a clock that never steps */
 extern double host_clock(void);
 
-/* Adds the time from started, a host_clock(), to now: all under the job lock.
- */
+/* Adds the time since started, a host_clock(). Needs the job lock. */
 extern void host_spend(host_time_t on, double started);
 
 #endif

@@ -1,5 +1,4 @@
-/* lock.c - how Coppice's own thread takes slurmctld's locks, and for how long
- */
+/* lock.c - how and for how long Coppice's thread takes slurmctld's locks */
 #include "src/plugins/host/lock.h"
 
 #include <unistd.h>

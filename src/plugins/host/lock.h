@@ -1,5 +1,4 @@
-/* lock.h - how Coppice's own thread takes slurmctld's locks, and for how long
- */
+/* lock.h - how and for how long Coppice's thread takes slurmctld's locks */
 #ifndef COP_HOST_LOCK_H
 #define COP_HOST_LOCK_H
 
@@ -14,7 +13,7 @@ extern bool host_lock(void);
 /* Does nothing unless the locks are held. */
 extern void host_unlock(void);
 
-/* RET whether they have been held for so long that no new work may begin */
+/* RET whether the locks have been held so long that no new work may begin */
 extern bool host_lock_is_spent(void);
 
 /* RET whether even work that has begun must now be cut short */

@@ -140,7 +140,7 @@ extern void host_backend_read_parameters(void)
 
 	min_exempt_priority =
 		found ? strtoul(strchr(found, '=') + 1, NULL, 10) : NO_VAL;
-	/* Slurm reads this one only when it preempts by itself. */
+	/* Slurm reads send_user_signal only when it preempts by itself. */
 	if (host.own_preempt)
 		preempt_send_user_signal =
 			xstrcasestr(params, "send_user_signal") ||

@@ -6,8 +6,7 @@
 #include "src/common/sched/nodes.h"
 #include "src/plugins/host/record/nodes.h"
 
-/* RET whether the queue leaves the job enough nodes there, and those it names
- */
+/* RET whether the queue leaves the job enough nodes, and its required ones */
 static bool _has_nodes(const job_record_t *job_ptr,
 		       const cop_job_part_t *job_part)
 {
@@ -16,7 +15,7 @@ static bool _has_nodes(const job_record_t *job_ptr,
 		host_nodes_of(job_ptr->details->exc_node_bitmap);
 	cop_nodes_t *required =
 		host_nodes_of(job_ptr->details->req_node_bitmap);
-	/* If the queue takes no node away, any lack is Slurm's to tell of. */
+	/* If the queue takes no node away, Slurm reports any shortage. */
 	bool enough = cop_nodes_equal(nodes, job_part->assoc->partition->nodes);
 
 	if (excluded)
@@ -109,8 +108,7 @@ extern void host_would_start(const job_record_t *job_ptr, cop_job_t *job,
 		return;
 	if (!job->reserved)
 		_check_nodes(job_ptr, job_part);
-	/* What held a job as it asked has been logged. Its real size has not.
-	 */
+	/* Only the job's least size has been logged, not its real size. */
 	if (job->shown ||
 	    cop_limits_check_task(host.ledger, &attempt, &verdict) ||
 	    !cop_verdict_word(&verdict))

@@ -17,8 +17,7 @@ extern void host_would_bar(const job_record_t *job_ptr,
 extern void host_would_lack_nodes(const job_record_t *job_ptr,
 				  const cop_job_t *job);
 
-/* A job that waited has started: the nodes and the size that it would not get
- */
+/* A waiting job has started: the nodes and size that it would not get */
 extern void host_would_start(const job_record_t *job_ptr, cop_job_t *job,
 			     const cop_alloc_t *alloc);
 

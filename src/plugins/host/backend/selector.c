@@ -87,8 +87,7 @@ static bool _prepare(const cop_selection_t *selection, cop_job_test_t *test)
 	}
 	if (!selection->unfiltered)
 		return true;
-	/* Backfill has put the nodes that it keeps for others in this bitmap.
-	 */
+	/* Backfill puts the nodes that it keeps for others in this bitmap. */
 	if (details->exc_node_bitmap && !(job_ptr->bit_flags & BACKFILL_SCHED))
 		bit_and_not(test->nodes, details->exc_node_bitmap);
 	return !job_req_node_filter(job_ptr, test->nodes, true);

@@ -28,8 +28,8 @@ typedef struct {
 typedef struct {
 	job_record_t *job_ptr;
 	time_t end_time;
-	uint32_t
-		time_min; /* the selector's end, under time_min_as_soft_limit */
+	/* The end that the selector uses under time_min_as_soft_limit */
+	uint32_t time_min;
 	uint8_t share_res;
 } gone_t;
 
@@ -78,8 +78,8 @@ static bool _select_without_gone(cop_selection_t *selection)
 
 /*
  * Slurm leaves out nodes that are completing, held whole or kept to one user,
- * though they will be free. The last kind it gives back only where a candidate
- * does not share.
+ * though they will be free. Slurm gives back the last kind only where a
+ * candidate does not share.
  */
 static bool _run(job_record_t *job_ptr, trial_state_t *new)
 {
@@ -151,14 +151,16 @@ extern int host_trial_select(const cop_job_test_t *test)
 	const cop_trial_t *trial = current->trial;
 	job_record_t *job_ptr = test->job_ptr;
 	time_t now = time(NULL);
-	/* A start ahead skips the try as things are; the end, all later ones.
+	/*
+	 * A future start skips the selector's try with all jobs running, and an
+	 * end of now skips all later tries.
 	 */
 	will_run_data_t when = { .start = now + 2, .end = now };
 	host_call_t call = { .test = *test };
 	cop_selection_t selection;
 	bool placed;
 
-	/* After a failure Slurm asks if the job could ever run: no matter. */
+	/* After a failure Slurm asks if the job could ever run: say yes. */
 	if (!test->victims)
 		return SLURM_SUCCESS;
 	FREE_NULL_BITMAP(current->picked);
@@ -167,7 +169,9 @@ extern int host_trial_select(const cop_job_test_t *test)
 	if (!host_devices_suffice(job_ptr, &current->gone_ids, test->nodes))
 		return ESLURM_NODES_BUSY;
 	call.test.victims = NULL;
-	/* Another plugin may forbid the trial, and then the model must do. */
+	/*
+	 * Another preempt plugin may forbid a trial; then trust the fit model.
+	 */
 	if (host.own_preempt) {
 		call.test.mode = SELECT_MODE_WILL_RUN;
 		call.test.will_run = &when;

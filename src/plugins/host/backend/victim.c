@@ -111,7 +111,7 @@ static void _mark(job_record_t *job_ptr, const host_victim_t *victim,
 		component->warn_flags |= component->warn_signal ? WARN_SENT : 0;
 		if (signalled)
 			component->bit_flags |= GRACE_PREEMPT;
-		/* Were it cancelled, its crontab entry would be disabled. */
+		/* Cancelling a scrontab job would disable its crontab entry. */
 		if (component->bit_flags & CRON_JOB)
 			component->details->requeue = 1;
 	}

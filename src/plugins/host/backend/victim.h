@@ -15,24 +15,26 @@ extern void host_victim_choose(job_record_t *job_ptr,
  */
 extern void host_victims_note_graces_over(void);
 
-/* Each works until the hold of the locks is spent. RET whether work is left */
+/* Each works until host_lock_is_spent(). RET whether work is left */
 extern bool host_victims_warn(void);
 extern bool host_victims_end_graces(void);
 
 /* For any hook that tells of a change: mends what Slurm does as a run ends. */
 extern void host_victim_changed(job_record_t *job_ptr);
 
-/* RET all host_victim_t. Only Coppice's thread changes them: it needs no lock.
+/*
+ * RET all host_victim_t. Only Coppice's thread changes the list, so that thread
+ * needs no lock to read it.
  */
 extern const cop_vec_t *host_victims(void);
 
-/* RET a number that changes whenever they do */
+/* RET a number that changes whenever the victims do */
 extern uint32_t host_victims_version(void);
 
 /* After a restart, for each victim of the journal */
 extern void host_victim_restore(const host_victim_t *saved);
 
-/* After that: takes on the victims that only Slurm's records tell of. */
+/* After the restores: adds the victims that only Slurm's records tell of. */
 extern void host_victims_adopt(void);
 
 extern void host_victims_free(void);

@@ -5,9 +5,9 @@
 #include "src/plugins/host/host.h"
 
 typedef enum {
-	HOST_VICTIM_CHOSEN, /* it is warned once the journal has it */
+	HOST_VICTIM_CHOSEN, /* warned once the journal has the victim */
 	HOST_VICTIM_WARNED,
-	HOST_VICTIM_GONE, /* Slurm may not have saved that yet */
+	HOST_VICTIM_GONE, /* Slurm may not have saved the end yet */
 } host_victim_stage_t;
 
 /* For the line in the log: what justifies the grounds, and what is lost */
@@ -25,15 +25,14 @@ typedef struct {
 	uint16_t restarts;
 
 	host_victim_stage_t stage;
-	bool signalled; /* it gets a signal, on which it may exit */
+	bool signalled; /* the job gets a signal, on which it may exit */
 	uint32_t grace;
-	time_t since; /* when it came to this stage */
+	time_t since; /* when the victim came to this stage */
 	uint32_t claimant;
 	char *claimant_queue;
-	char *grounds; /* NULL or empty where only Slurm's record tells of it */
+	char *grounds; /* NULL or empty if known only from Slurm's record */
 	uint32_t ran; /* seconds, earlier preempted runs included */
-	host_figures_t
-		*figures; /* NULL once it is warned, or after a restart */
+	host_figures_t *figures; /* NULL after the warning or a restart */
 } host_victim_t;
 
 #endif

@@ -84,8 +84,7 @@ extern void host_job_components(job_record_t *job_ptr, cop_vec_t *components)
 		cop_vec_add(components, job_ptr);
 }
 
-/* SIGTERM would end an interactive job at once, so it goes to batch jobs only.
- */
+/* SIGTERM would end an interactive job at once, so only batch jobs get it. */
 extern bool host_warning_reaches(job_record_t *job_ptr, uint32_t grace)
 {
 	cop_vec_t components = { 0 };
@@ -167,7 +166,7 @@ extern void host_warning_write(job_record_t *job_ptr,
 	char *line = NULL, clock[16];
 	struct tm local;
 
-	/* It has no output yet, and its node may not be up. */
+	/* The job has no output yet, and its node may not be up. */
 	if (job_ptr->batch_flag && IS_JOB_CONFIGURING(job_ptr))
 		return;
 	if (job_ptr->array_task_id != NO_VAL)

@@ -133,7 +133,7 @@ static const char *_grounds_text(const char *grounds)
 	return grounds;
 }
 
-/* Adds the fields that name it too. RET a new string */
+/* Adds the fields that name the claimant. RET a new string that names it */
 static char *_claimant(const lookup_t *search, const host_preemption_t *last,
 		       json_object *to)
 {

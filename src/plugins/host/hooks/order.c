@@ -20,7 +20,7 @@
 
 static double debt;
 
-/* slurm_conf.last_update as it was at the last such question, and sort */
+/* slurm_conf.last_update when Slurm last asked about preemption, and sorted */
 static time_t asked, sorted;
 
 static bool _is_reserved(const job_queue_rec_t *rec)

@@ -119,8 +119,7 @@ static void _count_component(const cop_submission_t *submission,
 	cop_tres_add(&entering.whole_tres, &part_desc->tres, 1);
 }
 
-/* Under Mode=Report a job that would be refused gets the queue nearest to it.
- */
+/* Under Mode=Report a job that would be refused gets the nearest queue. */
 static int _choose_queue(const job_desc_msg_t *desc,
 			 cop_submission_t *submission, char **refusal)
 {
@@ -384,8 +383,7 @@ extern int cop_host_submitted(job_record_t *job_ptr, char **refusal)
 	return rc;
 }
 
-/* Slurm has ended the job on its nodes by the time that it asks the selector.
- */
+/* Slurm has ended the job on its nodes before it asks the selector. */
 static char *_check_merge(const cop_job_t *job, const job_record_t *job_ptr,
 			  const job_desc_msg_t *changes, cop_refusal_t *kind)
 {

@@ -10,7 +10,7 @@ extern bool host_in_request(void);
 /* RET whether the job is the one that this thread has just admitted */
 extern bool host_is_submitting(const job_record_t *job_ptr);
 
-/* RET whether its submitter will not wait for it */
+/* RET whether the job being submitted must start at once or fail */
 extern bool host_is_immediate(void);
 
 #endif

@@ -22,7 +22,10 @@
 
 #define REFRESH_PART 0.001 /* of the time */
 
-/* Each second, for claims. Slurm has the locks for as long between two. */
+/*
+ * Holds of the locks for claims, each second. Between two holds, Slurm has the
+ * locks for as long.
+ */
 #define MAX_HOLDS 4
 
 static struct {
@@ -41,7 +44,7 @@ static bool _finish(bool (*step)(void))
 	return locked;
 }
 
-/* No victim is killed before that is on disk. RET as host_lock() */
+/* No victim is killed before the journal has its signal. RET as host_lock() */
 static bool _end_graces(void)
 {
 	host_victims_note_graces_over();
@@ -86,7 +89,7 @@ static void _tick(void)
 	}
 }
 
-/* Job times are whole seconds, so a turn is due just after each begins. */
+/* Job times are whole seconds, so a tick is due just after each begins. */
 static void *_run(void *arg)
 {
 	time_t last = 0;

@@ -1,5 +1,4 @@
-/* association.c - what slurmdbd's records make of a job that leaves things out
- */
+/* association.c - the defaults that slurmdbd's records give a job */
 #include "src/plugins/host/record/association.h"
 
 #include "src/common/util/text.h"
@@ -37,7 +36,7 @@ static slurmdb_qos_rec_t *_find_qos(slurmdb_assoc_rec_t *assoc, char *name)
 	return qos;
 }
 
-/* Of several, Slurm takes the limits of the one with the highest priority. */
+/* Of several QOS, Slurm takes the limits of the one of highest priority. */
 static slurmdb_qos_rec_t *_find_first_qos(const job_desc_msg_t *desc,
 					  slurmdb_assoc_rec_t *assoc)
 {
@@ -122,8 +121,7 @@ extern void host_association_keys(const job_desc_msg_t *desc,
 		_add_from_records(desc, part_ptr, keys);
 }
 
-/* Slurm's own check fills in the time, so it is run on a copy of the request.
- */
+/* Slurm's own check fills in the time, so run it on a copy of desc. */
 extern uint32_t host_association_time(const job_desc_msg_t *desc,
 				      const cop_part_desc_t *part_desc)
 {

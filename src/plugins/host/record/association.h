@@ -1,5 +1,4 @@
-/* association.h - what slurmdbd's records make of a job that leaves things out
- */
+/* association.h - the defaults that slurmdbd's records give a job */
 #ifndef COP_HOST_ASSOCIATION_H
 #define COP_HOST_ASSOCIATION_H
 

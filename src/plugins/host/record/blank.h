@@ -7,7 +7,7 @@
 /* Makes a request with "--nodelist=" what it would be without that option. */
 extern void host_drop_blank_nodelist(job_desc_msg_t *desc);
 
-/* The same for the options that a job's queue is chosen by */
+/* Does the same for the options by which a job's queue is chosen. */
 extern void host_drop_blank_names(job_desc_msg_t *desc);
 
 #endif

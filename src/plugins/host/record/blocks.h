@@ -4,8 +4,7 @@
 
 #include "src/plugins/host/host.h"
 
-/* Groups the request's nodes by block. Does nothing under any other topology.
- */
+/* Groups the request's nodes by block, under topology/block only. */
 extern void host_blocks_describe(const cop_job_test_t *test,
 				 cop_request_t *request);
 

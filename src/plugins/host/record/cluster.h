@@ -10,10 +10,13 @@ extern void host_cluster_name_resources(cop_resources_t *resources);
 /* Tells the ledger the nodes, partitions, reservations and licences. */
 extern void host_cluster_read(void);
 
-/* The same, if a node or partition has been added: no job may beat it there. */
+/*
+ * Reads the cluster if a node or partition has been added, so that the ledger
+ * has it before any job does.
+ */
 extern void host_cluster_catch_up(void);
 
-/* The same, if nodes have been drained or resumed. Not during a pass. */
+/* Reads the cluster if nodes have been drained or resumed. Not in a pass. */
 extern void host_cluster_watch(void);
 
 /* RET true, once, when the kinds of node in a partition may have changed */
@@ -22,7 +25,7 @@ extern bool host_cluster_was_rewired(void);
 /* Call it with NULL, then with each record: finds nodes stuck completing. */
 extern void host_cluster_note_completing(const job_record_t *job_ptr);
 
-/* RET those nodes, borrowed */
+/* RET the nodes that are stuck completing, borrowed */
 extern bitstr_t *host_stuck_nodes(void);
 
 extern void host_cluster_free(void);
@@ -31,7 +34,7 @@ extern void host_cluster_free(void);
 extern void host_add_gres(cop_tres_t *tres, const gres_state_t *gres,
 			  const char *type, double count);
 
-/* The same, under the type alone */
+/* Adds count of a GRES to tres, under its type alone. */
 extern void host_add_gres_type(cop_tres_t *tres, const gres_state_t *gres,
 			       const char *type, double count);
 
@@ -49,7 +52,7 @@ extern cop_mask_t host_gpu_parts(void);
 /* RET the resources that --exclusive takes all of */
 extern cop_mask_t host_exclusive_resources(void);
 
-/* Adds those of a list such as "a:2,b" that the policy names. */
+/* Adds to tres the policy's licences in a list such as "a:2,b". */
 extern void host_add_licenses(cop_tres_t *tres, char *list);
 
 /* RET the SelectTypeParameters that hold in the partition */

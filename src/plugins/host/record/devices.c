@@ -3,8 +3,7 @@
 
 #include "src/plugins/host/record/cluster.h"
 
-/* Parts of a GPU are multiples of one over this, so that their sums are exact.
- */
+/* Parts of a GPU are multiples of 1 / GRAIN, so that their sums are exact. */
 #define GRAIN 1048576.0
 
 /* What some jobs hold of each device of one node */
@@ -103,8 +102,7 @@ static int _device(const gres_node_state_t *parts, int entry,
 	return device < usage->devices ? device : -1;
 }
 
-/* The jobs that share a GPU block it together, each by its part of their use.
- */
+/* Jobs that share a GPU block it together, each in proportion to its use. */
 static void _add_blocked(const device_use_t *usage, const gres_state_t *gpus,
 			 cop_tres_t *tres)
 {

@@ -28,12 +28,12 @@ typedef struct {
 	uint32_t id;
 	cop_vec_t answer, staged; /* char */
 	bool answered, has_staged;
-	bool busy; /* it is being looked up, or is about to be */
+	bool busy; /* a look-up is running or queued */
 	bool slow; /* the last look-up took longer than a submission waits */
-	bool used; /* jobs may be counted under what it said */
+	bool used; /* jobs may be counted under the answer */
 	double asked; /* a host_clock() */
 	uint32_t published; /* the round in which it last changed */
-} entry_t;
+} name_entry_t;
 
 /* Who a job belongs to */
 typedef struct {
@@ -49,8 +49,8 @@ static struct {
 	pthread_mutex_t mutex;
 	pthread_cond_t answered;
 	cop_map_t entries[KINDS];
-	cop_vec_t backlog; /* entry_t. The newest question goes first. */
-	cop_vec_t staged; /* entry_t */
+	cop_vec_t backlog; /* name_entry_t. The newest question goes first. */
+	cop_vec_t staged; /* name_entry_t */
 	int workers;
 
 	/* Workers change none of these, so the job write lock is enough. */
@@ -100,7 +100,7 @@ static cop_vec_t _look_up(kind_t kind, uint32_t id)
 }
 
 /* RET whether jobs that were read with the present answer must be read again */
-static bool _upsets_jobs(const entry_t *entry, const cop_vec_t *names)
+static bool _needs_reread(const name_entry_t *entry, const cop_vec_t *names)
 {
 	if (!entry->used || !entry->answered)
 		return entry->used;
@@ -109,7 +109,7 @@ static bool _upsets_jobs(const entry_t *entry, const cop_vec_t *names)
 		strcmp(entry->answer.items[0], names->items[0]) != 0);
 }
 
-static void _set_answer(entry_t *entry, cop_vec_t names)
+static void _set_answer(name_entry_t *entry, cop_vec_t names)
 {
 	cop_vec_free(&entry->answer, free);
 	entry->answer = names;
@@ -117,13 +117,13 @@ static void _set_answer(entry_t *entry, cop_vec_t names)
 }
 
 /* Takes names. A name that was known outlasts an outage of the service. */
-static void _receive(entry_t *entry, cop_vec_t names)
+static void _receive(name_entry_t *entry, cop_vec_t names)
 {
 	entry->busy = false;
 	entry->slow = host_clock() - entry->asked > SUBMIT_PATIENCE;
 	if (entry->answered && !names.count)
 		return;
-	if (!_upsets_jobs(entry, &names)) {
+	if (!_needs_reread(entry, &names)) {
 		_set_answer(entry, names);
 		return;
 	}
@@ -138,7 +138,8 @@ static void *_work(void *arg)
 	prctl(PR_SET_NAME, "coppice-names");
 	slurm_mutex_lock(&cache.mutex);
 	while (cache.backlog.count) {
-		entry_t *entry = cache.backlog.items[cache.backlog.count - 1];
+		name_entry_t *entry =
+			cache.backlog.items[cache.backlog.count - 1];
 		cop_vec_t names;
 
 		cop_vec_truncate(&cache.backlog, cache.backlog.count - 1);
@@ -173,21 +174,21 @@ static uint32_t _id(const owner_t *owner, kind_t kind)
 	return kind == GROUP_NAME ? owner->gid : owner->uid;
 }
 
-static entry_t *_entry(kind_t kind, uint32_t id)
+static name_entry_t *_entry(kind_t kind, uint32_t id)
 {
-	entry_t *entry = cop_map_get(&cache.entries[kind], &id, sizeof(id));
+	name_entry_t *entry =
+		cop_map_get(&cache.entries[kind], &id, sizeof(id));
 
 	if (!entry) {
 		entry = cop_calloc(1, sizeof(*entry));
-		*entry = (entry_t){ .kind = kind, .id = id };
+		*entry = (name_entry_t){ .kind = kind, .id = id };
 		cop_map_set(&cache.entries[kind], &id, sizeof(id), entry);
 	}
 	return entry;
 }
 
-/* Starts a look-up, unless there is an answer that is not older than max_age.
- */
-static void _ask(entry_t *entry, double max_age)
+/* Starts a look-up, unless the answer is at most max_age old. */
+static void _ask(name_entry_t *entry, double max_age)
 {
 	if (entry->busy || entry->has_staged ||
 	    (entry->answered && host_clock() - entry->asked < max_age))
@@ -238,7 +239,7 @@ static bool _is_wanted(kind_t kind)
 }
 
 /* RET the entry for one of an owner's names; NULL if it needs no look-up */
-static entry_t *_question(const owner_t *owner, kind_t kind)
+static name_entry_t *_question(const owner_t *owner, kind_t kind)
 {
 	char *const *names;
 
@@ -248,7 +249,7 @@ static entry_t *_question(const owner_t *owner, kind_t kind)
 }
 
 /* RET false if the answer has not come. A number stands in for a name. */
-static bool _copy_answer(entry_t *entry, cop_vec_t *names)
+static bool _copy_answer(name_entry_t *entry, cop_vec_t *names)
 {
 	_ask(entry, MAX(slurm_conf.group_time, RENEW_OTHERWISE));
 	cache.missing += !entry->used && !entry->answered;
@@ -266,7 +267,7 @@ static void _copy_from_client(const owner_t *owner, kind_t kind,
 {
 	char *const *sent = NULL;
 	int count = _from_client(owner, kind, &sent);
-	entry_t *user = _entry(USER_NAME, owner->uid);
+	name_entry_t *user = _entry(USER_NAME, owner->uid);
 
 	for (int i = 0; i < count; i++)
 		cop_vec_add(names, cop_strdup(sent[i]));
@@ -280,7 +281,7 @@ static int _ask_for_job(void *x, void *arg)
 {
 	const job_record_t *job_ptr = x;
 	owner_t owner = { job_ptr->user_id, job_ptr->group_id, job_ptr->id };
-	entry_t *entry;
+	name_entry_t *entry;
 
 	(void) arg;
 	for (kind_t kind = 0; kind < KINDS && !IS_JOB_FINISHED(job_ptr); kind++)
@@ -289,21 +290,21 @@ static int _ask_for_job(void *x, void *arg)
 	return 0;
 }
 
-static bool _is_missing(const entry_t *entry)
+static bool _is_missing(const name_entry_t *entry)
 {
 	return !entry->answered;
 }
 
-static bool _is_just_published(const entry_t *entry)
+static bool _is_just_published(const name_entry_t *entry)
 {
 	return entry->published == cache.round;
 }
 
 static bool _has_entry_that(const job_record_t *job_ptr,
-			    bool (*test)(const entry_t *))
+			    bool (*test)(const name_entry_t *))
 {
 	owner_t owner = { job_ptr->user_id, job_ptr->group_id, job_ptr->id };
-	const entry_t *entry;
+	const name_entry_t *entry;
 	bool found = false;
 
 	slurm_mutex_lock(&cache.mutex);
@@ -329,7 +330,7 @@ extern bool host_names_await(const job_desc_msg_t *desc)
 	owner_t owner = { desc->user_id, desc->group_id, desc->id };
 	double deadline = host_clock() + SUBMIT_PATIENCE;
 	uint32_t max_age = MAX(slurm_conf.group_time, RENEW_AT_SUBMIT);
-	entry_t *entries[KINDS];
+	name_entry_t *entries[KINDS];
 	bool known = true;
 
 	slurm_mutex_lock(&cache.mutex);
@@ -339,7 +340,7 @@ extern bool host_names_await(const job_desc_msg_t *desc)
 						    max_age :
 						    RENEW_AT_SUBMIT);
 	for (kind_t kind = 0; kind < KINDS; kind++) {
-		const entry_t *entry = entries[kind];
+		const name_entry_t *entry = entries[kind];
 
 		while (entry && entry->busy && !entry->slow &&
 		       _wait(MIN(deadline, entry->asked + SUBMIT_PATIENCE)))
@@ -359,7 +360,7 @@ extern bool host_names_get(const job_desc_msg_t *desc, cop_vec_t *users,
 	slurm_mutex_lock(&cache.mutex);
 	for (kind_t kind = 0; kind < KINDS; kind++) {
 		cop_vec_t *names = kind == USER_NAME ? users : groups;
-		entry_t *entry = _question(&owner, kind);
+		name_entry_t *entry = _question(&owner, kind);
 
 		if (entry)
 			known &= _copy_answer(entry, names);
@@ -391,7 +392,7 @@ extern void host_names_publish(void)
 	slurm_mutex_lock(&cache.mutex);
 	cache.round++;
 	cache.any_published = cache.staged.count;
-	COP_EACH (entry_t, entry, &cache.staged) {
+	COP_EACH (name_entry_t, entry, &cache.staged) {
 		cache.missing -= !entry->answered;
 		_set_answer(entry, entry->staged);
 		entry->has_staged = false;
@@ -412,7 +413,7 @@ extern bool host_names_changed(const job_record_t *job_ptr)
 extern const char *host_user_name(uid_t uid)
 {
 	static char *name;
-	const entry_t *entry;
+	const name_entry_t *entry;
 
 	free(name);
 	slurm_mutex_lock(&cache.mutex);

@@ -34,8 +34,7 @@ extern bool host_names_known(const job_record_t *job_ptr);
 /* RET whether answers wait for host_names_publish() */
 extern bool host_names_are_due(void);
 
-/* Before a walk of all jobs. Puts the answers that change their names in use.
- */
+/* Puts changed names into use. Call it before a walk of all jobs. */
 extern void host_names_publish(void);
 
 /* RET whether the last host_names_publish() changed a name of the job's */

@@ -3,7 +3,10 @@
 
 #include "src/common/policy/hosts.h"
 
-/* To make a name and look it up costs about as much as to compare so many. */
+/*
+ * Making a name and looking it up costs about as much as comparing this many
+ * characters.
+ */
 #define CHARACTERS_PER_LOOK_UP 100
 
 /* RET how many of the term's names are nodes, which it adds */
@@ -26,7 +29,7 @@ static size_t _add_by_look_up(const char *term, cop_nodes_t *nodes)
 	return found;
 }
 
-/* The same, at a cost that does not grow with the number of names */
+/* As _add_by_look_up(), at a cost that does not grow with the names' number */
 static size_t _add_by_matching(const char *term, cop_nodes_t *nodes)
 {
 	const node_record_t *node_ptr;

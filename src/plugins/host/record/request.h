@@ -22,7 +22,7 @@ extern bool host_desc_apply(job_desc_msg_t *desc,
 extern void host_request(const job_desc_msg_t *desc,
 			 const part_record_t *part_ptr, cop_request_t *request);
 
-/* Sets all of option but barred, which it clears. */
+/* Sets all of part_desc but barred, which it clears. */
 extern void host_part_desc(const job_desc_msg_t *desc,
 			   const part_record_t *part_ptr,
 			   cop_part_desc_t *part_desc);

@@ -12,7 +12,7 @@ static bool _is_of_cores(const slurmctld_resv_t *resv)
 	return resv->core_bitmap && !(resv->ctld_flags & RESV_CTLD_FULL_NODE);
 }
 
-/* Before a start there are no cores to go by, and the job gets the doubt. */
+/* Before a start there are no cores to go by, so the job is trusted. */
 static bool _keeps_to_reserved_cores(const job_record_t *job_ptr,
 				     const slurmctld_resv_t *resv, int node)
 {

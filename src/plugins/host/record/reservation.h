@@ -11,13 +11,13 @@
 
 #include "src/plugins/host/host.h"
 
-/* RET whether its jobs may run outside it */
+/* RET whether the reservation's jobs may run outside it */
 static inline bool host_lets_roam(const slurmctld_resv_t *resv)
 {
 	return resv->flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES);
 }
 
-/* RET whether it takes other nodes in place of those that its jobs get */
+/* RET whether the reservation replaces the nodes that its jobs get */
 static inline bool host_reservation_moves(const slurmctld_resv_t *resv)
 {
 	return resv->flags & RESERVE_FLAG_REPLACE;

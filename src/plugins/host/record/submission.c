@@ -63,7 +63,7 @@ static bool _try_partition(void *arg, const char *name,
 	return true;
 }
 
-/* RET the partitions that it names, or else the one that Slurm would give */
+/* Finds the partitions that the job names, or else Slurm's default. */
 static void _find_partitions(const job_desc_msg_t *desc, cop_vec_t *found)
 {
 	char *list = xstrdup(desc->partition), *rest = NULL;

@@ -19,11 +19,14 @@ typedef struct {
 extern bool host_submission_of_desc(host_submission_t *submission,
 				    const job_desc_msg_t *desc);
 
-/* The same for a new job, whose time limit Slurm's own limits may yet set */
+/*
+ * As host_submission_of_desc(), for a new job, whose time limit Slurm's own
+ * limits may yet set
+ */
 extern bool host_submission_of_submission(host_submission_t *submission,
 					  const job_desc_msg_t *desc);
 
-/* The same for a job that has been accepted */
+/* As host_submission_of_desc(), for a job that has been accepted */
 extern bool host_submission_of_record(host_submission_t *submission,
 				      const job_record_t *job_ptr);
 

@@ -243,7 +243,7 @@ static void _read_claim(json_object *from, cop_vec_t *claims)
 				   sizeof(claim)));
 }
 
-/* A claimant whose hold is not in the journal is heard again without a wait. */
+/* A claimant whose hold is not in the journal may claim again at once. */
 static bool _resume_claimants(void)
 {
 	bool any = false;
@@ -304,7 +304,7 @@ extern void host_journal_restore_claims(void)
 		host.sched->warming =
 			_resume_claimants() || host.ledger->claims.count;
 	}
-	/* The first turn rewrites a file that had claims. */
+	/* The first tick rewrites a file that had claims. */
 	journal.claims = cop_json_count(cop_json_get(journal.read, "claims"));
 	cop_vec_free(&claims, NULL);
 	json_object_put(journal.read);

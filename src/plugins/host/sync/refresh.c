@@ -68,7 +68,7 @@ extern void host_refresh(void)
 	cop_tick_refresh(host.sched, true);
 	host_reasons_show_all();
 	host_spend(HOST_TIME_REFRESH, last.started);
-	/* Slurm loads its reservations after the first, so another is due. */
+	/* Slurm loads reservations after the first refresh: another is due. */
 	last.cost = first ? 0 : host_seconds(CLOCK_THREAD_CPUTIME_ID) - cpu;
 }
 

@@ -7,7 +7,7 @@
 /* Reads all nodes and jobs, and renews shares and reasons. */
 extern void host_refresh(void);
 
-/* The same, unless refreshes would take more than that part of the time */
+/* Refreshes, unless refreshes would take more than that part of the time. */
 extern bool host_refresh_within(double part);
 
 #endif

@@ -7,8 +7,7 @@
 /* RET a new string, for xfree() */
 extern char *host_state_path(const char *name);
 
-/* Replaces the file in one step, and waits for the disk. RET 0, or -1 and errno
- */
+/* Replaces the file atomically, and syncs it. RET 0, or -1 and errno */
 extern int host_state_save(const char *name, const char *text);
 
 #endif

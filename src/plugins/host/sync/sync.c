@@ -19,7 +19,7 @@ typedef enum {
 	GLANCE,
 	REREAD,
 	REROUTE
-} depth_t;
+} read_depth_t;
 
 /* One walk of all records */
 typedef struct {
@@ -166,7 +166,7 @@ static cop_job_t *_read(job_record_t *job_ptr, bool reroute)
 	return job;
 }
 
-static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth);
+static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, read_depth_t depth);
 
 /*
  * Each component joins the leader when it is read. Slurm calls hooks inside its
@@ -183,7 +183,7 @@ static void _join_leader(const job_record_t *job_ptr, cop_job_t *component)
 		cop_job_join(leader, component);
 }
 
-static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth)
+static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, read_depth_t depth)
 {
 	cop_job_t *job = cop_job_find(host.ledger, id), *fresh = job;
 	int state = job_ptr ? _state(job_ptr) : FINISHED;
@@ -207,7 +207,7 @@ static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, depth_t depth)
 }
 
 /* A task that starts, or ends, changes what is left of its array. */
-static void _settle_one(uint32_t id, depth_t depth)
+static void _settle_one(uint32_t id, read_depth_t depth)
 {
 	job_record_t *job_ptr = find_job_record(id);
 	uint32_t array = job_ptr ? job_ptr->array_job_id : 0;

@@ -13,8 +13,8 @@
 extern void host_settle(void);
 
 /*
- * The same, and finishes reading new jobs. Not within a submission, where
- * Slurm has yet to give the job a priority and to make it an array.
+ * As host_settle(), and finishes reading new jobs. Not within a submission,
+ * where Slurm has yet to give the job a priority and to make it an array.
  */
 extern void host_settle_submitted(void);
 
