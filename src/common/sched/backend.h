@@ -51,7 +51,7 @@ typedef struct {
 	time_t start; /* OUT: for COP_SELECT_SOONEST; 0 is now */
 	uint32_t cpus; /* OUT */
 	int error; /* OUT: the selector's code for a failure; 0 for Coppice's */
-	bool lacks_licenses; /* OUT: that failure was not for want of nodes */
+	bool lacks_licenses; /* OUT: set by any failure for want of licences */
 
 	void *call; /* the backend's own */
 } cop_selection_t;

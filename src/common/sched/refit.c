@@ -134,7 +134,6 @@ extern bool cop_select_within_limits(cop_sched_t *sched,
 		cop_alloc_t *alloc;
 
 		selection->error = 0;
-		selection->lacks_licenses = false;
 		cop_nodes_assign(selection->nodes, refit.allowed);
 		placed =
 			cop_nodes_include(refit.allowed, selection->required) &&

@@ -150,6 +150,8 @@ static void _group_by_feature(cop_sched_t *sched, cop_selection_t *selection,
 
 	cop_find_node_groups(sched, selection, &groups);
 	if (groups.count) {
+		free(request->group_of);
+		request->group_of = NULL;
 		request->groups = request->segment = 0;
 		request->max_groups = 1;
 		COP_EACH (cop_nodes_t, group, &groups) {

@@ -2,6 +2,7 @@
 #include "src/plugins/host/backend/selector.h"
 
 #include "src/plugins/host/record/allocation.h"
+#include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/record/exclusive.h"
 #include "src/plugins/host/record/nodes.h"
 #include "src/plugins/host/record/reservation.h"
@@ -99,8 +100,7 @@ extern void host_selection_init(cop_selection_t *selection, host_call_t *call,
 	const job_record_t *job_ptr = call->test.job_ptr;
 	const job_details_t *details = job_ptr->details;
 
-	job_part->assoc->partition->no_preemption =
-		job_ptr->part_ptr->preempt_mode == PREEMPT_MODE_OFF;
+	host_partition_catch_up(job_part->assoc->partition);
 	*selection = (cop_selection_t){
 		.job = job,
 		.job_part = job_part,
@@ -220,7 +220,7 @@ extern bool host_selector_run(void *arg, cop_selection_t *selection)
 		rc = host.stock_select(&test);
 
 	selection->error = rc;
-	selection->lacks_licenses = rc == ESLURM_LICENSES_UNAVAILABLE;
+	selection->lacks_licenses |= rc == ESLURM_LICENSES_UNAVAILABLE;
 	selection->cpus = job_ptr->total_cpus;
 	selection->start = 0;
 	if (selection->mode == COP_SELECT_SOONEST &&

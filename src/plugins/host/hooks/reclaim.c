@@ -3,7 +3,6 @@
 
 #include "src/common/sched/prospect.h"
 #include "src/common/sched/tick.h"
-#include "src/plugins/host/backend/backend.h"
 #include "src/plugins/host/backend/reason.h"
 #include "src/plugins/host/hooks/order.h"
 #include "src/plugins/host/sync/sync.h"
@@ -64,7 +63,6 @@ extern bool host_reclaim(void)
 		    !host.ledger->claims.count && !host_order_renew())
 		return false;
 	started = host_clock();
-	host_backend_read_parameters();
 	host_settle();
 	claims_left = cop_tick_reclaim(host.sched);
 	host_settle();

@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 
 #include "src/common/sched/tick.h"
+#include "src/plugins/host/backend/backend.h"
 #include "src/plugins/host/backend/victim.h"
 #include "src/plugins/host/command/tickets.h"
 #include "src/plugins/host/hooks/order.h"
@@ -73,6 +74,7 @@ static void _tick(void)
 {
 	bool claims_left = true;
 
+	host_backend_read_parameters();
 	if (!_end_graces() || !_warn_victims() || !host.ledger ||
 	    !host_lock_renew())
 		return;

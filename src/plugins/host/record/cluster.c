@@ -16,6 +16,7 @@ static struct {
 /* As last read */
 static struct {
 	int nodes, available, partitions;
+	time_t at;
 	bool rewired;
 	bitstr_t *stuck;
 	cop_vec_t names; /* char, by node; "" where there is none */
@@ -290,6 +291,7 @@ extern void host_cluster_read(void)
 	list_for_each_ro(part_list, _meet_partition, NULL);
 	cop_map_walk(&host.ledger->cluster.partitions, _read_partition, NULL);
 	_read_licenses();
+	seen.at = time(NULL);
 	seen.nodes = active_node_record_count;
 	seen.available = bit_set_count(avail_node_bitmap);
 	seen.partitions = list_count(part_list);
@@ -303,6 +305,12 @@ extern void host_cluster_catch_up(void)
 	if (seen.nodes != active_node_record_count ||
 	    seen.partitions != list_count(part_list))
 		host_cluster_read();
+}
+
+extern void host_partition_catch_up(cop_partition_t *partition)
+{
+	if (last_part_update >= seen.at)
+		_read_partition(partition, NULL);
 }
 
 extern void host_cluster_watch(void)

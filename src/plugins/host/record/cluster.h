@@ -16,6 +16,9 @@ extern void host_cluster_read(void);
  */
 extern void host_cluster_catch_up(void);
 
+/* Reads a partition's nodes and options again, if any has been updated. */
+extern void host_partition_catch_up(cop_partition_t *partition);
+
 /* Reads the cluster if nodes have been drained or resumed. Not in a pass. */
 extern void host_cluster_watch(void);
 

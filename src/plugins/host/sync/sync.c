@@ -155,6 +155,8 @@ static cop_job_t *_read(job_record_t *job_ptr, bool reroute)
 					   queue);
 	else
 		cop_admit_keep(queue, &submission.core);
+	if (!queue->parent && !submission.nameless)
+		debug("coppice: no queue takes %pJ", job_ptr);
 	job = _enter(job_ptr, queue, &submission.core,
 		     host_task_count(job_ptr));
 	host_submission_free(&submission);
