@@ -126,9 +126,9 @@ $ALL_OWNED" --nodes 1
 	start 'QueueName=a Users=* MaxCapacity=50%
 Limit=Running User=alice Max=cpu=2' --emulate
 	wait_for_reason "$(submit alice -n3)" \
-		'QueueUserLimit: user alice may run cpu=2, so it can never start (*)'
+		'QueueUserLimit: user alice may run cpu=2 and so it can never start (*)'
 	wait_for_reason "$(submit bob -n9)" \
-		'QueueMaxCapacity: a may hold cpu=8, so it can never start (*)'
+		'QueueMaxCapacity: a may hold cpu=8 and so it can never start (*)'
 	scontrol update NodeName='n[3-4]' State=DRAIN Reason=test
 	wait_for_log 'node n4 state set to DRAIN'
 	wait_for prints 8 pool_cpus

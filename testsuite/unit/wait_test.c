@@ -102,7 +102,7 @@ START_TEST(size_that_never_fits_is_named_before_a_passing_rule)
 			 "user alice may run jobs=1 (coppice.conf:2)");
 	ck_assert_str_eq(
 		_reason(SUBMIT(fake, .queue = "a", .cpus = 3)),
-		"user alice may run cpu=2, so it can never start (coppice.conf:2)");
+		"user alice may run cpu=2 and so it can never start (coppice.conf:2)");
 }
 END_TEST
 

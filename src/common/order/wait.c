@@ -175,7 +175,7 @@ extern char *cop_wait_text(const cop_ledger_t *ledger, const cop_wait_t *wait)
 				      _text_by_partition(ledger, wait);
 
 	if (wait->never)
-		text = _append(text, cop_strdup(", so it can never start"));
+		text = _append(text, cop_strdup(" and so it can never start"));
 	return cop_cite(text, wait->one_rule ? cop_verdict_origin(verdict) :
 					       (cop_origin_t){ 0 });
 }
