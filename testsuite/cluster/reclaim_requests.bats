@@ -136,6 +136,16 @@ submit_pair() {
 	assert_equal "$(count_victims)" 2
 }
 
+@test "a component in an idle pool does not cost a job its claim in another" {
+	start "$ALL_OWNED" --conf 'SchedulerParameters=bf_interval=1
+PartitionName=p1 Nodes=n[1-2] Default=YES
+PartitionName=p2 Nodes=n[3-4]'
+	victim=$(occupy bob -p p1 -N2 --exclusive)
+	submit alice -A own -p p1 : -A own -p p2
+	wait_for prints 2 count_jobs -u alice -t RUNNING
+	assert_victims "$victim"
+}
+
 @test "each component of a claimant shows what stands in the job's way" {
 	start "$ALL_OWNED DisablePreemption=YES" --nodes 2 \
 		--conf SchedulerParameters=bf_interval=1

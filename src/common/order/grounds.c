@@ -30,7 +30,21 @@ static bool _has_lent_nothing(const cop_ledger_t *ledger,
 	return true;
 }
 
-static unsigned _queue_grounds(const cop_ledger_t *ledger,
+/* A job gets room for all its components or none, so all need grounds then. */
+static bool _other_comp_has_lent(const cop_ledger_t *ledger,
+				 const cop_job_t *job,
+				 const cop_whatif_t *whatif)
+{
+	COP_EACH_HET_COMP (comp, job)
+		for (size_t i = 0; comp != job && i < comp->part_count; i++)
+			if (!_has_lent_nothing(ledger,
+					       comp->parts[i].assoc->share,
+					       comp->parts[i].tres, whatif))
+				return true;
+	return false;
+}
+
+static unsigned _queue_grounds(const cop_ledger_t *ledger, const cop_job_t *job,
 			       const cop_job_part_t *job_part,
 			       const cop_whatif_t *whatif)
 {
@@ -47,7 +61,8 @@ static unsigned _queue_grounds(const cop_ledger_t *ledger,
 	}
 	if (cop_queue_is_express(ledger, assoc->queue))
 		rights |= COP_RIGHT_EXPRESS;
-	if (_has_lent_nothing(ledger, assoc->share, pooled, whatif))
+	if (_has_lent_nothing(ledger, assoc->share, pooled, whatif) &&
+	    !_other_comp_has_lent(ledger, job, whatif))
 		return rights;
 	if (cop_deepest_guarantee(assoc->share, pooled, whatif))
 		rights |= COP_RIGHT_GUARANTEE;
@@ -78,7 +93,7 @@ extern unsigned cop_grounds_find(const cop_ledger_t *ledger,
 		return 0;
 	/* A queue on its own has nobody to claim from. */
 	if (!ledger->one_queue)
-		rights |= _queue_grounds(ledger, job_part, whatif);
+		rights |= _queue_grounds(ledger, job, job_part, whatif);
 	if (job->preempted)
 		rights &= COP_RIGHT_OWN_NODES | COP_RIGHT_GUARANTEE;
 	if (rights &&
