@@ -133,3 +133,15 @@ start_with_licenses() {
 	holds_for 4 assert_victims
 	state_is "$waiting" PENDING
 }
+
+@test "a job that lists two reservations starts in the partition of either" {
+	start "$HALVES" --conf 'PartitionName=p1 Nodes=n[1-2] Default=YES
+PartitionName=p2 Nodes=n[3-4]'
+	for place in p1/n1 p2/n3; do
+		scontrol create reservation "ReservationName=${place%/*}" Users=bob \
+			StartTime=now Duration=60 "PartitionName=${place%/*}" "Nodes=${place#*/}"
+	done
+	occupy bob '--reservation=p1,p2' -t10 --exclusive
+	occupy bob '--reservation=p1,p2' -t10 --exclusive
+	assert_equal "$(squeue -h -o %N | sort | xargs)" 'n1 n3'
+}

@@ -21,12 +21,14 @@ Limit=Submitted Account=* Max=jobs=100000
 
 # What "scontrol show job" says of the clock and of processes; a partition's
 # JobDefaults, which Slurm's selector writes there whenever it first tries the job;
+# NumNodes, which for a waiting job is where the topology plugin would place it;
 # the word that Coppice is documented to keep in AdminComment; and the reason of a
 # dependent job, which a timer sets
 UNSTEADY_FIELDS = re.compile(
     r" (RunTime|SubmitTime|EligibleTime|AccrueTime|StartTime|EndTime|Deadline"
     r"|SuspendTime|SecsPreSuspend|LastSchedEval|ResizeTime|PreemptEligibleTime"
-    r"|PreemptTime|AllocNode:Sid|SchedNodeList|Scheduler|CpusPerTres|MemPerTres)=\S*"
+    r"|NumNodes|PreemptTime|AllocNode:Sid|SchedNodeList|Scheduler|CpusPerTres"
+    r"|MemPerTres)=\S*"
     r"|coppice:\S+| AdminComment="
     r"| Reason=\S+(?= Dependency=\S*unfulfilled)"
 )

@@ -154,6 +154,7 @@ class Trial:
         several = self.epoch.having["_"] + self.epoch.having["+"]
         return (
             len(families) > 1
+            or call.words[1] in ("hold", "uhold")
             or any(name in several for name in families)
             or (call.words[1] == "update" and len(call.words) > 4)
         )

@@ -91,6 +91,9 @@ extern cop_job_t *host_gate_find(job_record_t *job_ptr,
 	if (!known && host_in_request())
 		host_sync_doubt(job);
 	*job_part = cop_job_find_part(job, job_ptr->part_ptr->name);
+	/* One of the job's reservations may have brought that partition. */
+	if (!*job_part && job_ptr->resv_list)
+		cop_host_changed(job_ptr);
 	return job;
 }
 

@@ -64,7 +64,7 @@ static void _read_partitions(const job_record_t *job_ptr, cop_job_t *job)
 	for (size_t i = 0; i < job->part_count; i++) {
 		cop_job_part_t *job_part = &job->parts[i];
 		const part_record_t *part_ptr =
-			job_ptr->part_ptr_list ?
+			job_ptr->part_ptr_list || job->part_count > 1 ?
 				find_part_record(
 					job_part->assoc->partition->name) :
 				job_ptr->part_ptr;

@@ -84,8 +84,33 @@ static void _find_partitions(const job_desc_msg_t *desc, cop_vec_t *found)
 		cop_vec_add(found, part_ptr);
 }
 
-static void _add_options(host_submission_t *submission,
-			 const cop_vec_t *partitions)
+/*
+ * Slurm tries a job that named no partition, and lists several reservations, in
+ * the partition of each. RET a new list of its partitions, or NULL for other
+ * jobs
+ */
+static char *_partitions_of_reservations(const job_record_t *job_ptr)
+{
+	char *names, *list, *rest = NULL;
+
+	if (!IS_JOB_PENDING(job_ptr) || !job_ptr->resv_list ||
+	    !(job_ptr->bit_flags & JOB_PART_ASSIGNED))
+		return NULL;
+	names = xstrdup(job_ptr->resv_name);
+	list = xstrdup(job_ptr->partition);
+	for (char *name = names ? strtok_r(names, ",", &rest) : NULL; name;
+	     name = strtok_r(NULL, ",", &rest)) {
+		const slurmctld_resv_t *resv = find_resv_name(name);
+
+		if (resv && resv->part_ptr)
+			xstrfmtcat(list, ",%s", resv->part_ptr->name);
+	}
+	xfree(names);
+	return list;
+}
+
+static void _add_partitions(host_submission_t *submission,
+			    const cop_vec_t *partitions)
 {
 	const job_desc_msg_t *desc = &submission->desc;
 	const part_record_t *first = partitions->items[0];
@@ -159,7 +184,7 @@ extern bool host_submission_of_desc(host_submission_t *submission,
 		return false;
 	*submission = (host_submission_t){ .desc = *desc };
 	_add_keys(submission, partitions.items[0]);
-	_add_options(submission, &partitions);
+	_add_partitions(submission, &partitions);
 	cop_vec_free(&partitions, NULL);
 	core->named = submission->named = cop_comment_queue(desc->comment);
 	core->tasks =
@@ -185,14 +210,22 @@ extern bool host_submission_of_record(host_submission_t *submission,
 				      const job_record_t *job_ptr)
 {
 	job_desc_msg_t desc;
+	char *partitions;
+	bool valid;
 
 	if (!job_ptr->details || !job_ptr->part_ptr)
 		return false;
 	host_desc_of_record(&desc, job_ptr);
 	desc.id = job_ptr->id;
-	if (!IS_JOB_PENDING(job_ptr) || !job_ptr->part_ptr_list)
+	if ((partitions = _partitions_of_reservations(job_ptr)))
+		desc.partition = partitions;
+	else if (!IS_JOB_PENDING(job_ptr) || !job_ptr->part_ptr_list)
 		desc.partition = job_ptr->part_ptr->name;
-	if (!host_submission_of_desc(submission, &desc))
+	valid = host_submission_of_desc(submission, &desc);
+	if (partitions)
+		submission->desc.partition = job_ptr->partition;
+	xfree(partitions);
+	if (!valid)
 		return false;
 	submission->core.time = COP_TIME_GIVEN;
 	submission->core.accepted = true;
