@@ -11,6 +11,10 @@ typedef struct {
 	const cop_tres_t *licenses;
 } measuring_t;
 
+typedef struct {
+	cop_node_t *from, *to;
+} node_move_t;
+
 /* RET whether the amounts differ from those kept before */
 static bool _replace(cop_cluster_t *cluster, const cop_tres_t **kept,
 		     const cop_tres_t *tres)
@@ -22,22 +26,31 @@ static bool _replace(cop_cluster_t *cluster, const cop_tres_t **kept,
 	return true;
 }
 
-static void _forget_kinds(void *partition, void *arg)
+static void _move_kinds(void *value, void *arg)
 {
-	(void) arg;
-	cop_vec_truncate(&((cop_partition_t *) partition)->kinds, 0);
+	cop_vec_t *kinds = &((cop_partition_t *) value)->kinds;
+	const node_move_t *move = arg;
+
+	for (size_t i = 0; i < kinds->count; i++)
+		kinds->items[i] = move->to +
+				  ((cop_node_t *) kinds->items[i] - move->from);
 }
 
-/* The partitions' kinds point into the table, so they are found anew. */
+/* The partitions' kinds point into the table, so they move with it. */
 static void _grow(cop_cluster_t *cluster, uint32_t count)
 {
 	static const cop_tres_t nothing;
 
 	if (count > cluster->node_room) {
+		node_move_t move = { .from = cluster->nodes };
+
 		cluster->node_room = COP_MAX(count, 2 * cluster->node_room);
-		cluster->nodes = cop_realloc(cluster->nodes, cluster->node_room,
-					     sizeof(cop_node_t));
-		cop_map_walk(&cluster->partitions, _forget_kinds, NULL);
+		move.to = cop_calloc(cluster->node_room, sizeof(cop_node_t));
+		for (uint32_t i = 0; i < cluster->node_count; i++)
+			move.to[i] = move.from[i];
+		cop_map_walk(&cluster->partitions, _move_kinds, &move);
+		cluster->nodes = move.to;
+		free(move.from);
 	}
 	while (cluster->node_count < count)
 		cluster->nodes[cluster->node_count++] = (cop_node_t){
