@@ -1,5 +1,11 @@
 # Benchmarks.
 
+# make testsuite/bench/core
+EXTRA_PROGRAMS += testsuite/bench/core
+CLEANFILES += testsuite/bench/core
+testsuite_bench_core_SOURCES = testsuite/bench/core.c
+testsuite_bench_core_LDADD = $(SIM_LIBS)
+
 # Never installed; -rpath makes libtool build a shared object.
 noinst_LTLIBRARIES += testsuite/bench/job_submit_backdate.la
 testsuite_bench_job_submit_backdate_la_SOURCES = \

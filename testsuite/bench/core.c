@@ -1,5 +1,5 @@
 /*
- * core.c - what the core costs, on the fake cluster
+ * core.c - what the core costs, on the simulated cluster
  *
  * Build it with "make testsuite/bench/core". Times are of the processor, and
  * the least of a few runs.
@@ -8,9 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "testsuite/unit/crowd.h"
+#include "testsuite/unit/full_cluster.h"
 
 #define RUNS 5
+#define CALLS 100 /* in a run, of what is too quick to time alone */
+#define BUSY_NODES 4096
 #define USERS 1000
 #define NODES 2200 /* which about 10,000 jobs fill */
 
@@ -19,10 +21,11 @@
 
 typedef struct {
 	const char *name, *conf;
-	fake_ask_t ask;
+	cop_sim_spec_t spec;
 } claim_case_t;
 
 static double selector_seconds;
+static size_t questions;
 static bool (*selector)(void *, cop_trial_t *);
 
 static double _seconds(void)
@@ -41,12 +44,11 @@ static double _heap(void)
 }
 
 /* Ten parents share the queues. Each queue limits each of its users. */
-static fake_t *_open_site(int queues, int limits)
+static void _open_site(int queues, int limits)
 {
 	char *conf;
 	size_t size;
 	FILE *out = open_memstream(&conf, &size);
-	fake_t *fake;
 
 	fputs("Limit=Running User=* Max=jobs=500,cpu=4000\n", out);
 	for (int i = 0; i < 10; i++)
@@ -59,20 +61,18 @@ static fake_t *_open_site(int queues, int limits)
 			"Limit=Running Queue=p%d.q%d User=u%d Max=cpu=2000\n",
 			i % 10, i % queues, i);
 	fclose(out);
-	fake = fake_create(conf, 1000, CROWD_CPUS);
+	open_cluster(conf, 1000, FULL_CPUS);
 	free(conf);
-	return fake;
 }
 
 /* Straight into the ledger, so that the heap grows by what it needs alone */
-static void _add_waiting(fake_t *fake, uint32_t id, int queues,
-			 uint64_t *random)
+static void _add_waiting(uint32_t id, int queues, uint64_t *random)
 {
 	char user[16], queue[32];
 	const char *names[] = { user, "staff", NULL };
-	int owner = fake_draw(random, USERS);
+	int owner = draw(random, USERS);
 	cop_part_desc_t part_desc = {
-		.partition = cop_partition_get(fake->ledger, "main"),
+		.partition = cop_partition_get(sim->ledger, "main"),
 		.time_limit = 3600,
 	};
 	cop_job_desc_t desc = { .id = id,
@@ -84,39 +84,46 @@ static void _add_waiting(fake_t *fake, uint32_t id, int queues,
 
 	snprintf(user, sizeof(user), "u%d", owner);
 	snprintf(queue, sizeof(queue), "p%d.q%d", owner % 10, owner % queues);
-	desc.queue = cop_queue_find(fake->ledger, queue);
+	desc.queue = cop_queue_find(sim->ledger, queue);
 	cop_tres_set(&part_desc.tres, COP_JOBS, 1);
 	cop_tres_set(&part_desc.tres, COP_NODE, 1);
-	cop_tres_set(&part_desc.tres, COP_CPU, 1 << fake_draw(random, 4));
-	cop_tres_set(&part_desc.tres, COP_MEM, 500 << fake_draw(random, 4));
-	job = cop_job_set(fake->ledger, &desc);
+	cop_tres_set(&part_desc.tres, COP_CPU, 1 << draw(random, 4));
+	cop_tres_set(&part_desc.tres, COP_MEM, 500 << draw(random, 4));
+	job = cop_job_set(sim->ledger, &desc);
 	job->ready = 1;
-	job->since = fake->now;
+	job->since = sim->now;
 	job->priority = UINT32_MAX - id;
 }
 
-static void _gate_all(fake_t *fake)
+static void _gate_all(void)
 {
 	cop_verdict_t verdict;
 
-	COP_EACH (cop_job_t, job, &fake->ledger->waiting)
-		cop_limits_check_job(fake->ledger, job, &verdict);
+	COP_EACH (cop_job_t, job, &sim->ledger->waiting)
+		cop_limits_check_job(sim->ledger, job, &verdict);
 }
 
-static void _ranking(fake_t *fake)
+static void _ranking(void)
 {
-	fake->ledger->changed = true;
-	cop_order_rank_pending(fake->ledger);
+	cop_ledger_touch(sim->ledger);
+	cop_order_rank_pending(sim->sched->order);
 }
 
-static double _time(void (*step)(fake_t *), fake_t *fake)
+/* slurmctld measures the pools at each refresh, as the sim need not. */
+static void _review(void)
+{
+	cop_pools_measure(sim->ledger);
+	review();
+}
+
+static double _time(void (*step)(void))
 {
 	double least = INFINITY;
 
 	for (int run = 0; run < RUNS; run++) {
 		double start = _seconds();
 
-		step(fake);
+		step();
 		least = fmin(least, _seconds() - start);
 	}
 	return least;
@@ -124,19 +131,19 @@ static double _time(void (*step)(fake_t *), fake_t *fake)
 
 static void _measure_line(int jobs, int queues, int limits)
 {
-	fake_t *fake = _open_site(queues, limits);
-	double heap = _heap(), gate, ranking;
+	double heap, gate, ranking;
 	uint64_t random = 1;
 
+	_open_site(queues, limits);
+	heap = _heap();
 	for (int id = 1; id <= jobs; id++)
-		_add_waiting(fake, id, queues, &random);
+		_add_waiting(id, queues, &random);
 	heap = _heap() - heap;
-	gate = _time(_gate_all, fake);
-	ranking = _time(_ranking, fake);
+	gate = _time(_gate_all);
+	ranking = _time(_ranking);
 	printf("%7d %7d %7d %12.0f %14.0f %10.2f %10.0f\n", jobs, queues,
 	       limits, 1e9 * gate / jobs, 1e9 * ranking / jobs,
-	       1e3 * _time(fake_review, fake), heap / jobs);
-	fake_destroy(fake);
+	       1e3 * _time(_review), heap / jobs);
 }
 
 static bool _timed_selector(void *arg, cop_trial_t *trial)
@@ -144,6 +151,7 @@ static bool _timed_selector(void *arg, cop_trial_t *trial)
 	double start = _seconds();
 	bool placed = selector(arg, trial);
 
+	questions++;
 	selector_seconds += _seconds() - start;
 	return placed;
 }
@@ -151,32 +159,61 @@ static bool _timed_selector(void *arg, cop_trial_t *trial)
 /* The claim is only reported, so that it can be heard again. */
 static void _measure_claim(const claim_case_t *example)
 {
-	fake_t *fake = fake_create(example->conf, NODES, CROWD_CPUS);
-	fake_ask_t ask = example->ask;
+	cop_sim_spec_t spec = example->spec;
 	double least = INFINITY;
-	fake_job_t *job;
+	cop_sim_job_t *job;
 
-	crowd_fill(fake, 1, 400);
+	open_cluster(example->conf, NODES, FULL_CPUS);
+	fill_cluster(1, 400);
 	for (uint32_t i = 0; i < NODES; i += 500)
-		fake->nodes[i].features = 1;
-	ask.queue = "owner";
-	job = fake_submit(fake, &ask);
-	crowd_make_due(fake, job);
-	selector = fake->site.confirm;
-	fake->site.confirm = _timed_selector;
-	fake->site.act = false;
+		sim->nodes[i].features = "fast";
+	cop_sim_read_nodes(sim);
+	questions = 0;
+	spec.queue = "owner";
+	job = submit(&spec);
+	make_due(job);
+	selector = sim->backend.preempt.trial;
+	sim->backend.preempt.trial = _timed_selector;
+	sim->sched->reclaim.act = false;
 	for (int run = 0; run < RUNS; run++) {
 		double start = _seconds();
 
 		selector_seconds = 0;
-		fake_record(fake, job)->claimant->next_try = 0;
-		fake_reclaim(fake);
+		job->record->claimant->next_try = 0;
+		cop_sim_reclaim(sim);
 		least = fmin(least, _seconds() - start - selector_seconds);
 	}
 	printf("%-38s %7zu %7zu %9zu %7.1f\n", example->name,
-	       fake->ledger->running.count, fake->preemptions.count / RUNS,
-	       fake->confirms / RUNS, 1e3 * least);
-	fake_destroy(fake);
+	       sim->ledger->running.count, sim->preemptions.count / RUNS,
+	       questions / RUNS, 1e3 * least);
+}
+
+/* Each node has about four jobs, which end within the next day. */
+static void _measure_earliest_start(void)
+{
+	cop_request_t request = { .min_nodes = 64, .max_nodes = 64 };
+	const cop_nodes_t *nodes;
+	double least = INFINITY;
+	uint64_t random = 1;
+
+	open_cluster(FULL_CONF, BUSY_NODES, FULL_CPUS);
+	fill_cluster(1, 400);
+	COP_EACH (cop_job_t, job, &sim->ledger->running)
+		cop_job_set_end(sim->ledger, job,
+				sim->now + 1 + draw(&random, 24 * 3600));
+	nodes = cop_partition_get(sim->ledger, "main")->nodes;
+	cop_tres_set(&request.per_node, COP_CPU, 16);
+	cop_tres_set(&request.per_node, COP_MEM, 8000);
+	for (int run = 0; run < RUNS; run++) {
+		double start = _seconds();
+
+		for (int call = 0; call < CALLS; call++)
+			cop_cluster_earliest_start(&sim->ledger->cluster,
+						   &request, nodes, sim->now);
+		least = fmin(least, (_seconds() - start) / CALLS);
+	}
+	printf("\nearliest start of 64 half nodes among %d busy ones: %.0f us\n",
+	       BUSY_NODES, 1e6 * least);
 }
 
 int main(void)
@@ -187,28 +224,32 @@ int main(void)
 		{ 100000, 1000, 10000 },
 	};
 	static const claim_case_t claims[] = {
-		{ "1 node, 8 CPUs", CROWD_CONF, { .cpus = 8 } },
+		{ "1 node, 8 CPUs", FULL_CONF, { .cpus = 8 } },
 		{ "64 whole nodes",
-		  CROWD_CONF,
+		  FULL_CONF,
 		  { .nodes = 64, .exclusive = true } },
-		{ "64 half nodes", CROWD_CONF, { .nodes = 64, .cpus = 16 } },
+		{ "64 half nodes", FULL_CONF, { .nodes = 64, .cpus = 16 } },
 		{ "1,500 CPUs on 64 nodes",
-		  CROWD_CONF,
+		  FULL_CONF,
 		  { .nodes = 64, .spread = 1436 } },
 		{ "64 whole nodes on 2 switches",
-		  CROWD_CONF,
+		  FULL_CONF,
 		  { .nodes = 64, .exclusive = true, .switches = 2 } },
 		{ "64 whole nodes, selector stricter",
-		  CROWD_CONF,
-		  { .nodes = 64, .exclusive = true, .one_with = 1 } },
+		  FULL_CONF,
+		  { .nodes = 64,
+		    .exclusive = true,
+		    .comment = ONE_WITH("fast") } },
 		{ "64 whole nodes, selector refuses all",
-		  CROWD_CONF,
-		  { .nodes = 64, .exclusive = true, .one_with = 2 } },
+		  FULL_CONF,
+		  { .nodes = 64,
+		    .exclusive = true,
+		    .comment = ONE_WITH("rare") } },
 		{ "87 whole nodes, all that is borrowed",
 		  TIGHT_CONF,
 		  { .nodes = 87, .exclusive = true } },
 		{ "2,000 whole nodes",
-		  CROWD_CONF,
+		  FULL_CONF,
 		  { .nodes = 2000, .exclusive = true } },
 	};
 
@@ -220,5 +261,7 @@ int main(void)
 	       "questions", "ms");
 	for (size_t i = 0; i < COP_COUNT(claims); i++)
 		_measure_claim(&claims[i]);
+	_measure_earliest_start();
+	close_cluster();
 	return 0;
 }

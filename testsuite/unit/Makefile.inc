@@ -24,3 +24,82 @@ testsuite_unit_sort_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
 check_PROGRAMS += testsuite/unit/util_test
 testsuite_unit_util_test_SOURCES = testsuite/unit/util_test.c
 testsuite_unit_util_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/hosts_test
+testsuite_unit_hosts_test_SOURCES = testsuite/unit/hosts_test.c
+testsuite_unit_hosts_test_LDADD = src/common/libcommon.la $(UNIT_LIBS)
+
+# The suites below run on src/sim, and so does the core's benchmark.
+check_LTLIBRARIES += testsuite/unit/libsim_helper.la
+testsuite_unit_libsim_helper_la_SOURCES = \
+	testsuite/unit/full_cluster.c \
+	testsuite/unit/full_cluster.h \
+	testsuite/unit/room.c \
+	testsuite/unit/room.h \
+	testsuite/unit/sim_helper.c \
+	testsuite/unit/sim_helper.h
+
+check_LTLIBRARIES += testsuite/unit/libsim_suite.la
+testsuite_unit_libsim_suite_la_SOURCES = \
+	testsuite/unit/sim_suite.c \
+	testsuite/unit/sim_suite.h
+SIM_LIBS = testsuite/unit/libsim_helper.la src/sim/libsim.la \
+	src/common/libcommon.la
+SIM_TEST_LIBS = testsuite/unit/libsim_suite.la $(SIM_LIBS) $(UNIT_LIBS)
+
+check_PROGRAMS += testsuite/unit/audit_test
+testsuite_unit_audit_test_SOURCES = \
+	testsuite/unit/audit.h \
+	testsuite/unit/audit_promises.c \
+	testsuite/unit/audit_site.c \
+	testsuite/unit/audit_test.c
+testsuite_unit_audit_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/cases_test
+testsuite_unit_cases_test_SOURCES = testsuite/unit/cases_test.c
+testsuite_unit_cases_test_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
+testsuite_unit_cases_test_LDADD = $(REPORT_LA) $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/admit_test
+testsuite_unit_admit_test_SOURCES = testsuite/unit/admit_test.c
+testsuite_unit_admit_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/closed_test
+testsuite_unit_closed_test_SOURCES = testsuite/unit/closed_test.c
+testsuite_unit_closed_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/container_test
+testsuite_unit_container_test_SOURCES = testsuite/unit/container_test.c
+testsuite_unit_container_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/hold_test
+testsuite_unit_hold_test_SOURCES = testsuite/unit/hold_test.c
+testsuite_unit_hold_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/ledger_test
+testsuite_unit_ledger_test_SOURCES = testsuite/unit/ledger_test.c
+testsuite_unit_ledger_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/limits_test
+testsuite_unit_limits_test_SOURCES = testsuite/unit/limits_test.c
+testsuite_unit_limits_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/order_test
+testsuite_unit_order_test_SOURCES = testsuite/unit/order_test.c
+testsuite_unit_order_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/reclaim_test
+testsuite_unit_reclaim_test_SOURCES = testsuite/unit/reclaim_test.c
+testsuite_unit_reclaim_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/share_test
+testsuite_unit_share_test_SOURCES = testsuite/unit/share_test.c
+testsuite_unit_share_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/victims_test
+testsuite_unit_victims_test_SOURCES = testsuite/unit/victims_test.c
+testsuite_unit_victims_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/wait_test
+testsuite_unit_wait_test_SOURCES = testsuite/unit/wait_test.c
+testsuite_unit_wait_test_LDADD = $(SIM_TEST_LIBS)

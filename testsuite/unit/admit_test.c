@@ -2,28 +2,34 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "testsuite/unit/scene.h"
+#include "testsuite/unit/sim_suite.h"
 
-#define GOES_TO(name, ...) _goes_to(name, SUBMIT(fake, __VA_ARGS__))
-#define REFUSED(words, ...) _refused(words, SUBMIT(fake, __VA_ARGS__))
+#define GOES_TO(name, ...) _goes_to(name, SUBMIT(__VA_ARGS__))
+#define REFUSED(words, ...) _refused(words, SUBMIT(__VA_ARGS__))
 
-static void _goes_to(const char *name, const fake_job_t *job)
+static void _goes_to(const char *name, const cop_sim_job_t *job)
 {
-	ck_assert_msg(job, "not in %s: %s", name, fake->refusal);
+	ck_assert_msg(job, "not in %s: %s", name, sim->refusal);
 	ck_assert_str_eq(job->queue, name);
 }
 
-static void _refused(const char *words, const fake_job_t *job)
+static void _refused(const char *words, const cop_sim_job_t *job)
 {
 	ck_assert_msg(!job, "not refused for %s", words);
-	assert_says(fake->refusal, words);
+	assert_says(sim->refusal, words);
+}
+
+static const char *_partition(const cop_sim_job_t *job)
+{
+	ck_assert_uint_eq(job->record->part_count, 1);
+	return job->record->parts->assoc->partition->name;
 }
 
 static void _open(const char *conf)
 {
-	scene_open(conf, 4, 8);
-	fake->nodes[3].partitions = IN_GPU;
-	fake_sync(fake);
+	open_cluster(conf, 4, 8);
+	sim->nodes[3].partitions = "gpu";
+	cop_sim_read_nodes(sim);
 }
 
 START_TEST(first_line_that_takes_it_wins)
@@ -45,7 +51,7 @@ START_TEST(refusal_lists_near_misses)
 	_open("QueueName=a Users=* MaxPerJob=cpu=2\nQueueName=b Users=* MinPerJob=cpu=6\n");
 	REFUSED("cpu=4, and queue a has MaxPerJob=cpu=2 (coppice.conf:1)",
 		.cpus = 4);
-	assert_says(fake->refusal, "MinPerJob=cpu=6 (coppice.conf:2)");
+	assert_says(sim->refusal, "MinPerJob=cpu=6 (coppice.conf:2)");
 }
 END_TEST
 
@@ -70,8 +76,8 @@ START_TEST(user_may_name_only_its_own_leaf)
 	GOES_TO("p.alice", .queue = "p.alice");
 	REFUSED("there is no queue", .queue = "p.bob");
 	REFUSED("to have an account", .queue = "q");
-	fake_review(fake);
-	ck_assert_ptr_null(cop_queue_find(fake->ledger, "p.bob"));
+	review();
+	ck_assert_ptr_null(cop_queue_find(sim->ledger, "p.bob"));
 }
 END_TEST
 
@@ -93,13 +99,13 @@ START_TEST(defaults_are_for_jobs_that_give_none)
 {
 	_open("QueueName=a Users=alice DefaultPartition=gpu DefaultTime=300\n"
 	      "QueueName=b Users=bob MaxTime=7\n");
-	ck_assert_uint_eq(SUBMIT(fake, .cpus = 1)->ask.partitions, IN_GPU);
-	ck_assert_uint_eq(fake->routing.time_limit, 300);
-	ck_assert_uint_eq(SUBMIT(fake, .partitions = IN_MAIN, .time_limit = 60)
-				  ->ask.partitions,
-			  IN_MAIN);
-	ck_assert_uint_eq(fake->routing.time_limit, 0);
-	ck_assert_uint_eq(SUBMIT(fake, .user = "bob")->ask.time_limit, 420);
+	ck_assert_str_eq(_partition(SUBMIT(.cpus = 1)), "gpu");
+	ck_assert_uint_eq(sim->routing.time_limit, 300);
+	ck_assert_str_eq(
+		_partition(SUBMIT(.partitions = "main", .time_limit = 60)),
+		"main");
+	ck_assert_uint_eq(sim->routing.time_limit, 0);
+	ck_assert_uint_eq(SUBMIT(.user = "bob")->spec.time_limit, 420);
 }
 END_TEST
 
@@ -112,11 +118,11 @@ START_TEST(job_with_no_time_gets_it_at_the_end_of_its_route)
 	      "QueueName=quick MaxTime=10\nQueueName=slow\n"
 	      "QueueName=usual DefaultTime=01:00:00\n");
 	GOES_TO("quick", .user = "alice");
-	ck_assert_uint_eq(fake->routing.time_limit, 600);
+	ck_assert_uint_eq(sim->routing.time_limit, 600);
 	GOES_TO("slow", .user = "bob");
-	ck_assert_uint_eq(fake->routing.time_limit, 6000);
+	ck_assert_uint_eq(sim->routing.time_limit, 6000);
 	GOES_TO("usual", .user = "carol");
-	ck_assert_uint_eq(fake->routing.time_limit, 1800);
+	ck_assert_uint_eq(sim->routing.time_limit, 1800);
 	REFUSED("queue r has MaxTime", .time_limit = 6060);
 }
 END_TEST
@@ -128,30 +134,30 @@ START_TEST(refusal_has_the_kind_of_the_nearest_miss)
 	      "QueueName=a Users=alice MaxTime=10 MaxPerJob=cpu=2\n"
 	      "Limit=Submitted Queue=a Max=jobs=2\n");
 	REFUSED("no queue takes", .user = "carol");
-	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_ACCESS);
+	ck_assert_int_eq(sim->routing.refusal, COP_REFUSED_ACCESS);
 	REFUSED("State=DRAIN", .user = "bob");
-	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_STATE);
+	ck_assert_int_eq(sim->routing.refusal, COP_REFUSED_STATE);
 	REFUSED("MaxTime", .time_limit = 660);
-	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_TIME);
+	ck_assert_int_eq(sim->routing.refusal, COP_REFUSED_TIME);
 	REFUSED("MaxPerJob", .cpus = 3);
-	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_SIZE);
+	ck_assert_int_eq(sim->routing.refusal, COP_REFUSED_SIZE);
 	GOES_TO("a", .tasks = 2);
 	REFUSED("Limit=Submitted", .tasks = 2);
-	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_FULL);
+	ck_assert_int_eq(sim->routing.refusal, COP_REFUSED_FULL);
 	REFUSED("Limit=Submitted", .tasks = 3);
-	ck_assert_int_eq(fake->routing.refusal, COP_REFUSED_SIZE);
+	ck_assert_int_eq(sim->routing.refusal, COP_REFUSED_SIZE);
 }
 END_TEST
 
 START_TEST(job_runs_only_where_its_queue_takes_it)
 {
-	fake_job_t *job;
+	cop_sim_job_t *job;
 
 	_open("QueueName=a Partitions=gpu\n");
-	job = SUBMIT(fake, .partitions = IN_MAIN | IN_GPU);
-	fake_pass(fake);
-	ck_assert_uint_eq(job->node_allocs->node, 3);
-	REFUSED("no queue takes", .partitions = IN_MAIN);
+	job = SUBMIT(.partitions = "main,gpu");
+	cop_sim_pass(sim);
+	ck_assert_uint_eq(node_of(job, 0), 3);
+	REFUSED("no queue takes", .partitions = "main");
 }
 END_TEST
 
@@ -160,10 +166,10 @@ START_TEST(entry_limits_count_tasks)
 	_open("Limit=Submitted User=* Max=jobs=6\nLimit=Pending User=* Max=cpu=4\n");
 	REFUSED("Limit=Pending", .tasks = 5);
 	GOES_TO("default", .tasks = 4);
-	fake_pass(fake);
+	cop_sim_pass(sim);
 	REFUSED("Limit=Submitted allows user alice jobs=6, of which 4",
 		.tasks = 3);
-	fake_requeue(fake, fake_job(fake, 1));
+	cop_sim_requeue(sim, cop_sim_job(sim, 1));
 	GOES_TO("default", .cpus = 4);
 }
 END_TEST
@@ -171,9 +177,9 @@ END_TEST
 START_TEST(job_in_two_pools_counts_in_each)
 {
 	_open("Limit=Submitted Max=cpu=50%\nLimit=Submitted User=* Max=jobs=2\n");
-	GOES_TO("default", .partitions = IN_MAIN | IN_GPU, .cpus = 4);
-	REFUSED("cpu=4, of which 4", .partitions = IN_GPU);
-	GOES_TO("default", .partitions = IN_MAIN, .cpus = 8);
+	GOES_TO("default", .partitions = "main,gpu", .cpus = 4);
+	REFUSED("cpu=4, of which 4", .partitions = "gpu");
+	GOES_TO("default", .partitions = "main", .cpus = 8);
 }
 END_TEST
 
@@ -195,7 +201,7 @@ START_TEST(many_lines_into_one_queue_are_tried_quickly)
 	GOES_TO("a", .account = "x9999");
 	GOES_TO("a", .account = "x9999", .queue = "a");
 	REFUSED("does not match the Accounts", .queue = "a",
-		.partitions = IN_MAIN | IN_GPU);
+		.partitions = "main,gpu");
 	ck_assert_int_lt(clock() - start, CLOCKS_PER_SEC / 2);
 }
 END_TEST
@@ -229,5 +235,5 @@ extern Suite *unit_suite(void)
 		comment_names_a_queue,
 	};
 
-	return scene_suite("admit", tests, COP_COUNT(tests));
+	return sim_suite("admit", tests, COP_COUNT(tests));
 }

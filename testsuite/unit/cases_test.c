@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "src/common/report/json.h"
-#include "testsuite/unit/scene.h"
+#include "testsuite/unit/sim_suite.h"
 
 #define CASES "limits.json"
 
-/* By the cases' names, in the order of the fake cluster's partitions */
+/* By the cases' names, in the order of the cluster's partitions */
 static const char *const labels[] = { "default", "gpu", "ssd" };
 static const char *const pools[] = { "main", "gpu", "ssd" };
 
@@ -43,7 +43,7 @@ static void _open(void (*write)(FILE *, json_object *), json_object *example,
 
 	write(out, example);
 	fclose(out);
-	scene_open(conf, nodes, cpus);
+	open_cluster(conf, nodes, cpus);
 	free(conf);
 }
 
@@ -75,7 +75,7 @@ static void _write_limits(FILE *out, json_object *example)
 }
 
 static void _check_fate(json_object *example, size_t index,
-			const fake_job_t *job)
+			const cop_sim_job_t *job)
 {
 	json_object *expected =
 		json_object_array_get_idx(_at(example, "expected"), index);
@@ -84,11 +84,11 @@ static void _check_fate(json_object *example, size_t index,
 	char number[32];
 
 	if (job)
-		fate = fake_runs(job) ? "run" : "wait";
+		fate = runs(job) ? "run" : "wait";
 	ck_assert_msg(!strcmp(fate, json_object_get_string(expected)),
 		      "%s: job %zu: %s", _text(example, "name"), index, fate);
-	if (job && fake_runs(job)) {
-		const cop_job_t *record = fake_record(fake, job);
+	if (job && runs(job)) {
+		const cop_job_t *record = job->record;
 
 		over = cop_queue_assoc_over_soft(
 			record->parts->assoc, record->alloc->total->has, NULL);
@@ -102,20 +102,20 @@ static void _run_limits(json_object *example)
 {
 	json_object *jobs = _at(example, "jobs");
 	size_t count = json_object_array_length(jobs);
-	fake_job_t **made = cop_calloc(count, sizeof(void *));
+	cop_sim_job_t **made = cop_calloc(count, sizeof(void *));
 
 	_open(_write_limits, example, 1, 16);
 	for (size_t i = 0; i < count; i++) {
 		json_object *job = cop_json_at(jobs, i);
 
-		made[i] = SUBMIT(fake, .user = _text(job, "user"),
+		made[i] = SUBMIT(.user = _text(job, "user"),
 				 .group = _text(job, "group"),
 				 .account = _text(job, "project"),
 				 .queue = _text(job, "queue"),
 				 .cpus = _number(job, "cpu"),
 				 .mem = _number(job, "mem"));
-		fake_pass(fake);
-		scene_check();
+		cop_sim_pass(sim);
+		check_ledger();
 	}
 	for (size_t i = 0; i < count; i++)
 		_check_fate(example, i, made[i]);
@@ -150,20 +150,21 @@ static void _write_leaves(FILE *out, json_object *example)
 	}
 }
 
-static fake_job_t *_submit_leaf(json_object *example, const char *user)
+static cop_sim_job_t *_submit_leaf(json_object *example, const char *user)
 {
-	unsigned partitions =
-		(1U << json_object_object_length(_at(example, "parent"))) - 1;
+	static const char *const lists[] = { "main", "main,gpu",
+					     "main,gpu,ssd" };
+	int count = json_object_object_length(_at(example, "parent"));
 
-	fake_skip(fake, 1);
-	return SUBMIT(fake, .user = user, .partitions = partitions);
+	skip_time(1);
+	return SUBMIT(.user = user, .partitions = lists[count - 1]);
 }
 
 static void _drain(const char *user)
 {
-	COP_EACH (fake_job_t, job, &fake->jobs)
-		if (!job->done && !strcmp(job->ask.user, user))
-			fake_end(fake, job);
+	COP_EACH (cop_sim_job_t, job, &sim->jobs)
+		if (job->record && !strcmp(job->spec.user, user))
+			cop_sim_end(sim, job);
 }
 
 /* Jobs are added while the active leaves alone have room. */
@@ -171,16 +172,16 @@ static void _start_leaves(json_object *example)
 {
 	json_object *start = _at(example, "start");
 	json_object *active = _at(_at(start, "active"), "default");
-	const cop_queue_t *parent = cop_queue_find(fake->ledger, "p");
+	const cop_queue_t *parent = cop_queue_find(sim->ledger, "p");
 
 	COP_JSON_EACH (name, _at(start, "jobs"))
 		_submit_leaf(example, json_object_get_string(name));
 	COP_EACH (const cop_queue_t, leaf, &parent->children)
-		fake_share(fake, leaf->name, "main")->active = false;
-	fake_share(fake, "p", "main")->active_leaves = 0;
+		share_of(leaf->name, "main")->active = false;
+	share_of("p", "main")->active_leaves = 0;
 	COP_JSON_EACH (name, active)
-		fake_end(fake,
-			 _submit_leaf(example, json_object_get_string(name)));
+		cop_sim_end(sim, _submit_leaf(example,
+					      json_object_get_string(name)));
 }
 
 static void _check_active(json_object *example, json_object *step, size_t pool)
@@ -189,10 +190,10 @@ static void _check_active(json_object *example, json_object *step, size_t pool)
 	double each = _number(_at(example, "template"), labels[pool]);
 	size_t count = 0;
 
-	cop_shares_divide(fake->ledger);
+	cop_shares_divide(sim->ledger);
 	COP_EACH (const cop_queue_t, leaf,
-		  &cop_queue_find(fake->ledger, "p")->children) {
-		double has = fake_share(fake, leaf->name, pools[pool])
+		  &cop_queue_find(sim->ledger, "p")->children) {
+		double has = share_of(leaf->name, pools[pool])
 				     ->of[COP_CPU]
 				     .guaranteed;
 		bool active = _lists(expected, leaf->name + strlen("p."));
@@ -208,9 +209,9 @@ static void _check_active(json_object *example, json_object *step, size_t pool)
 static void _run_leaves(json_object *example)
 {
 	_open(_write_leaves, example, 3, 100);
-	fake->nodes[1].partitions = IN_GPU;
-	fake->nodes[2].partitions = IN_SSD;
-	fake_sync(fake);
+	sim->nodes[1].partitions = "gpu";
+	sim->nodes[2].partitions = "ssd";
+	cop_sim_read_nodes(sim);
 	_start_leaves(example);
 	COP_JSON_EACH (step, _at(example, "steps")) {
 		const char *op = _text(step, "op");
@@ -221,7 +222,7 @@ static void _run_leaves(json_object *example)
 		else if (!strcmp(op, "drain"))
 			_drain(_text(step, "leaf"));
 		else
-			fake_review(fake);
+			review();
 		for (size_t i = 0; i < COP_COUNT(labels); i++)
 			if (_at(_at(step, "active"), labels[i]))
 				_check_active(example, step, i);
@@ -247,5 +248,5 @@ extern Suite *unit_suite(void)
 
 	if (!unit_cases(CASES))
 		return suite_create("cases");
-	return scene_suite("cases", tests, COP_COUNT(tests));
+	return sim_suite("cases", tests, COP_COUNT(tests));
 }

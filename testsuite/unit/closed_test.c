@@ -1,96 +1,85 @@
 /* closed_test.c - what closed nodes cost, and when a job may resume */
 #include <stdlib.h>
 
-#include "testsuite/unit/scene.h"
+#include "src/common/ledger/whatif.h"
+#include "testsuite/unit/sim_suite.h"
 
 #define TIMES "ReclaimAfter=0 GraceTime=0 RoundLimit=100%\n"
 #define TREE "QueueName=p\nQueueName=p.a\nQueueName=p.b\n"
 
 static double _used(const char *queue)
 {
-	return fake_share(fake, queue, "main")->usage.of[COP_CPU][COP_USED];
+	return share_of(queue, "main")->usage.of[COP_CPU][COP_USED];
 }
 
 static double _standing(const char *queue)
 {
-	return cop_usage_standing(&fake_share(fake, queue, "main")->usage,
-				  COP_CPU, NULL);
+	return cop_usage_standing(&share_of(queue, "main")->usage, COP_CPU,
+				  NULL);
 }
 
 /* RET whether a new job of one CPU that closes its node may start on node */
 static bool _may_close(const char *queue, uint32_t node)
 {
-	fake_job_t *job = SUBMIT(fake, .queue = queue, .closes = true);
-	cop_job_t *record = fake_record(fake, job);
-	fake_node_alloc_t node_alloc = { node, { 1 } };
+	cop_sim_job_t *job = SUBMIT(.queue = queue, .exclusive_user = true);
+	cop_job_t *record = job->record;
 	cop_alloc_t *alloc =
-		fake_alloc(fake, job, record->parts->assoc->queue, &node_alloc);
-	cop_attempt_t attempt = { record, record->parts, alloc, false, false };
+		cop_sim_alloc(sim, job, record->parts->assoc->queue,
+			      &(cop_sim_pick_t){ node, 1 }, 1);
+	cop_attempt_t attempt = { .job = record,
+				  .job_part = record->parts,
+				  .alloc = alloc };
 	cop_verdict_t verdict;
-	bool passes = cop_limits_check(fake->ledger, &attempt, &verdict);
+	bool passes = cop_limits_check(sim->ledger, &attempt, &verdict);
 
-	cop_alloc_destroy(fake->ledger, alloc);
-	fake_end(fake, job);
+	cop_alloc_destroy(sim->ledger, alloc);
+	cop_sim_end(sim, job);
 	return passes;
 }
 
-/* As in Slurm, it gives up its CPUs. */
-static void _suspend(fake_job_t *job)
-{
-	job->node_allocs->has[FAKE_CPU] = 0;
-	fake_suspend(fake, job, true);
-}
-
 /* RET what keeps two suspended jobs, or the first alone, from resuming */
-static cop_cause_t _resume(fake_job_t *first, fake_job_t *second)
+static cop_cause_t _resume(cop_sim_job_t *first, cop_sim_job_t *second)
 {
-	fake_job_t *jobs[] = { first, second };
-	cop_attempt_t attempts[2];
-	cop_verdict_t verdict;
-	size_t count = second ? 2 : 1;
+	cop_sim_job_t *jobs[] = { first, second };
+	cop_whatif_t whatif = { 0 };
+	cop_verdict_t verdict = { 0 };
 
-	for (size_t i = 0; i < count; i++) {
-		cop_job_t *record = fake_record(fake, jobs[i]);
-		fake_node_alloc_t node_alloc = { jobs[i]->node_allocs->node,
-						 { jobs[i]->ask.cpus } };
+	for (size_t i = 0; i < 2 && jobs[i] && !verdict.cause; i++) {
+		cop_job_t *record = jobs[i]->record;
+		cop_sim_pick_t pick = { node_of(jobs[i], 0),
+					jobs[i]->spec.cpus };
+		cop_alloc_t *alloc = cop_sim_alloc(
+			sim, jobs[i], record->parts->assoc->queue, &pick, 1);
 
-		attempts[i] = (cop_attempt_t){
-			.job = record,
-			.job_part = record->parts,
-			.alloc = fake_alloc(fake, jobs[i],
-					    record->parts->assoc->queue,
-					    &node_alloc),
-		};
+		cop_limits_check_resume(record, alloc, &whatif, &verdict);
+		cop_alloc_destroy(sim->ledger, alloc);
 	}
-	cop_limits_check_resume(attempts, count, &verdict);
-	for (size_t i = 0; i < count; i++)
-		cop_alloc_destroy(fake->ledger,
-				  (cop_alloc_t *) attempts[i].alloc);
+	cop_whatif_free(&whatif);
 	return verdict.cause;
 }
 
 START_TEST(closed_node_is_charged_once)
 {
-	fake_job_t *first, *second;
+	cop_sim_job_t *first, *second;
 
-	scene_open(TREE, 2, 8);
-	first = PUT(fake, 0, .queue = "p.a", .closes = true);
+	open_cluster(TREE, 2, 8);
+	first = PUT(0, .queue = "p.a", .exclusive_user = true);
 	assert_near(_used("p.a"), 8);
-	second = PUT(fake, 0, .queue = "p.a", .closes = true, .cpus = 2);
-	PUT(fake, 0, .queue = "p.a", .cpus = 3);
+	second = PUT(0, .queue = "p.a", .exclusive_user = true, .cpus = 2);
+	PUT(0, .queue = "p.a", .cpus = 3);
 	assert_near(_used("p.a"), 8);
-	fake_end(fake, first);
+	cop_sim_end(sim, first);
 	assert_near(_used("p.a"), 8);
-	fake_end(fake, second);
+	cop_sim_end(sim, second);
 	assert_near(_used("p.a"), 3);
 }
 END_TEST
 
 START_TEST(use_of_two_queues_on_a_closed_node_adds_up)
 {
-	scene_open(TREE, 2, 8);
-	PUT(fake, 0, .queue = "p.a", .closes = true);
-	PUT(fake, 0, .queue = "p.b", .closes = true, .cpus = 2);
+	open_cluster(TREE, 2, 8);
+	PUT(0, .queue = "p.a", .exclusive_user = true);
+	PUT(0, .queue = "p.b", .exclusive_user = true, .cpus = 2);
 	assert_near(_used("p.a"), 6);
 	assert_near(_used("p.b"), 2);
 	assert_near(_used("p"), 8);
@@ -101,24 +90,24 @@ END_TEST
 
 START_TEST(closed_node_is_given_up_by_its_last_job)
 {
-	fake_job_t *first, *second;
+	cop_sim_job_t *first, *second;
 
-	scene_open(TREE, 1, 8);
-	first = PUT(fake, 0, .queue = "p.a", .closes = true);
-	second = PUT(fake, 0, .queue = "p.a", .closes = true);
-	cop_job_set_leaving(fake->ledger, fake_record(fake, first), true);
+	open_cluster(TREE, 1, 8);
+	first = PUT(0, .queue = "p.a", .exclusive_user = true);
+	second = PUT(0, .queue = "p.a", .exclusive_user = true);
+	cop_job_set_leaving(sim->ledger, first->record, true);
 	assert_near(_standing("p.a"), 8);
-	cop_job_set_leaving(fake->ledger, fake_record(fake, second), true);
+	cop_job_set_leaving(sim->ledger, second->record, true);
 	assert_near(_standing("p.a"), 0);
 }
 END_TEST
 
 START_TEST(ceiling_counts_closed_nodes)
 {
-	scene_open("QueueName=a MaxCapacity=cpu=12\n"
-		   "QueueName=b MaxCapacity=cpu=4\n",
-		   2, 8);
-	PUT(fake, 0, .queue = "a", .closes = true);
+	open_cluster("QueueName=a MaxCapacity=cpu=12\n"
+		     "QueueName=b MaxCapacity=cpu=4\n",
+		     2, 8);
+	PUT(0, .queue = "a", .exclusive_user = true);
 	ck_assert(_may_close("a", 0));
 	ck_assert(!_may_close("a", 1));
 	ck_assert(!_may_close("b", 0));
@@ -127,28 +116,29 @@ END_TEST
 
 START_TEST(closed_nodes_put_a_queue_above_its_guarantee)
 {
-	fake_job_t *job;
+	cop_sim_job_t *job;
 
-	scene_open(TIMES "QueueName=a Capacity=50%\nQueueName=b Capacity=50%\n",
-		   2, 8);
-	PUT(fake, 0, .queue = "b", .closes = true, .nodes = 2);
-	job = SUBMIT(fake, .queue = "a", .exclusive = true);
-	fake_tick(fake, 3);
-	ck_assert(fake_runs(job));
+	open_cluster(TIMES
+		     "QueueName=a Capacity=50%\nQueueName=b Capacity=50%\n",
+		     2, 8);
+	PUT(0, .queue = "b", .exclusive_user = true, .nodes = 2);
+	job = SUBMIT(.queue = "a", .exclusive = true);
+	run_for(3);
+	ck_assert(runs(job));
 }
 END_TEST
 
 START_TEST(resuming_keeps_to_the_ceiling_with_all_components)
 {
-	fake_job_t *first, *second;
+	cop_sim_job_t *first, *second;
 
-	scene_open("QueueName=a MaxCapacity=cpu=4\n", 3, 4);
-	first = PUT(fake, 0, .queue = "a", .cpus = 2);
-	second = PUT(fake, 1, .queue = "a", .cpus = 2);
-	_suspend(first);
-	_suspend(second);
+	open_cluster("QueueName=a MaxCapacity=cpu=4\n", 3, 4);
+	first = PUT(0, .queue = "a", .cpus = 2);
+	second = PUT(1, .queue = "a", .cpus = 2);
+	cop_sim_suspend(sim, first);
+	cop_sim_suspend(sim, second);
 	ck_assert_int_eq(_resume(first, second), COP_CAUSE_NONE);
-	PUT(fake, 2, .queue = "a", .cpus = 2);
+	PUT(2, .queue = "a", .cpus = 2);
 	ck_assert_int_eq(_resume(first, NULL), COP_CAUSE_NONE);
 	ck_assert_int_eq(_resume(first, second), COP_CAUSE_CEILING);
 }
@@ -162,15 +152,15 @@ START_TEST(job_just_past_its_limit_is_awaited_only_within_the_deadline)
 					"QueueName=b\n",
 					grace);
 
-		scene_open(conf, 1, 4);
+		open_cluster(conf, 1, 4);
 		free(conf);
-		PUT(fake, 0, .queue = "b", .cpus = 4, .time_limit = 10);
-		fake_skip(fake, 11);
-		SUBMIT(fake, .queue = "a");
-		fake_review(fake);
-		fake_reclaim(fake);
-		ck_assert_uint_eq(fake->ledger->claims.count, 1);
-		ck_assert_uint_eq(fake->preemptions.count, !grace);
+		PUT(0, .queue = "b", .cpus = 4, .time_limit = 10);
+		skip_time(11);
+		SUBMIT(.queue = "a");
+		review();
+		cop_sim_reclaim(sim);
+		ck_assert_uint_eq(sim->ledger->claims.count, 1);
+		ck_assert_uint_eq(sim->preemptions.count, !grace);
 	}
 }
 END_TEST
@@ -187,5 +177,5 @@ extern Suite *unit_suite(void)
 		job_just_past_its_limit_is_awaited_only_within_the_deadline,
 	};
 
-	return scene_suite("closed", tests, COP_COUNT(tests));
+	return sim_suite("closed", tests, COP_COUNT(tests));
 }

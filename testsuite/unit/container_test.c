@@ -1,7 +1,7 @@
 /* container_test.c - maps and vectors */
 #include <stdlib.h>
 
-#include "testsuite/unit/scene.h"
+#include "testsuite/unit/sim_suite.h"
 
 #define KEYS 500
 
@@ -28,9 +28,9 @@ START_TEST(map_agrees_with_an_array)
 	size_t count = 0;
 
 	for (int step = 0; step < 5000; step++) {
-		int key = fake_draw(&random, KEYS);
+		int key = draw(&random, KEYS);
 		const int *value =
-			fake_draw(&random, 3) ? &values[step % KEYS] : NULL;
+			draw(&random, 3) ? &values[step % KEYS] : NULL;
 
 		ck_assert_ptr_eq(cop_map_get(&map, &key, sizeof(key)),
 				 model[key]);
@@ -100,5 +100,5 @@ extern Suite *unit_suite(void)
 		vec_sorts_removes_and_truncates,
 	};
 
-	return scene_suite("container", tests, COP_COUNT(tests));
+	return sim_suite("container", tests, COP_COUNT(tests));
 }

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "src/common/ledger/check.h"
-#include "testsuite/unit/scene.h"
+#include "testsuite/unit/sim_suite.h"
 
 #define LIMITS 6
-#define DRAW(bound) ((int) fake_draw(&dice, bound))
+#define DRAW(bound) ((int) draw(&dice, bound))
 #define ONE_IN(count) (!DRAW(count))
 
 enum {
@@ -28,6 +28,7 @@ typedef struct {
 
 static const char *const users[] = { "alice", "bob", "carol" };
 static const char *const groups[] = { "staff", "chem" };
+static const char *const partition_lists[] = { "main", "gpu", "main,gpu" };
 static const char *const queues[] = { "p.a", "p.b", "q", "r" };
 
 static uint64_t dice;
@@ -79,52 +80,53 @@ static char *_draw_policy(void)
 	return conf;
 }
 
-static bool _is_under(const limit_t *limit, const fake_job_t *job,
-		      const fake_job_t *like)
+static bool _is_under(const limit_t *limit, const cop_sim_job_t *job,
+		      const cop_sim_job_t *like)
 {
-	unsigned partitions =
-		job->node_allocs ? 1U << job->partition : job->ask.partitions;
+	const char *partitions =
+		alloc_of(job) ? job->partition : job->spec.partitions;
 
-	if (job->done ||
+	if (!job->record ||
 	    strncmp(job->queue, limit->queue, strlen(limit->queue)) != 0 ||
-	    (limit->in_gpu && !(partitions & IN_GPU)) ||
-	    (limit->entity == COP_USER && job->ask.user != like->ask.user) ||
-	    (limit->entity == COP_GROUP && job->ask.group != like->ask.group))
+	    (limit->in_gpu && !strstr(partitions, "gpu")) ||
+	    (limit->entity == COP_USER && job->spec.user != like->spec.user) ||
+	    (limit->entity == COP_GROUP && job->spec.group != like->spec.group))
 		return false;
 	if (limit->kind == COP_LIMIT_RUNNING)
-		return fake_runs(job);
+		return runs(job);
 	return limit->kind == COP_LIMIT_SUBMITTED ||
 	       (limit->kind == COP_LIMIT_PENDING && !job->started);
 }
 
 /* Nodes that run a job already, which are in seen, do not count again. */
-static int _amount(const limit_t *limit, const fake_job_t *job, unsigned *seen)
+static int _amount(const limit_t *limit, const cop_sim_job_t *job,
+		   unsigned *seen)
 {
-	const fake_ask_t *ask = &job->ask;
-	int sums[] = { 1, ask->nodes, ask->nodes * ask->cpus,
-		       ask->nodes * ask->gpus };
+	const cop_sim_spec_t *spec = &job->spec;
+	int sums[] = { 1, spec->nodes, spec->nodes * spec->cpus,
+		       spec->nodes * spec->gpus };
 
-	for (int i = 0; limit->kind == COP_LIMIT_RUNNING && i < ask->nodes;
+	for (int i = 0; limit->kind == COP_LIMIT_RUNNING && i < spec->nodes;
 	     i++) {
-		sums[NODES] -= *seen >> job->node_allocs[i].node & 1;
-		sums[CPUS] += job->node_allocs[i].has[FAKE_CPU] - ask->cpus;
-		sums[GPUS] += job->node_allocs[i].has[FAKE_GPU] - ask->gpus;
-		*seen |= 1U << job->node_allocs[i].node;
+		sums[NODES] -= *seen >> node_of(job, i) & 1;
+		sums[CPUS] += held_on(job, i, DIM_CPU) - spec->cpus;
+		sums[GPUS] += held_on(job, i, DIM_GPU) - spec->gpus;
+		*seen |= 1U << node_of(job, i);
 	}
-	return sums[limit->measure] * ask->tasks;
+	return sums[limit->measure] * spec->tasks;
 }
 
 /* For a job that has just been let in, or has just started */
-static void _check_limits(const fake_job_t *job, int seed)
+static void _check_limits(const cop_sim_job_t *job, int seed)
 {
 	for (const limit_t *limit = limits; limit < limits + LIMITS; limit++) {
 		unsigned seen = 0, own = 0;
 		int sum = 0;
 
-		if ((limit->kind == COP_LIMIT_RUNNING) != fake_runs(job) ||
+		if ((limit->kind == COP_LIMIT_RUNNING) != runs(job) ||
 		    !_is_under(limit, job, job) || !_amount(limit, job, &own))
 			continue;
-		COP_EACH (const fake_job_t, other, &fake->live)
+		COP_EACH (const cop_sim_job_t, other, &sim->live)
 			sum += _is_under(limit, other, job) ?
 				       _amount(limit, other, &seen) :
 				       0;
@@ -136,53 +138,51 @@ static void _check_limits(const fake_job_t *job, int seed)
 
 static void _submit(int seed)
 {
-	fake_ask_t ask = { .queue = queues[DRAW(4)] };
-	const fake_job_t *job;
+	cop_sim_spec_t spec = { .queue = queues[DRAW(4)] };
+	const cop_sim_job_t *job;
 
-	ask.user = users[DRAW(3)];
-	ask.group = groups[DRAW(2)];
-	ask.partitions = 1 + DRAW(3);
-	ask.nodes = 1 + ONE_IN(4);
-	ask.cpus = 1 + DRAW(2);
-	ask.gpus = ONE_IN(4);
-	ask.licenses = ONE_IN(6);
-	ask.exclusive = ONE_IN(8);
-	ask.reserved = ONE_IN(20);
-	ask.closes = ONE_IN(4);
-	ask.tasks = ONE_IN(6) ? 3 : 1;
-	ask.time_limit = 3 + DRAW(40);
-	if ((job = fake_submit(fake, &ask)))
+	spec.user = users[DRAW(3)];
+	spec.group = groups[DRAW(2)];
+	spec.partitions = partition_lists[DRAW(3)];
+	spec.nodes = 1 + ONE_IN(4);
+	spec.cpus = 1 + DRAW(2);
+	spec.gpus = ONE_IN(4);
+	spec.licenses = license_list(ONE_IN(6));
+	spec.exclusive = ONE_IN(8);
+	spec.reserved = ONE_IN(20);
+	spec.exclusive_user = ONE_IN(4);
+	spec.tasks = ONE_IN(6) ? 3 : 1;
+	spec.time_limit = 3 + DRAW(40);
+	if ((job = submit(&spec)))
 		_check_limits(job, seed);
 }
 
-static void _disturb(fake_job_t *job)
+static void _disturb(cop_sim_job_t *job)
 {
-	if (job->done)
-		return;
-	if (!job->node_allocs || ONE_IN(3))
-		fake_end(fake, job);
+	if (!alloc_of(job) || ONE_IN(3))
+		cop_sim_end(sim, job);
 	else if (ONE_IN(2))
-		fake_requeue(fake, job);
+		cop_sim_requeue(sim, job);
 	else
-		fake_suspend(fake, job, true);
+		cop_sim_suspend(sim, job);
 }
 
 static void _reload(void)
 {
 	char *conf = _draw_policy();
 
-	fake_reload(fake, conf);
+	load_policy(conf);
 	free(conf);
 }
 
 static void _open_site(void)
 {
-	scene_open("", 6, 4);
-	for (uint32_t i = 0; i < fake->node_count; i++)
-		fake->nodes[i].partitions = i < 2 ? 1 + i : 1U + DRAW(3);
-	fake->nodes[0].owner = "p.a";
-	fake->nodes[2].has[FAKE_GPU] = fake->nodes[3].has[FAKE_GPU] = 2;
-	fake->licenses = 2;
+	open_cluster("", 6, 4);
+	for (uint32_t i = 0; i < sim->node_count; i++)
+		sim->nodes[i].partitions =
+			partition_lists[i < 2 ? (int) i : DRAW(3)];
+	sim->nodes[2].gpus = sim->nodes[3].gpus = 2;
+	sim->licenses = "x:2";
 	_reload();
 }
 
@@ -192,15 +192,15 @@ static int _live_a_second(int seed)
 	int started = 0;
 
 	_submit(seed);
-	if (fake->live.count && ONE_IN(3))
-		_disturb(fake->live.items[DRAW(fake->live.count)]);
+	if (sim->live.count && ONE_IN(3))
+		_disturb(sim->live.items[DRAW(sim->live.count)]);
 	if (ONE_IN(50))
 		_reload();
-	scene_check();
-	fake_tick(fake, 1);
-	scene_check();
-	COP_EACH (const fake_job_t, job, &fake->live) {
-		if (!fake_runs(job) || job->since != fake->now)
+	check_ledger();
+	run_for(1);
+	check_ledger();
+	COP_EACH (const cop_sim_job_t, job, &sim->live) {
+		if (!runs(job) || job->since != sim->now)
 			continue;
 		_check_limits(job, seed);
 		started++;
@@ -226,7 +226,7 @@ static void _assert_fault(const char *words)
 {
 	cop_error_t err;
 
-	ck_assert_int_eq(cop_ledger_check(fake->ledger, &err), -1);
+	ck_assert_int_eq(cop_ledger_check(sim->ledger, &err), -1);
 	assert_says(err.text, words);
 }
 
@@ -234,8 +234,8 @@ START_TEST(recount_finds_faults)
 {
 	cop_job_t *job;
 
-	scene_open("Limit=Running User=* Max=cpu=4\n", 1, 4);
-	job = fake_record(fake, PUT(fake, 0, .cpus = 2));
+	open_cluster("Limit=Running User=* Max=cpu=4\n", 1, 4);
+	job = PUT(0, .cpus = 2)->record;
 	job->leaving = true;
 	_assert_fault("leaving");
 	job->leaving = false;
@@ -257,5 +257,5 @@ extern Suite *unit_suite(void)
 		recount_finds_faults,
 	};
 
-	return scene_suite("ledger", tests, COP_COUNT(tests));
+	return sim_suite("ledger", tests, COP_COUNT(tests));
 }

@@ -1,30 +1,31 @@
 /* share_test.c - pools, guarantees, ceilings and auto-created leaves */
-#include "testsuite/unit/scene.h"
+#include "testsuite/unit/sim_suite.h"
 
 static double _has(const char *queue, const char *resource)
 {
-	return scene_tres_share(queue, resource)->guaranteed;
+	return tres_share_of(queue, resource)->guaranteed;
 }
 
 static double _pool_cpus(const char *pool)
 {
-	fake_review(fake);
-	return cop_pool_get(fake->ledger, pool)->total.of[COP_CPU];
+	review();
+	return cop_pool_get(sim->ledger, pool)->total.of[COP_CPU];
 }
 
-static void _add_partition(uint32_t first, uint32_t count, unsigned partitions)
+static void _add_partition(uint32_t first, uint32_t count,
+			   const char *partitions)
 {
 	for (uint32_t i = first; i < first + count; i++)
-		fake->nodes[i].partitions = partitions;
-	fake_sync(fake);
+		sim->nodes[i].partitions = partitions;
+	cop_sim_read_nodes(sim);
 }
 
 START_TEST(amounts_then_percents_then_weights)
 {
-	scene_open("QueueName=a Capacity=cpu=20\nQueueName=b Capacity=50%\n"
-		   "QueueName=c Capacity=3w\nQueueName=d Capacity=1w\n"
-		   "QueueName=b.x Capacity=25%\nQueueName=e\n",
-		   10, 10);
+	open_cluster("QueueName=a Capacity=cpu=20\nQueueName=b Capacity=50%\n"
+		     "QueueName=c Capacity=3w\nQueueName=d Capacity=1w\n"
+		     "QueueName=b.x Capacity=25%\nQueueName=e\n",
+		     10, 10);
 	assert_near(_has("a", "cpu"), 20);
 	assert_near(_has("a", "mem"), 0);
 	assert_near(_has("b", "cpu"), 40);
@@ -38,90 +39,88 @@ END_TEST
 
 START_TEST(amounts_shrink_with_the_pool)
 {
-	scene_open("QueueName=a Capacity=cpu=15\nQueueName=b Capacity=cpu=5\n",
-		   2, 10);
-	fake_fail_node(fake, 1);
+	open_cluster(
+		"QueueName=a Capacity=cpu=15\nQueueName=b Capacity=cpu=5\n", 2,
+		10);
+	cop_sim_fail_node(sim, 1);
 	assert_near(_has("a", "cpu"), 7.5);
 	assert_near(_has("b", "cpu"), 2.5);
-	fake->nodes[1].down = false;
-	fake_sync(fake);
+	sim->nodes[1].down = false;
+	cop_sim_read_nodes(sim);
 	assert_near(_has("a", "cpu"), 15);
 }
 END_TEST
 
 START_TEST(ceiling_is_a_part_of_the_parents)
 {
-	scene_open(
+	open_cluster(
 		"QueueName=a MaxCapacity=50%\nQueueName=a.x MaxCapacity=50%\n"
 		"QueueName=b MaxCapacity=cpu=30\n",
 		10, 10);
-	assert_near(scene_tres_share("a.x", "cpu")->max, 25);
-	assert_near(scene_tres_share("b", "cpu")->max, 30);
-	assert_near(scene_tres_share("b", "mem")->max, 100000);
+	assert_near(tres_share_of("a.x", "cpu")->max, 25);
+	assert_near(tres_share_of("b", "cpu")->max, 30);
+	assert_near(tres_share_of("b", "mem")->max, 100000);
 }
 END_TEST
 
 START_TEST(share_line_makes_siblings_shrink)
 {
-	scene_open(
+	open_cluster(
 		"QueueName=a Capacity=20%\nQueueName=b Capacity=60%\n"
 		"QueueName=c Capacity=20%\nShare=a Partition=gpu Capacity=60%\n",
 		20, 10);
-	_add_partition(10, 10, IN_GPU);
+	_add_partition(10, 10, "gpu");
 	assert_near(_has("a", "cpu"), 20);
-	assert_near(fake_share(fake, "a", "gpu")->of[COP_CPU].guaranteed, 60);
-	assert_near(fake_share(fake, "b", "gpu")->of[COP_CPU].guaranteed, 30);
+	assert_near(share_of("a", "gpu")->of[COP_CPU].guaranteed, 60);
+	assert_near(share_of("b", "gpu")->of[COP_CPU].guaranteed, 30);
 }
 END_TEST
 
 START_TEST(typed_gpus_count_as_gpus)
 {
-	scene_open(
+	open_cluster(
 		"QueueName=a Capacity=gres/gpu:a100=2\nQueueName=b Capacity=50%\n",
 		2, 8);
-	scene_gpus(0, 1, 4, "gres/gpu:a100");
-	scene_gpus(1, 1, 4, "gres/gpu:v100");
+	set_gpus(0, 1, 4, "a100");
+	set_gpus(1, 1, 4, "v100");
 	assert_near(_has("a", "gres/gpu"), 2);
 	assert_near(_has("a", "gres/gpu:v100"), 0);
 	assert_near(_has("b", "gres/gpu"), 3);
+	ck_assert(fresh_rank(SUBMIT(.queue = "a", .gpus = 2))->rights);
 	ck_assert(
-		scene_job_part(SUBMIT(fake, .queue = "a", .gpus = 2))->rights);
-	ck_assert(!scene_job_part(SUBMIT(fake, .queue = "a", .gpus = 1,
-					 .type = "gres/gpu:v100"))
-			   ->rights);
-	ck_assert(!scene_job_part(SUBMIT(fake, .queue = "a"))->rights);
+		!fresh_rank(SUBMIT(.queue = "a", .gpus = 1, .gpu_type = "v100"))
+			 ->rights);
+	ck_assert(!fresh_rank(SUBMIT(.queue = "a"))->rights);
 }
 END_TEST
 
 START_TEST(pool_is_less_what_others_hold)
 {
-	scene_open("", 4, 10);
-	_add_partition(0, 2, IN_MAIN | IN_GPU);
-	PUT(fake, 0, .partitions = IN_GPU, .cpus = 6);
-	PUT(fake, 3, .reserved = true, .cpus = 3);
+	open_cluster("", 4, 10);
+	_add_partition(0, 2, "main,gpu");
+	PUT(0, .partitions = "gpu", .cpus = 6);
+	PUT(3, .reserved = true, .cpus = 3);
 	assert_near(_pool_cpus("main"), 31);
 	assert_near(_pool_cpus("gpu"), 20);
-	assert_near(fake_share(fake, "default", "main")
-			    ->usage.of[COP_CPU][COP_USED],
+	assert_near(share_of("default", "main")->usage.of[COP_CPU][COP_USED],
 		    0);
 }
 END_TEST
 
 START_TEST(joined_partitions_are_one_pool)
 {
-	fake_job_t *job;
+	cop_sim_job_t *job;
 
-	scene_open("PoolName=all Partitions=main,gpu ShareBy=cpu\n", 4, 10);
-	_add_partition(0, 2, IN_MAIN | IN_GPU);
-	job = SUBMIT(fake, .partitions = IN_MAIN | IN_GPU, .cpus = 6);
+	open_cluster("PoolName=all Partitions=main,gpu ShareBy=cpu\n", 4, 10);
+	_add_partition(0, 2, "main,gpu");
+	job = SUBMIT(.partitions = "main,gpu", .cpus = 6);
 	assert_near(_pool_cpus("all"), 40);
-	ck_assert_uint_eq(fake->ledger->pools.count, 1);
-	ck_assert_uint_eq(scene_job_part(job)->assoc->share->pool->resources,
+	ck_assert_uint_eq(sim->ledger->pools.count, 1);
+	ck_assert_uint_eq(job->record->parts->assoc->share->pool->resources,
 			  COP_BIT(COP_CPU));
-	ck_assert_uint_eq(fake_share(fake, "default", "all")->jobs, 1);
-	assert_near(cop_share_pending(fake->ledger,
-				      fake_share(fake, "default", "all"),
-				      COP_CPU),
+	ck_assert_uint_eq(share_of("default", "all")->jobs, 1);
+	assert_near(cop_share_demand(share_of("default", "all"), COP_CPU,
+				     &sim->sched->order->demand),
 		    6);
 }
 END_TEST
@@ -130,12 +129,10 @@ START_TEST(own_nodes_are_left_out_of_shares)
 {
 	const cop_usage_t *usage;
 
-	scene_open("QueueName=a OwnNodes=n0\nQueueName=b Capacity=100%\n", 3,
-		   10);
-	fake->nodes[0].owner = "a";
-	fake_sync(fake);
-	PUT(fake, 0, .queue = "b", .nodes = 2, .cpus = 3);
-	usage = &fake_share(fake, "b", "main")->usage;
+	open_cluster("QueueName=a OwnNodes=n0\nQueueName=b Capacity=100%\n", 3,
+		     10);
+	PUT(0, .queue = "b", .nodes = 2, .cpus = 3);
+	usage = &share_of("b", "main")->usage;
 	assert_near(_has("b", "cpu"), 20);
 	assert_near(usage->of[COP_CPU][COP_USED], 3);
 	assert_near(usage->of[COP_CPU][COP_GUEST], 3);
@@ -144,39 +141,39 @@ END_TEST
 
 START_TEST(targets_fill_by_guarantee)
 {
-	scene_open("QueueName=a Capacity=30%\nQueueName=b Capacity=10%\n"
-		   "QueueName=c Capacity=60%\nQueueName=d\n",
-		   10, 10);
-	SUBMIT(fake, .queue = "a", .tasks = 100);
-	SUBMIT(fake, .queue = "b", .tasks = 100);
-	SUBMIT(fake, .queue = "c", .tasks = 20);
-	SUBMIT(fake, .queue = "c", .tasks = 20, .held = true);
-	SUBMIT(fake, .queue = "c", .cpus = 10, .nodes = 11);
-	SUBMIT(fake, .queue = "d", .tasks = 100);
-	fake_review(fake);
-	assert_near(scene_tres_share("a", "cpu")->target, 60);
-	assert_near(scene_tres_share("b", "cpu")->target, 20);
-	assert_near(scene_tres_share("c", "cpu")->target, 20);
-	assert_near(scene_tres_share("d", "cpu")->target, 0);
+	open_cluster("QueueName=a Capacity=30%\nQueueName=b Capacity=10%\n"
+		     "QueueName=c Capacity=60%\nQueueName=d\n",
+		     10, 10);
+	SUBMIT(.queue = "a", .tasks = 100);
+	SUBMIT(.queue = "b", .tasks = 100);
+	SUBMIT(.queue = "c", .tasks = 20);
+	SUBMIT(.queue = "c", .tasks = 20, .held = true);
+	SUBMIT(.queue = "c", .cpus = 10, .nodes = 11);
+	SUBMIT(.queue = "d", .tasks = 100);
+	review();
+	assert_near(tres_share_of("a", "cpu")->target, 60);
+	assert_near(tres_share_of("b", "cpu")->target, 20);
+	assert_near(tres_share_of("c", "cpu")->target, 20);
+	assert_near(tres_share_of("d", "cpu")->target, 0);
 }
 END_TEST
 
 START_TEST(idle_leaves_are_forgotten)
 {
-	fake_job_t *first;
+	cop_sim_job_t *first;
 
-	scene_open(
+	open_cluster(
 		"QueueName=p Users=* Capacity=100% AutoCreate=User LeafCapacity=60%\n",
 		1, 10);
-	first = SUBMIT(fake, .user = "a b");
-	SUBMIT(fake, .user = "bob");
+	first = SUBMIT(.user = "a b");
+	SUBMIT(.user = "bob");
 	assert_near(_has("p.a%20b", "cpu"), 6);
 	assert_near(_has("p.bob", "cpu"), 0);
-	fake_end(fake, first);
-	fake_review(fake);
+	cop_sim_end(sim, first);
+	review();
 	assert_near(_has("p.bob", "cpu"), 6);
-	ck_assert_ptr_null(cop_queue_find(fake->ledger, "p.a%20b"));
-	ck_assert_uint_eq(fake->ledger->assocs.count, 1);
+	ck_assert_ptr_null(cop_queue_find(sim->ledger, "p.a%20b"));
+	ck_assert_uint_eq(sim->ledger->assocs.count, 1);
 }
 END_TEST
 
@@ -184,10 +181,9 @@ START_TEST(kinds_of_node_outlast_a_growing_table)
 {
 	cop_node_desc_t desc = { 0 };
 
-	scene_open("", 1, 6);
-	cop_node_set(fake->ledger, 5000, &desc);
-	assert_near(fake_record(fake, SUBMIT(fake, .exclusive = true))
-			    ->parts->tres->of[COP_CPU],
+	open_cluster("", 1, 6);
+	cop_node_set(&sim->ledger->cluster, 5000, &desc);
+	assert_near(SUBMIT(.exclusive = true)->record->parts->tres->of[COP_CPU],
 		    6);
 }
 END_TEST
@@ -199,14 +195,14 @@ START_TEST(request_is_sized_as_allocated)
 				  .mem_per_cpu = 100 };
 	cop_tres_t tres;
 
-	scene_open("", 4, 8);
+	open_cluster("", 4, 8);
 	cop_tres_set(&request.total, COP_CPU, 20);
-	cop_request_size(&request, cop_partition_get(fake->ledger, "main"),
+	cop_request_size(&request, cop_partition_get(sim->ledger, "main"),
 			 &tres);
 	assert_near(tres.of[COP_NODE], 3);
 	assert_near(tres.of[COP_MEM], 2000);
 	request.whole = COP_BIT(COP_CPU);
-	cop_request_size(&request, cop_partition_get(fake->ledger, "main"),
+	cop_request_size(&request, cop_partition_get(sim->ledger, "main"),
 			 &tres);
 	assert_near(tres.of[COP_CPU], 24);
 }
@@ -229,5 +225,5 @@ extern Suite *unit_suite(void)
 		request_is_sized_as_allocated,
 	};
 
-	return scene_suite("share", tests, COP_COUNT(tests));
+	return sim_suite("share", tests, COP_COUNT(tests));
 }

@@ -2,12 +2,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "testsuite/unit/crowd.h"
-#include "testsuite/unit/scene.h"
+#include "testsuite/unit/full_cluster.h"
+#include "testsuite/unit/room.h"
+#include "testsuite/unit/sim_suite.h"
 
 #define MAX_SMALL 11 /* jobs */
 #define LICENSES 3
-#define DRAW(bound) ((int) fake_draw(&dice, bound))
+#define DRAW(bound) ((int) draw(&dice, bound))
 #define ONE_IN(count) (!DRAW(count))
 
 /* Promise 5, below the rank of soft limits */
@@ -17,11 +18,11 @@ typedef struct {
 } price_t;
 
 static uint64_t dice;
-static const fake_job_t *claimant;
+static const cop_sim_job_t *claimant;
 
-static fake_job_t *_job(size_t index)
+static cop_sim_job_t *_job(size_t index)
 {
-	return fake->jobs.items[index];
+	return sim->jobs.items[index];
 }
 
 static void _open_small(void)
@@ -30,119 +31,110 @@ static void _open_small(void)
 		"QueueName=owner Capacity=70%%\nQueueName=a Capacity=%d%%\nQueueName=b Capacity=%d%%\n",
 		10 * DRAW(2), 10 * DRAW(3));
 
-	scene_open(conf, 4 + DRAW(3), 4);
+	open_cluster(conf, 4 + DRAW(3), 4);
 	free(conf);
-	for (uint32_t i = 0; i < fake->node_count; i++) {
-		fake->nodes[i].has[FAKE_CPU] = ONE_IN(4) ? 6 : 4;
-		fake->nodes[i].has[FAKE_GPU] = 1 + DRAW(2);
-		fake->nodes[i].features = ONE_IN(3);
-		fake->nodes[i].group = i / 2;
+	for (uint32_t i = 0; i < sim->node_count; i++) {
+		sim->nodes[i].cpus = ONE_IN(4) ? 6 : 4;
+		sim->nodes[i].gpus = 1 + DRAW(2);
+		sim->nodes[i].features = ONE_IN(3) ? "fast" : NULL;
+		sim->nodes[i].leaf = i / 2;
 	}
-	fake->licenses = LICENSES;
-	fake_sync(fake);
+	sim->licenses = license_list(LICENSES);
+	cop_sim_read_nodes(sim);
 }
 
 static void _fill_small(void)
 {
-	for (int tries = 0; tries < 40 && fake->jobs.count < MAX_SMALL;
+	for (int tries = 0; tries < 40 && sim->jobs.count < MAX_SMALL;
 	     tries++) {
-		fake_ask_t ask = { .queue = ONE_IN(2) ? "a" : "b" };
+		cop_sim_spec_t spec = { .queue = ONE_IN(2) ? "a" : "b" };
 		uint32_t first;
 		bool fits;
 
-		ask.nodes = ONE_IN(4) ? 2 + DRAW(2) : 1;
-		ask.cpus = 1 + DRAW(3);
-		ask.mem = 500 * DRAW(5);
-		ask.gpus = ONE_IN(3);
-		ask.licenses = ONE_IN(4);
-		ask.no_requeue = ONE_IN(6);
-		first = DRAW(fake->node_count - ask.nodes + 1);
-		fits = ask.licenses <= fake_free_licenses(fake);
-		for (const fake_node_t *node = &fake->nodes[first];
-		     node < &fake->nodes[first + ask.nodes]; node++)
-			fits &= node->used[FAKE_CPU] + ask.cpus <=
-					node->has[FAKE_CPU] &&
-				node->used[FAKE_MEM] + ask.mem <=
-					node->has[FAKE_MEM] &&
-				node->used[FAKE_GPU] + ask.gpus <=
-					node->has[FAKE_GPU];
+		spec.nodes = ONE_IN(4) ? 2 + DRAW(2) : 1;
+		spec.cpus = 1 + DRAW(3);
+		spec.mem = 500 * DRAW(5);
+		spec.gpus = ONE_IN(3);
+		spec.licenses = license_list(ONE_IN(4));
+		spec.no_requeue = ONE_IN(6);
+		first = DRAW(sim->node_count - spec.nodes + 1);
+		fits = !spec.licenses || free_licenses();
+		for (uint32_t i = first; i < first + spec.nodes; i++)
+			fits &= spec.cpus <= node_free(i, DIM_CPU) &&
+				spec.mem <= node_free(i, DIM_MEM) &&
+				spec.gpus <= node_free(i, DIM_GPU);
 		if (fits) {
-			fake_job_t *job = fake_put(fake, &ask, first);
+			cop_sim_job_t *job = put(&spec, first);
+			time_t age = 1 + DRAW(5000);
 
-			job->since -= 1 + DRAW(5000);
 			job->earlier_run = ONE_IN(5) ? DRAW(5000) : 0;
+			backdate(job, age);
 		}
 	}
 }
 
-static fake_ask_t _draw_claimant(void)
+static cop_sim_spec_t _draw_claimant(void)
 {
-	fake_ask_t ask = { .queue = "owner" };
+	cop_sim_spec_t spec = { .queue = "owner" };
 
-	ask.nodes = 1 + DRAW(3);
-	ask.cpus = 1 + DRAW(3);
-	ask.mem = 500 * DRAW(6);
-	ask.gpus = ONE_IN(3);
-	ask.licenses = ONE_IN(5) ? 1 + DRAW(2) : 0;
-	ask.exclusive = ask.nodes == 1 && ONE_IN(3);
-	ask.spread = ask.nodes > 1 && ONE_IN(2) ? DRAW(5) : 0;
-	ask.switches = ask.nodes > 1 && ONE_IN(3) ? (ask.nodes + 1) / 2 : 0;
-	ask.required = ONE_IN(6) ? 1 + DRAW(fake->node_count) : 0;
-	ask.one_with = ONE_IN(4);
-	return ask;
+	spec.nodes = 1 + DRAW(3);
+	spec.cpus = 1 + DRAW(3);
+	spec.mem = 500 * DRAW(6);
+	spec.gpus = ONE_IN(3);
+	spec.licenses = license_list(ONE_IN(5) ? 1 + DRAW(2) : 0);
+	spec.exclusive = spec.nodes == 1 && ONE_IN(3);
+	spec.spread = spec.nodes > 1 && ONE_IN(2) ? DRAW(5) : 0;
+	spec.switches = spec.nodes > 1 && ONE_IN(3) ? (spec.nodes + 1) / 2 : 0;
+	spec.nodelist =
+		ONE_IN(6) ? sim->nodes[DRAW(sim->node_count)].name : NULL;
+	spec.comment = ONE_IN(4) ? ONE_WITH("fast") : NULL;
+	return spec;
 }
 
 static bool _starts_without(unsigned set)
 {
-	fake_view_t *view = fake_view(fake, claimant, 0, NULL);
-	int licenses = fake_free_licenses(fake);
-	fake_node_alloc_t *node_allocs;
+	node_room_t *room = room_open(claimant, NULL);
+	int licenses = free_licenses();
 	bool starts;
 
 	COP_EACH_BIT (i, set) {
-		fake_view_without(view, _job(i), 1);
-		licenses += _job(i)->ask.licenses;
+		room_without(room, _job(i), 1);
+		licenses += licenses_of(_job(i));
 	}
-	node_allocs = fake_select(fake, claimant, view);
-	starts = node_allocs && licenses >= claimant->ask.licenses;
-	free(node_allocs);
-	free(view);
+	starts = room_suffices(room, claimant) &&
+		 licenses >= licenses_of(claimant);
+	free(room);
 	return starts;
 }
 
-static double _held(const fake_job_t *job, int d)
+static double _held(const cop_sim_job_t *job, int d)
 {
-	return job->ask.nodes * job->node_allocs->has[d];
+	return job->spec.nodes * held_on(job, 0, d);
 }
 
-static bool _lacks(const fake_job_t *victim, int d)
+static bool _lacks(const cop_sim_job_t *victim, int d)
 {
-	const fake_ask_t *ask = &claimant->ask;
-	const int most[] = { ask->cpus + ask->spread, ask->mem, ask->gpus };
+	const cop_sim_spec_t *spec = &claimant->spec;
+	const int most[] = { spec->cpus + spec->spread, spec->mem, spec->gpus };
 
-	for (int i = 0; i < victim->ask.nodes; i++) {
-		const fake_node_t *node =
-			&fake->nodes[victim->node_allocs[i].node];
-
-		if (node->has[d] - node->used[d] < most[d])
+	for (int i = 0; i < victim->spec.nodes; i++)
+		if (node_free(node_of(victim, i), d) < most[d])
 			return true;
-	}
-	return ask->exclusive && d != FAKE_MEM;
+	return spec->exclusive && d != DIM_MEM;
 }
 
 /* Promise 1, with the jobs in before gone */
 static bool _may_go(size_t index, unsigned before, bool to_target, bool loosely)
 {
-	const fake_job_t *victim = _job(index);
-	const fake_ask_t *ask = &claimant->ask;
-	const int asked[] = { ask->cpus, ask->mem, ask->gpus };
-	const cop_share_t *share = fake_share(fake, victim->queue, "main");
-	bool license = victim->ask.licenses &&
-		       ask->licenses > fake_free_licenses(fake);
+	const cop_sim_job_t *victim = _job(index);
+	const cop_sim_spec_t *spec = &claimant->spec;
+	const int asked[] = { spec->cpus, spec->mem, spec->gpus };
+	const cop_share_t *share = share_of(victim->queue, "main");
+	bool license = victim->spec.licenses &&
+		       licenses_of(claimant) > free_licenses();
 
-	for (int d = 0; d < FAKE_DIMS; d++) {
-		const cop_tres_share_t *tres_share =
-			&share->of[fake->resource[d]];
+	for (int d = 0; d < DIMS; d++) {
+		const cop_tres_share_t *tres_share = &share->of[resource_of(d)];
 		double used = 0;
 
 		if (!_held(victim, d) ||
@@ -164,8 +156,8 @@ static price_t _price(unsigned set)
 	price_t price = { 0 };
 
 	COP_EACH_BIT (i, set) {
-		price.cancelled += _job(i)->ask.no_requeue;
-		price.loss += crowd_loss(fake, _job(i));
+		price.cancelled += _job(i)->spec.no_requeue;
+		price.loss += work_lost(_job(i));
 	}
 	return price;
 }
@@ -201,22 +193,23 @@ static unsigned _best_set(bool to_target, bool loosely)
 
 static bool _fits_guarantee(void)
 {
-	const fake_ask_t *ask = &claimant->ask;
-	double cpus = ask->exclusive ? 6 : ask->nodes * ask->cpus + ask->spread;
+	const cop_sim_spec_t *spec = &claimant->spec;
+	double cpus =
+		spec->exclusive ? 6 : spec->nodes * spec->cpus + spec->spread;
 
-	return cpus <= scene_tres_share("owner", "cpu")->guaranteed &&
-	       ask->nodes * ask->mem <=
-		       scene_tres_share("owner", "mem")->guaranteed &&
-	       ask->nodes * (ask->exclusive ? 2 : ask->gpus) <=
-		       scene_tres_share("owner", "gres/gpu")->guaranteed;
+	return cpus <= tres_share_of("owner", "cpu")->guaranteed &&
+	       spec->nodes * spec->mem <=
+		       tres_share_of("owner", "mem")->guaranteed &&
+	       spec->nodes * (spec->exclusive ? 2 : spec->gpus) <=
+		       tres_share_of("owner", "gres/gpu")->guaranteed;
 }
 
 static unsigned _reclaim_small(void)
 {
 	unsigned set = 0;
 
-	fake_reclaim(fake);
-	COP_EACH (const fake_preemption_t, preemption, &fake->preemptions)
+	cop_sim_reclaim(sim);
+	COP_EACH (const cop_sim_preemption_t, preemption, &sim->preemptions)
 		set |= 1U << (preemption->victim->id - 1);
 	return set;
 }
@@ -231,10 +224,10 @@ static bool _check_small(int seed)
 	bool matched = false, any = false;
 
 	for (int i = 0; i < 4; i++)
-		best[i / 2][i % 2] = i / 2 && !claimant->ask.one_with &&
-						     !claimant->ask.spread ?
-					     0 :
-					     _best_set(!(i % 2), i / 2);
+		best[i / 2][i % 2] =
+			i / 2 && !one_with(claimant) && !claimant->spec.spread ?
+				0 :
+				_best_set(!(i % 2), i / 2);
 	set = _reclaim_small();
 	for (int loosely = 0; loosely < 2; loosely++) {
 		unsigned wanted = best[loosely][!best[loosely][0]];
@@ -256,16 +249,16 @@ START_TEST(small_cases_are_exact)
 	int cases = unit_rounds(600), served = 0;
 
 	for (int seed = 0; seed < cases; seed++) {
-		fake_ask_t ask;
+		cop_sim_spec_t spec;
 
 		dice = seed;
 		_open_small();
 		_fill_small();
-		ask = _draw_claimant();
-		claimant = fake_submit(fake, &ask);
+		spec = _draw_claimant();
+		claimant = submit(&spec);
 		if (ONE_IN(2))
-			crowd_backlog(fake);
-		crowd_make_due(fake, claimant);
+			add_backlog();
+		make_due(claimant);
 		if (_fits_guarantee() && !_starts_without(0))
 			served += _check_small(seed);
 	}
@@ -273,77 +266,68 @@ START_TEST(small_cases_are_exact)
 }
 END_TEST
 
-static bool _fits_view(const fake_view_t *view)
-{
-	fake_node_alloc_t *node_allocs = fake_select(fake, claimant, view);
-	bool fits = node_allocs;
-
-	free(node_allocs);
-	return fits;
-}
-
-static int _compare(double x, double y, const fake_job_t *a,
-		    const fake_job_t *b)
+static int _compare(double x, double y, const cop_sim_job_t *a,
+		    const cop_sim_job_t *b)
 {
 	return x != y ? (x > y) - (x < y) : (int) (a->id - b->id);
 }
 
 static int _youngest_first(const void *a, const void *b)
 {
-	const fake_job_t *x = *(fake_job_t *const *) a,
-			 *y = *(fake_job_t *const *) b;
+	const cop_sim_job_t *x = *(cop_sim_job_t *const *) a,
+			    *y = *(cop_sim_job_t *const *) b;
 
 	return _compare(y->since, x->since, x, y);
 }
 
 static int _smallest_first(const void *a, const void *b)
 {
-	const fake_job_t *x = *(fake_job_t *const *) a,
-			 *y = *(fake_job_t *const *) b;
+	const cop_sim_job_t *x = *(cop_sim_job_t *const *) a,
+			    *y = *(cop_sim_job_t *const *) b;
 
-	return _compare(crowd_share(fake, x), crowd_share(fake, y), x, y);
+	return _compare(cluster_share(x), cluster_share(y), x, y);
 }
 
 static int _dearest_first(const void *a, const void *b)
 {
-	const fake_job_t *x = *(fake_job_t *const *) a,
-			 *y = *(fake_job_t *const *) b;
+	const cop_sim_job_t *x = *(cop_sim_job_t *const *) a,
+			    *y = *(cop_sim_job_t *const *) b;
 
-	return _compare(crowd_loss(fake, y), crowd_loss(fake, x), x, y);
+	return _compare(work_lost(y), work_lost(x), x, y);
 }
 
 /* RET the loss of the jobs that are left once all spare ones are spared */
-static double _prune(cop_vec_t *jobs, fake_view_t *view)
+static double _prune(cop_vec_t *jobs, node_room_t *room)
 {
 	double loss = 0;
 
 	cop_vec_sort(jobs, _dearest_first);
-	COP_EACH (const fake_job_t, job, jobs) {
-		fake_view_without(view, job, -1);
-		if (_fits_view(view))
+	COP_EACH (const cop_sim_job_t, job, jobs) {
+		room_without(room, job, -1);
+		if (room_suffices(room, claimant))
 			continue;
-		fake_view_without(view, job, 1);
-		loss += crowd_loss(fake, job);
+		room_without(room, job, 1);
+		loss += work_lost(job);
 	}
 	cop_vec_free(jobs, NULL);
-	free(view);
+	free(room);
 	return loss;
 }
 
 static double _loss_by_rule(int (*first)(const void *, const void *))
 {
-	fake_view_t *view = fake_view(fake, claimant, 0, NULL);
+	node_room_t *room = room_open(claimant, NULL);
 	cop_vec_t jobs = { 0 };
 	size_t count = 0;
 
-	COP_EACH (const fake_job_t, job, &fake->jobs)
-		if (job->node_allocs)
+	COP_EACH (const cop_sim_job_t, job, &sim->jobs)
+		if (alloc_of(job))
 			cop_vec_add(&jobs, job);
 	cop_vec_sort(&jobs, first);
-	for (; count < jobs.count && !_fits_view(view); count++)
-		fake_view_without(view, jobs.items[count], 1);
+	for (; count < jobs.count && !room_suffices(room, claimant); count++)
+		room_without(room, jobs.items[count], 1);
 	cop_vec_truncate(&jobs, count);
-	return _prune(&jobs, view);
+	return _prune(&jobs, room);
 }
 
 static int _compare_doubles(const void *a, const void *b)
@@ -356,33 +340,33 @@ static int _compare_doubles(const void *a, const void *b)
 /* A job's loss is spread over its nodes, and each node is solved alone. */
 static double _cheapest_on(uint32_t node)
 {
-	double least[CROWD_CPUS + 1] = { 0 };
+	double least[FULL_CPUS + 1] = { 0 };
 
-	for (int cpus = 1; cpus <= CROWD_CPUS; cpus++)
+	for (int cpus = 1; cpus <= FULL_CPUS; cpus++)
 		least[cpus] = INFINITY;
-	COP_EACH (const fake_job_t, job, &fake->jobs) {
-		if (!job->node_allocs ||
-		    node - job->node_allocs->node >= (uint32_t) job->ask.nodes)
+	COP_EACH (const cop_sim_job_t, job, &sim->jobs) {
+		if (!alloc_of(job) ||
+		    node - node_of(job, 0) >= (uint32_t) job->spec.nodes)
 			continue;
-		for (int cpus = CROWD_CPUS; cpus; cpus--)
+		for (int cpus = FULL_CPUS; cpus; cpus--)
 			least[cpus] = fmin(
 				least[cpus],
-				least[COP_MAX(cpus - job->ask.cpus, 0)] +
-					crowd_loss(fake, job) /
-						COP_MIN(job->ask.nodes,
-							claimant->ask.nodes));
+				least[COP_MAX(cpus - job->spec.cpus, 0)] +
+					work_lost(job) /
+						COP_MIN(job->spec.nodes,
+							claimant->spec.nodes));
 	}
-	return least[claimant->ask.cpus];
+	return least[claimant->spec.cpus];
 }
 
 static double _lower_bound(void)
 {
-	double *costs = cop_calloc(fake->node_count, sizeof(*costs)), sum = 0;
+	double *costs = cop_calloc(sim->node_count, sizeof(*costs)), sum = 0;
 
-	for (uint32_t i = 0; i < fake->node_count; i++)
+	for (uint32_t i = 0; i < sim->node_count; i++)
 		costs[i] = _cheapest_on(i);
-	qsort(costs, fake->node_count, sizeof(*costs), _compare_doubles);
-	for (int i = 0; i < claimant->ask.nodes; i++)
+	qsort(costs, sim->node_count, sizeof(*costs), _compare_doubles);
+	for (int i = 0; i < claimant->spec.nodes; i++)
 		sum += costs[i];
 	free(costs);
 	return sum;
@@ -391,36 +375,37 @@ static double _lower_bound(void)
 /* RET the loss, having checked that it makes room and that none is spare */
 static double _reclaim_large(void)
 {
-	fake_view_t *view = fake_view(fake, claimant, 0, NULL);
+	node_room_t *room = room_open(claimant, NULL);
 	cop_vec_t victims = { 0 };
 	double loss = 0, pruned;
 
-	fake_reclaim(fake);
-	COP_EACH (const fake_preemption_t, preemption, &fake->preemptions) {
+	cop_sim_reclaim(sim);
+	COP_EACH (const cop_sim_preemption_t, preemption, &sim->preemptions) {
 		cop_vec_add(&victims, preemption->victim);
-		fake_view_without(view, preemption->victim, 1);
-		loss += crowd_loss(fake, preemption->victim);
+		room_without(room, preemption->victim, 1);
+		loss += work_lost(preemption->victim);
 	}
-	ck_assert(_fits_view(view));
-	pruned = _prune(&victims, view);
+	ck_assert(room_suffices(room, claimant));
+	pruned = _prune(&victims, room);
 	assert_near(pruned, loss);
 	return loss;
 }
 
 static void _open_large(int seed, bool wide, bool plain)
 {
-	fake_ask_t ask = { .queue = "owner" };
+	cop_sim_spec_t spec = { .queue = "owner" };
 
 	dice = seed;
-	scene_open(CROWD_CONF, 3 * CROWD_LEAF, CROWD_CPUS);
-	crowd_fill(fake, seed, wide ? 8 : 0);
-	ask.nodes = 1 << DRAW(5);
-	ask.cpus = ONE_IN(2) ? CROWD_CPUS : 4 * (1 + DRAW(6));
-	ask.switches = !plain && ONE_IN(2);
-	ask.spread = plain || ask.cpus == CROWD_CPUS ? 0 : ask.nodes * DRAW(8);
-	claimant = fake_submit(fake, &ask);
-	crowd_backlog(fake);
-	crowd_make_due(fake, claimant);
+	open_cluster(FULL_CONF, 3 * FULL_LEAF, FULL_CPUS);
+	fill_cluster(seed, wide ? 8 : 0);
+	spec.nodes = 1 << DRAW(5);
+	spec.cpus = ONE_IN(2) ? FULL_CPUS : 4 * (1 + DRAW(6));
+	spec.switches = !plain && ONE_IN(2);
+	spec.spread =
+		plain || spec.cpus == FULL_CPUS ? 0 : spec.nodes * DRAW(8);
+	claimant = submit(&spec);
+	add_backlog();
+	make_due(claimant);
 }
 
 START_TEST(large_cases_beat_plain_rules)
@@ -475,5 +460,5 @@ extern Suite *unit_suite(void)
 				 large_cases_beat_plain_rules,
 				 large_cases_are_near_a_lower_bound };
 
-	return scene_suite("victims", tests, COP_COUNT(tests));
+	return sim_suite("victims", tests, COP_COUNT(tests));
 }

@@ -3,56 +3,55 @@
 #include <stdlib.h>
 
 #include "src/common/order/wait.h"
-#include "testsuite/unit/scene.h"
+#include "testsuite/unit/sim_suite.h"
 
 #define HALVES "QueueName=a Capacity=50%\nQueueName=b Capacity=50%\n"
 
 /* RET the job's reason, without its word, until the next call */
-static const char *_reason(const fake_job_t *job)
+static const char *_reason(const cop_sim_job_t *job)
 {
 	static char copy[512];
 	cop_wait_t wait;
 	char *text;
 
-	fake_review(fake);
-	if (!cop_wait_of_job(fake->ledger, fake_record(fake, job), &wait)
-		     ->cause)
+	review();
+	if (!cop_wait_of_job(sim->sched->order, job->record, &wait)->cause)
 		return "";
-	text = cop_wait_text(fake->ledger, &wait);
+	text = cop_wait_text(sim->ledger, &wait);
 	snprintf(copy, sizeof(copy), "%s", text);
 	free(text);
 	return copy;
 }
 
-static fake_job_t *_whole_nodes(const char *queue, int nodes)
+static cop_sim_job_t *_whole_nodes(const char *queue, int nodes)
 {
-	return SUBMIT(fake, .queue = queue, .nodes = nodes, .priority = 9);
+	return SUBMIT(.queue = queue, .nodes = nodes, .priority = 9);
 }
 
 START_TEST(large_job_gives_way_until_the_stream_ends)
 {
-	fake_job_t *large;
+	cop_sim_job_t *large;
 
-	scene_open("StarveAfter=1\n" HALVES, 8, 1);
-	fake->strict = true;
-	SUBMIT(fake, .queue = "b", .tasks = 80, .time_limit = 5);
-	fake_tick(fake, 1);
+	open_cluster("StarveAfter=1\n" HALVES, 8, 1);
+	sim->bf_interval = 0;
+	SUBMIT(.queue = "b", .tasks = 80, .time_limit = 5);
+	run_for(1);
 	large = _whole_nodes("a", 6);
 	for (int i = 0; i < 30; i++) {
-		fake_tick(fake, 1);
-		ck_assert_int_eq(scene_running("b"), 8);
+		run_for(1);
+		ck_assert_int_eq(count_running("b"), 8);
 		assert_says(_reason(large), "room that b is guaranteed");
 	}
-	fake_tick(fake, 30);
-	ck_assert(fake_runs(large));
+	run_for(30);
+	ck_assert(runs(large));
 }
 END_TEST
 
 START_TEST(two_large_jobs_do_not_give_way_to_each_other)
 {
-	fake_job_t *first, *second;
+	cop_sim_job_t *first, *second;
 
-	scene_open(HALVES, 8, 1);
+	open_cluster(HALVES, 8, 1);
 	first = _whole_nodes("a", 6);
 	second = _whole_nodes("b", 6);
 	ck_assert_str_eq(_reason(first), "");
@@ -62,9 +61,9 @@ END_TEST
 
 START_TEST(rival_keeps_only_what_its_jobs_can_use)
 {
-	scene_open(HALVES, 8, 1);
-	SUBMIT(fake, .queue = "b", .nodes = 3, .tasks = 50);
-	fake_tick(fake, 1);
+	open_cluster(HALVES, 8, 1);
+	SUBMIT(.queue = "b", .nodes = 3, .tasks = 50);
+	run_for(1);
 	ck_assert_str_eq(_reason(_whole_nodes("a", 5)), "");
 	assert_says(_reason(_whole_nodes("a", 6)), "that b is");
 }
@@ -72,22 +71,23 @@ END_TEST
 
 START_TEST(queue_with_no_job_waiting_is_no_rival)
 {
-	scene_open(HALVES, 8, 1);
-	SUBMIT(fake, .queue = "b", .tasks = 4);
-	SUBMIT(fake, .queue = "b", .held = true);
-	fake_tick(fake, 1);
+	open_cluster(HALVES, 8, 1);
+	SUBMIT(.queue = "b", .tasks = 4);
+	SUBMIT(.queue = "b", .held = true);
+	run_for(1);
 	ck_assert_str_eq(_reason(_whole_nodes("a", 6)), "");
 }
 END_TEST
 
 START_TEST(rivals_add_up_along_the_tree)
 {
-	scene_open("QueueName=p Capacity=cpu=5\nQueueName=p.a\n"
-		   "QueueName=p.b Capacity=cpu=1\nQueueName=c Capacity=cpu=3\n",
-		   8, 1);
-	SUBMIT(fake, .queue = "p.b", .tasks = 50);
-	SUBMIT(fake, .queue = "c", .tasks = 50);
-	fake_tick(fake, 1);
+	open_cluster(
+		"QueueName=p Capacity=cpu=5\nQueueName=p.a\n"
+		"QueueName=p.b Capacity=cpu=1\nQueueName=c Capacity=cpu=3\n",
+		8, 1);
+	SUBMIT(.queue = "p.b", .tasks = 50);
+	SUBMIT(.queue = "c", .tasks = 50);
+	run_for(1);
 	ck_assert_str_eq(_reason(_whole_nodes("p.a", 4)), "");
 	assert_says(_reason(_whole_nodes("p.a", 5)), "that c is");
 }
@@ -95,39 +95,39 @@ END_TEST
 
 START_TEST(size_that_never_fits_is_named_before_a_passing_rule)
 {
-	scene_open("QueueName=a\nLimit=Running User=* Max=jobs=1,cpu=2\n", 1,
-		   8);
-	PUT(fake, 0, .queue = "a");
-	ck_assert_str_eq(_reason(SUBMIT(fake, .queue = "a", .cpus = 2)),
+	open_cluster("QueueName=a\nLimit=Running User=* Max=jobs=1,cpu=2\n", 1,
+		     8);
+	PUT(0, .queue = "a");
+	ck_assert_str_eq(_reason(SUBMIT(.queue = "a", .cpus = 2)),
 			 "user alice may run jobs=1 (coppice.conf:2)");
 	ck_assert_str_eq(
-		_reason(SUBMIT(fake, .queue = "a", .cpus = 3)),
+		_reason(SUBMIT(.queue = "a", .cpus = 3)),
 		"user alice may run cpu=2, so it can never start (coppice.conf:2)");
 }
 END_TEST
 
 START_TEST(components_are_too_large_together)
 {
-	fake_job_t *leader;
+	cop_sim_job_t *leader;
 
-	scene_open("QueueName=a\nLimit=Running User=* Max=cpu=3\n", 2, 8);
-	leader = SUBMIT(fake, .queue = "a", .cpus = 2);
-	fake_join(fake, leader, SUBMIT(fake, .queue = "a", .cpus = 2));
+	open_cluster("QueueName=a\nLimit=Running User=* Max=cpu=3\n", 2, 8);
+	leader = SUBMIT(.queue = "a", .cpus = 2);
+	cop_sim_join(sim, leader, SUBMIT(.queue = "a", .cpus = 2));
 	assert_says(_reason(leader), "never");
 }
 END_TEST
 
 START_TEST(job_that_fits_one_partition_some_day_is_not_told_never)
 {
-	scene_open("QueueName=a\nLimit=Running Partition=main Max=cpu=1\n"
-		   "Limit=Running Partition=gpu Max=jobs=1\n",
-		   1, 8);
-	fake->nodes[0].partitions = IN_MAIN | IN_GPU;
-	fake_sync(fake);
-	PUT(fake, 0, .queue = "a", .partitions = IN_GPU);
+	open_cluster("QueueName=a\nLimit=Running Partition=main Max=cpu=1\n"
+		     "Limit=Running Partition=gpu Max=jobs=1\n",
+		     1, 8);
+	sim->nodes[0].partitions = "main,gpu";
+	cop_sim_read_nodes(sim);
+	PUT(0, .queue = "a", .partitions = "gpu");
 	ck_assert_str_eq(
-		_reason(SUBMIT(fake, .queue = "a", .cpus = 2,
-			       .partitions = IN_MAIN | IN_GPU)),
+		_reason(SUBMIT(.queue = "a", .cpus = 2,
+			       .partitions = "main,gpu")),
 		"everyone together may run jobs=1 (coppice.conf:3) in partition gpu; "
 		"everyone together may run cpu=1 (coppice.conf:2) in partition main");
 }
@@ -146,5 +146,5 @@ extern Suite *unit_suite(void)
 		job_that_fits_one_partition_some_day_is_not_told_never,
 	};
 
-	return scene_suite("wait", tests, COP_COUNT(tests));
+	return sim_suite("wait", tests, COP_COUNT(tests));
 }

@@ -1,0 +1,19 @@
+# A model of Slurm, on which the core runs without a cluster.
+
+noinst_LTLIBRARIES += src/sim/libsim.la
+src_sim_libsim_la_SOURCES = \
+	src/sim/backend.c \
+	src/sim/backfill.c \
+	src/sim/events.c \
+	src/sim/events.h \
+	src/sim/internal.h \
+	src/sim/jobs.c \
+	src/sim/load.c \
+	src/sim/nodes.c \
+	src/sim/pass.c \
+	src/sim/request.c \
+	src/sim/selector.c \
+	src/sim/selector.h \
+	src/sim/sim.c \
+	src/sim/sim.h \
+	src/sim/submit.c

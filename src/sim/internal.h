@@ -1,0 +1,107 @@
+/* internal.h - what the files of this folder call in one another */
+#ifndef COP_SIM_INTERNAL_H
+#define COP_SIM_INTERNAL_H
+
+#include "src/common/util/memory.h"
+#include "src/sim/selector.h"
+
+/* nodes.c */
+
+/* Adds a new string to items for each item of a list, which may be NULL. */
+extern void cop_sim_split(const char *list, cop_vec_t *items);
+
+/*
+ * Adds GPUs, other GRES and licences to tres. A type counts for its kind too.
+ * RET false if resources lacks one of them
+ */
+extern bool cop_sim_add_tres(const cop_resources_t *resources, int gpus,
+			     const char *gpu_type, const char *gres,
+			     const char *licenses, cop_tres_t *tres);
+
+/* Adds to resources all that the cluster has. */
+extern void cop_sim_name_resources(const cop_sim_t *sim,
+				   cop_resources_t *resources);
+
+/* RET a new set: the nodes of a host list */
+extern cop_nodes_t *cop_sim_find_nodes(const cop_sim_t *sim, const char *list);
+
+/* request.c */
+
+/* Sets per_node and licenses. RET false if the cluster lacks one of them */
+extern bool cop_sim_read_tres(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* The request borrows its node sets and group_of: do not free it. */
+extern void cop_sim_request(const cop_sim_t *sim, const cop_sim_job_t *job,
+			    cop_request_t *request);
+
+extern void cop_sim_describe_part(const cop_sim_t *sim,
+				  const cop_sim_job_t *job,
+				  cop_sim_job_part_t part,
+				  cop_part_desc_t *desc);
+
+/* RET a new allocation, like one that may be of an earlier ledger */
+extern cop_alloc_t *cop_sim_copy_alloc(const cop_sim_t *sim,
+				       const cop_sim_job_t *job,
+				       const cop_queue_t *queue,
+				       const cop_alloc_t *alloc,
+				       bool with_cpus);
+
+/* submit.c */
+
+/* RET whether the queue's access lists let the job in */
+extern bool cop_sim_lets_in(const cop_sim_t *sim, const cop_sim_job_t *job,
+			    const cop_queue_t *queue);
+
+/* RET the job's queue under a new policy */
+extern cop_queue_t *cop_sim_reroute(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* jobs.c */
+
+/* Takes a new job, and gives it an id. */
+extern void cop_sim_enrol(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* Sets the job's record. Takes alloc, which is NULL if the job waits. */
+extern void cop_sim_enter(cop_sim_t *sim, cop_sim_job_t *job,
+			  cop_queue_t *queue, cop_alloc_t *alloc);
+
+/* Handles a COP_EVENT_JOB. */
+extern void cop_sim_job_is_due(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* Frees all that a job needs only until it is over. */
+extern void cop_sim_release(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* backend.c */
+
+extern const cop_backend_t cop_sim_backend;
+
+/* Starts the grace of the victims that have been chosen since the last call. */
+extern void cop_sim_warn_victims(cop_sim_t *sim);
+
+/* pass.c */
+
+/* A job in one of its partitions, as the schedulers see them in turn */
+typedef struct {
+	cop_sim_job_t *job;
+	size_t part;
+	int64_t key;
+} cop_sim_turn_t;
+
+typedef enum {
+	COP_SIM_STARTED,
+	COP_SIM_SKIPPED, /* for a rule, for licences, or since it can never run
+			  */
+	COP_SIM_NO_ROOM,
+} cop_sim_try_t;
+
+/* RET a new array of the jobs that are ready, in the order of scheduling */
+extern cop_sim_turn_t *cop_sim_line_up(cop_sim_t *sim, size_t *count);
+
+/* Runs the selector for an open selection, through the core if it enforces. */
+extern bool cop_sim_select(cop_sim_t *sim, cop_selection_t *selection);
+
+/* Tries to start one task on some of those nodes. */
+extern cop_sim_try_t cop_sim_try(cop_sim_t *sim, cop_sim_job_t *job,
+				 cop_job_part_t *job_part, cop_caller_t caller,
+				 const cop_nodes_t *nodes);
+
+#endif

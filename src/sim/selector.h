@@ -1,0 +1,45 @@
+/* selector.h - pick nodes for a job, from what the ledger's nodes have free */
+#ifndef COP_SIM_SELECTOR_H
+#define COP_SIM_SELECTOR_H
+
+#include "src/sim/sim.h"
+
+struct cop_sim_query {
+	const cop_sim_t *sim;
+	const cop_sim_job_t *job;
+	cop_request_t request;
+	uint32_t req_nodes; /* it takes this many if they are there */
+	const cop_nodes_t *nodes; /* on offer */
+
+	/* Jobs count as gone if they end by when, or are in gone. */
+	time_t when; /* 0 for none, and COP_NEVER for all */
+	const cop_ptrmap_t *gone; /* by cop_job_t; may be NULL */
+
+	cop_sim_pick_t
+		*picks; /* OUT: in rising order; has room for max_nodes */
+	uint32_t count;
+};
+
+/* RET whether the query counts a job as being on its node */
+static inline bool cop_sim_is_there(const cop_sim_query_t *query,
+				    const cop_node_job_t *entry)
+{
+	return entry->end > query->when &&
+	       !(query->gone && cop_ptrmap_find(query->gone, entry->job));
+}
+
+/*
+ * Takes the first nodes that have room, or those with most free CPUs for a job
+ * that spreads some. It finds room wherever there is any, unless such a job
+ * may also span several switches.
+ * RET whether it has picked nodes
+ */
+extern bool cop_sim_pick(cop_sim_query_t *query);
+
+/* request.c: RET a new allocation, of what the job would hold on those nodes */
+extern cop_alloc_t *cop_sim_alloc(const cop_sim_t *sim,
+				  const cop_sim_job_t *job,
+				  const cop_queue_t *queue,
+				  const cop_sim_pick_t *picks, uint32_t count);
+
+#endif

@@ -1,0 +1,240 @@
+/*
+ * sim.h - a model of Slurm, on which the core runs as it does in slurmctld
+ *
+ * Time jumps from one event to the next. The model has Slurm's main scheduler,
+ * backfill and a node selector, and leaves every rule of a queue to the core.
+ * The same calls give the same results.
+ */
+#ifndef COP_SIM_H
+#define COP_SIM_H
+
+#include "src/common/cluster/future.h"
+#include "src/common/sched/sched.h"
+#include "src/sim/events.h"
+
+typedef struct cop_sim cop_sim_t;
+typedef struct cop_sim_query cop_sim_query_t;
+
+/* A node's line in slurm.conf. Lists have commas. Only name is owned. */
+typedef struct {
+	char *name;
+	int cpus, mem, gpus;
+	const char *gpu_type; /* a100, or NULL */
+	const char *gres; /* all other kinds: fpga:2,nic:fast:1 */
+	const char *partitions, *features;
+	uint32_t leaf; /* its switch, numbered from 0 */
+	bool down;
+} cop_sim_node_t;
+
+/* A job's options, and how it behaves. Its strings must outlast the job. */
+typedef struct {
+	const char *user, *group, *account, *qos, *comment;
+	const char *queue; /* that it names, or NULL */
+	const char *partitions; /* NULL for the default */
+
+	int nodes, max_nodes; /* 0 is 1, and no range */
+	int cpus, mem, gpus; /* on each node; it has a CPU at least */
+	int spread; /* further CPUs, on any of its nodes */
+	const char *gpu_type, *gres; /* on each node */
+	const char *licenses; /* matlab:2,ansys */
+	const char *features; /* that each of its nodes must have */
+	const char *nodelist; /* n[1-2] */
+	int switches; /* the most leaf switches that it may span, or 0 */
+	bool exclusive, exclusive_user;
+	bool reserved; /* whichever nodes it gets count as its reservation's */
+
+	uint32_t tasks; /* above 1 for an array */
+	uint32_t priority;
+	uint32_t time_limit; /* seconds, as all times here; 0 for none */
+	uint32_t signal_lead;
+	bool no_requeue, held;
+	bool exempt; /* from preemption, by a rule of Slurm's */
+
+	uint32_t run_time; /* 0 if it runs until something ends it */
+	uint32_t lingers; /* as a victim, after its grace */
+	uint32_t epilog;
+} cop_sim_spec_t;
+
+typedef struct {
+	const char *name;
+	bool barred;
+} cop_sim_job_part_t;
+
+typedef struct cop_sim_job {
+	uint32_t id;
+	uint32_t
+		array_id; /* in a task that was split off an array; or else 0 */
+	cop_sim_spec_t spec; /* with defaults; tasks counts those that wait */
+	cop_job_t *record; /* in the ledger; NULL once the job is over */
+	char *queue;
+	cop_job_state_t state; /* COP_WAITING once it is over, too */
+	bool started; /* now or before */
+	struct cop_sim_job
+		*leader; /* in a heterogeneous job's other components */
+	const char *partition; /* of its last run */
+
+	time_t submitted;
+	time_t since; /* when it started, or else when it may start */
+	time_t killed_at; /* the end of its grace; 0 unless it is a victim */
+	time_t ended;
+	uint32_t preemptions;
+	uint32_t earlier_run; /* in the runs that were preempted */
+
+	/* The rest is for this folder. */
+	cop_sim_job_part_t *parts;
+	size_t part_count;
+	const cop_tres_t *per_node, *licenses;
+	cop_nodes_t *required;
+	time_t due; /* of its next event; its other events are void */
+	size_t place; /* among the live jobs */
+} cop_sim_job_t;
+
+typedef struct {
+	cop_sim_job_t *victim, *claimant;
+	const char *grounds;
+	time_t time;
+} cop_sim_preemption_t;
+
+/* One node of a job */
+typedef struct {
+	uint32_t node;
+	int cpus;
+} cop_sim_pick_t;
+
+/* Each may be NULL. */
+typedef struct {
+	/* In place of cop_sim_pick(), which it may call */
+	bool (*pick)(cop_sim_query_t *query);
+
+	/* The preemptions from first on are of one claim, and not yet warned.
+	 */
+	void (*claimed)(cop_sim_t *sim, size_t first);
+
+	/* A job has started, or its run is about to end. */
+	void (*started)(cop_sim_t *sim, const cop_sim_job_t *job);
+	void (*stopping)(cop_sim_t *sim, const cop_sim_job_t *job);
+
+	/* For cop_sim_submit_at(). The sim's refusal says why. */
+	void (*refused)(cop_sim_t *sim, const cop_sim_spec_t *spec);
+
+	void *arg;
+} cop_sim_hooks_t;
+
+struct cop_sim {
+	/* After a change to these three, call cop_sim_read_nodes(). */
+	cop_sim_node_t *nodes;
+	const char *licenses;
+	const char *default_partition;
+
+	/* These may be changed between calls. Each starts as Slurm has it. */
+	uint32_t requeue_delay;
+	uint32_t bf_interval; /* 0 turns backfill off */
+	uint32_t bf_window, bf_max_job_test;
+	bool frozen; /* neither scheduler runs */
+	cop_backend_t backend;
+	cop_sim_hooks_t hooks;
+
+	/* These are to be read. */
+	time_t now;
+	uint32_t node_count;
+	cop_policy_t *policy;
+	cop_sched_t *sched;
+	cop_ledger_t *ledger;
+	cop_vec_t jobs; /* cop_sim_job_t, by id - 1 */
+	cop_vec_t live; /* those that are not over, in no order */
+	cop_vec_t preemptions; /* cop_sim_preemption_t; reported ones too */
+	cop_routing_t routing; /* these two are of the last submission */
+	char *refusal;
+	uint64_t steps; /* the moments at which anything was done */
+
+	/* The rest is for this folder. */
+	cop_sim_events_t events;
+	time_t tick_due;
+	bool pass_wanted, backfill_wanted;
+	bool has_reserved_jobs;
+	size_t warned; /* of the preemptions */
+	uint64_t selections;
+	cop_map_t tres_table;
+	cop_map_t features; /* cop_nodes_t by name */
+	cop_map_t partition_names; /* which outlast each ledger */
+	cop_nodes_t *up, *completing;
+	time_t *clean_at; /* by node: the end of its last epilog */
+	uint32_t *leaf_of, leaf_count;
+};
+
+/* The cluster and its clock */
+
+/* Nodes are named n0, n1 and so on. Describe them, and then load a policy. */
+extern cop_sim_t *cop_sim_create(uint32_t node_count, time_t now);
+
+/* Accepts NULL. */
+extern void cop_sim_destroy(cop_sim_t *sim);
+
+/*
+ * Takes the policy, and adds the cluster's GRES and licences to its resources.
+ * As in a reconfigure, jobs and claims go over to a new ledger.
+ */
+extern void cop_sim_load(cop_sim_t *sim, cop_policy_t *policy);
+
+/*
+ * Goes through all events up to that time, and then sets the clock to it. With
+ * COP_NEVER, stops at the last event. What the caller has changed since the
+ * last step is noticed a second later.
+ */
+extern void cop_sim_run_until(cop_sim_t *sim, time_t until);
+
+/* Has the next second take a step, as after any change. */
+extern void cop_sim_wake(cop_sim_t *sim);
+
+/* The parts of a step, for a caller that wants only one of them */
+extern void cop_sim_refresh(cop_sim_t *sim);
+extern void cop_sim_reclaim(cop_sim_t *sim);
+extern void cop_sim_pass(cop_sim_t *sim);
+extern void cop_sim_backfill(cop_sim_t *sim);
+
+/* Ignores a GRES or licence that was unknown when the policy was loaded. */
+extern void cop_sim_read_nodes(cop_sim_t *sim);
+
+/* Jobs */
+
+/* RET the job, or NULL with the sim's refusal set */
+extern cop_sim_job_t *cop_sim_submit(cop_sim_t *sim,
+				     const cop_sim_spec_t *spec);
+
+/* Borrows spec until that time. */
+extern void cop_sim_submit_at(cop_sim_t *sim, const cop_sim_spec_t *spec,
+			      time_t when);
+
+/* Makes comp a component of a heterogeneous job. */
+extern void cop_sim_join(cop_sim_t *sim, cop_sim_job_t *leader,
+			 cop_sim_job_t *comp);
+
+static inline cop_sim_job_t *cop_sim_job(const cop_sim_t *sim, uint32_t id)
+{
+	return sim->jobs.items[id - 1];
+}
+
+/*
+ * Asks no rule, so it also serves for the jobs that run when a history begins.
+ * IN picks - in rising order of node
+ * RET the job, or the task that has been split off an array
+ */
+extern cop_sim_job_t *cop_sim_start(cop_sim_t *sim, cop_sim_job_t *job,
+				    const cop_job_part_t *job_part,
+				    const cop_sim_pick_t *picks,
+				    uint32_t count);
+
+/* These two take all components of a job. */
+extern void cop_sim_end(cop_sim_t *sim, cop_sim_job_t *job);
+extern void cop_sim_requeue(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* The job gives up its CPUs, and stays until it is ended or requeued. */
+extern void cop_sim_suspend(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* Sets the node down, and requeues the jobs that run there. */
+extern void cop_sim_fail_node(cop_sim_t *sim, uint32_t node);
+
+/* Call it after a change to a job's since, earlier_run, priority or held. */
+extern void cop_sim_update(cop_sim_t *sim, cop_sim_job_t *job);
+
+#endif

@@ -1,0 +1,117 @@
+/* audit_test.c - random sites keep every promise of reclaim */
+#include <stdlib.h>
+
+#include "testsuite/unit/audit.h"
+
+#define BUSY_SECONDS 150
+#define MAX_LIVE 36
+
+/* Longer than any wait that the core sets itself between two tries */
+#define QUIET_SECONDS 75
+#define SETTLING_SECONDS 1500
+
+static void _tick(site_t *site)
+{
+	run_for(1);
+	audit_second(site);
+	if (sim->now % 16 == 0)
+		check_ledger();
+}
+
+static void _toggle_node(site_t *site)
+{
+	uint32_t node = draw(&site->random, sim->node_count);
+
+	if (sim->nodes[node].down) {
+		sim->nodes[node].down = false;
+		cop_sim_read_nodes(sim);
+	} else {
+		cop_sim_fail_node(sim, node);
+	}
+	audit_excuse(site);
+}
+
+static void _cancel_one(site_t *site)
+{
+	cop_sim_job_t *job =
+		sim->live.items[draw(&site->random, sim->live.count)];
+
+	cop_sim_end(sim, job);
+}
+
+static void _happen(site_t *site, bool endless)
+{
+	uint32_t event = draw(&site->random, 200);
+
+	if (event < 130 && sim->live.count < MAX_LIVE) {
+		site_submit(site, endless);
+	} else if (event >= 175 && event < 197 && sim->live.count) {
+		_cancel_one(site);
+	} else if (event == 197 || event == 198) {
+		_toggle_node(site);
+	} else if (event == 199) {
+		site_change_policy(site);
+		audit_excuse(site);
+	}
+}
+
+/* Promise 9. No job arrives, and those that have time limits soon are done. */
+static void _settle(site_t *site)
+{
+	time_t last = sim->now, until = sim->now + SETTLING_SECONDS;
+
+	while (sim->now < last + QUIET_SECONDS) {
+		size_t before = sim->preemptions.count;
+
+		_tick(site);
+		if (sim->preemptions.count != before)
+			last = sim->now;
+		if (sim->now > until) {
+			audit_fail(site, "comes-to-an-end", 0,
+				   "preemption goes on");
+			return;
+		}
+	}
+}
+
+static bool _has_grounds(const char *grounds)
+{
+	COP_EACH (const cop_sim_preemption_t, preemption, &sim->preemptions)
+		if (!strcmp(preemption->grounds, grounds))
+			return true;
+	return false;
+}
+
+START_TEST(promises_are_kept)
+{
+	static const char *const grounds[] = { "guarantee", "own-nodes",
+					       "express", "balance",
+					       "soft-limit" };
+	int sites = unit_rounds(40), seen[COP_COUNT(grounds)] = { 0 };
+	site_t *site = cop_calloc(1, sizeof(*site));
+	size_t served = 0;
+
+	for (int seed = 0; seed < sites; seed++) {
+		site_open(site, seed);
+		for (int second = 0; second < BUSY_SECONDS; second++) {
+			_happen(site, seed % 2);
+			_tick(site);
+		}
+		_settle(site);
+		served += site->served;
+		for (size_t i = 0; i < COP_COUNT(grounds); i++)
+			seen[i] += _has_grounds(grounds[i]);
+	}
+	ck_assert_uint_gt(served, 3 * sites);
+	for (size_t i = 0; i < COP_COUNT(grounds); i++)
+		ck_assert_int_gt(seen[i], sites / 20);
+	free(site);
+}
+END_TEST
+
+extern Suite *unit_suite(void)
+{
+	const TTest *tests[] = { promises_are_kept };
+
+	return sim_suite("audit", tests, COP_COUNT(tests));
+}
