@@ -54,6 +54,12 @@ static inline uint32_t cop_job_claims(const cop_job_t *job)
 	return job->claimant ? job->claimant->claim_count : 0;
 }
 
+/* RET whether the last try met more than the round, so that no start is near */
+static inline bool cop_claimant_is_blocked(const cop_claimant_t *claimant)
+{
+	return claimant && claimant->obstacle > COP_OBSTACLE_ROUND;
+}
+
 /* COP_EACH_CLAIM (claim, job) { ... }: the job's claims, the newest first */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a declaration */
 #define COP_EACH_CLAIM(claim, job)                                             \

@@ -335,10 +335,8 @@ static void _rank_next(cop_order_t *order)
 {
 	cop_job_t *job = order->ledger->waiting.items[order->ranked];
 	cop_rank_t *ranks = _add_ranks(order, job->part_count);
-	/* A job whose claim has failed is not about to start. */
-	bool takes_room = !job->requeue_wait &&
-			  (!job->claimant ||
-			   job->claimant->obstacle <= COP_OBSTACLE_ROUND);
+	bool takes_room =
+		!job->requeue_wait && !cop_claimant_is_blocked(job->claimant);
 	const cop_job_part_t *best = NULL;
 	double most = 0;
 

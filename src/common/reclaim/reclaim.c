@@ -85,7 +85,7 @@ static due_t *_note_due(const cop_order_t *order, cop_job_t *job)
 }
 
 /* Starts the wait of each job that has gained grounds, and ends the others'. */
-static void _find_due(const cop_reclaim_t *reclaim, cop_vec_t *due)
+static void _find_due(cop_reclaim_t *reclaim, cop_vec_t *due)
 {
 	const cop_ledger_t *ledger = reclaim->ledger;
 
@@ -101,6 +101,7 @@ static void _find_due(const cop_reclaim_t *reclaim, cop_vec_t *due)
 			    (claimant->obstacle == COP_OBSTACLE_FAILED &&
 			     ledger->now < claimant->next_try))
 				continue;
+			reclaim->unsettled |= cop_claimant_is_blocked(claimant);
 			free(claimant);
 			job->claimant = NULL;
 			continue;
@@ -304,7 +305,7 @@ static bool _serve(cop_reclaim_t *reclaim, cop_job_t *job)
 {
 	job_plan_t plan = { .reclaim = reclaim, .job = job };
 	cop_claimant_t *claimant = job->claimant;
-	bool served = false;
+	bool served = false, was_blocked = cop_claimant_is_blocked(claimant);
 
 	claimant->obstacle = COP_OBSTACLE_NONE;
 	claimant->blocker = NULL;
@@ -316,6 +317,7 @@ static bool _serve(cop_reclaim_t *reclaim, cop_job_t *job)
 		_report(&plan);
 	else
 		served = _fits_round(&plan);
+	reclaim->unsettled |= was_blocked != cop_claimant_is_blocked(claimant);
 
 	if (served)
 		_carry_out(&plan);
@@ -347,11 +349,13 @@ static bool _wants_another_claim(const cop_reclaim_t *reclaim,
 
 extern cop_reclaim_result_t cop_reclaim_run(cop_reclaim_t *reclaim)
 {
+	uint32_t first_version = reclaim->ledger->claims_version;
 	cop_reclaim_result_t result = { cop_holds_review(reclaim), false };
 	uint32_t version = reclaim->ledger->claims_version;
 	int in_vain[2] = { 0 }, tries = 0;
 	cop_vec_t all_due = { 0 };
 
+	reclaim->unsettled = false;
 	cop_order_rank_pending(reclaim->order);
 	_find_due(reclaim, &all_due);
 	COP_EACH (const due_t, due, &all_due) {
@@ -375,6 +379,7 @@ extern cop_reclaim_result_t cop_reclaim_run(cop_reclaim_t *reclaim)
 	cop_vec_free(&all_due, free);
 	if (version != reclaim->ledger->claims_version)
 		result.room_is_free = cop_holds_review(reclaim);
+	reclaim->unsettled |= first_version != reclaim->ledger->claims_version;
 	return result;
 }
 
@@ -383,11 +388,23 @@ extern time_t cop_reclaim_next_due(const cop_reclaim_t *reclaim)
 	const cop_ledger_t *ledger = reclaim->ledger;
 	time_t next = COP_NEVER;
 
+	/* The next ranking and its targets may give other jobs grounds. */
+	if (reclaim->unsettled)
+		return ledger->now + 1;
 	COP_EACH (const cop_claim_t, claim, &ledger->claims)
 		next = COP_MIN(next, cop_hold_expiry(claim));
-	COP_EACH (const cop_job_t, job, &ledger->waiting)
-		if (job->claimant && cop_job_rights(reclaim->order, job) &&
-		    _wants_another_claim(reclaim, job))
+	COP_EACH (const cop_job_t, job, &ledger->waiting) {
+		const cop_claimant_t *claimant = job->claimant;
+
+		if (!claimant)
+			continue;
+		/* A penalty ends even while the job has no grounds. */
+		if (claimant->obstacle == COP_OBSTACLE_FAILED &&
+		    claimant->next_try > ledger->now)
+			next = COP_MIN(next, claimant->next_try);
+		else if (cop_job_rights(reclaim->order, job) &&
+			 _wants_another_claim(reclaim, job))
 			next = COP_MIN(next, _due_at(ledger, job));
+	}
 	return COP_MAX(next, ledger->now + 1);
 }

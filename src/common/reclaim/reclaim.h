@@ -83,6 +83,7 @@ typedef struct {
 	bool act; /* or else claims are only reported */
 
 	cop_ptrmap_t rounds; /* for round.c */
+	bool unsettled; /* the last run changed what a ranking depends on */
 } cop_reclaim_t;
 
 typedef struct {
