@@ -55,6 +55,13 @@ testsuite_unit_audit_test_SOURCES = \
 	testsuite/unit/audit_test.c
 testsuite_unit_audit_test_LDADD = $(SIM_TEST_LIBS)
 
+.PHONY: check-mutations
+check-local: check-mutations
+check-mutations: testsuite/unit/audit_test
+	@$(top_srcdir)/testsuite/unit/mutations $(COMPILE) -- \
+		$(testsuite_unit_audit_test_OBJECTS) $(SIM_TEST_LIBS) \
+		$(CHECK_LIBS) $(LDFLAGS) $(LIBS)
+
 check_PROGRAMS += testsuite/unit/cases_test
 testsuite_unit_cases_test_SOURCES = testsuite/unit/cases_test.c
 testsuite_unit_cases_test_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
@@ -103,3 +110,25 @@ testsuite_unit_victims_test_LDADD = $(SIM_TEST_LIBS)
 check_PROGRAMS += testsuite/unit/wait_test
 testsuite_unit_wait_test_SOURCES = testsuite/unit/wait_test.c
 testsuite_unit_wait_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/sched_test
+testsuite_unit_sched_test_SOURCES = testsuite/unit/sched_test.c
+testsuite_unit_sched_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/cluster_test
+testsuite_unit_cluster_test_SOURCES = testsuite/unit/cluster_test.c
+testsuite_unit_cluster_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/whatif_test
+testsuite_unit_whatif_test_SOURCES = testsuite/unit/whatif_test.c
+testsuite_unit_whatif_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/sim_test
+testsuite_unit_sim_test_SOURCES = testsuite/unit/sim_test.c
+testsuite_unit_sim_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/tick_test
+testsuite_unit_tick_test_SOURCES = \
+	testsuite/unit/audit_site.c \
+	testsuite/unit/tick_test.c
+testsuite_unit_tick_test_LDADD = $(SIM_TEST_LIBS)

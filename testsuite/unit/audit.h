@@ -30,6 +30,7 @@ typedef struct {
 	queue_t queues[MAX_QUEUES];
 	int queue_count;
 	uint32_t owned; /* the first so many nodes are the owner's */
+	const queue_t *busy_owner; /* it gets half of the jobs; or NULL */
 	bool balance;
 	int round_limit, factor; /* percent */
 	int soft_cpus[USERS], max_cpus[USERS]; /* 0 for none */

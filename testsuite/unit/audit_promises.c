@@ -260,6 +260,11 @@ static void _audit_victim(const site_t *site,
 		!from->protected && (to->express || !from->express), job);
 	PROMISE("safe-on-own-nodes", !from->owner || _touches(victim, false),
 		job);
+	PROMISE("victims-leave", victim->record->leaving, job);
+	PROMISE("no-revenge",
+		!job->preemptions || !strcmp(grounds, "own-nodes") ||
+			!strcmp(grounds, "guarantee"),
+		job);
 	if (!strcmp(grounds, "own-nodes")) {
 		PROMISE("own-nodes-only",
 			to->owner && !from->owner && _touches(victim, true),
@@ -269,21 +274,16 @@ static void _audit_victim(const site_t *site,
 			_borrows(site, victim, to, _asked(&job->spec), 1, gone),
 			job);
 	} else if (!strcmp(grounds, "balance")) {
-		PROMISE("balance-only-if-set",
-			site->balance && !job->preemptions, job);
+		PROMISE("balance-only-if-set", site->balance, job);
 		PROMISE("dead-zone",
 			_borrows(site, victim, to, _asked(&job->spec), 1.1,
 				 gone),
 			job);
 	} else if (!strcmp(grounds, "express")) {
-		PROMISE("express-only",
-			to->express && !from->express && !job->preemptions,
-			job);
+		PROMISE("express-only", to->express && !from->express, job);
 	} else {
 		PROMISE("over-soft-only",
-			soft && _user_cpus(_user(victim), gone) > soft &&
-				!job->preemptions,
-			job);
+			soft && _user_cpus(_user(victim), gone) > soft, job);
 	}
 }
 
@@ -314,6 +314,9 @@ static void _audit_room(const site_t *site, const cop_claim_t *claim,
 	}
 	/* Else room that would do may be more than a share covers. */
 	if (_has_ceiling(queue) || job->spec.exclusive)
+		return;
+	/* The selector may spread CPUs over room that another claim holds. */
+	if (job->spec.spread && sim->ledger->claims.count > 1)
 		return;
 	for (size_t i = first; i < sim->preemptions.count; i++) {
 		const cop_sim_preemption_t *preemption =
@@ -368,6 +371,8 @@ extern void audit_claim(cop_sim_t *cluster, size_t first)
 	PROMISE("victims-have-a-hold",
 		claims->count && cop_job_claims(job->record), job);
 	claim = job->record->claimant->claims;
+	PROMISE("one-claim-a-task",
+		cop_job_claims(job->record) <= job->spec.tasks, job);
 	PROMISE("reclaim-after", sim->now >= job->since + RECLAIM_AFTER, job);
 	_mark_ending(&gone, GRACE_TIME);
 	for (size_t i = first; i < cluster->preemptions.count; i++) {
@@ -448,17 +453,22 @@ static bool _fits_guarantee(const site_t *site, const cop_sim_job_t *job)
 	return !_has_ceiling(queue);
 }
 
-/* Room that costs no victim is not held against a starving job of the queue. */
-static bool _waits_behind_starving(const site_t *site, const cop_sim_job_t *job)
+/*
+ * Room that costs no victim does not take a job past a starving one of its
+ * queue, nor past any if the queue is guaranteed the whole pool.
+ */
+static bool _waits_in_line(const site_t *site, const cop_sim_job_t *job)
 {
+	bool in_line =
+		_guarantee(site_queue(site, job), DIM_CPU) >= _pool(DIM_CPU);
 	gone_set_t ending = { 0 };
 
-	_mark_ending(&ending, GRACE_TIME + RECLAIM_AFTER);
 	COP_EACH (const cop_sim_job_t, other, &sim->live)
-		if (!alloc_of(other) && !strcmp(other->queue, job->queue) &&
-		    sim->now - other->since >= STARVE_AFTER)
-			return _could_start(site, job, NULL, &ending, false);
-	return false;
+		in_line |= !alloc_of(other) &&
+			   !strcmp(other->queue, job->queue) &&
+			   sim->now - other->since >= STARVE_AFTER;
+	_mark_ending(&ending, GRACE_TIME + RECLAIM_AFTER);
+	return in_line && _could_start(site, job, NULL, &ending, false);
 }
 
 /* Enough for a claim to be servable, though not needed for it */
@@ -490,7 +500,7 @@ static bool _is_servable(const site_t *site, const cop_sim_job_t *job)
 		servable = room[i].allowed && _could_clear(site, job, i, room);
 		free(room);
 	}
-	return servable && !_waits_behind_starving(site, job);
+	return servable && !_waits_in_line(site, job);
 }
 
 static void _audit_waiting(site_t *site, const cop_sim_job_t *job)
@@ -508,6 +518,10 @@ static void _audit_waiting(site_t *site, const cop_sim_job_t *job)
 	/* Promise 8 */
 	PROMISE("next-round",
 		!next_round || claimant->next_try <= site->round_ends, job);
+	PROMISE("first-claim-whole",
+		!next_round || sim->now < site->round_ends ||
+			!_is_servable(site, job),
+		job);
 	if (next_round || job->spec.tasks > 1 || !_is_servable(site, job))
 		*since = 0;
 	else if (!*since)
@@ -566,11 +580,8 @@ extern void audit_start(cop_sim_t *cluster, const cop_sim_job_t *job)
 extern void audit_second(site_t *site)
 {
 	ck_assert_uint_lt(sim->jobs.count, MAX_JOBS - 64);
-	COP_EACH (const cop_sim_job_t, job, &sim->live) {
+	COP_EACH (const cop_sim_job_t, job, &sim->live)
 		_audit_waiting(site, job);
-		PROMISE("victims-leave",
-			job->record->leaving == (job->killed_at != 0), job);
-	}
 }
 
 extern void audit_fail(const site_t *site, const char *promise, uint32_t job,

@@ -52,7 +52,7 @@ static void _draw_capacities(site_t *site, const queue_t *parent)
 
 static void _draw_policy(site_t *site)
 {
-	bool soft = ONE_IN(3);
+	bool soft = ONE_IN(3) || site->busy_owner;
 
 	_draw_capacities(site, NULL);
 	site->balance = ONE_IN(3);
@@ -132,6 +132,8 @@ static cop_sim_spec_t _draw_spec(site_t *site, bool endless)
 {
 	cop_sim_spec_t spec = { .queue = _draw_leaf(site)->name };
 
+	if (site->busy_owner && ONE_IN(2))
+		spec.queue = site->busy_owner->name;
 	spec.user = site_users[DRAW(USERS)];
 	spec.nodes = ONE_IN(4) ? 2 + DRAW(2) : 1;
 	spec.cpus = 1 + DRAW(ONE_IN(2) ? 2 : 4);
@@ -159,7 +161,11 @@ extern void site_open(site_t *site, uint64_t seed)
 	*site = (site_t){ .seed = seed, .random = seed };
 	_add_children(site, NULL, 1);
 	if (ONE_IN(3)) {
-		_draw_leaf(site)->owner = true;
+		queue_t *owner = _draw_leaf(site);
+
+		owner->owner = true;
+		/* Its own jobs then compete for its nodes, over soft limits. */
+		site->busy_owner = ONE_IN(2) ? owner : NULL;
 		site->owned = 1 + DRAW(2);
 	}
 	_draw_policy(site);
@@ -169,9 +175,6 @@ extern void site_open(site_t *site, uint64_t seed)
 	_draw_nodes(site);
 	sim->bf_interval = 1 + DRAW(MAX_BF_INTERVAL);
 	sim->bf_window = ONE_IN(2) ? 0 : 600;
-	sim->hooks.claimed = audit_claim;
-	sim->hooks.started = audit_start;
-	sim->hooks.arg = site;
 }
 
 extern void site_change_policy(site_t *site)

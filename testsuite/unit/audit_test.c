@@ -87,12 +87,15 @@ START_TEST(promises_are_kept)
 	static const char *const grounds[] = { "guarantee", "own-nodes",
 					       "express", "balance",
 					       "soft-limit" };
-	int sites = unit_rounds(40), seen[COP_COUNT(grounds)] = { 0 };
+	int sites = unit_rounds(80), seen[COP_COUNT(grounds)] = { 0 };
 	site_t *site = cop_calloc(1, sizeof(*site));
 	size_t served = 0;
 
 	for (int seed = 0; seed < sites; seed++) {
 		site_open(site, seed);
+		sim->hooks.claimed = audit_claim;
+		sim->hooks.started = audit_start;
+		sim->hooks.arg = site;
 		for (int second = 0; second < BUSY_SECONDS; second++) {
 			_happen(site, seed % 2);
 			_tick(site);

@@ -1,4 +1,4 @@
-/* container_test.c - maps and vectors */
+/* container_test.c - maps, tables by address, and vectors */
 #include <stdlib.h>
 
 #include "testsuite/unit/sim_suite.h"
@@ -70,6 +70,52 @@ START_TEST(map_walk_may_remove)
 }
 END_TEST
 
+START_TEST(ptrmap_keeps_its_rows_as_it_grows)
+{
+	int model[KEYS] = { 0 };
+	cop_ptrmap_t table = { 0 };
+	uint64_t random = 0;
+	size_t count = 0;
+
+	for (int step = 0; step < 3000; step++) {
+		int key = draw(&random, KEYS), *row;
+
+		ck_assert(!cop_ptrmap_find(&table, &values[key]) ==
+			  !model[key]);
+		row = cop_ptrmap_get(&table, &values[key], 3 * sizeof(*row));
+		ck_assert(row[0] == model[key] && row[2] == -model[key]);
+		count += !model[key];
+		row[0] = model[key] = 1 + step;
+		row[2] = -row[0];
+		ck_assert_uint_eq(table.count, count);
+	}
+	cop_ptrmap_free(&table);
+	ck_assert_ptr_null(cop_ptrmap_find(&table, values));
+}
+END_TEST
+
+START_TEST(cleared_ptrmap_gives_rows_of_zeros)
+{
+	cop_ptrmap_t table = { 0 };
+
+	cop_ptrmap_clear(&table);
+	for (int round = 0; round < 2; round++) {
+		for (int key = 0; key < KEYS; key++) {
+			double *row;
+
+			ck_assert_ptr_null(
+				cop_ptrmap_find(&table, &values[key]));
+			row = cop_ptrmap_get(&table, &values[key],
+					     sizeof(*row));
+			ck_assert(*row == 0);
+			*row = 1;
+		}
+		cop_ptrmap_clear(&table);
+	}
+	cop_ptrmap_free(&table);
+}
+END_TEST
+
 START_TEST(vec_sorts_removes_and_truncates)
 {
 	cop_vec_t vec = { 0 };
@@ -97,6 +143,8 @@ extern Suite *unit_suite(void)
 		map_agrees_with_an_array,
 		map_keys_differ_by_length,
 		map_walk_may_remove,
+		ptrmap_keeps_its_rows_as_it_grows,
+		cleared_ptrmap_gives_rows_of_zeros,
 		vec_sorts_removes_and_truncates,
 	};
 
