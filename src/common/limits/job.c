@@ -99,12 +99,14 @@ static bool _is_still_over(const cop_verdict_t *over,
 extern bool cop_limits_check(cop_ledger_t *ledger, const cop_attempt_t *attempt,
 			     cop_verdict_t *verdict)
 {
-	cop_whatif_t whatif = { 0 };
-	cop_attempt_t first = *attempt;
+	cop_whatif_t whatif;
+	cop_attempt_t first;
 	bool passes;
 
 	if (!attempt->job->next_comp && !cop_job_claims(attempt->job))
 		return cop_limits_check_task(ledger, attempt, verdict);
+	whatif = (cop_whatif_t){ 0 };
+	first = *attempt;
 	/* One of the job's claims is for this very task, so it is left out. */
 	COP_EACH_HET_COMP (comp, attempt->job)
 		if (cop_job_claims(comp))

@@ -402,7 +402,7 @@ extern void cop_order_rank_pending(cop_order_t *order)
 	    !cop_jobs_follow(ledger, order->ranked))
 		_start_anew(order);
 	while (order->ranked < ledger->waiting.count) {
-		cop_fetch_ahead(&ledger->waiting, order->ranked);
+		cop_fetch_ahead(order, order->ranked);
 		_rank_next(order);
 	}
 	if (order->any_starving)

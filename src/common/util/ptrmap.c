@@ -6,47 +6,51 @@
 
 #include "src/common/util/memory.h"
 
-#define FIRST_ROOM 16
+#define FIRST_ROOM 64
+#define SLOTS_PER_ROW 8
 
-static void _grow(cop_ptrmap_t *table)
+static void _grow(cop_ptrmap_t *table, size_t row_size)
 {
 	cop_ptrmap_t old = *table;
 
 	table->room = COP_MAX(2 * old.room, FIRST_ROOM);
-	table->slots = cop_calloc(table->room, table->slot_size);
+	table->slots = cop_calloc(table->room, sizeof(*table->slots));
+	table->rows = cop_realloc(NULL, table->room / SLOTS_PER_ROW, row_size);
+	if (old.count)
+		memcpy(table->rows, old.rows, old.count * row_size);
 	for (size_t i = 0; i < old.room; i++) {
-		const void **slot =
-			(const void **) (old.slots + i * old.slot_size);
+		cop_ptrmap_slot_t slot = old.slots[i];
 
-		if (*slot)
-			memcpy(cop_ptrmap_slot(table, *slot), slot,
-			       old.slot_size);
+		if (!slot.key)
+			continue;
+		slot.row = table->rows + ((char *) slot.row - old.rows);
+		*cop_ptrmap_slot(table, slot.key) = slot;
 	}
-	free(old.slots);
+	cop_ptrmap_free(&old);
 }
 
 extern void *cop_ptrmap_add(cop_ptrmap_t *table, const void *key, size_t size)
 {
-	const void **slot;
+	size_t row_size = COP_MAX(size, 1);
+	void *row;
 
-	table->slot_size =
-		(1 + (size + sizeof(key) - 1) / sizeof(key)) * sizeof(key);
-	if (2 * ++table->count > table->room)
-		_grow(table);
-	slot = cop_ptrmap_slot(table, key);
-	*slot = key;
-	return slot + 1;
+	if (table->count == table->room / SLOTS_PER_ROW)
+		_grow(table, row_size);
+	row = memset(table->rows + table->count++ * row_size, 0, row_size);
+	*cop_ptrmap_slot(table, key) = (cop_ptrmap_slot_t){ key, row };
+	return row;
 }
 
 extern void cop_ptrmap_clear(cop_ptrmap_t *table)
 {
 	if (table->count)
-		memset(table->slots, 0, table->room * table->slot_size);
+		memset(table->slots, 0, table->room * sizeof(*table->slots));
 	table->count = 0;
 }
 
 extern void cop_ptrmap_free(cop_ptrmap_t *table)
 {
 	free(table->slots);
+	free(table->rows);
 	*table = (cop_ptrmap_t){ 0 };
 }

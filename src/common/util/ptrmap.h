@@ -10,34 +10,39 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef struct {
+	const void *key; /* NULL in a free slot */
+	void *row;
+} cop_ptrmap_slot_t;
+
 /* All zeros is an empty table. */
 typedef struct {
-	char *slots; /* each is a key, or NULL, and then the row */
-	size_t slot_size;
-	size_t count, room; /* room is a power of two */
+	cop_ptrmap_slot_t *slots; /* mostly free, so that few keys collide */
+	char *rows; /* side by side, to take little of the processor's cache */
+	size_t count, room; /* room is that of slots, and a power of two */
 } cop_ptrmap_t;
 
-static inline const void **cop_ptrmap_slot(const cop_ptrmap_t *table,
-					   const void *key)
+/* RET the slot at which the search for a key begins */
+static inline size_t cop_ptrmap_home(const cop_ptrmap_t *table, const void *key)
 {
-	size_t at = (uintptr_t) key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+	return ((uintptr_t) key * UINT64_C(0x9e3779b97f4a7c15) >> 32) &
+	       (table->room - 1);
+}
 
-	for (;; at++) {
-		const void **slot = (const void **) (table->slots +
-						     (at & (table->room - 1)) *
-							     table->slot_size);
+static inline cop_ptrmap_slot_t *cop_ptrmap_slot(const cop_ptrmap_t *table,
+						 const void *key)
+{
+	size_t at = cop_ptrmap_home(table, key);
 
-		if (*slot == key || !*slot)
-			return slot;
-	}
+	while (table->slots[at].key != key && table->slots[at].key)
+		at = (at + 1) & (table->room - 1);
+	return &table->slots[at];
 }
 
 /* RET the key's row, which lasts until another is added; or NULL */
 static inline void *cop_ptrmap_find(const cop_ptrmap_t *table, const void *key)
 {
-	const void **slot = table->count ? cop_ptrmap_slot(table, key) : NULL;
-
-	return slot && *slot ? slot + 1 : NULL;
+	return table->count ? cop_ptrmap_slot(table, key)->row : NULL;
 }
 
 /* RET a new row of zeros for a key that has none; each call gives one size */
