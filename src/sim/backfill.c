@@ -3,8 +3,12 @@
 
 #include <stdlib.h>
 
+#include "src/common/sched/nodes.h"
 #include "src/common/sched/pass.h"
 #include "src/sim/internal.h"
+
+/* The least seconds from one try of a job to the next; each try doubles it. */
+#define RESOLUTION 60
 
 /* The nodes that are kept for one job, or for one component */
 typedef struct {
@@ -32,13 +36,13 @@ static time_t _avoid_plans(const cop_vec_t *plans, time_t start,
 	return first_end;
 }
 
-/* RET the earliest run that delays no plan, or NULL if there is none in sight
+/* RET an early run that delays no plan, or NULL if there is none in sight
  */
 static planned_run_t *_find_run(cop_sim_t *sim, const cop_vec_t *plans,
 				const cop_selection_t *offer)
 {
 	uint32_t limit = offer->job_part->time_limit;
-	time_t from = sim->now;
+	time_t from = sim->now, step = RESOLUTION;
 	planned_run_t *run = NULL;
 
 	while (!run && from <= sim->now + sim->bf_window) {
@@ -54,8 +58,7 @@ static planned_run_t *_find_run(cop_sim_t *sim, const cop_vec_t *plans,
 
 			start = COP_MAX(selection.start, from);
 			_avoid_plans(plans, start, limit, clear);
-			if (later >= start &&
-			    cop_nodes_equal(clear, selection.nodes)) {
+			if (cop_nodes_equal(clear, selection.nodes)) {
 				run = cop_calloc(1, sizeof(*run));
 				*run = (planned_run_t){
 					cop_sim_job(sim, offer->job->id),
@@ -64,11 +67,12 @@ static planned_run_t *_find_run(cop_sim_t *sim, const cop_vec_t *plans,
 				};
 			} else {
 				free(clear);
-				later = COP_MIN(later, start);
+				later = start;
 			}
 		}
 		free(selection.nodes);
-		from = later;
+		from = COP_MAX(later, from + step);
+		step *= 2;
 	}
 	return run;
 }
@@ -149,18 +153,51 @@ static bool _serve(cop_sim_t *sim, cop_vec_t *plans, const cop_sim_turn_t *turn)
 	return started;
 }
 
+/* The job may have started in another partition, or been taken back. */
+static bool _is_waiting(const cop_sim_turn_t *turn)
+{
+	return turn->job->state == COP_WAITING &&
+	       !turn->job->record->requeue_wait;
+}
+
+/* RET whether the job would fit now beside the plans and holds */
+static bool _has_room(cop_sim_t *sim, const cop_vec_t *plans,
+		      const cop_sim_turn_t *turn)
+{
+	cop_job_t *job = turn->job->record;
+	cop_selection_t selection = { .job = job };
+	bool fits;
+
+	if (!_is_waiting(turn))
+		return false;
+	selection.job_part = &job->parts[turn->part];
+	if (!sim->backend.open(sim->sched, &selection))
+		return false;
+	_avoid_plans(plans, sim->now, selection.job_part->time_limit,
+		     selection.nodes);
+	if (!job->reserved)
+		cop_mask_by_holds(sim->sched, job, selection.nodes);
+	fits = sim->backend.select(sim->sched, &selection);
+	sim->backend.close(sim->sched, &selection);
+	return fits;
+}
+
 extern void cop_sim_backfill(cop_sim_t *sim)
 {
 	cop_vec_t plans = { 0 };
 	size_t count, tests = 0;
 	cop_sim_turn_t *line = cop_sim_line_up(sim, &count);
 
-	for (size_t i = 0; i < count; i++)
-		while (line[i].job->state == COP_WAITING &&
-		       !line[i].job->record->requeue_wait &&
+	count = COP_MIN(count, sim->bf_max_job_test);
+	for (size_t i = 0; i < count; i++) {
+		/* A plan matters only to later jobs that could start now. */
+		while (i < count && !_has_room(sim, &plans, &line[count - 1]))
+			count--;
+		while (i < count && _is_waiting(&line[i]) &&
 		       tests++ < sim->bf_max_job_test &&
 		       _serve(sim, &plans, &line[i]))
 			;
+	}
 	cop_backfill_end_cycle(sim->sched);
 	_drop_plans(&plans, 0);
 	cop_vec_free(&plans, NULL);

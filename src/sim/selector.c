@@ -34,8 +34,9 @@ static int _free_cpus(const cop_sim_query_t *query, uint32_t index)
 	COP_EACH_NODE_JOB (entry, node) {
 		if (cop_sim_is_there(query, entry)) {
 			if (request->exclusive ||
-			    request->clashes(query->job->record, entry->job,
-					     index))
+			    ((request->closes || node->closers) &&
+			     request->clashes(query->job->record, entry->job,
+					      index)))
 				return 0;
 		} else if (entry->end > query->when) {
 			COP_EACH_BIT (r, entry->tres->has)
