@@ -36,6 +36,16 @@ static cop_share_notes_t *_notes(cop_order_t *order, const cop_share_t *share)
 					      sizeof(double));
 }
 
+/* Gives notes to a share and to those above it. */
+static void _add_notes(cop_order_t *order, const cop_share_t *share)
+{
+	if (cop_ptrmap_find(&order->shares, share))
+		return;
+	do {
+		_notes(order, share);
+	} while ((share = share->parent));
+}
+
 static bool _is_too_large(const cop_job_part_t *job_part)
 {
 	const cop_tres_t *usable = &job_part->assoc->partition->usable;
@@ -81,8 +91,11 @@ static double _fit_limits(const entry_t *entry)
 static void _add_up(cop_whatif_t *whatif, cop_share_t *share,
 		    const cop_tres_t *tres, double tasks)
 {
-	for (; share && tasks > 0; share = share->parent)
+	if (tasks <= 0)
+		return;
+	do {
 		cop_usage_add(&share->usage, COP_CLAIMED, tres, tasks, whatif);
+	} while ((share = share->parent));
 }
 
 static void _lift(cop_rank_t *rank, int tier, double tasks)
@@ -282,9 +295,7 @@ static double _rank_in_partition(entry_t *entry)
 	*rank = (cop_rank_t){ .tier = COP_TIER_REST,
 			      .priority =
 				      job_part->assoc->queue->conf->priority };
-	for (const cop_share_t *up = job_part->assoc->share;
-	     up && !cop_ptrmap_find(&order->shares, up); up = up->parent)
-		_notes(order, up);
+	_add_notes(order, job_part->assoc->share);
 	_count_claims(entry);
 	/* A job that a limit holds back takes the place of the next to end. */
 	if ((wants_room || job->throttled) && !job->reserved &&
