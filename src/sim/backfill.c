@@ -36,8 +36,7 @@ static time_t _avoid_plans(const cop_vec_t *plans, time_t start,
 	return first_end;
 }
 
-/* RET an early run that delays no plan, or NULL if there is none in sight
- */
+/* RET an early run that delays no plan, or NULL if none is in sight */
 static planned_run_t *_find_run(cop_sim_t *sim, const cop_vec_t *plans,
 				const cop_selection_t *offer)
 {
@@ -77,9 +76,9 @@ static planned_run_t *_find_run(cop_sim_t *sim, const cop_vec_t *plans,
 	return run;
 }
 
-/* RET whether it has added a plan for a component in that partition */
-static bool _plan_comp(cop_sim_t *sim, cop_vec_t *plans, cop_job_t *comp,
-		       cop_job_part_t *job_part)
+/* Adds a plan for a component in a partition. RET its start, or COP_NEVER */
+static time_t _plan_comp(cop_sim_t *sim, cop_vec_t *plans, cop_job_t *comp,
+			 cop_job_part_t *job_part)
 {
 	cop_selection_t offer = { .job = comp,
 				  .job_part = job_part,
@@ -90,11 +89,11 @@ static bool _plan_comp(cop_sim_t *sim, cop_vec_t *plans, cop_job_t *comp,
 	if ((sim->sched->enforcing &&
 	     cop_pass_judge(sim->sched, &offer, true) != COP_MAY_TRY) ||
 	    !sim->backend.open(sim->sched, &offer))
-		return false;
+		return COP_NEVER;
 	if ((run = _find_run(sim, plans, &offer)))
 		cop_vec_add(plans, run);
 	sim->backend.close(sim->sched, &offer);
-	return run;
+	return run ? run->start : COP_NEVER;
 }
 
 static void _drop_plans(cop_vec_t *plans, size_t first)
@@ -134,17 +133,11 @@ static bool _serve(cop_sim_t *sim, cop_vec_t *plans, const cop_sim_turn_t *turn)
 	COP_EACH_HET_COMP (comp, job) {
 		size_t end = comp == job ? turn->part + 1 : comp->part_count;
 		size_t i = comp == job ? turn->part : 0;
-		const planned_run_t *run;
+		time_t own = COP_NEVER;
 
-		while (i < end &&
-		       !_plan_comp(sim, plans, comp, &comp->parts[i]))
-			i++;
-		if (i == end) {
-			start = COP_NEVER;
-			break;
-		}
-		run = plans->items[plans->count - 1];
-		start = COP_MAX(start, run->start);
+		for (; i < end && own == COP_NEVER; i++)
+			own = _plan_comp(sim, plans, comp, &comp->parts[i]);
+		start = COP_MAX(start, own);
 	}
 	if (start == sim->now)
 		started = _start_planned(sim, plans, first);

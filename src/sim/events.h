@@ -8,8 +8,7 @@
 
 typedef enum {
 	COP_EVENT_SUBMIT, /* about a cop_sim_spec_t */
-	COP_EVENT_JOB, /* a run, grace or requeue delay of a cop_sim_job_t ends
-			*/
+	COP_EVENT_JOB, /* a cop_sim_job_t's run or requeue delay ends */
 	COP_EVENT_EPILOG,
 } cop_sim_event_kind_t;
 

@@ -88,8 +88,7 @@ typedef struct {
 
 typedef enum {
 	COP_SIM_STARTED,
-	COP_SIM_SKIPPED, /* for a rule, for licences, or since it can never run
-			  */
+	COP_SIM_SKIPPED, /* for a rule or licences, or it can never run */
 	COP_SIM_NO_ROOM,
 } cop_sim_try_t;
 

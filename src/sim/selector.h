@@ -15,8 +15,8 @@ struct cop_sim_query {
 	time_t when; /* 0 for none, and COP_NEVER for all */
 	const cop_ptrmap_t *gone; /* by cop_job_t; may be NULL */
 
-	cop_sim_pick_t
-		*picks; /* OUT: in rising order; has room for max_nodes */
+	/* OUT: in rising order of node. It has room for max_nodes. */
+	cop_sim_pick_t *picks;
 	uint32_t count;
 };
 

@@ -19,8 +19,7 @@ static time_t _next_event(cop_sim_t *sim)
 	return COP_NEVER;
 }
 
-/* Like Slurm's, backfill skips a cycle if nothing has changed since its last.
- */
+/* As in Slurm, backfill skips a cycle if nothing has changed. */
 static time_t _next_backfill(const cop_sim_t *sim, time_t from)
 {
 	time_t interval = sim->bf_interval;

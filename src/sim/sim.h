@@ -62,15 +62,13 @@ typedef struct {
 
 typedef struct cop_sim_job {
 	uint32_t id;
-	uint32_t
-		array_id; /* in a task that was split off an array; or else 0 */
+	uint32_t array_id; /* 0 unless it was split off an array */
 	cop_sim_spec_t spec; /* with defaults; tasks counts those that wait */
 	cop_job_t *record; /* in the ledger; NULL once the job is over */
 	char *queue;
 	cop_job_state_t state; /* COP_WAITING once it is over, too */
 	bool started; /* now or before */
-	struct cop_sim_job
-		*leader; /* in a heterogeneous job's other components */
+	struct cop_sim_job *leader; /* NULL but in a later component */
 	const char *partition; /* of its last run */
 
 	time_t submitted;
@@ -106,8 +104,7 @@ typedef struct {
 	/* In place of cop_sim_pick(), which it may call */
 	bool (*pick)(cop_sim_query_t *query);
 
-	/* The preemptions from first on are of one claim, and not yet warned.
-	 */
+	/* A claim has the preemptions from first on, not yet warned. */
 	void (*claimed)(cop_sim_t *sim, size_t first);
 
 	/* A job has started, or its run is about to end. */

@@ -252,10 +252,10 @@ static void _audit_victim(const site_t *site,
 	const queue_t *from = site_queue(site, victim),
 		      *to = site_queue(site, job);
 	int soft = site->soft_cpus[_user(victim)];
-	const char *grounds = preemption->grounds;
+	const char *grounds = preemption->grounds ? preemption->grounds : "";
 
 	PROMISE("no-second-warning",
-		grounds && runs(victim) && !_is_gone(gone, victim), job);
+		*grounds && runs(victim) && !_is_gone(gone, victim), job);
 	PROMISE("protected",
 		!from->protected && (to->express || !from->express), job);
 	PROMISE("safe-on-own-nodes", !from->owner || _touches(victim, false),

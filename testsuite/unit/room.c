@@ -1,5 +1,4 @@
-/* room.c - whether a job of the partition main would fit, were some jobs gone
- */
+/* room.c - whether a job would fit, were some jobs gone */
 #include "testsuite/unit/room.h"
 
 #include <stdlib.h>
