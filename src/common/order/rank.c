@@ -36,6 +36,16 @@ static cop_share_notes_t *_notes(cop_order_t *order, const cop_share_t *share)
 					      sizeof(double));
 }
 
+/* Gives notes to a share and to those above it. */
+static void _add_notes(cop_order_t *order, const cop_share_t *share)
+{
+	if (cop_ptrmap_find(&order->shares, share))
+		return;
+	do {
+		_notes(order, share);
+	} while ((share = share->parent));
+}
+
 static bool _is_too_large(const cop_job_part_t *job_part)
 {
 	const cop_tres_t *usable = &job_part->assoc->partition->usable;
@@ -81,8 +91,11 @@ static double _fit_limits(const entry_t *entry)
 static void _add_up(cop_whatif_t *whatif, cop_share_t *share,
 		    const cop_tres_t *tres, double tasks)
 {
-	for (; share && tasks > 0; share = share->parent)
+	if (tasks <= 0)
+		return;
+	do {
 		cop_usage_add(&share->usage, COP_CLAIMED, tres, tasks, whatif);
+	} while ((share = share->parent));
 }
 
 static void _lift(cop_rank_t *rank, int tier, double tasks)
@@ -283,9 +296,7 @@ static double _rank_in_partition(entry_t *entry)
 	*rank = (cop_rank_t){ .tier = COP_TIER_REST,
 			      .priority =
 				      job_part->assoc->queue->conf->priority };
-	for (const cop_share_t *up = job_part->assoc->share;
-	     up && !cop_ptrmap_find(&order->shares, up); up = up->parent)
-		_notes(order, up);
+	_add_notes(order, job_part->assoc->share);
 	_count_claims(entry);
 	/* A job that a limit holds back takes the place of the next to end. */
 	if ((wants_room || job->throttled) && !job->reserved &&
@@ -336,10 +347,8 @@ static void _rank_next(cop_order_t *order)
 {
 	cop_job_t *job = order->ledger->waiting.items[order->ranked];
 	cop_rank_t *ranks = _add_ranks(order, job->part_count);
-	/* A job whose claim has failed is not about to start. */
-	bool takes_room = !job->requeue_wait &&
-			  (!job->claimant ||
-			   job->claimant->obstacle <= COP_OBSTACLE_ROUND);
+	bool takes_room =
+		!job->requeue_wait && !cop_claimant_is_blocked(job->claimant);
 	const cop_job_part_t *best = NULL;
 	double most = 0;
 
@@ -405,7 +414,7 @@ extern void cop_order_rank_pending(cop_order_t *order)
 	    !cop_jobs_follow(ledger, order->ranked))
 		_start_anew(order);
 	while (order->ranked < ledger->waiting.count) {
-		cop_fetch_ahead(&ledger->waiting, order->ranked);
+		cop_fetch_ahead(order, order->ranked);
 		_rank_next(order);
 	}
 	if (order->any_starving)
