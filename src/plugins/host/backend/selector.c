@@ -50,6 +50,26 @@ static bool _find_offer(cop_job_test_t *test)
 		bit_super_set(details->req_node_bitmap, test->nodes));
 }
 
+static int _is_not_pending(void *job_ptr, void *arg)
+{
+	(void) arg;
+	return !IS_JOB_PENDING(((job_record_t *) job_ptr));
+}
+
+/*
+ * A node's failure may requeue some components of a job and end the others.
+ * Slurm never starts the rest. No hook calls this, as it locks het_job_list.
+ */
+static bool _has_lost_component(const job_record_t *job_ptr)
+{
+	const job_record_t *leader =
+		job_ptr->het_job_id ? find_job_record(job_ptr->het_job_id) :
+				      NULL;
+
+	return leader && leader->het_job_list &&
+	       list_find_first_ro(leader->het_job_list, _is_not_pending, NULL);
+}
+
 static void _free_offer(host_offer_t *offer)
 {
 	FREE_NULL_BITMAP(offer->call.test.nodes);
@@ -174,7 +194,7 @@ extern bool host_selector_open(void *arg, cop_selection_t *selection)
 		return false;
 	}
 	if ((offer->pointed &&
-	     (!test->job_ptr->priority ||
+	     (!test->job_ptr->priority || _has_lost_component(test->job_ptr) ||
 	      !host_point_at_qos(test->job_ptr, NULL, NULL))) ||
 	    !_find_offer(test)) {
 		_free_offer(offer);
