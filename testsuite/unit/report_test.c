@@ -22,6 +22,7 @@ static const char conf[] =
 
 static cop_policy_t *policy;
 static cop_ledger_t *ledger;
+static cop_order_t *order;
 static json_object *document;
 static cop_error_t err;
 
@@ -68,14 +69,16 @@ static cop_job_t *_add_job(uint32_t id, const char *user, const char *queue,
 static void _add_nodes(void)
 {
 	cop_node_desc_t node = { .cpu_unit = 1, .usable = true };
-	uint32_t all[NODES];
+	cop_nodes_t *all = cop_nodes_create(NODES);
 
 	cop_tres_set(&node.capacity, COP_CPU, 4);
 	cop_tres_set(&node.capacity, COP_NODE, 1);
-	for (uint32_t i = 0; i < NODES; i++)
-		cop_node_set(ledger, all[i] = i, &node);
-	cop_partition_set_nodes(ledger, cop_partition_get(ledger, "main"), all,
-				NODES);
+	for (uint32_t i = 0; i < NODES; i++) {
+		cop_node_set(&ledger->cluster, i, &node);
+		cop_nodes_add(all, i);
+	}
+	cop_partition_set_nodes(&ledger->cluster,
+				cop_partition_get(ledger, "main"), all);
 	cop_partition_get(ledger, "empty");
 	cop_pools_measure(ledger);
 }
@@ -87,6 +90,7 @@ static void _setup(void)
 
 	policy = cop_conf_parse("/etc/c.conf", conf, &errors);
 	ledger = cop_ledger_create(policy, NOW);
+	order = cop_order_create(ledger);
 	_add_nodes();
 	for (int node = 0; node < 3; node++)
 		_add_job(1 + node, "bob", "b", 4, node);
@@ -95,13 +99,14 @@ static void _setup(void)
 	cop_claimant_get(ledger, _add_job(6, "alice", "a", 4, -1));
 	_add_job(7, "dave", "off", 1, -1);
 	_add_job(8, "alice", "a", 1, -1)->ready = 0;
-	cop_order_refresh(ledger, NULL);
+	cop_order_refresh(order, NULL, NULL);
 }
 
 static void _teardown(void)
 {
 	json_object_put(document);
 	document = NULL;
+	cop_order_destroy(order);
 	cop_ledger_destroy(ledger);
 	cop_policy_destroy(policy);
 }
@@ -123,7 +128,7 @@ static bool _status(char *user, cop_filter_t filter)
 {
 	cop_viewer_t viewer = { .owns = user ? _owns : NULL, .arg = user };
 	cop_status_t *status =
-		cop_status_take(ledger, &viewer, &filter, true, &err);
+		cop_status_take(order, &viewer, &filter, true, &err);
 
 	_renew();
 	if (!status)
@@ -136,7 +141,7 @@ static bool _status(char *user, cop_filter_t filter)
 static void _why(uint32_t id, bool preempts)
 {
 	_renew();
-	cop_why_job(ledger, cop_job_find(ledger, id), true, preempts, document);
+	cop_why_job(order, cop_job_find(ledger, id), true, preempts, document);
 }
 
 /* RET the value at a JSON pointer, as text */
@@ -184,7 +189,7 @@ START_TEST(a_parent_has_the_history_of_its_leaves)
 	ck_assert(_status(NULL, (cop_filter_t){ 0 }));
 	EXPECT("/pools/0/queues/3/history/preempted", "2");
 	cop_job_remove(ledger, cop_job_find(ledger, 4));
-	cop_order_refresh(ledger, NULL);
+	cop_order_refresh(order, NULL, NULL);
 	ck_assert(_status(NULL, (cop_filter_t){ 0 }));
 	EXPECT("/pools/0/queues/3/history/preempted", "2");
 	EXPECT("/pools/0/queues/4", "(missing)");
@@ -235,7 +240,7 @@ START_TEST(filters_do_not_widen_a_private_view)
 	ck_assert(!_status("bob", (cop_filter_t){ .queue = "u.carol" }));
 	ck_assert_str_eq(err.text, "there is no queue u.carol");
 	ck_assert(_status("carol", (cop_filter_t){ .queue = "u.carol" }));
-	ck_assert_ptr_null(cop_status_take(ledger,
+	ck_assert_ptr_null(cop_status_take(order,
 					   &(cop_viewer_t){ .no_pools = true },
 					   &(cop_filter_t){ 0 }, true, &err));
 }
@@ -285,7 +290,7 @@ START_TEST(a_wait_of_no_time_is_not_told)
 	_why(6, true);
 	EXPECT("/claim/text", "looking for room to reclaim");
 	_add_job(9, "alice", "a", 1, -1);
-	cop_order_refresh(ledger, NULL);
+	cop_order_refresh(order, NULL, NULL);
 	_why(9, true);
 	EXPECT_PART("/partitions/0/remedy", "it may preempt from");
 }
