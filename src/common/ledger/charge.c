@@ -76,7 +76,7 @@ extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 					NULL);
 	cop_usage_add(&ledger->license_use, COP_USED, job->alloc->total, sign,
 		      NULL);
-	cop_closed_enter(ledger, job, sign);
+	cop_job_enter_nodes(ledger, job, sign);
 	if (job->leaving)
 		cop_job_charge_leaving(job, sign, NULL);
 }

@@ -88,7 +88,7 @@ extern void cop_claim_abandon(cop_ledger_t *ledger, cop_claim_t *claim)
 	cop_claim_destroy(ledger, claim);
 }
 
-extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job)
+extern void cop_claims_forfeit(cop_ledger_t *ledger, cop_job_t *job)
 {
 	cop_claim_t *claim = job->claimant ? job->claimant->claims : NULL,
 		    *next;

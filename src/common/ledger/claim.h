@@ -83,8 +83,11 @@ extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim);
 /* Frees a claim that is not in the ledger. */
 extern void cop_claim_destroy(cop_ledger_t *ledger, cop_claim_t *claim);
 
+/* Ends a claim whose room is lost, or went unused. */
 extern void cop_claim_abandon(cop_ledger_t *ledger, cop_claim_t *claim);
-extern void cop_claims_abandon(cop_ledger_t *ledger, cop_job_t *job);
+
+/* Ends all claims of a job that gives them up: see forfeit.h. */
+extern void cop_claims_forfeit(cop_ledger_t *ledger, cop_job_t *job);
 
 /* A task of the job has started on alloc: ends the most similar claim. */
 extern void cop_claim_fulfil(cop_ledger_t *ledger, cop_job_t *job,

@@ -158,8 +158,8 @@ extern void cop_closed_charge(const cop_alloc_t *alloc, int sign,
 				&(charging_t){ sign, whatif });
 }
 
-extern void cop_closed_enter(cop_ledger_t *ledger, const cop_job_t *job,
-			     int sign)
+extern void cop_job_enter_nodes(cop_ledger_t *ledger, const cop_job_t *job,
+				int sign)
 {
 	const cop_alloc_t *alloc = job->alloc;
 	int closers = alloc->closed ? sign : 0;

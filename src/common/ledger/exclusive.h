@@ -15,8 +15,8 @@
 #include "src/common/ledger/job.h"
 
 /* Lists a started job on its nodes (sign 1), or takes it off them. */
-extern void cop_closed_enter(cop_ledger_t *ledger, const cop_job_t *job,
-			     int sign);
+extern void cop_job_enter_nodes(cop_ledger_t *ledger, const cop_job_t *job,
+				int sign);
 
 /*
  * Adds (sign 1) what the closed ones among an allocation's nodes cost, or takes

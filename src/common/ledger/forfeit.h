@@ -17,7 +17,7 @@ typedef struct {
 	uint32_t awaited_count;
 } cop_forfeit_t;
 
-/* Ends a claim that its job has given up, by a change, a hold or its end. */
+/* Ends a claim whose job was changed, ended, or held by scontrol. */
 extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim);
 
 /* Charges all forfeited claims to their shares (sign 1), or takes them off. */

@@ -116,7 +116,7 @@ static void _fill(cop_ledger_t *ledger, cop_job_t *job,
 
 static void _empty(cop_ledger_t *ledger, cop_job_t *job)
 {
-	cop_claims_abandon(ledger, job);
+	cop_claims_forfeit(ledger, job);
 	cop_job_charge(ledger, job, -1);
 	_count_in_shares(job, -1);
 	_unlist(ledger, job);

@@ -267,7 +267,7 @@ static bool _finish(search_t *search)
 	return cop_choice_confirm(choice);
 }
 
-/* Nodes come first: their best leaves few jobs cheap enough to list. */
+/* Empties whole nodes first: that cost rules out most single jobs. */
 static bool _search_model(search_t *search)
 {
 	cop_choice_t *choice = &search->choice;
@@ -371,8 +371,8 @@ static bool _search_warily(search_t *search)
 	return _finish(search);
 }
 
-extern bool cop_search_victims(cop_fit_model_t *model, const cop_judge_t *judge,
-			       cop_vec_t *victims)
+extern bool cop_cheapest_victims(cop_fit_model_t *model,
+				 const cop_judge_t *judge, cop_vec_t *victims)
 {
 	search_t search = {
 		.choice = { .model = model,

@@ -32,7 +32,7 @@ typedef struct {
  * RET true with that set, which may be empty, added to victims, in an
  *	order in which each may go next
  */
-extern bool cop_search_victims(cop_fit_model_t *model, const cop_judge_t *judge,
-			       cop_vec_t *victims);
+extern bool cop_cheapest_victims(cop_fit_model_t *model,
+				 const cop_judge_t *judge, cop_vec_t *victims);
 
 #endif

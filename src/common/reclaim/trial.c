@@ -81,7 +81,8 @@ static cop_alloc_t *_make_alloc(const cop_victim_search_t *search,
 }
 
 /* The selector may count on room that is held for another claim. */
-static bool _holds_all(const cop_fit_model_t *model, const cop_alloc_t *alloc)
+static bool _covers_request(const cop_fit_model_t *model,
+			    const cop_alloc_t *alloc)
 {
 	const cop_tres_t *wanted = &model->request->total;
 
@@ -116,7 +117,7 @@ extern bool cop_search_confirm(cop_victim_search_t *search)
 		if (model->nodes[i].usable)
 			cop_nodes_add(trial.nodes, model->nodes[i].node);
 	placed = reclaim->ops->trial(reclaim->arg, &trial) &&
-		 _holds_all(model, alloc = _make_alloc(search, &trial));
+		 _covers_request(model, alloc = _make_alloc(search, &trial));
 	agreed = placed && cop_rights_cover(search, alloc);
 
 	search->refused |= !placed;

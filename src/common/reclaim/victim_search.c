@@ -189,7 +189,8 @@ static bool _choose_victims(cop_victim_search_t *search, cop_vec_t *victims)
 			if (!_open_candidates(search))
 				continue;
 			cop_rights_price(search);
-			if (cop_search_victims(search->model, &judge, victims))
+			if (cop_cheapest_victims(search->model, &judge,
+						 victims))
 				return true;
 		}
 	} while (search->refused != refused && _examine_candidates(search));

@@ -81,7 +81,10 @@ extern bool cop_backfill_may_plan(const cop_sched_t *sched,
 	if (sched->warming ||
 	    !cop_limits_check(sched->ledger, &attempt, &verdict))
 		return false;
-	/* It would keep the nodes of components that fit now for the others. */
+	/*
+	 * A heterogeneous job that is crowded out gets no plan. Backfill would
+	 * keep idle the nodes of those of its components that fit.
+	 */
 	return !job->next_comp ||
 	       !cop_order_rank(sched->order, job, selection->job_part)
 			->crowded_out;

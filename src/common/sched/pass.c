@@ -19,8 +19,9 @@
  */
 #define WARY_SECONDS 60
 
-static bool _needs_trial(const cop_sched_t *sched, const cop_selection_t *asked,
-			 const cop_verdict_t *verdict)
+static bool _needs_try_out(const cop_sched_t *sched,
+			   const cop_selection_t *asked,
+			   const cop_verdict_t *verdict)
 {
 	const cop_job_t *job = asked->job;
 	const time_t *oversized =
@@ -115,7 +116,7 @@ cop_pass_judge(cop_sched_t *sched, const cop_selection_t *asked, bool test_only)
 			return COP_WAITS_IN_LINE;
 		}
 	}
-	if (!_needs_trial(sched, asked, &verdict))
+	if (!_needs_try_out(sched, asked, &verdict))
 		return COP_MAY_TRY;
 	if (_is_behind(sched, asked))
 		return COP_WAITS_IN_LINE;

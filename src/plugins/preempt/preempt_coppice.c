@@ -2,7 +2,7 @@
  * preempt/coppice - the order of the queue, and how a victim goes
  *
  * Slurm's own way of preempting takes more jobs than it needs, so it is offered
- * none. The host chooses victims, and Slurm asks in compat_preempt.c how to end
+ * none. The host chooses victims, and Slurm asks in compat/preempt.c how to end
  * them.
  */
 #include "src/plugins/host/hooks.h"

@@ -223,7 +223,7 @@ static bool _narrow_qos(job_desc_msg_t *desc, const cop_queue_t *queue,
 	return true;
 }
 
-/* A refusal waits for the job as Slurm has filled it in. */
+/* Refuses nothing: cop_host_admit() does, once Slurm has filled the job in. */
 static void _prepare(job_desc_msg_t *desc, cop_submission_t *submission,
 		     char **note)
 {

@@ -27,7 +27,7 @@
  * Holds of the locks for claims, each second. Between two holds, Slurm has the
  * locks for as long.
  */
-#define MAX_HOLDS 4
+#define MAX_LOCKINGS 4
 
 static struct {
 	pthread_mutex_t mutex;
@@ -82,7 +82,8 @@ static void _tick(void)
 	if (!host_lock_renew())
 		return;
 	host_review_prospects();
-	for (int holds = 0; claims_left && holds < MAX_HOLDS; holds++) {
+	for (int lockings = 0; claims_left && lockings < MAX_LOCKINGS;
+	     lockings++) {
 		if (!host_lock_renew())
 			return;
 		claims_left = host_reclaim();
