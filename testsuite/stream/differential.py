@@ -78,10 +78,13 @@ def _jobs_in_full() -> Iterator[tuple[str, str]]:
 
 
 def _job_states() -> Iterator[tuple[str, str]]:
-    fields = "JobArrayID Name State exit_code RestartCnt PriorityLong"
+    """Slurm holds a job that can never run. Beside a reservation it does so only if
+    the topology plugin blames the network, as topology/tree does for a lack of GPUs."""
+    fields = "JobArrayID Name State exit_code RestartCnt PriorityLong Reason"
     lines = []
     for row in player.squeue(fields, "--array", "--states=all"):
         held = row.pop("PriorityLong") == "0" and row["State"] == "PENDING"
+        held &= row.pop("Reason") != "BadConstraints"
         lines.append(" ".join(row.values()) + (" held" if held else ""))
     for line in sorted(lines):
         yield "the jobs' states", line
