@@ -142,6 +142,21 @@ START_TEST(hold_keeps_the_whole_node_until_the_claimant_starts)
 }
 END_TEST
 
+START_TEST(claim_without_victims_leaves_a_range_its_most_nodes)
+{
+	cop_sim_job_t *claimant;
+
+	open_cluster(TIMES "QueueName=a Capacity=50%\nQueueName=b\n", 4, 1);
+	sim->frozen = true;
+	claimant = SUBMIT(.queue = "a", .max_nodes = 4);
+	run_for(30);
+	ck_assert_uint_eq(sim->sched->ledger->claims.count, 1);
+	sim->frozen = false;
+	run_for(1);
+	ck_assert_uint_eq(_nodes(claimant), 0xf);
+}
+END_TEST
+
 START_TEST(claimant_starts_on_its_held_nodes_at_its_least_size)
 {
 	cop_sim_job_t *first, *claimant;
@@ -342,6 +357,7 @@ extern Suite *unit_suite(void)
 		job_spans_node_groups_only_if_none_could_hold_it,
 		own_nodes_outrank_the_size_of_a_node_group,
 		hold_keeps_the_whole_node_until_the_claimant_starts,
+		claim_without_victims_leaves_a_range_its_most_nodes,
 		claimant_starts_on_its_held_nodes_at_its_least_size,
 		range_of_nodes_shrinks_to_a_limit,
 		whole_node_job_takes_a_node_that_its_limit_allows,

@@ -313,7 +313,9 @@ extern void cop_find_preferred_nodes(cop_sched_t *sched,
 	if (selection->reserved)
 		_add_by_group(selection, selection->reserved, &groups, sets);
 	cop_find_node_groups(sched, selection, &groups);
-	if (cop_job_claims(selection->job)) {
+	/* A claim has room only for the fewest nodes of a range. */
+	if (cop_job_claims(selection->job) &&
+	    selection->req_nodes <= selection->min_nodes) {
 		nodes = _claimed_nodes(sched, selection->job);
 		_add_by_group(selection, nodes, &groups, sets);
 		free(nodes);

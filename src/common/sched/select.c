@@ -100,9 +100,10 @@ static bool _select_by_rules(cop_sched_t *sched, cop_selection_t *selection)
 	cop_nodes_or(selection->nodes, reserved);
 	free(reserved);
 
-	/* Room was made only for the claimant's least size. */
-	if (cop_job_claims(job))
-		selection->req_nodes = selection->min_nodes;
+	/* Victims went for the job's least size; more would be taken back. */
+	COP_EACH_CLAIM (claim, job)
+		if (claim->victims)
+			selection->req_nodes = selection->min_nodes;
 	placed = _select_preferred(sched, selection, limited ? &verdict : NULL);
 
 	oversized = !placed && verdict.cause >= COP_CAUSE_LIMIT;
