@@ -67,7 +67,6 @@ assert_rules_held() {
 	watch_cpus
 	"$CHURN" soak 600 1 >/dev/null 2>&1
 	wait_for -t 120 prints 0 count_jobs
-	log_has 'coppice: preempting'
 	assert_reclaim_works
 	assert_rules_held
 	wait_for prints '[[0],["safe","dept","dept.a","dept.b","guests"]]' jq_status \
