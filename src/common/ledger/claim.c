@@ -103,7 +103,7 @@ extern void cop_claim_fulfil(cop_ledger_t *ledger, cop_job_t *job,
 			     const cop_alloc_t *alloc)
 {
 	cop_claim_t *best = job->claimant ? job->claimant->claims : NULL;
-	cop_history_t *history;
+	cop_reclaim_counts_t *history;
 
 	if (!best)
 		return;

@@ -129,7 +129,7 @@ static void _join_pool(cop_ledger_t *ledger, cop_queue_t *queue,
 static void _add_history_to_parent(const cop_queue_t *leaf)
 {
 	COP_EACH (const cop_share_t, share, &leaf->shares) {
-		cop_history_t *heir = &share->parent->history;
+		cop_reclaim_counts_t *heir = &share->parent->history;
 
 		heir->preempted += share->history.preempted;
 		heir->reported += share->history.reported;

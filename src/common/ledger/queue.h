@@ -39,7 +39,7 @@ typedef struct {
 	double work_lost; /* in seconds of the whole pool */
 	uint64_t served, abandoned; /* claims */
 	double waited; /* by the served claims, in seconds */
-} cop_history_t;
+} cop_reclaim_counts_t;
 
 struct cop_share {
 	cop_queue_t *queue;
@@ -55,7 +55,7 @@ struct cop_share {
 	bool active; /* an auto-created leaf that holds its guarantee */
 	size_t active_leaves;
 
-	cop_history_t history;
+	cop_reclaim_counts_t history;
 };
 
 /* RET the queue, or NULL. Does not make an auto-created leaf. */

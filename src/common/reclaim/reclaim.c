@@ -260,7 +260,8 @@ static void _carry_out(const job_plan_t *plan)
 		cop_claim_add(reclaim->ledger, claim);
 	COP_EACH (const cop_preemption_t, preemption, &plan->preemptions) {
 		cop_job_t *victim = preemption->victim;
-		cop_history_t *history = &victim->parts->assoc->share->history;
+		cop_reclaim_counts_t *history =
+			&victim->parts->assoc->share->history;
 
 		history->preempted++;
 		history->work_lost += preemption->loss;

@@ -69,7 +69,8 @@ static cop_queue_row_t *_add_row(copier_t *copier, const cop_share_t *share,
 	return row;
 }
 
-static void _add_history(cop_queue_row_t *row, const cop_history_t *history)
+static void _add_history(cop_queue_row_t *row,
+			 const cop_reclaim_counts_t *history)
 {
 	for (; row; row = row->parent) {
 		row->history.preempted += history->preempted;

@@ -26,7 +26,7 @@ typedef struct cop_queue_row {
 	struct cop_queue_row *parent;
 	bool automatic, leaf, express, owner;
 	bool shows_use;
-	cop_history_t history;
+	cop_reclaim_counts_t history;
 	uint64_t running, waiting[COP_REASONS];
 	uint64_t claims;
 	int64_t longest_claim; /* seconds that a job with grounds has waited */

@@ -46,7 +46,8 @@ static void _write_jobs(const cop_queue_row_t *row, json_object *entry)
 	cop_json_number(jobs, "longest_claim", row->longest_claim);
 }
 
-static void _write_history(const cop_history_t *history, json_object *entry)
+static void _write_history(const cop_reclaim_counts_t *history,
+			   json_object *entry)
 {
 	json_object *to = cop_json_object(entry, "history");
 
