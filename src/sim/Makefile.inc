@@ -4,6 +4,7 @@ noinst_LTLIBRARIES += src/sim/libsim.la
 src_sim_libsim_la_SOURCES = \
 	src/sim/backend.c \
 	src/sim/backfill.c \
+	src/sim/conf.h \
 	src/sim/events.c \
 	src/sim/events.h \
 	src/sim/internal.h \

@@ -10,21 +10,11 @@
 
 #include "src/common/cluster/future.h"
 #include "src/common/sched/sched.h"
+#include "src/sim/conf.h"
 #include "src/sim/events.h"
 
 typedef struct cop_sim cop_sim_t;
 typedef struct cop_sim_query cop_sim_query_t;
-
-/* A node's line in slurm.conf. Lists have commas. Only name is owned. */
-typedef struct {
-	char *name;
-	int cpus, mem, gpus;
-	const char *gpu_type; /* a100, or NULL */
-	const char *gres; /* all other kinds: fpga:2,nic:fast:1 */
-	const char *partitions, *features;
-	uint32_t leaf; /* its switch, numbered from 0 */
-	bool down;
-} cop_sim_node_t;
 
 /* A job's options, and how it behaves. Its strings must outlast the job. */
 typedef struct {
