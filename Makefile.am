@@ -38,6 +38,7 @@ include src/plugins/Makefile.inc
 include src/plugins/topology/Makefile.inc
 include src/coppice/Makefile.inc
 include src/coppice/import/Makefile.inc
+include src/coppice/result/Makefile.inc
 include src/coppice/show/Makefile.inc
 include testsuite/unit/Makefile.inc
 include testsuite/bench/Makefile.inc
