@@ -33,6 +33,7 @@ include src/common/Makefile.inc
 include src/common/conf/Makefile.inc
 include src/common/place/Makefile.inc
 include src/common/report/Makefile.inc
+include src/common/totals/Makefile.inc
 include src/sim/Makefile.inc
 include src/plugins/Makefile.inc
 include src/plugins/topology/Makefile.inc

@@ -2,6 +2,7 @@
 #include "src/coppice/command.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,6 +13,9 @@
 #include "coppice_config.h"
 #include "src/common/conf/conf.h"
 #include "src/common/util/text.h"
+
+/* libslurm has this, and no installed header declares it. RET 0 for a fault */
+extern time_t slurm_parse_time(const char *text, int past);
 
 extern int cop_command_misused(const cop_command_t *command, const char *format,
 			       ...)
@@ -42,6 +46,16 @@ extern int cop_command_bad_option(const cop_command_t *command, int option,
 		return cop_command_misused(command, "unknown option -%c",
 					   optopt);
 	return cop_command_misused(command, "unknown option %s", word);
+}
+
+extern bool cop_command_parse_date(const char *text, time_t *when)
+{
+	bool is_month = !fnmatch("[12][0-9][0-9][0-9]-[01][0-9]", text, 0);
+	char *date = cop_format("%s%s", text, is_month ? "-01" : "");
+
+	*when = cop_text_is_printable(date) ? slurm_parse_time(date, 1) : 0;
+	free(date);
+	return *when > 0;
 }
 
 extern const char *cop_command_slurm_conf(void)

@@ -2,7 +2,9 @@
 #ifndef COP_COMMAND_H
 #define COP_COMMAND_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <time.h>
 
 #include "src/common/policy/policy.h"
 #include "src/common/util/error.h"
@@ -39,6 +41,13 @@ extern int cop_command_misused(const cop_command_t *command, const char *format,
  */
 extern int cop_command_bad_option(const cop_command_t *command, int option,
 				  char **argv);
+
+/*
+ * Reads a local time as sacct's --start does, such as 2026-11-01, 11/01,
+ * 2026-11-01T12:00 or now-7days; and a month, as 2026-11.
+ * RET false if text is no date, of which libslurm may have told standard error
+ */
+extern bool cop_command_parse_date(const char *text, time_t *when);
 
 /* RET a new string: coppice.conf, in the folder of slurm.conf */
 extern char *cop_command_conf_path(void);

@@ -79,4 +79,6 @@ extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 	cop_job_enter_nodes(ledger, job, sign);
 	if (job->leaving)
 		cop_job_charge_leaving(job, sign, NULL);
+	if (ledger->observer)
+		ledger->observer->charged(ledger->observer_arg, job, sign);
 }

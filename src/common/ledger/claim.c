@@ -103,7 +103,8 @@ extern void cop_claim_fulfil(cop_ledger_t *ledger, cop_job_t *job,
 			     const cop_alloc_t *alloc)
 {
 	cop_claim_t *best = job->claimant ? job->claimant->claims : NULL;
-	cop_reclaim_counts_t *history;
+	cop_share_t *share;
+	int64_t waited;
 
 	if (!best)
 		return;
@@ -111,9 +112,12 @@ extern void cop_claim_fulfil(cop_ledger_t *ledger, cop_job_t *job,
 		if (_common_nodes(claim->alloc, alloc) >=
 		    _common_nodes(best->alloc, alloc))
 			best = claim;
-	history = &best->job_part->assoc->share->history;
-	history->served++;
-	history->waited += ledger->now - job->claimant->since;
+	share = best->job_part->assoc->share;
+	waited = ledger->now - job->claimant->since;
+	share->history.served++;
+	share->history.waited += waited;
+	if (ledger->observer)
+		ledger->observer->served(ledger->observer_arg, share, waited);
 	cop_claim_detach(ledger, best);
 	cop_claim_destroy(ledger, best);
 }

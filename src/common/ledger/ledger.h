@@ -20,6 +20,18 @@ typedef struct {
 	cop_window_state_t state;
 } cop_clock_t;
 
+/* What a ledger tells its observer. Each function gets the observer_arg. */
+typedef struct {
+	/* A started job has been charged (sign 1), or taken off. */
+	void (*charged)(void *arg, const cop_job_t *job, int sign);
+	void (*measured)(void *arg); /* the ledger's capacity */
+	void (*divided)(void *arg, const cop_pool_t *pool);
+	/* The job of a claim has started. */
+	void (*served)(void *arg, cop_share_t *share, int64_t waited);
+	/* The share is about to be freed. */
+	void (*forgetting)(void *arg, cop_share_t *share);
+} cop_observer_t;
+
 typedef struct {
 	const cop_policy_t *policy;
 	time_t now;
@@ -39,6 +51,8 @@ typedef struct {
 
 	cop_cluster_t cluster;
 	cop_vec_t pools;
+	/* The licences, and each node of any pool that is usable or in use */
+	cop_tres_t capacity;
 
 	cop_job_t **buckets;
 	size_t bucket_count;
@@ -60,6 +74,9 @@ typedef struct {
 
 	/* The first waiting job that a change since the last ranking affects */
 	size_t changed_from;
+
+	const cop_observer_t *observer; /* or NULL */
+	void *observer_arg;
 } cop_ledger_t;
 
 /* Notes a change that may affect the rank of every waiting job. */

@@ -82,9 +82,12 @@ static void _add_nodes(cop_ledger_t *ledger, cop_tres_t *totals)
 {
 	COP_EACH (cop_queue_t, owner, &ledger->owners)
 		*owner->own_total = (cop_tres_t){ 0 };
+	ledger->capacity = ledger->license_total;
 	for (uint32_t i = 0; i < ledger->cluster.node_count; i++) {
 		const cop_node_t *node = &ledger->cluster.nodes[i];
 
+		if (node->pools.count && (node->usable || node->job_count))
+			cop_tres_add(&ledger->capacity, node->capacity, 1);
 		if (!node->usable)
 			continue;
 		if (node->owner)
@@ -294,4 +297,6 @@ extern void cop_pools_measure(cop_ledger_t *ledger)
 		cop_pool_set_total(ledger, pool, &totals[pool->index]);
 	}
 	free(totals);
+	if (ledger->observer)
+		ledger->observer->measured(ledger->observer_arg);
 }

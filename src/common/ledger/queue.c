@@ -125,19 +125,17 @@ static void _join_pool(cop_ledger_t *ledger, cop_queue_t *queue,
 		_join_pool(ledger, child, pool);
 }
 
-/* Adds a leaf's history to its parent's, so that totals never go down. */
-static void _add_history_to_parent(const cop_queue_t *leaf)
+/* The parent takes over the leaf's history, so that totals never go down. */
+static void _forget_leaf(cop_ledger_t *ledger, cop_queue_t *leaf)
 {
-	COP_EACH (const cop_share_t, share, &leaf->shares) {
-		cop_reclaim_counts_t *heir = &share->parent->history;
-
-		heir->preempted += share->history.preempted;
-		heir->reported += share->history.reported;
-		heir->work_lost += share->history.work_lost;
-		heir->served += share->history.served;
-		heir->abandoned += share->history.abandoned;
-		heir->waited += share->history.waited;
+	COP_EACH (cop_share_t, share, &leaf->shares) {
+		cop_reclaim_counts_add(&share->parent->history,
+				       &share->history);
+		if (ledger->observer)
+			ledger->observer->forgetting(ledger->observer_arg,
+						     share);
 	}
+	_free_queue(ledger, leaf);
 }
 
 static void _forget_idle_leaves(cop_ledger_t *ledger, cop_queue_t *parent)
@@ -148,14 +146,25 @@ static void _forget_idle_leaves(cop_ledger_t *ledger, cop_queue_t *parent)
 	for (size_t i = 0; i < leaves->count; i++) {
 		cop_queue_t *leaf = leaves->items[i];
 
-		if (leaf->assocs) {
+		if (leaf->assocs)
 			leaves->items[kept++] = leaf;
-			continue;
-		}
-		_add_history_to_parent(leaf);
-		_free_queue(ledger, leaf);
+		else
+			_forget_leaf(ledger, leaf);
 	}
 	cop_vec_truncate(leaves, kept);
+}
+
+extern void cop_reclaim_counts_add(cop_reclaim_counts_t *sum,
+				   const cop_reclaim_counts_t *counts)
+{
+	sum->preempted += counts->preempted;
+	sum->reported += counts->reported;
+	sum->work_lost += counts->work_lost;
+	sum->cpu_lost += counts->cpu_lost;
+	sum->gpu_lost += counts->gpu_lost;
+	sum->served += counts->served;
+	sum->abandoned += counts->abandoned;
+	sum->waited += counts->waited;
 }
 
 extern cop_queue_t *cop_queue_find(const cop_ledger_t *ledger, const char *name)

@@ -33,10 +33,11 @@ typedef struct {
 	double ceiling; /* max, but an amount is not cut to the pool's size */
 } cop_tres_share_t;
 
-/* reclaim/: what has happened to a leaf's jobs since the ledger was made */
+/* reclaim/: what has happened to a leaf's jobs so far */
 typedef struct {
 	uint64_t preempted, reported; /* victims, real and only reported */
 	double work_lost; /* in seconds of the whole pool */
+	double cpu_lost, gpu_lost; /* totals/: in seconds of one CPU or GPU */
 	uint64_t served, abandoned; /* claims */
 	double waited; /* by the served claims, in seconds */
 } cop_reclaim_counts_t;
@@ -56,7 +57,11 @@ struct cop_share {
 	size_t active_leaves;
 
 	cop_reclaim_counts_t history;
+	struct cop_gauge *gauge; /* totals/: NULL until a meter needs it */
 };
+
+extern void cop_reclaim_counts_add(cop_reclaim_counts_t *sum,
+				   const cop_reclaim_counts_t *counts);
 
 /* RET the queue, or NULL. Does not make an auto-created leaf. */
 extern cop_queue_t *cop_queue_find(const cop_ledger_t *ledger,

@@ -18,6 +18,8 @@ src_common_report_libreport_la_SOURCES = \
 	src/common/report/remedy.h \
 	src/common/report/rows.c \
 	src/common/report/rows.h \
+	src/common/report/run.c \
+	src/common/report/run.h \
 	src/common/report/status.c \
 	src/common/report/status.h \
 	src/common/report/ticket_queue.c \

@@ -69,19 +69,6 @@ static cop_queue_row_t *_add_row(copier_t *copier, const cop_share_t *share,
 	return row;
 }
 
-static void _add_history(cop_queue_row_t *row,
-			 const cop_reclaim_counts_t *history)
-{
-	for (; row; row = row->parent) {
-		row->history.preempted += history->preempted;
-		row->history.reported += history->reported;
-		row->history.work_lost += history->work_lost;
-		row->history.served += history->served;
-		row->history.abandoned += history->abandoned;
-		row->history.waited += history->waited;
-	}
-}
-
 /* A queue that is out of view is counted in the nearest row above it. */
 static void _copy_share(copier_t *copier, const cop_share_t *share,
 			cop_queue_row_t *row)
@@ -89,7 +76,8 @@ static void _copy_share(copier_t *copier, const cop_share_t *share,
 	if (!row || cop_view_has_share(&copier->view, share))
 		row = _add_row(copier, share, row);
 	cop_map_set(&copier->rows, &share, sizeof(void *), row);
-	_add_history(row, &share->history);
+	for (cop_queue_row_t *up = row; up; up = up->parent)
+		cop_reclaim_counts_add(&up->history, &share->history);
 	COP_EACH (const cop_queue_t, child, &share->queue->children)
 		_copy_share(copier, cop_queue_share(child, share->pool), row);
 }

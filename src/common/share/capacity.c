@@ -173,6 +173,8 @@ extern void cop_shares_divide(cop_ledger_t *ledger)
 		_divide(ledger, root);
 		pool->stale = false;
 		cop_ledger_touch(ledger);
+		if (ledger->observer)
+			ledger->observer->divided(ledger->observer_arg, pool);
 	}
 }
 

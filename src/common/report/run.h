@@ -1,0 +1,19 @@
+/* run.h - totals as one run in the result of coppice report or coppice replay
+ */
+#ifndef COP_RUN_H
+#define COP_RUN_H
+
+#include "src/common/report/json.h"
+#include "src/common/totals/summary.h"
+
+/*
+ * Adds to run all but "policy", "recorded" and what only a replay has. Each
+ * "p99_delay" comes from bins, and is right to about 3%.
+ */
+extern void cop_run_write(const cop_summary_t *summary, json_object *run);
+
+/* The same, from totals that are in one piece. Flush their meter first. */
+extern void cop_run_write_totals(const cop_totals_t *totals,
+				 const cop_scope_t *scope, json_object *run);
+
+#endif

@@ -1,0 +1,20 @@
+# What the queues had and did over time, for coppice report and coppice replay.
+
+src_common_libcommon_la_SOURCES += \
+	src/common/totals/cells.c \
+	src/common/totals/cells.h \
+	src/common/totals/delay.c \
+	src/common/totals/delay.h \
+	src/common/totals/gauge.c \
+	src/common/totals/gauge.h \
+	src/common/totals/meter.c \
+	src/common/totals/meter.h \
+	src/common/totals/summary.c \
+	src/common/totals/summary.h \
+	src/common/totals/totals.c \
+	src/common/totals/totals.h
+
+check_PROGRAMS += testsuite/unit/meter_test
+testsuite_unit_meter_test_SOURCES = testsuite/unit/meter_test.c
+testsuite_unit_meter_test_CPPFLAGS = $(REPORT_TEST_CPPFLAGS)
+testsuite_unit_meter_test_LDADD = $(REPORT_LA) $(SIM_TEST_LIBS)
