@@ -10,7 +10,7 @@ AM_LIBTOOLFLAGS = --quiet
 #   SLURM_CPPFLAGS    Slurm's headers: "config.h", "slurm/...", "src/..."
 #   SLURM_PLUGIN_DIR  the folder of Slurm's own plugins
 #   SLURM_LIBS        libslurm, for a program
-#   JSON_, XML_, SMARTCOLS_ and CHECK_, each with CFLAGS and LIBS
+#   JSON_, XML_, YAML_, SMARTCOLS_ and CHECK_, each with CFLAGS and LIBS
 # libm, libdl and pthreads are always linked.
 
 bin_PROGRAMS =
@@ -38,9 +38,11 @@ include src/sim/Makefile.inc
 include src/plugins/Makefile.inc
 include src/plugins/topology/Makefile.inc
 include src/coppice/Makefile.inc
+include src/coppice/history/Makefile.inc
 include src/coppice/import/Makefile.inc
 include src/coppice/result/Makefile.inc
 include src/coppice/show/Makefile.inc
+include src/coppice/site/Makefile.inc
 include testsuite/unit/Makefile.inc
 include testsuite/bench/Makefile.inc
 include doc/Makefile.inc

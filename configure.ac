@@ -21,6 +21,7 @@ COP_COMPILER_FLAGS
 PKG_PROG_PKG_CONFIG
 COP_LIBRARY([JSON], [json-c], [libjson-c-dev], [json-c-devel])
 COP_LIBRARY([XML], [libxml-2.0], [libxml2-dev], [libxml2-devel])
+COP_LIBRARY([YAML], [yaml-0.1], [libyaml-dev], [libyaml-devel])
 COP_LIBRARY([SMARTCOLS], [smartcols], [libsmartcols-dev], [libsmartcols-devel])
 AC_SEARCH_LIBS([floor], [m])
 AC_SEARCH_LIBS([dlsym], [dl])

@@ -34,6 +34,7 @@ BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  pkgconfig(json-c)
 BuildRequires:  pkgconfig(libxml-2.0)
+BuildRequires:  pkgconfig(yaml-0.1)
 BuildRequires:  pkgconfig(smartcols)
 BuildRequires:  scdoc
 BuildRequires:  slurm-devel = %{slurm_version}

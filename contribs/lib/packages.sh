@@ -12,6 +12,7 @@
 		autoconf=bin:autoreconf automake=bin:automake
 		libtool=bin:libtoolize pkgconf=bin:pkg-config scdoc=bin:scdoc
 		libjson-c-dev=pc:json-c libxml2-dev=pc:libxml-2.0
+		libyaml-dev=pc:yaml-0.1
 		libsmartcols-dev=pc:smartcols check=pc:check)
 	NEEDS_SLURM=(dpkg-dev=bin:dpkg-source python3=bin:python3
 		libmunge-dev=h:munge.h libmariadb-dev=bin:mariadb_config

@@ -10,6 +10,16 @@
 #include "src/common/util/map.h"
 #include "src/common/util/vec.h"
 
+/* A file past the first three limits is refused; a row past the others is. */
+#define COP_HISTORY_MAX_ROWS 10000000 /* not counting steps */
+#define COP_HISTORY_MAX_LINE (1 << 20) /* bytes */
+#define COP_HISTORY_MAX_JSON (64 << 20) /* bytes of one job with its steps */
+#define COP_HISTORY_MAX_TIME 4102444800 /* the year 2100 */
+#define COP_HISTORY_MAX_DURATION (3650 * 24 * 3600)
+#define COP_HISTORY_MAX_NODES 1000000
+#define COP_HISTORY_MAX_COUNT 100000000 /* CPUs or GPUs of a job */
+#define COP_HISTORY_MAX_AMOUNT 1e15 /* MB, other GRES or licences */
+
 /* One run of a job, as it really happened */
 typedef struct cop_past_run {
 	time_t start, end; /* a run that never ended ends where it had got to */
@@ -65,6 +75,7 @@ typedef struct {
 	cop_vec_t omissions; /* cop_omission_t, in the order of finding */
 	cop_vec_t notes; /* char: sentences on what had to be assumed */
 	cop_map_t strings;
+	cop_vec_t rows; /* owns the jobs and their runs */
 } cop_history_t;
 
 /*

@@ -7,6 +7,14 @@
 #include "src/common/util/vec.h"
 #include "src/sim/conf.h"
 
+/* Files past these limits are refused. */
+#define COP_SITE_MAX_NODES 65536 /* as in Slurm; also of switches */
+#define COP_SITE_MAX_PARTITIONS 4096
+#define COP_SITE_MAX_BYTES (16 << 20) /* of all files together */
+#define COP_SITE_MAX_FILES 10000
+#define COP_SITE_MAX_DEPTH 16 /* of Include, and of YAML */
+#define COP_SITE_MAX_NAMES (4 << 20) /* in all lists of nodes together */
+
 typedef struct {
 	cop_sim_node_t *nodes; /* in the order in which Slurm numbers them */
 	uint32_t node_count;
