@@ -4,17 +4,24 @@ noinst_LTLIBRARIES += src/sim/libsim.la
 src_sim_libsim_la_SOURCES = \
 	src/sim/backend.c \
 	src/sim/backfill.c \
+	src/sim/backlog.c \
 	src/sim/conf.h \
 	src/sim/events.c \
 	src/sim/events.h \
+	src/sim/future.c \
 	src/sim/internal.h \
 	src/sim/jobs.c \
 	src/sim/load.c \
 	src/sim/nodes.c \
 	src/sim/pass.c \
+	src/sim/placement.c \
+	src/sim/priority.c \
 	src/sim/request.c \
 	src/sim/selector.c \
 	src/sim/selector.h \
 	src/sim/sim.c \
 	src/sim/sim.h \
-	src/sim/submit.c
+	src/sim/submit.c \
+	src/sim/vacancy.c \
+	src/sim/vacancy.h
+src_sim_libsim_la_LIBADD = src/common/place/libplace.la

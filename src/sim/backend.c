@@ -48,6 +48,7 @@ static bool _open(void *arg, cop_selection_t *selection)
 
 	query->sim = sim;
 	query->job = job;
+	query->horizon = COP_NEVER;
 	query->picks = cop_realloc(
 		NULL, COP_MIN((uint32_t) spec->max_nodes, sim->node_count),
 		sizeof(*query->picks));
@@ -91,15 +92,6 @@ static bool _has_licenses(const cop_sim_query_t *query, bool on_empty)
 	return true;
 }
 
-static bool _pick(cop_sim_query_t *query, const cop_nodes_t *nodes, time_t when)
-{
-	const cop_sim_hooks_t *hooks = &query->sim->hooks;
-
-	query->nodes = nodes;
-	query->when = when;
-	return hooks->pick ? hooks->pick(query) : cop_sim_pick(query);
-}
-
 /* A trial may count on completing nodes, since those will be free. */
 static bool _pick_now(cop_sim_query_t *query, const cop_nodes_t *offer)
 {
@@ -108,32 +100,22 @@ static bool _pick_now(cop_sim_query_t *query, const cop_nodes_t *offer)
 
 	if (!query->gone)
 		cop_nodes_and_not(nodes, query->sim->completing);
-	picked = _pick(query, nodes, 0);
+	picked = cop_sim_pick_at(query, nodes, 0);
 	free(nodes);
 	return picked;
 }
 
 static bool _pick_soonest(cop_sim_query_t *query, cop_selection_t *selection)
 {
-	const cop_cluster_t *cluster = &query->sim->ledger->cluster;
 	const cop_nodes_t *nodes = selection->nodes;
 	time_t when = COP_MAX(selection->not_before, query->sim->now + 1);
 
 	if (!selection->not_before && _pick_now(query, nodes))
 		return true;
-	when = cop_cluster_earliest_start(cluster, &query->request, nodes,
-					  when);
-	for (bool first = true; when != COP_NEVER; first = false) {
-		if (_pick(query, nodes, when)) {
-			selection->start = when;
-			return true;
-		}
-		/* Otherwise a job that never fits would try every end. */
-		if (first && !_pick(query, nodes, COP_NEVER))
-			break;
-		when = cop_cluster_next_end(cluster, nodes, when);
-	}
-	return false;
+	if ((when = cop_sim_pick_soonest(query, nodes, when)) == COP_NEVER)
+		return false;
+	selection->start = when;
+	return true;
 }
 
 static bool _select(void *arg, cop_selection_t *selection)
@@ -149,7 +131,7 @@ static bool _select(void *arg, cop_selection_t *selection)
 	if ((selection->lacks_licenses = !_has_licenses(query, ever)))
 		return false;
 	if (ever)
-		picked = _pick(query, selection->nodes, COP_NEVER);
+		picked = cop_sim_pick_at(query, selection->nodes, COP_NEVER);
 	else if (selection->mode == COP_SELECT_NOW)
 		picked = _pick_now(query, selection->nodes);
 	else
@@ -276,9 +258,13 @@ static bool _avoid_reservations(void *arg, const cop_job_t *job,
 
 static bool _is_exempt(void *arg, const cop_job_t *record)
 {
-	const cop_sim_job_t *job = cop_sim_job(_sim(arg), record->id);
+	const cop_sim_t *sim = _sim(arg);
+	const cop_sim_job_t *job = cop_sim_job(sim, record->id);
 
-	return job->spec.exempt || job->state != COP_RUNNING || job->killed_at;
+	return job->spec.exempt || job->state != COP_RUNNING ||
+	       job->killed_at ||
+	       record->parts->assoc->partition->no_preemption ||
+	       sim->now - job->since < sim->conf.exempt_time;
 }
 
 static bool _is_completing(void *arg, uint32_t node)

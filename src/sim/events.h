@@ -7,8 +7,7 @@
 #include <time.h>
 
 typedef enum {
-	COP_EVENT_SUBMIT, /* about a cop_sim_spec_t */
-	COP_EVENT_JOB, /* a cop_sim_job_t's run or requeue delay ends */
+	COP_EVENT_JOB, /* a cop_sim_job_t's run ends, or it may start */
 	COP_EVENT_EPILOG,
 } cop_sim_event_kind_t;
 

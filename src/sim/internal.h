@@ -46,6 +46,63 @@ extern cop_alloc_t *cop_sim_copy_alloc(const cop_sim_t *sim,
 				       const cop_alloc_t *alloc,
 				       bool with_cpus);
 
+/* selector.c */
+
+/* A node on which a job could have its least */
+typedef struct {
+	uint32_t node;
+	int free_cpus;
+	bool required;
+} cop_sim_usable_t;
+
+/* Sets the query's nodes and time, and runs the selector or its hook. */
+extern bool cop_sim_pick_at(cop_sim_query_t *query, const cop_nodes_t *nodes,
+			    time_t when);
+
+/* placement.c */
+
+/*
+ * IN usable - in rising order of node
+ * RET how many nodes it has put in chosen; those may not be enough
+ */
+extern uint32_t cop_sim_place(const cop_sim_query_t *query,
+			      const cop_sim_usable_t *usable, uint32_t count,
+			      cop_sim_usable_t *chosen);
+
+/* future.c */
+
+/* Lists the ends up to that time, which speeds up the function below. */
+extern void cop_sim_list_ends(cop_sim_t *sim, time_t horizon);
+
+/* RET the first time within the horizon at which it has picked, or COP_NEVER */
+extern time_t cop_sim_pick_soonest(cop_sim_query_t *query,
+				   const cop_nodes_t *nodes, time_t from);
+
+/* backlog.c */
+
+/* For a job that has become eligible. Sets its in_backlog. */
+extern void cop_sim_backlog_add(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* For any job that starts or ends. Its owner's next jobs join the line. */
+extern void cop_sim_backlog_remove(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* priority.c */
+
+/* Sets the priority in a waiting job's spec. */
+extern void cop_sim_prioritise(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* A job has started (sign 1), or is about to stop (-1). */
+extern void cop_sim_count_cpus(cop_sim_t *sim, const cop_sim_job_t *job,
+			       int sign);
+
+/* Renews the waiting jobs' priorities, once in each PriorityCalcPeriod. */
+extern void cop_sim_recalculate(cop_sim_t *sim);
+
+/* sim.c */
+
+/* A job has come or gone, so the main scheduler runs soon. */
+extern void cop_sim_queue_pass(cop_sim_t *sim);
+
 /* submit.c */
 
 /* RET whether the queue's access lists let the job in */
@@ -83,7 +140,6 @@ extern void cop_sim_warn_victims(cop_sim_t *sim);
 typedef struct {
 	cop_sim_job_t *job;
 	size_t part;
-	int64_t key;
 } cop_sim_turn_t;
 
 typedef enum {

@@ -11,9 +11,10 @@ static time_t _own_end(const cop_sim_job_t *job)
 	time_t end = COP_NEVER;
 
 	if (job->spec.time_limit)
-		end = job->since + job->spec.time_limit;
+		end = job->since + job->spec.time_limit + job->spec.overrun;
 	if (job->spec.run_time)
-		end = COP_MIN(end, job->since + job->spec.run_time);
+		end = COP_MIN(end,
+			      job->since + job->spec.run_time - job->saved);
 	return end;
 }
 
@@ -29,6 +30,19 @@ static time_t _next_event(const cop_sim_t *sim, const cop_sim_job_t *job)
 	return _own_end(job);
 }
 
+/* The job's allocation has been entered (sign 1), or is about to go (-1). */
+static void _count_alloc(cop_sim_t *sim, const cop_sim_job_t *job, int sign)
+{
+	const cop_alloc_t *alloc = job->record ? job->record->alloc : NULL;
+
+	if (!alloc)
+		return;
+	for (uint32_t i = 0; i < alloc->count; i++)
+		cop_vacancy_touch(sim->vacancy, alloc->node_allocs[i].node);
+	sim->node_allocs += sign * (int64_t) alloc->count;
+	cop_sim_count_cpus(sim, job, sign);
+}
+
 /* Takes a job off its nodes, which are completing while its epilog runs. */
 static void _stop(cop_sim_t *sim, cop_sim_job_t *job)
 {
@@ -41,6 +55,7 @@ static void _stop(cop_sim_t *sim, cop_sim_job_t *job)
 		sim->hooks.stopping(sim, job);
 	job->state = COP_WAITING;
 	job->killed_at = 0;
+	cop_sim_queue_pass(sim);
 	if (!job->spec.epilog)
 		return;
 	cop_alloc_add_nodes(alloc, sim->completing);
@@ -60,6 +75,8 @@ static cop_sim_job_t *_split_task(cop_sim_t *sim, cop_sim_job_t *array)
 		.array_id = array->id,
 		.spec = array->spec,
 		.submitted = array->submitted,
+		.assoc = array->assoc,
+		.fixed_priority = array->fixed_priority,
 		.parts = cop_calloc(array->part_count, sizeof(*task->parts)),
 		.part_count = array->part_count,
 		.per_node = cop_tres_keep(&sim->tres_table, array->per_node),
@@ -117,12 +134,18 @@ extern void cop_sim_enter(cop_sim_t *sim, cop_sim_job_t *job,
 			&descs[i]);
 	if (alloc && job->state == COP_RUNNING)
 		descs->tres = *alloc->total;
+	_count_alloc(sim, job, -1);
 	job->record = cop_job_set(sim->ledger, &desc);
+	_count_alloc(sim, job, 1);
 	free(descs);
 	/* A job that no queue takes keeps the name of its last one. */
 	if (queue->parent) {
 		free(job->queue);
 		job->queue = cop_strdup(queue->name);
+	}
+	if (!alloc) {
+		cop_sim_prioritise(sim, job);
+		cop_vec_add(&sim->unexamined, job);
 	}
 	cop_sim_update(sim, job);
 }
@@ -135,6 +158,11 @@ extern void cop_sim_update(cop_sim_t *sim, cop_sim_job_t *job)
 	time_t end = job->since + record->parts->time_limit;
 	bool waits = job->state == COP_WAITING;
 
+	if (waits && !job->started && !job->owner && !record->next_comp &&
+	    spec->begin <= sim->now)
+		cop_sim_backlog_add(sim, job);
+	cop_job_set_aside(sim->ledger, record,
+			  waits && (job->in_backlog || spec->begin > sim->now));
 	record->preempted = job->preemptions;
 	record->can_requeue = !spec->no_requeue;
 	record->requeue_wait = waits && job->since > sim->now;
@@ -170,13 +198,26 @@ extern cop_sim_job_t *cop_sim_start(cop_sim_t *sim, cop_sim_job_t *job,
 	task->state = COP_RUNNING;
 	task->started = true;
 	task->since = sim->now;
-	sim->has_reserved_jobs |= task->spec.reserved;
+	sim->pools_vary |= task->spec.reserved;
 	cop_sim_enter(sim, task, queue, alloc);
+	cop_sim_backlog_remove(sim, task);
 	if (task != job)
 		cop_sim_update(sim, job);
 	if (sim->hooks.started)
 		sim->hooks.started(sim, task);
 	return task;
+}
+
+extern bool cop_sim_is_cut_off(const cop_sim_t *sim, const cop_sim_job_t *job)
+{
+	return job->killed_at && sim->now < _own_end(job);
+}
+
+extern uint32_t cop_sim_unsaved(const cop_sim_t *sim, const cop_sim_job_t *job)
+{
+	uint32_t ran = sim->now - job->since;
+
+	return job->spec.checkpoint ? ran % job->spec.checkpoint : ran;
 }
 
 extern void cop_sim_end(cop_sim_t *sim, cop_sim_job_t *job)
@@ -188,8 +229,10 @@ extern void cop_sim_end(cop_sim_t *sim, cop_sim_job_t *job)
 		cop_sim_job_t *last = live->items[live->count - 1];
 
 		_stop(sim, comp);
+		_count_alloc(sim, comp, -1);
 		cop_job_remove(sim->ledger, comp->record);
 		cop_sim_release(sim, comp);
+		cop_sim_backlog_remove(sim, comp);
 		comp->ended = sim->now;
 		last->place = comp->place;
 		live->items[last->place] = last;
@@ -205,12 +248,17 @@ extern void cop_sim_requeue(cop_sim_t *sim, cop_sim_job_t *job)
 
 	_list_comps(sim, job, &comps);
 	COP_EACH (cop_sim_job_t, comp, &comps) {
-		if (comp->killed_at) {
-			comp->earlier_run += sim->now - comp->since;
-			comp->preemptions++;
-		}
+		bool is_victim = comp->killed_at;
+
+		comp->preemptions += is_victim;
 		_stop(sim, comp);
-		comp->since = sim->now + sim->requeue_delay;
+		if (is_victim) {
+			uint32_t ran = sim->now - comp->since;
+
+			comp->earlier_run += ran;
+			comp->saved += ran - cop_sim_unsaved(sim, comp);
+		}
+		comp->since = sim->now + sim->conf.requeue_delay;
 		cop_sim_enter(sim, comp, cop_sim_reroute(sim, comp), NULL);
 		comp->record->queue_gone = false;
 	}

@@ -83,7 +83,8 @@ static void _add_to_sets(const cop_sim_t *sim, cop_map_t *sets,
 static void _read_node(cop_sim_t *sim, uint32_t index)
 {
 	const cop_sim_node_t *node = &sim->nodes[index];
-	cop_node_desc_t desc = { .cpu_unit = 1, .usable = !node->down };
+	cop_node_desc_t desc = { .cpu_unit = COP_MAX(node->cpu_unit, 1),
+				 .usable = !node->down };
 
 	cop_tres_set(&desc.capacity, COP_NODE, 1);
 	cop_tres_set(&desc.capacity, COP_CPU, node->cpus);
@@ -96,6 +97,8 @@ static void _read_node(cop_sim_t *sim, uint32_t index)
 	else
 		cop_nodes_add(sim->up, index);
 	_add_to_sets(sim, &sim->features, node->features, index);
+	sim->cpu_count += node->cpus;
+	sim->weights[index] = node->weight;
 	sim->leaf_of[index] = node->leaf;
 	sim->leaf_count = COP_MAX(sim->leaf_count, node->leaf + 1);
 }
@@ -103,9 +106,10 @@ static void _read_node(cop_sim_t *sim, uint32_t index)
 static void _empty_partition(void *name, void *arg)
 {
 	const cop_sim_t *sim = arg;
+	cop_partition_t *partition = cop_partition_get(sim->ledger, name);
 
-	cop_partition_set_nodes(&sim->ledger->cluster,
-				cop_partition_get(sim->ledger, name),
+	partition->no_preemption = cop_sim_partition(sim, name)->no_preemption;
+	cop_partition_set_nodes(&sim->ledger->cluster, partition,
 				cop_nodes_create(sim->node_count));
 }
 
@@ -129,6 +133,37 @@ static void _read_partitions(cop_sim_t *sim)
 		cop_vec_free(&names, free);
 	}
 	sim->ledger->cluster.rewired = true;
+}
+
+static void _read_fabric(cop_sim_t *sim)
+{
+	const cop_fabric_t *fabric = sim->fabric;
+
+	cop_placer_destroy(sim->placer);
+	sim->placer = fabric ? cop_placer_create(fabric) : NULL;
+	sim->one_network = !fabric || fabric->roots.count == 1;
+	for (uint32_t i = 0; fabric && i < sim->node_count; i++)
+		sim->one_network &= fabric->node_leaves[i].count > 0;
+}
+
+/* RET whether what a job holds in one pool can be missing from another */
+static bool _pools_overlap(const cop_ledger_t *ledger)
+{
+	for (uint32_t i = 0; i < ledger->cluster.node_count; i++)
+		if (ledger->cluster.nodes[i].pools.count > 1)
+			return true;
+	return ledger->pools.count > 1 && ledger->license_total.has;
+}
+
+extern const cop_sim_partition_t *cop_sim_partition(const cop_sim_t *sim,
+						    const char *name)
+{
+	static const cop_sim_partition_t plain;
+
+	for (size_t i = 0; i < sim->partition_count; i++)
+		if (!strcmp(sim->partitions[i].name, name))
+			return &sim->partitions[i];
+	return &plain;
 }
 
 extern void cop_sim_split(const char *list, cop_vec_t *items)
@@ -193,6 +228,7 @@ extern void cop_sim_read_nodes(cop_sim_t *sim)
 	cop_ledger_t *ledger = sim->ledger;
 
 	cop_map_free(&sim->features, free);
+	sim->cpu_count = 0;
 	for (uint32_t i = 0; i < sim->node_count; i++)
 		_read_node(sim, i);
 	cop_node_rules_read(sim->sched);
@@ -202,5 +238,11 @@ extern void cop_sim_read_nodes(cop_sim_t *sim)
 			 &ledger->license_total);
 	cop_pools_measure(ledger);
 	cop_shares_divide(ledger);
+	sim->pools_vary |= _pools_overlap(ledger);
+	_read_fabric(sim);
+	cop_vacancy_destroy(sim->vacancy);
+	sim->vacancy = cop_vacancy_create(&ledger->cluster);
+	COP_EACH (const cop_sim_job_t, job, &sim->live)
+		cop_vec_add(&sim->unexamined, job);
 	cop_sim_wake(sim);
 }

@@ -6,17 +6,31 @@
 #include "src/common/sched/select.h"
 #include "src/sim/internal.h"
 
-static int _compare_turns(const void *a, const void *b)
+/* Both sorts keep the order of priority, in which the ledger has the jobs. */
+static void _sort_turns(const cop_sim_t *sim, const cop_sim_turn_t *turns,
+			cop_sort_list_t *list)
 {
-	const cop_sim_turn_t *x = a, *y = b;
+	const cop_sched_t *sched = sim->sched;
 
-	if (x->key != y->key)
-		return x->key > y->key ? -1 : 1;
-	if (x->job->spec.priority != y->job->spec.priority)
-		return x->job->spec.priority > y->job->spec.priority ? -1 : 1;
-	if (x->job != y->job)
-		return x->job->id < y->job->id ? -1 : 1;
-	return x->part < y->part ? -1 : 1;
+	for (size_t i = 0; sim->partition_count > 1 && i < list->count; i++) {
+		const cop_job_part_t *job_part =
+			&turns[i].job->record->parts[turns[i].part];
+
+		list->at[i].key = INT32_MAX -
+				  (int64_t) cop_sim_partition(
+					  sim, job_part->assoc->partition->name)
+					  ->tier;
+	}
+	cop_sort(list);
+	for (size_t i = 0; sched->enforcing && i < list->count; i++) {
+		const cop_sim_turn_t *turn = &turns[list->at[i].id];
+		const cop_job_t *job = turn->job->record;
+
+		list->at[i].key = (uint64_t) INT64_MAX -
+				  cop_order_sort_key(sched->order, job,
+						     &job->parts[turn->part]);
+	}
+	cop_sort(list);
 }
 
 /* RET whether the job would fit on the open selection's nodes, were all idle */
@@ -31,14 +45,15 @@ static bool _could_ever_run(cop_sim_t *sim, cop_selection_t *selection)
  * the partition's nodes to all others. So does a heterogeneous job, which only
  * backfill starts.
  */
-static void _run_pass(cop_sim_t *sim)
+static bool _run_pass(cop_sim_t *sim, size_t depth)
 {
 	cop_nodes_t *open = cop_nodes_copy(sim->up);
 	cop_ptrmap_t closed = { 0 };
+	bool any_open = true;
 	size_t count;
 	cop_sim_turn_t *line = cop_sim_line_up(sim, &count);
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && i <= depth && any_open; i++) {
 		cop_sim_job_t *job = line[i].job;
 		cop_sim_try_t result = COP_SIM_STARTED;
 
@@ -57,41 +72,49 @@ static void _run_pass(cop_sim_t *sim)
 				continue;
 			cop_ptrmap_add(&closed, partition, 0);
 			cop_nodes_and_not(open, partition->nodes);
+			any_open = cop_nodes_next(open, 0) != COP_NO_NODE;
 		}
 	}
 	cop_pass_end(sim->sched);
 	cop_ptrmap_free(&closed);
 	free(line);
 	free(open);
+	/* Slurm would have gone on to the jobs that have joined the line. */
+	sim->pass_wanted |= sim->backlog.moved_up && any_open;
+	return any_open && count > depth + 1;
 }
 
 extern cop_sim_turn_t *cop_sim_line_up(cop_sim_t *sim, size_t *count)
 {
-	const cop_sched_t *sched = sim->sched;
-	cop_sim_turn_t *line;
+	cop_sim_turn_t *turns, *line;
+	cop_sort_list_t list;
 	size_t room = 0;
 
-	cop_order_rank_pending(sched->order);
+	if (sim->sched->enforcing)
+		cop_order_rank_pending(sim->sched->order);
+	else
+		cop_jobs_line_up(sim->ledger);
 	COP_EACH (const cop_job_t, record, &sim->ledger->waiting)
 		room += record->part_count;
-	line = cop_calloc(room, sizeof(*line));
-	*count = 0;
+	turns = cop_realloc(NULL, room, sizeof(*turns));
+	cop_sort_init(&list, room);
 	COP_EACH (const cop_job_t, record, &sim->ledger->waiting) {
 		if (!record->ready || record->requeue_wait ||
-		    cop_sim_job(sim, record->id)->leader)
+		    (record->next_comp && cop_sim_job(sim, record->id)->leader))
 			continue;
 		for (size_t i = 0; i < record->part_count; i++) {
-			cop_sim_turn_t *turn = &line[(*count)++];
-
-			turn->job = cop_sim_job(sim, record->id);
-			turn->part = i;
-			if (sched->enforcing)
-				turn->key =
-					cop_order_sort_key(sched->order, record,
-							   &record->parts[i]);
+			turns[list.count] =
+				(cop_sim_turn_t){ cop_sim_job(sim, record->id),
+						  i };
+			cop_sort_add(&list, 0, list.count);
 		}
 	}
-	qsort(line, *count, sizeof(*line), _compare_turns);
+	_sort_turns(sim, turns, &list);
+	line = cop_realloc(NULL, room, sizeof(*line));
+	for (*count = 0; *count < list.count; ++*count)
+		line[*count] = turns[list.at[*count].id];
+	cop_sort_fini(&list);
+	free(turns);
 	return line;
 }
 
@@ -138,10 +161,13 @@ extern cop_sim_try_t cop_sim_try(cop_sim_t *sim, cop_sim_job_t *job,
 	return result;
 }
 
-extern void cop_sim_pass(cop_sim_t *sim)
+extern bool cop_sim_pass(cop_sim_t *sim, uint32_t depth)
 {
+	bool cut_short;
+
 	do {
-		sim->pass_wanted = false;
-		_run_pass(sim);
+		sim->pass_wanted = sim->backlog.moved_up = false;
+		cut_short = _run_pass(sim, depth);
 	} while (sim->pass_wanted);
+	return cut_short;
 }

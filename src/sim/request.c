@@ -69,6 +69,10 @@ static uint32_t _read_pick(void *arg, uint32_t n, cop_tres_t *tres)
 
 	*tres = reader->request->per_node;
 	cop_tres_set(tres, COP_CPU, pick->cpus);
+	if (reader->request->mem_per_cpu > 0)
+		cop_tres_set(tres, COP_MEM,
+			     fmin(reader->request->mem_per_cpu * pick->cpus,
+				  capacity->of[COP_MEM]));
 	_add_types(reader->ledger, capacity, tres);
 	COP_EACH_BIT (r, reader->request->whole)
 		cop_tres_set(tres, r, capacity->of[r]);
@@ -120,7 +124,8 @@ extern bool cop_sim_read_tres(cop_sim_t *sim, cop_sim_job_t *job)
 	known &= cop_sim_add_tres(resources, 0, NULL, NULL, spec->licenses,
 				  &licenses);
 	cop_tres_set(&per_node, COP_CPU, spec->cpus);
-	cop_tres_set(&per_node, COP_MEM, spec->mem);
+	cop_tres_set(&per_node, COP_MEM,
+		     spec->mem + spec->mem_per_cpu * spec->cpus);
 	cop_tres_drop(&sim->tres_table, job->per_node);
 	cop_tres_drop(&sim->tres_table, job->licenses);
 	job->per_node = cop_tres_keep(&sim->tres_table, &per_node);
@@ -138,6 +143,7 @@ extern void cop_sim_request(const cop_sim_t *sim, const cop_sim_job_t *job,
 		.per_node = *job->per_node,
 		.min_nodes = spec->nodes,
 		.max_nodes = spec->max_nodes,
+		.mem_per_cpu = spec->mem_per_cpu,
 		.exclusive = spec->exclusive,
 		.whole = spec->exclusive ? _whole_node(sim->ledger) : 0,
 		.required = job->required,
@@ -148,6 +154,7 @@ extern void cop_sim_request(const cop_sim_t *sim, const cop_sim_job_t *job,
 	cop_tres_add(&request->total, job->per_node, spec->nodes);
 	cop_tres_set(&request->total, COP_CPU,
 		     request->total.of[COP_CPU] + spec->spread);
+	cop_request_fit_memory(request, &request->total);
 	if (!spec->switches)
 		return;
 	request->group_of = sim->leaf_of;
@@ -161,7 +168,8 @@ extern void cop_sim_describe_part(const cop_sim_t *sim,
 				  cop_sim_job_part_t part,
 				  cop_part_desc_t *desc)
 {
-	uint32_t limit = job->spec.time_limit;
+	uint32_t limit = job->spec.time_limit ? job->spec.time_limit :
+						job->spec.default_time;
 	cop_request_t request;
 
 	desc->partition = cop_partition_get(sim->ledger, part.name);

@@ -3,14 +3,7 @@
 
 #include <stdlib.h>
 
-#include "src/common/util/memory.h"
-
-/* A node on which the job could have its least */
-typedef struct {
-	uint32_t node;
-	int free_cpus;
-	bool required;
-} usable_node_t;
+#include "src/sim/internal.h"
 
 /* The usable nodes under one switch */
 typedef struct {
@@ -19,39 +12,53 @@ typedef struct {
 	bool required;
 } leaf_room_t;
 
-/* RET the CPUs that the node has free, or 0 if it lacks the job's least */
-static int _free_cpus(const cop_sim_query_t *query, uint32_t index)
+/* Adds to free what the query's gone jobs hold. RET false if a job clashes */
+static bool _look_at_jobs(const cop_sim_query_t *query, uint32_t index,
+			  double *free)
 {
-	const cop_cluster_t *cluster = &query->sim->ledger->cluster;
+	const cop_node_t *node = &query->sim->ledger->cluster.nodes[index];
 	const cop_request_t *request = &query->request;
-	const cop_node_t *node = &cluster->nodes[index];
-	double free[COP_MAX_RESOURCES];
+	bool may_clash = request->closes || node->closers;
 
-	if (!query->when && !query->gone &&
-	    cop_node_free(node, COP_CPU) < request->per_node.of[COP_CPU])
-		return 0;
-	cop_node_free_at(cluster, node, query->when, free);
 	COP_EACH_NODE_JOB (entry, node) {
-		if (cop_sim_is_there(query, entry)) {
-			if (request->exclusive ||
-			    ((request->closes || node->closers) &&
-			     request->clashes(query->job->record, entry->job,
-					      index)))
-				return 0;
-		} else if (entry->end > query->when) {
-			COP_EACH_BIT (r, entry->tres->has)
+		if (!cop_sim_is_there(query, entry)) {
+			COP_EACH_BIT (r, request->per_node.has)
 				free[r] += entry->tres->of[r];
+		} else if (request->exclusive ||
+			   (may_clash && request->clashes(query->job->record,
+							  entry->job, index))) {
+			return false;
+		} else if (!may_clash && !query->gone) {
+			break;
 		}
 	}
+	return true;
+}
+
+extern int cop_sim_free_cpus(const cop_sim_query_t *query, uint32_t index)
+{
+	const cop_node_t *node = &query->sim->ledger->cluster.nodes[index];
+	const cop_request_t *request = &query->request;
+	double free[COP_MAX_RESOURCES];
+	int cpus;
+
+	free[COP_CPU] = free[COP_MEM] = 0;
+	COP_EACH_BIT (r, request->per_node.has)
+		free[r] = cop_node_free(node, r);
+	if (!_look_at_jobs(query, index, free))
+		return 0;
 	COP_EACH_BIT (r, request->per_node.has)
 		if (cop_above(request->per_node.of[r], free[r]))
 			return 0;
-	return free[COP_CPU];
+	if (request->mem_per_cpu <= 0)
+		return free[COP_CPU];
+	cpus = cop_fewer(free[COP_CPU], free[COP_MEM], request->mem_per_cpu);
+	return cpus - cpus % node->cpu_unit;
 }
 
 static int _compare_emptiest(const void *a, const void *b)
 {
-	const usable_node_t *x = a, *y = b;
+	const cop_sim_usable_t *x = a, *y = b;
 
 	if (x->required != y->required)
 		return y->required - x->required;
@@ -80,41 +87,45 @@ static int _compare_picks(const void *a, const void *b)
 	return x->node < y->node ? -1 : 1;
 }
 
-/* RET how many are usable, the best first; 0 if a required node is not */
+/* RET how many are usable, the required first; 0 if a required node is not */
 static uint32_t _list_usable(const cop_sim_query_t *query,
-			     usable_node_t *usable)
+			     const cop_nodes_t *nodes, cop_sim_usable_t *usable)
 {
 	const cop_request_t *request = &query->request;
 	const cop_nodes_t *required = request->required;
-	bool spreads = query->job->spec.spread;
+	bool first_will_do = (query->anywhere || query->when == COP_NEVER) &&
+			     query->sim->one_network && !request->max_groups;
+	int64_t found = 0;
 	uint32_t count = 0;
 
 	if (required) {
 		COP_EACH_NODE (i, required) {
-			int cpus = _free_cpus(query, i);
+			int cpus = cop_sim_free_cpus(query, i);
 
-			if (!cpus || !cop_nodes_has(query->nodes, i))
+			if (!cpus || !cop_nodes_has(nodes, i))
 				return 0;
-			usable[count++] = (usable_node_t){ i, cpus, true };
+			usable[count++] = (cop_sim_usable_t){ i, cpus, true };
+			found += cpus;
 		}
 	}
-	COP_EACH_NODE (i, query->nodes) {
+	COP_EACH_NODE (i, nodes) {
 		int cpus;
 
-		if (count >= query->req_nodes && !spreads &&
-		    !request->max_groups)
+		if (first_will_do && count >= query->req_nodes &&
+		    count <= request->max_nodes &&
+		    found >= request->total.of[COP_CPU])
 			break;
-		if (!(required && cop_nodes_has(required, i)) &&
-		    (cpus = _free_cpus(query, i)))
-			usable[count++] = (usable_node_t){ i, cpus, false };
+		if ((required && cop_nodes_has(required, i)) ||
+		    !(cpus = cop_sim_free_cpus(query, i)))
+			continue;
+		usable[count++] = (cop_sim_usable_t){ i, cpus, false };
+		found += cpus;
 	}
-	if (spreads)
-		qsort(usable, count, sizeof(*usable), _compare_emptiest);
-	return count;
+	return found < request->total.of[COP_CPU] ? 0 : count;
 }
 
 /* Takes the first usable nodes under the open switches, or under any. */
-static bool _take(cop_sim_query_t *query, const usable_node_t *usable,
+static bool _take(cop_sim_query_t *query, const cop_sim_usable_t *usable,
 		  uint32_t count, const bool *open)
 {
 	const cop_request_t *request = &query->request;
@@ -141,8 +152,10 @@ static bool _take(cop_sim_query_t *query, const usable_node_t *usable,
 	for (uint32_t i = 0; !request->exclusive && i < query->count; i++) {
 		cop_sim_pick_t *pick = &query->picks[i];
 
-		pick->cpus = COP_MIN(pick->cpus, least + more);
-		more -= pick->cpus - least;
+		pick->cpus = cop_request_round_cpus(
+			request, &query->sim->ledger->cluster.nodes[pick->node],
+			COP_MIN(pick->cpus, least + more));
+		more = COP_MAX(more - (pick->cpus - least), 0);
 	}
 	qsort(query->picks, query->count, sizeof(*query->picks),
 	      _compare_picks);
@@ -150,8 +163,8 @@ static bool _take(cop_sim_query_t *query, const usable_node_t *usable,
 }
 
 /* Keeps all but one of the best switches, and tries each other as the last. */
-static bool _take_by_switch(cop_sim_query_t *query, const usable_node_t *usable,
-			    uint32_t count)
+static bool _take_by_switch(cop_sim_query_t *query,
+			    const cop_sim_usable_t *usable, uint32_t count)
 {
 	const cop_request_t *request = &query->request;
 	uint32_t groups = request->groups, nodes = 0;
@@ -189,16 +202,56 @@ static bool _take_by_switch(cop_sim_query_t *query, const usable_node_t *usable,
 	return taken;
 }
 
+/* usable has room for twice its count. */
+static bool _choose(cop_sim_query_t *query, cop_sim_usable_t *usable,
+		    uint32_t count)
+{
+	const cop_request_t *request = &query->request;
+	const cop_sim_t *sim = query->sim;
+	cop_sim_usable_t *chosen = usable + count;
+	bool has_choice = count > query->req_nodes && !query->anywhere &&
+			  query->when != COP_NEVER;
+
+	if (!request->required && !request->max_groups &&
+	    (has_choice || !sim->one_network)) {
+		if (_take(query, chosen,
+			  cop_sim_place(query, usable, count, chosen), NULL))
+			return true;
+		if (sim->placer)
+			return false;
+	}
+	if (query->job->spec.spread)
+		qsort(usable, count, sizeof(*usable), _compare_emptiest);
+	return request->max_groups ? _take_by_switch(query, usable, count) :
+				     _take(query, usable, count, NULL);
+}
+
 extern bool cop_sim_pick(cop_sim_query_t *query)
 {
-	usable_node_t *usable =
-		cop_realloc(NULL, query->sim->node_count, sizeof(*usable));
-	uint32_t count = _list_usable(query, usable);
-	bool picked = count >= query->request.min_nodes &&
-		      (query->request.max_groups ?
-			       _take_by_switch(query, usable, count) :
-			       _take(query, usable, count, NULL));
+	cop_nodes_t *nodes = cop_nodes_copy(query->nodes);
+	cop_sim_usable_t *usable = NULL;
+	uint32_t count;
+	bool picked = false;
 
+	if (!query->when && !query->gone)
+		cop_vacancy_narrow(query->sim->vacancy, &query->request, nodes);
+	if ((count = cop_nodes_count(nodes)) >= query->request.min_nodes) {
+		usable = cop_realloc(NULL, count, 2 * sizeof(*usable));
+		count = _list_usable(query, nodes, usable);
+		picked = count >= query->request.min_nodes &&
+			 _choose(query, usable, count);
+	}
 	free(usable);
+	free(nodes);
 	return picked;
+}
+
+extern bool cop_sim_pick_at(cop_sim_query_t *query, const cop_nodes_t *nodes,
+			    time_t when)
+{
+	const cop_sim_hooks_t *hooks = &query->sim->hooks;
+
+	query->nodes = nodes;
+	query->when = when;
+	return hooks->pick ? hooks->pick(query) : cop_sim_pick(query);
 }

@@ -15,6 +15,9 @@ struct cop_sim_query {
 	time_t when; /* 0 for none, and COP_NEVER for all */
 	const cop_ptrmap_t *gone; /* by cop_job_t; may be NULL */
 
+	time_t horizon; /* a later start is of no interest */
+	bool anywhere; /* all that matters is whether there is room */
+
 	/* OUT: in rising order of node. It has room for max_nodes. */
 	cop_sim_pick_t *picks;
 	uint32_t count;
@@ -28,11 +31,12 @@ static inline bool cop_sim_is_there(const cop_sim_query_t *query,
 	       !(query->gone && cop_ptrmap_find(query->gone, entry->job));
 }
 
+/* RET the CPUs that the node has for the job, or 0 if it lacks the least */
+extern int cop_sim_free_cpus(const cop_sim_query_t *query, uint32_t index);
+
 /*
- * Takes the first nodes that have room, or those with most free CPUs for a job
- * that spreads some. It finds room wherever there is any, unless such a job
- * may also span several switches.
- * RET whether it has picked nodes
+ * Finds room wherever there is any, unless a job that spreads CPUs may also
+ * span several switches. RET whether it has picked nodes
  */
 extern bool cop_sim_pick(cop_sim_query_t *query);
 

@@ -5,6 +5,13 @@
 #include "src/common/sched/tick.h"
 #include "src/sim/internal.h"
 
+/*
+ * The plugins refresh within a part of the processor's time. That comes to a
+ * second between two refreshes for each so many jobs and nodes.
+ */
+#define RECORDS_A_SECOND 1000
+#define MAX_REFRESH_GAP 15
+
 /* RET the time of the next event, past those that have become void */
 static time_t _next_event(cop_sim_t *sim)
 {
@@ -19,68 +26,124 @@ static time_t _next_event(cop_sim_t *sim)
 	return COP_NEVER;
 }
 
-/* As in Slurm, backfill skips a cycle if nothing has changed. */
-static time_t _next_backfill(const cop_sim_t *sim, time_t from)
+static bool _may_schedule(const cop_sim_t *sim)
 {
-	time_t interval = sim->bf_interval;
+	const cop_ledger_t *ledger = sim->ledger;
 
-	if (!interval || sim->frozen || !sim->backfill_wanted ||
-	    sim->live.count == sim->ledger->running.count)
+	return !sim->frozen &&
+	       sim->live.count > ledger->running.count + ledger->aside.count;
+}
+
+/* As in Slurm, backfill rests for its interval, and then until a change. */
+static time_t _next_backfill(const cop_sim_t *sim)
+{
+	if (!sim->conf.bf_interval || !sim->backfill_wanted ||
+	    !_may_schedule(sim))
 		return COP_NEVER;
-	return (from + interval - 1) / interval * interval;
+	return sim->last_backfill + sim->conf.bf_interval;
+}
+
+static time_t _next_step(cop_sim_t *sim)
+{
+	time_t next = COP_MIN(_next_event(sim), sim->tick_due);
+
+	next = COP_MIN(next, _next_backfill(sim));
+	if (_may_schedule(sim))
+		next = COP_MIN(next,
+			       COP_MIN(sim->pass_due, sim->full_pass_due));
+	return COP_MAX(next, sim->now + 1);
+}
+
+static void _want_full_pass(cop_sim_t *sim, time_t from)
+{
+	time_t interval = COP_MAX(sim->conf.sched_interval, 1);
+
+	sim->full_pass_due =
+		COP_MIN(sim->full_pass_due,
+			(from + interval - 1) / interval * interval);
 }
 
 static void _handle(cop_sim_t *sim, cop_sim_event_t event)
 {
-	switch (event.kind) {
-	case COP_EVENT_SUBMIT:
-		if (!cop_sim_submit(sim, event.about) && sim->hooks.refused)
-			sim->hooks.refused(sim, event.about);
-		break;
-	case COP_EVENT_JOB:
+	if (event.kind == COP_EVENT_JOB) {
 		cop_sim_job_is_due(sim, (cop_sim_job_t *) event.about);
-		break;
-	case COP_EVENT_EPILOG:
-		COP_EACH_NODE (node, sim->completing)
-			if (sim->clean_at[node] <= sim->now)
-				cop_nodes_remove(sim->completing, node);
-		break;
+		return;
 	}
+	COP_EACH_NODE (node, sim->completing)
+		if (sim->clean_at[node] <= sim->now)
+			cop_nodes_remove(sim->completing, node);
+	sim->pass_wanted = true;
+}
+
+/* A job's prospects change only with the nodes, so one look at each will do. */
+static void _examine_prospects(cop_sim_t *sim)
+{
+	COP_EACH (const cop_sim_job_t, job, &sim->unexamined)
+		if (job->record && job->state == COP_WAITING &&
+		    !job->spec.held && !job->spec.reserved &&
+		    cop_prospects_examine(sim->sched, job->record))
+			cop_sim_wake(sim);
+	cop_vec_truncate(&sim->unexamined, 0);
 }
 
 static void _tick(cop_sim_t *sim)
 {
+	time_t gap = (sim->live.count + sim->node_count) / RECORDS_A_SECOND;
+	time_t refresh = sim->refreshed + COP_MIN(gap, MAX_REFRESH_GAP);
+
 	sim->tick_due = COP_NEVER;
-	cop_sim_refresh(sim);
-	if (cop_prospects_review(sim->sched))
-		cop_sim_wake(sim);
+	cop_sim_recalculate(sim);
+	if (refresh <= sim->now)
+		cop_sim_refresh(sim);
+	else
+		sim->tick_due = refresh;
+	_examine_prospects(sim);
+	if (sim->no_claims)
+		return;
 	cop_sim_reclaim(sim);
 	sim->tick_due = COP_MIN(sim->tick_due, cop_tick_next_due(sim->sched));
 }
 
-static void _step(cop_sim_t *sim)
+static void _run_main_scheduler(cop_sim_t *sim)
 {
-	bool changed = sim->tick_due <= sim->now;
+	bool full = sim->full_pass_due <= sim->now;
 
-	sim->steps++;
-	for (; _next_event(sim) <= sim->now; changed = true)
-		_handle(sim, cop_sim_events_take(&sim->events));
-	if (changed) {
-		_tick(sim);
-		sim->backfill_wanted = true;
-		if (!sim->frozen)
-			cop_sim_pass(sim);
+	if (full)
+		sim->full_pass_due = COP_NEVER;
+	if (full || sim->pass_due <= sim->now) {
+		sim->pass_due = COP_NEVER;
+		sim->last_pass = sim->now;
+	} else if (!sim->pass_wanted) {
+		return;
 	}
-	if (_next_backfill(sim, sim->now) == sim->now) {
+	if (cop_sim_pass(sim,
+			 full ? UINT32_MAX : sim->conf.default_queue_depth))
+		_want_full_pass(sim, sim->now + 1);
+}
+
+/* Slurm runs its timed passes and cycles even while no job waits. */
+static void _skip_idle_turns(cop_sim_t *sim, time_t now)
+{
+	time_t backfill = sim->last_backfill + sim->conf.bf_interval;
+
+	if (sim->backfill_wanted && backfill < now) {
+		sim->last_backfill = COP_MAX(backfill, sim->now);
 		sim->backfill_wanted = false;
-		cop_sim_backfill(sim);
 	}
-	if (cop_order_is_stale(sim->sched->order))
-		cop_sim_wake(sim);
+	if (sim->pass_due < now) {
+		sim->last_pass = sim->pass_due;
+		sim->pass_due = COP_NEVER;
+	}
+	if (sim->full_pass_due < now)
+		sim->full_pass_due = COP_NEVER;
 }
 
 static void _set_time(cop_sim_t *sim, time_t now)
 {
+	if (sim->hooks.advancing)
+		sim->hooks.advancing(sim, now);
+	if (!_may_schedule(sim))
+		_skip_idle_turns(sim, now);
 	sim->now = now;
 	cop_ledger_set_time(sim->ledger, now);
 }
@@ -91,18 +154,21 @@ extern cop_sim_t *cop_sim_create(uint32_t node_count, time_t now)
 
 	*sim = (cop_sim_t){
 		.nodes = cop_calloc(node_count, sizeof(*sim->nodes)),
-		.requeue_delay = 120,
-		.bf_interval = 30,
-		.bf_window = 24 * 3600,
-		.bf_max_job_test = 500,
+		.conf = COP_SIM_DEFAULT_CONF,
 		.backend = cop_sim_backend,
 		.now = now,
 		.node_count = node_count,
 		.tick_due = COP_NEVER,
+		.pass_due = COP_NEVER,
+		.full_pass_due = COP_NEVER,
+		.last_backfill = now,
+		.fair.calculated = now,
 		.up = cop_nodes_create(node_count),
 		.completing = cop_nodes_create(node_count),
 		.clean_at = cop_calloc(node_count, sizeof(*sim->clean_at)),
 		.leaf_of = cop_calloc(node_count, sizeof(*sim->leaf_of)),
+		.weights = cop_calloc(node_count, sizeof(uint64_t)),
+		.offered_cpus = cop_calloc(node_count, sizeof(uint64_t)),
 	};
 	for (uint32_t i = 0; i < node_count; i++)
 		sim->nodes[i].name = cop_format("n%u", i);
@@ -134,22 +200,65 @@ extern void cop_sim_destroy(cop_sim_t *sim)
 	free(sim->completing);
 	free(sim->clean_at);
 	free(sim->leaf_of);
+	free(sim->weights);
+	free(sim->offered_cpus);
+	cop_vacancy_destroy(sim->vacancy);
+	cop_placer_destroy(sim->placer);
+	cop_sort_fini(&sim->ends);
+	cop_vec_free(&sim->unexamined, NULL);
+	cop_map_free(&sim->backlog.owners, free);
+	cop_map_free(&sim->fair.by_name, free);
+	cop_vec_free(&sim->fair.accounts, NULL);
+	cop_vec_free(&sim->fair.users, NULL);
 	free(sim);
+}
+
+extern void cop_sim_step(cop_sim_t *sim)
+{
+	bool changed = sim->tick_due <= sim->now || sim->pass_due <= sim->now;
+
+	sim->steps++;
+	for (; _next_event(sim) <= sim->now; changed = true)
+		_handle(sim, cop_sim_events_take(&sim->events));
+	if (changed) {
+		_tick(sim);
+		sim->backfill_wanted = true;
+		_want_full_pass(sim, sim->now);
+	}
+	if (_may_schedule(sim))
+		_run_main_scheduler(sim);
+	if (_next_backfill(sim) <= sim->now) {
+		sim->backfill_wanted = false;
+		sim->last_backfill = sim->now;
+		cop_sim_backfill(sim);
+	}
+	if (sim->sched->enforcing && cop_order_is_stale(sim->sched->order))
+		cop_sim_wake(sim);
 }
 
 extern void cop_sim_run_until(cop_sim_t *sim, time_t until)
 {
 	while (sim->now < until) {
-		time_t event = _next_event(sim);
-		time_t backfill = _next_backfill(sim, sim->now + 1);
-		time_t next = COP_MIN(COP_MIN(event, backfill), sim->tick_due);
+		time_t next = _next_step(sim);
 
 		if (next == COP_NEVER && until == COP_NEVER)
 			return;
-		_set_time(sim, COP_MIN(COP_MAX(next, sim->now + 1), until));
+		_set_time(sim, COP_MIN(next, until));
 		if (next <= until)
-			_step(sim);
+			cop_sim_step(sim);
 	}
+}
+
+extern void cop_sim_run_before(cop_sim_t *sim, time_t when)
+{
+	cop_sim_run_until(sim, when - 1);
+	_set_time(sim, when);
+}
+
+extern void cop_sim_queue_pass(cop_sim_t *sim)
+{
+	sim->pass_due =
+		COP_MAX(sim->last_pass + sim->conf.batch_sched_delay, sim->now);
 }
 
 extern void cop_sim_wake(cop_sim_t *sim)
@@ -157,10 +266,10 @@ extern void cop_sim_wake(cop_sim_t *sim)
 	sim->tick_due = COP_MIN(sim->tick_due, sim->now + 1);
 }
 
-/* Jobs change the size of a pool only from another pool or a reservation. */
 extern void cop_sim_refresh(cop_sim_t *sim)
 {
-	if (sim->ledger->pools.count > 1 || sim->has_reserved_jobs)
+	sim->refreshed = sim->now;
+	if (sim->pools_vary)
 		cop_pools_measure(sim->ledger);
 	cop_tick_refresh(sim->sched, true);
 }

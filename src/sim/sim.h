@@ -9,12 +9,20 @@
 #define COP_SIM_H
 
 #include "src/common/cluster/future.h"
+#include "src/common/place/place.h"
 #include "src/common/sched/sched.h"
+#include "src/common/util/sort.h"
 #include "src/sim/conf.h"
 #include "src/sim/events.h"
+#include "src/sim/vacancy.h"
+
+/* Beyond this many waiting jobs, only each owner's oldest are ranked. */
+#define COP_SIM_LINE 500
 
 typedef struct cop_sim cop_sim_t;
 typedef struct cop_sim_query cop_sim_query_t;
+typedef struct cop_sim_owner cop_sim_owner_t;
+typedef struct cop_sim_assoc cop_sim_assoc_t;
 
 /* A job's options, and how it behaves. Its strings must outlast the job. */
 typedef struct {
@@ -25,6 +33,7 @@ typedef struct {
 	int nodes, max_nodes; /* 0 is 1, and no range */
 	int cpus, mem, gpus; /* on each node; it has a CPU at least */
 	int spread; /* further CPUs, on any of its nodes */
+	double mem_per_cpu; /* in place of mem */
 	const char *gpu_type, *gres; /* on each node */
 	const char *licenses; /* matlab:2,ansys */
 	const char *features; /* that each of its nodes must have */
@@ -34,8 +43,10 @@ typedef struct {
 	bool reserved; /* whichever nodes it gets count as its reservation's */
 
 	uint32_t tasks; /* above 1 for an array */
-	uint32_t priority;
+	uint32_t priority; /* unless slurm.conf has weights */
+	time_t begin; /* the job is not eligible before this */
 	uint32_t time_limit; /* seconds, as all times here; 0 for none */
+	uint32_t default_time; /* what its partition gives it for none, or 0 */
 	uint32_t signal_lead;
 	bool no_requeue, held;
 	bool exempt; /* from preemption, by a rule of Slurm's */
@@ -43,6 +54,10 @@ typedef struct {
 	uint32_t run_time; /* 0 if it runs until something ends it */
 	uint32_t lingers; /* as a victim, after its grace */
 	uint32_t epilog;
+	uint32_t overrun; /* how far past time_limit it is let run */
+	uint32_t checkpoint; /* it saves its work this often; 0 for never */
+
+	const void *tag; /* the caller's own */
 } cop_sim_spec_t;
 
 typedef struct {
@@ -67,6 +82,7 @@ typedef struct cop_sim_job {
 	time_t ended;
 	uint32_t preemptions;
 	uint32_t earlier_run; /* in the runs that were preempted */
+	uint32_t saved; /* the part of run_time that its checkpoints have */
 
 	/* The rest is for this folder. */
 	cop_sim_job_part_t *parts;
@@ -75,6 +91,11 @@ typedef struct cop_sim_job {
 	cop_nodes_t *required;
 	time_t due; /* of its next event; its other events are void */
 	size_t place; /* among the live jobs */
+	cop_sim_owner_t *owner; /* while it waits for its first run */
+	struct cop_sim_job *next_in_backlog;
+	bool in_backlog;
+	cop_sim_assoc_t *assoc;
+	double fixed_priority;
 } cop_sim_job_t;
 
 typedef struct {
@@ -101,23 +122,38 @@ typedef struct {
 	void (*started)(cop_sim_t *sim, const cop_sim_job_t *job);
 	void (*stopping)(cop_sim_t *sim, const cop_sim_job_t *job);
 
-	/* For cop_sim_submit_at(). The sim's refusal says why. */
-	void (*refused)(cop_sim_t *sim, const cop_sim_spec_t *spec);
+	/* The clock is about to move on, and nothing changes until then. */
+	void (*advancing)(cop_sim_t *sim, time_t until);
 
 	void *arg;
 } cop_sim_hooks_t;
 
+typedef struct {
+	cop_map_t owners;
+	size_t in_line, busy_owners;
+	bool moved_up; /* a job has joined the line during this pass */
+	bool was_used; /* some job has been set aside */
+} cop_sim_backlog_t;
+
+typedef struct {
+	cop_map_t by_name; /* these three of cop_sim_assoc_t */
+	cop_vec_t accounts, users;
+	time_t calculated;
+} cop_sim_fair_t;
+
 struct cop_sim {
-	/* After a change to these three, call cop_sim_read_nodes(). */
+	/* After a change to these, call cop_sim_read_nodes(). */
 	cop_sim_node_t *nodes;
+	const cop_sim_partition_t *partitions; /* those that are not plain */
+	size_t partition_count;
+	const cop_fabric_t *fabric; /* NULL without a switch tree */
 	const char *licenses;
 	const char *default_partition;
 
 	/* These may be changed between calls. Each starts as Slurm has it. */
-	uint32_t requeue_delay;
-	uint32_t bf_interval; /* 0 turns backfill off */
-	uint32_t bf_window, bf_max_job_test;
+	cop_sim_conf_t conf;
 	bool frozen; /* neither scheduler runs */
+	bool no_claims; /* not even to report victims */
 	cop_backend_t backend;
 	cop_sim_hooks_t hooks;
 
@@ -133,12 +169,17 @@ struct cop_sim {
 	cop_routing_t routing; /* these two are of the last submission */
 	char *refusal;
 	uint64_t steps; /* the moments at which anything was done */
+	cop_sim_backlog_t backlog;
 
 	/* The rest is for this folder. */
 	cop_sim_events_t events;
-	time_t tick_due;
+	time_t tick_due, refreshed;
+	time_t pass_due, full_pass_due, last_pass;
+	time_t last_backfill;
 	bool pass_wanted, backfill_wanted;
-	bool has_reserved_jobs;
+	bool pools_vary; /* jobs change the size of a pool */
+	cop_vec_t unexamined; /* cop_sim_job_t: see sched/prospect.h */
+	cop_sim_fair_t fair;
 	size_t warned; /* of the preemptions */
 	uint64_t selections;
 	cop_map_t tres_table;
@@ -147,6 +188,16 @@ struct cop_sim {
 	cop_nodes_t *up, *completing;
 	time_t *clean_at; /* by node: the end of its last epilog */
 	uint32_t *leaf_of, leaf_count;
+	double cpu_count;
+	cop_vacancy_t *vacancy;
+	cop_placer_t *placer;
+	bool one_network; /* any usable nodes may serve one job together */
+	uint64_t *weights, *offered_cpus; /* by node */
+
+	/* In a cycle of backfill: nodes, by the seconds to each end on them */
+	cop_sort_list_t ends;
+	size_t ends_room, node_allocs;
+	time_t ends_until; /* 0 outside a cycle */
 };
 
 /* The cluster and its clock */
@@ -170,27 +221,37 @@ extern void cop_sim_load(cop_sim_t *sim, cop_policy_t *policy);
  */
 extern void cop_sim_run_until(cop_sim_t *sim, time_t until);
 
+/*
+ * Goes through all events before that time, which must lie ahead, and sets the
+ * clock to it. Submit the jobs of that second, and then take its step.
+ */
+extern void cop_sim_run_before(cop_sim_t *sim, time_t when);
+extern void cop_sim_step(cop_sim_t *sim);
+
 /* Has the next second take a step, as after any change. */
 extern void cop_sim_wake(cop_sim_t *sim);
 
 /* The parts of a step, for a caller that wants only one of them */
 extern void cop_sim_refresh(cop_sim_t *sim);
 extern void cop_sim_reclaim(cop_sim_t *sim);
-extern void cop_sim_pass(cop_sim_t *sim);
+
+/* Runs the main scheduler over that many jobs. RET whether more were left */
+extern bool cop_sim_pass(cop_sim_t *sim, uint32_t depth);
+
 extern void cop_sim_backfill(cop_sim_t *sim);
 
 /* Ignores a GRES or licence that was unknown when the policy was loaded. */
 extern void cop_sim_read_nodes(cop_sim_t *sim);
+
+/* RET the partition's line, which is all zeros for a plain one */
+extern const cop_sim_partition_t *cop_sim_partition(const cop_sim_t *sim,
+						    const char *name);
 
 /* Jobs */
 
 /* RET the job, or NULL with the sim's refusal set */
 extern cop_sim_job_t *cop_sim_submit(cop_sim_t *sim,
 				     const cop_sim_spec_t *spec);
-
-/* Borrows spec until that time. */
-extern void cop_sim_submit_at(cop_sim_t *sim, const cop_sim_spec_t *spec,
-			      time_t when);
 
 /* Makes comp a component of a heterogeneous job. */
 extern void cop_sim_join(cop_sim_t *sim, cop_sim_job_t *leader,
@@ -210,6 +271,12 @@ extern cop_sim_job_t *cop_sim_start(cop_sim_t *sim, cop_sim_job_t *job,
 				    const cop_job_part_t *job_part,
 				    const cop_sim_pick_t *picks,
 				    uint32_t count);
+
+/* For the hook stopping: RET whether a preemption is what ends the run */
+extern bool cop_sim_is_cut_off(const cop_sim_t *sim, const cop_sim_job_t *job);
+
+/* RET the seconds that a running job has run since it last saved its work */
+extern uint32_t cop_sim_unsaved(const cop_sim_t *sim, const cop_sim_job_t *job);
 
 /* These two take all components of a job. */
 extern void cop_sim_end(cop_sim_t *sim, cop_sim_job_t *job);

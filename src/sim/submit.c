@@ -46,6 +46,10 @@ static void _open(sim_submission_t *submission, const cop_sim_t *sim,
 			sim, job,
 			(cop_sim_job_part_t){ job->parts[i].name, false },
 			&core->part_descs[i]);
+	if (!spec->time_limit && spec->default_time &&
+	    spec->default_time ==
+		    cop_sim_partition(sim, job->parts->name)->default_time)
+		core->time = COP_TIME_DEFAULT;
 	for (size_t key = 0; key < COP_COUNT(keys); key++)
 		if (keys[key])
 			cop_vec_add(&core->keys[key], keys[key]);
@@ -108,7 +112,7 @@ static char *_read_options(cop_sim_t *sim, cop_sim_job_t *job)
 	return NULL;
 }
 
-/* RET whether a queue takes the job */
+/* RET whether the job is let in, which Mode=Report does with each as it is */
 static bool _route(cop_sim_t *sim, cop_sim_job_t *job)
 {
 	sim_submission_t submission;
@@ -119,11 +123,19 @@ static bool _route(cop_sim_t *sim, cop_sim_job_t *job)
 		submission.core.try_partition = _try_partition;
 	taken = !cop_router_choose(sim->sched->router, &submission.core,
 				   &sim->routing, &sim->refusal);
-	if (taken) {
+	if (!sim->sched->enforcing) {
+		sim->routing.queue =
+			taken ? sim->routing.queue : sim->ledger->root;
+		taken = true;
+	} else if (taken) {
 		_keep_partitions(&submission, job);
-		if (sim->routing.time_limit)
+		if (sim->routing.time_limit) {
 			job->spec.time_limit = sim->routing.time_limit;
+			job->spec.overrun = 0;
+		}
 	}
+	if (!job->spec.time_limit)
+		job->spec.time_limit = job->spec.default_time;
 	_close(&submission);
 	return taken;
 }
@@ -133,7 +145,8 @@ extern cop_sim_job_t *cop_sim_submit(cop_sim_t *sim, const cop_sim_spec_t *spec)
 	cop_sim_job_t *job = cop_calloc(1, sizeof(*job));
 
 	job->spec = *spec;
-	job->submitted = job->since = sim->now;
+	job->submitted = sim->now;
+	job->since = COP_MAX(sim->now, spec->begin);
 	free(sim->refusal);
 	if ((sim->refusal = _read_options(sim, job)) || !_route(sim, job)) {
 		cop_sim_release(sim, job);
@@ -142,15 +155,10 @@ extern cop_sim_job_t *cop_sim_submit(cop_sim_t *sim, const cop_sim_spec_t *spec)
 	}
 	cop_sim_enrol(sim, job);
 	cop_sim_enter(sim, job, sim->routing.queue, NULL);
+	cop_sim_queue_pass(sim);
 	cop_leaves_welcome(job->record);
 	cop_shares_divide(sim->ledger);
 	return job;
-}
-
-extern void cop_sim_submit_at(cop_sim_t *sim, const cop_sim_spec_t *spec,
-			      time_t when)
-{
-	cop_sim_events_add(&sim->events, when, COP_EVENT_SUBMIT, spec);
 }
 
 extern void cop_sim_join(cop_sim_t *sim, cop_sim_job_t *leader,
@@ -158,6 +166,11 @@ extern void cop_sim_join(cop_sim_t *sim, cop_sim_job_t *leader,
 {
 	comp->leader = leader;
 	cop_job_join(leader->record, comp->record);
+	/* The components wait in line together. */
+	cop_sim_backlog_remove(sim, leader);
+	cop_sim_backlog_remove(sim, comp);
+	cop_sim_update(sim, leader);
+	cop_sim_update(sim, comp);
 	cop_ledger_touch(sim->ledger);
 	cop_sim_wake(sim);
 }

@@ -10,7 +10,6 @@ testsuite_unit_libunit_la_LIBADD = $(CHECK_LIBS)
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 
 if !HAVE_CHECK
-.PHONY: need-check
 testsuite/unit/main.lo: need-check
 need-check:
 	@echo 'The unit tests need Check. Install check (Debian) or' \
@@ -55,7 +54,7 @@ testsuite_unit_audit_test_SOURCES = \
 	testsuite/unit/audit_test.c
 testsuite_unit_audit_test_LDADD = $(SIM_TEST_LIBS)
 
-.PHONY: check-mutations
+.PHONY: check-mutations need-check
 check-local: check-mutations
 check-mutations: testsuite/unit/audit_test
 	@$(top_srcdir)/testsuite/unit/mutations $(COMPILE) -- \

@@ -155,7 +155,7 @@ START_TEST(job_runs_only_where_its_queue_takes_it)
 
 	_open("QueueName=a Partitions=gpu\n");
 	job = SUBMIT(.partitions = "main,gpu");
-	cop_sim_pass(sim);
+	cop_sim_pass(sim, UINT32_MAX);
 	ck_assert_uint_eq(node_of(job, 0), 3);
 	REFUSED("no queue takes", .partitions = "main");
 }
@@ -166,7 +166,7 @@ START_TEST(entry_limits_count_tasks)
 	_open("Limit=Submitted User=* Max=jobs=6\nLimit=Pending User=* Max=cpu=4\n");
 	REFUSED("Limit=Pending", .tasks = 5);
 	GOES_TO("default", .tasks = 4);
-	cop_sim_pass(sim);
+	cop_sim_pass(sim, UINT32_MAX);
 	REFUSED("Limit=Submitted allows user alice jobs=6, of which 4",
 		.tasks = 3);
 	cop_sim_requeue(sim, cop_sim_job(sim, 1));
@@ -208,11 +208,12 @@ END_TEST
 
 START_TEST(comment_names_a_queue)
 {
-	char *name = cop_comment_queue("myqueue=x, Queue=a.b queue=c");
+	char *name =
+		cop_comment_value("myqueue=x, Queue=a.b queue=c", "queue=");
 
 	ck_assert_str_eq(name, "a.b");
-	ck_assert_ptr_null(cop_comment_queue("no queue here"));
-	ck_assert_ptr_null(cop_comment_queue(NULL));
+	ck_assert_ptr_null(cop_comment_value("no queue here", "queue="));
+	ck_assert_ptr_null(cop_comment_value(NULL, "queue="));
 	free(name);
 }
 END_TEST

@@ -173,8 +173,8 @@ extern void site_open(site_t *site, uint64_t seed)
 	open_cluster(conf, 4 + DRAW(5), 4);
 	free(conf);
 	_draw_nodes(site);
-	sim->bf_interval = 1 + DRAW(MAX_BF_INTERVAL);
-	sim->bf_window = ONE_IN(2) ? 0 : 600;
+	sim->conf.bf_interval = 1 + DRAW(MAX_BF_INTERVAL);
+	sim->conf.bf_window = ONE_IN(2) ? 0 : 600;
 }
 
 extern void site_change_policy(site_t *site)

@@ -114,7 +114,7 @@ static void _run_limits(json_object *example)
 				 .queue = _text(job, "queue"),
 				 .cpus = _number(job, "cpu"),
 				 .mem = _number(job, "mem"));
-		cop_sim_pass(sim);
+		cop_sim_pass(sim, UINT32_MAX);
 		check_ledger();
 	}
 	for (size_t i = 0; i < count; i++)

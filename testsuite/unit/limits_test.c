@@ -15,7 +15,7 @@ START_TEST(named_limit_replaces_one_resource)
 		2, 8);
 	REASON("QueueUserLimit", .cpus = 3);
 	REASON("", .user = "bob", .cpus = 4);
-	cop_sim_pass(sim);
+	cop_sim_pass(sim, UINT32_MAX);
 	REASON("QueueUserLimit", .user = "bob");
 }
 END_TEST
@@ -78,7 +78,7 @@ START_TEST(real_size_binds_only_its_partition)
 	sim->nodes[2].partitions = "gpu";
 	cop_sim_fail_node(sim, 1);
 	job = SUBMIT(.exclusive = true, .partitions = "main,gpu");
-	cop_sim_pass(sim);
+	cop_sim_pass(sim, UINT32_MAX);
 	ck_assert(runs(job));
 	ck_assert_uint_eq(node_of(job, 0), 2);
 }

@@ -120,7 +120,7 @@ START_TEST(single_queue_keeps_the_schedulers_order)
 	cop_sim_job_t *large, *small;
 
 	open_cluster("ReclaimAfter=5\n", 1, 8);
-	sim->bf_interval = 0;
+	sim->conf.bf_interval = 0;
 	PUT(0, .cpus = 4);
 	large = SUBMIT(.cpus = 8, .priority = 9);
 	small = SUBMIT(.cpus = 1);
@@ -137,7 +137,7 @@ START_TEST(queue_with_the_whole_pool_keeps_the_schedulers_order)
 	open_cluster("ReclaimAfter=5\nQueueName=a Users=* Capacity=100%\n"
 		     "QueueName=guest Capacity=0%\n",
 		     1, 8);
-	sim->bf_interval = 0;
+	sim->conf.bf_interval = 0;
 	PUT(0, .cpus = 4);
 	large = SUBMIT(.cpus = 8, .priority = 9);
 	small = SUBMIT(.cpus = 1);
@@ -156,7 +156,7 @@ START_TEST(large_job_starts_despite_small_ones)
 		"StarveAfter=30 ReclaimAfter=2 GraceTime=1\n"
 		"QueueName=a Users=* Capacity=50%\nQueueName=b Capacity=50%\n",
 		1, 8);
-	sim->bf_interval = 0;
+	sim->conf.bf_interval = 0;
 	PUT(0, .time_limit = 10);
 	large = SUBMIT(.cpus = 8, .priority = 9, .time_limit = 100);
 	for (int second = 0; second < 45; second++) {

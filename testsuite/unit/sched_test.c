@@ -1,6 +1,7 @@
 /* sched_test.c - which nodes a job is offered, and who blocks whom */
 #include "src/common/sched/backfill.h"
 #include "src/common/sched/select.h"
+#include "src/common/sched/prospect.h"
 #include "testsuite/unit/sim_suite.h"
 
 #define DAY (24 * 3600)
@@ -152,6 +153,7 @@ START_TEST(claim_without_victims_leaves_a_range_its_most_nodes)
 	run_for(30);
 	ck_assert_uint_eq(sim->sched->ledger->claims.count, 1);
 	sim->frozen = false;
+	cop_sim_wake(sim);
 	run_for(1);
 	ck_assert_uint_eq(_nodes(claimant), 0xf);
 }
@@ -235,7 +237,7 @@ START_TEST(starving_job_keeps_its_nodes_however_far_its_start)
 	for (int waited = 10; waited <= 70; waited += 60) {
 		open_cluster("StarveAfter=60\nQueueName=a\nQueueName=b\n", 2,
 			     1);
-		sim->bf_window = DAY;
+		sim->conf.bf_window = DAY;
 		PUT(0, .queue = "a", .time_limit = 3 * DAY);
 		SUBMIT(.queue = "a", .nodes = 2, .priority = 9);
 		run_for(waited);
@@ -250,7 +252,7 @@ END_TEST
 START_TEST(job_that_lacks_room_blocks_its_partition)
 {
 	open_cluster("", 2, 1);
-	sim->bf_interval = 0;
+	sim->conf.bf_interval = 0;
 	PUT(0, .cpus = 1);
 	SUBMIT(.nodes = 2, .priority = 9);
 	ASSERT_PLACED(0x0, .cpus = 1);
@@ -260,7 +262,7 @@ END_TEST
 START_TEST(job_that_a_limit_stops_blocks_nobody)
 {
 	open_cluster("Limit=Running User=alice Max=jobs=1\n", 2, 1);
-	sim->bf_interval = 0;
+	sim->conf.bf_interval = 0;
 	PUT(0, .cpus = 1);
 	SUBMIT(.nodes = 2, .priority = 9);
 	ASSERT_PLACED(0x2, .user = "bob");
@@ -270,12 +272,12 @@ END_TEST
 START_TEST(job_that_comes_out_too_large_blocks_nobody)
 {
 	open_cluster("Limit=Running User=alice Max=cpu=4\n", 2, 8);
-	sim->bf_interval = 0;
+	sim->conf.bf_interval = 0;
 	sim->nodes[1].cpus = 4;
 	cop_sim_read_nodes(sim);
 	PUT(1, .user = "bob");
 	SUBMIT(.exclusive = true, .priority = 9);
-	ASSERT_PLACED(0x1, .user = "bob");
+	ASSERT_PLACED(0x1, .user = "bob", .cpus = 4);
 }
 END_TEST
 
@@ -283,7 +285,7 @@ START_TEST(job_blocks_only_the_nodes_that_it_waits_for)
 {
 	open_cluster("QueueName=a Nodes=n[0-1] Priority=1\nQueueName=b\n", 3,
 		     1);
-	sim->bf_interval = 0;
+	sim->conf.bf_interval = 0;
 	PUT(0, .queue = "a");
 	SUBMIT(.queue = "a", .nodes = 2, .priority = 9);
 	ASSERT_PLACED(0x0, .queue = "a");
@@ -294,7 +296,7 @@ END_TEST
 START_TEST(claimant_blocks_only_its_held_nodes)
 {
 	open_cluster(TIMES "QueueName=a Capacity=100%\nQueueName=b\n", 2, 4);
-	sim->bf_interval = 0;
+	sim->conf.bf_interval = 0;
 	PUT(0, .queue = "b", .cpus = 4);
 	PUT(1, .queue = "b", .cpus = 3, .no_requeue = true);
 	SUBMIT(.queue = "a", .cpus = 4);
@@ -340,7 +342,7 @@ START_TEST(prospects_name_the_queue_whose_nodes_are_idle)
 		ck_assert(job_part->kept_off_own == own &&
 			  !job_part->unreachable);
 		PUT(0, .queue = "a");
-		run_for(1);
+		ck_assert(cop_prospects_review(sim->sched));
 		ck_assert_ptr_null(job_part->kept_off_by);
 	}
 }

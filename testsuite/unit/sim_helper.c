@@ -75,9 +75,11 @@ extern void open_cluster(const char *conf, uint32_t nodes, int cpus)
 		sim->nodes[i].partitions = "main";
 	}
 	sim->default_partition = "main";
-	sim->requeue_delay = REQUEUE_DELAY;
-	sim->bf_interval = 1;
-	sim->bf_window = 0;
+	sim->conf.requeue_delay = REQUEUE_DELAY;
+	sim->conf.bf_interval = 1;
+	sim->conf.bf_window = 0;
+	sim->conf.bf_resolution = sim->conf.sched_interval = 1;
+	sim->conf.batch_sched_delay = 0;
 	sim->hooks.pick = _pick;
 	load_policy(conf);
 }

@@ -31,7 +31,8 @@ extern cop_sim_t *sim;
 
 /*
  * Replaces it with one whose nodes are in the partition main, and have 1000 MB
- * for each CPU. Backfill runs every second, and keeps no nodes for later.
+ * for each CPU. Both schedulers run at each change, and backfill keeps no
+ * nodes for later.
  */
 extern void open_cluster(const char *conf, uint32_t nodes, int cpus);
 

@@ -7,14 +7,6 @@
 #define OWNER                                                                  \
 	"ReclaimAfter=10 GraceTime=30\nQueueName=a Capacity=100%\nQueueName=b\n"
 
-static int refusals;
-
-static void _count_refusal(cop_sim_t *cluster, const cop_sim_spec_t *spec)
-{
-	assert_says(cluster->refusal, spec->queue);
-	refusals++;
-}
-
 START_TEST(events_come_out_by_time_and_then_by_age)
 {
 	cop_sim_events_t events = { 0 };
@@ -61,13 +53,9 @@ END_TEST
 
 START_TEST(idle_days_cost_no_steps)
 {
-	cop_sim_spec_t spec = { .user = "alice",
-				.group = "staff",
-				.run_time = 20 * DAY };
-
 	open_cluster("", 1, 1);
-	cop_sim_submit_at(sim, &spec, START_TIME + 10 * DAY);
-	cop_sim_submit_at(sim, &spec, START_TIME + 11 * DAY);
+	SUBMIT(.begin = START_TIME + 10 * DAY, .run_time = 20 * DAY);
+	SUBMIT(.begin = START_TIME + 11 * DAY, .run_time = 20 * DAY);
 	run_for(365 * DAY);
 	ck_assert_int_eq(cop_sim_job(sim, 1)->since, START_TIME + 10 * DAY);
 	ck_assert_int_eq(cop_sim_job(sim, 2)->ended, START_TIME + 50 * DAY);
@@ -94,7 +82,7 @@ START_TEST(victim_starts_again_from_nothing)
 	cop_sim_job_t *victim, *job;
 
 	open_cluster(OWNER, 1, 1);
-	sim->requeue_delay = 120;
+	sim->conf.requeue_delay = 120;
 	victim = PUT(0, .queue = "b", .run_time = 1000, .epilog = 7);
 	job = SUBMIT(.queue = "a", .run_time = 5);
 	cop_sim_run_until(sim, COP_NEVER);
@@ -123,8 +111,8 @@ START_TEST(backfill_starts_only_what_delays_no_plan)
 	cop_sim_job_t *large, *slow, *quick;
 
 	open_cluster("", 2, 1);
-	sim->bf_interval = 30;
-	sim->bf_window = DAY;
+	sim->conf.bf_interval = 30;
+	sim->conf.bf_window = DAY;
 	PUT(0, .time_limit = 100);
 	large = SUBMIT(.nodes = 2, .time_limit = 10);
 	slow = SUBMIT(.time_limit = 71);
@@ -141,7 +129,7 @@ START_TEST(backfill_keeps_no_nodes_past_its_window)
 	cop_sim_job_t *slow;
 
 	open_cluster("", 2, 1);
-	sim->bf_window = 50;
+	sim->conf.bf_window = 50;
 	PUT(0, .time_limit = 100);
 	SUBMIT(.nodes = 2);
 	slow = SUBMIT(.time_limit = 500);
@@ -191,20 +179,6 @@ START_TEST(mode_report_enforces_nothing)
 }
 END_TEST
 
-START_TEST(later_submission_that_is_refused_is_told)
-{
-	cop_sim_spec_t spec = { .user = "alice",
-				.group = "staff",
-				.queue = "nowhere" };
-
-	open_cluster(OWNER, 1, 1);
-	sim->hooks.refused = _count_refusal;
-	cop_sim_submit_at(sim, &spec, START_TIME + 5);
-	run_for(10);
-	ck_assert_int_eq(refusals, 1);
-}
-END_TEST
-
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -219,7 +193,6 @@ extern Suite *unit_suite(void)
 		selector_counts_any_gres_and_licence,
 		selector_keeps_to_switches_and_to_closed_nodes,
 		mode_report_enforces_nothing,
-		later_submission_that_is_refused_is_told,
 	};
 
 	return sim_suite("sim", tests, COP_COUNT(tests));

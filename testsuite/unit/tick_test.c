@@ -38,8 +38,10 @@ static uint64_t _digest(void)
 static void _run(site_t *site, int seed, bool every_second, uint64_t *digests)
 {
 	site_open(site, seed);
-	/* Plans shift with the clock, and no tick has a say in that. */
-	sim->bf_window = 0;
+	/* Plans and cycles shift with the clock, and no tick has a say in that.
+	 */
+	sim->conf.bf_interval = 1;
+	sim->conf.bf_window = 0;
 	for (int second = 0; second < SECONDS; second++) {
 		for (int i = 0;
 		     second % BURST_GAP == 0 && second < SECONDS / 2 && i < 5;

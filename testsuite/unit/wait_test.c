@@ -33,7 +33,7 @@ START_TEST(large_job_gives_way_until_the_stream_ends)
 	cop_sim_job_t *large;
 
 	open_cluster("StarveAfter=1\n" HALVES, 8, 1);
-	sim->bf_interval = 0;
+	sim->conf.bf_interval = 0;
 	SUBMIT(.queue = "b", .tasks = 80, .time_limit = 5);
 	run_for(1);
 	large = _whole_nodes("a", 6);

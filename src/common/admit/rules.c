@@ -306,9 +306,9 @@ extern cop_key_t cop_match_test(const cop_match_t *match,
 	return COP_MATCH_KEYS;
 }
 
-extern char *cop_comment_queue(const char *comment)
+extern char *cop_comment_value(const char *comment, const char *key)
 {
-	static const char key[] = "queue=", breaks[] = COP_BLANKS ",;";
+	static const char breaks[] = COP_BLANKS ",;";
 
 	while (comment && *(comment += strspn(comment, breaks))) {
 		int length = strcspn(comment, breaks), skip = strlen(key);

@@ -224,6 +224,8 @@ static void _add_job(audit_t *audit, const cop_job_t *job)
 	bool waits = job->state == COP_WAITING;
 	const cop_vec_t *list = waits ? &ledger->waiting : &ledger->running;
 
+	if (job->aside)
+		list = &ledger->aside;
 	_expect_of_job(audit, cop_job_find(ledger, job->id) == job, "bucket",
 		       job);
 	_expect_of_job(audit,
@@ -243,7 +245,7 @@ static void _add_job(audit_t *audit, const cop_job_t *job)
 static void _check_jobs(audit_t *audit)
 {
 	const cop_ledger_t *ledger = audit->ledger;
-	size_t hashed = 0, listed = ledger->running.count;
+	size_t hashed = 0, listed = ledger->running.count + ledger->aside.count;
 
 	for (size_t i = 0; i < ledger->bucket_count; i++)
 		for (const cop_job_t *job = ledger->buckets[i]; job;

@@ -29,6 +29,8 @@ static void _grow_index(cop_ledger_t *ledger)
 	ledger->buckets = cop_calloc(ledger->bucket_count, sizeof(void *));
 	COP_EACH (cop_job_t, job, &ledger->running)
 		_hash(ledger, job);
+	COP_EACH (cop_job_t, job, &ledger->aside)
+		_hash(ledger, job);
 	COP_EACH (cop_job_t, job, &ledger->waiting)
 		if (job->id)
 			_hash(ledger, job);
@@ -36,26 +38,28 @@ static void _grow_index(cop_ledger_t *ledger)
 
 static void _list(cop_ledger_t *ledger, cop_job_t *job)
 {
-	cop_vec_t *list =
-		job->state == COP_WAITING ? &ledger->waiting : &ledger->running;
+	cop_vec_t *list = job->aside ? &ledger->aside : &ledger->waiting;
 
+	if (job->state != COP_WAITING)
+		list = &ledger->running;
 	job->place = list->count;
 	cop_vec_add(list, job);
 }
 
-static void _unlist(cop_ledger_t *ledger, const cop_job_t *job)
+static void _unlist(cop_ledger_t *ledger, cop_job_t *job)
 {
-	cop_vec_t *running = &ledger->running;
+	cop_vec_t *list = job->aside ? &ledger->aside : &ledger->running;
 	cop_job_t *last;
 
-	if (job->state == COP_WAITING) {
+	if (job->state == COP_WAITING && !job->aside) {
 		ledger->waiting.items[job->place] = (void *) &gone;
 		return;
 	}
-	last = running->items[running->count - 1];
+	last = list->items[list->count - 1];
 	last->place = job->place;
-	running->items[job->place] = last;
-	cop_vec_truncate(running, running->count - 1);
+	list->items[job->place] = last;
+	cop_vec_truncate(list, list->count - 1);
+	job->aside = false;
 }
 
 /* Counts a job once in each pool where it may run. */
@@ -246,6 +250,17 @@ extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
 	cop_ledger_touch(ledger);
 }
 
+extern void cop_job_set_aside(cop_ledger_t *ledger, cop_job_t *job, bool aside)
+{
+	if (job->aside == aside)
+		return;
+	cop_job_touch(ledger, job);
+	_unlist(ledger, job);
+	job->aside = aside;
+	_list(ledger, job);
+	cop_job_touch(ledger, job);
+}
+
 extern void cop_job_join(cop_job_t *leader, cop_job_t *comp)
 {
 	if (comp == leader || comp->next_comp)
@@ -335,5 +350,6 @@ extern void cop_jobs_free(cop_ledger_t *ledger)
 	free(ledger->buckets);
 	ledger->bucket_count = 0;
 	cop_vec_free(&ledger->waiting, NULL);
+	cop_vec_free(&ledger->aside, NULL);
 	cop_vec_free(&ledger->running, NULL);
 }

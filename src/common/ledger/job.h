@@ -43,6 +43,7 @@ struct cop_job {
 	bool started : 1; /* now or before */
 	bool reserved : 1; /* the job runs, or will run, in a reservation */
 	bool leaving : 1; /* preempted, and not gone yet */
+	bool aside : 1; /* see cop_job_set_aside() */
 	time_t end; /* of a started job: see cop_job_set_end() */
 
 	/* Facts from the scheduler. Call cop_job_touch() after a change. */
@@ -64,7 +65,7 @@ struct cop_job {
 	struct cop_verdict *over_limit;
 	struct cop_claimant *claimant; /* NULL without grounds for a claim */
 
-	uint32_t place; /* index in the ledger's waiting or running jobs */
+	uint32_t place; /* index in the ledger's list that has the job */
 	cop_job_t *next_in_bucket;
 };
 
@@ -113,6 +114,12 @@ extern void cop_job_set_end(cop_ledger_t *ledger, cop_job_t *job, time_t end);
 extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
 				bool leaving);
 
+/*
+ * A waiting job that is set aside counts for Submitted and Pending limits, but
+ * is not among the ledger's waiting jobs, and so is not ranked.
+ */
+extern void cop_job_set_aside(cop_ledger_t *ledger, cop_job_t *job, bool aside);
+
 /* Makes comp a component of leader's heterogeneous job. */
 extern void cop_job_join(cop_job_t *leader, cop_job_t *comp);
 
@@ -147,7 +154,7 @@ static inline void cop_job_touch(cop_ledger_t *ledger, const cop_job_t *job)
 {
 	size_t from = job->state == COP_WAITING ? job->place : 0;
 
-	if (from < ledger->changed_from)
+	if (from < ledger->changed_from && !job->aside)
 		ledger->changed_from = from;
 }
 

@@ -58,6 +58,7 @@ typedef struct {
 	size_t bucket_count;
 	size_t job_count;
 	cop_vec_t waiting; /* a job that left is there with id 0 */
+	cop_vec_t aside; /* other waiting jobs: see cop_job_set_aside() */
 	cop_vec_t running; /* suspended ones too */
 	size_t closers; /* running jobs that close their nodes */
 

@@ -96,7 +96,8 @@ static inline const cop_rank_t *cop_order_rank(const cop_order_t *order,
 {
 	static const cop_rank_t none;
 
-	if (job->state != COP_WAITING || job->place >= order->ranked)
+	if (job->state != COP_WAITING || job->aside ||
+	    job->place >= order->ranked)
 		return &none;
 	return &order->ranks[order->first_rank[job->place] +
 			     (job_part - job->parts)];

@@ -170,11 +170,19 @@ static bool _run_rota(cop_sched_t *sched, bool claimants)
 		job = line->items[rota->next++];
 		if (!_takes_turns(sched, job, claimants))
 			continue;
-		for (size_t i = 0; i < job->part_count; i++)
-			changed |= _examine(sched, job, &job->parts[i]);
+		changed |= cop_prospects_examine(sched, job);
 		now = sched->backend->cpu_seconds(sched);
 	}
 	rota->savings = spent_at - sched->backend->cpu_seconds(sched);
+	return changed;
+}
+
+extern bool cop_prospects_examine(cop_sched_t *sched, cop_job_t *job)
+{
+	bool changed = false;
+
+	for (size_t i = 0; i < job->part_count; i++)
+		changed |= _examine(sched, job, &job->parts[i]);
 	return changed;
 }
 

@@ -10,4 +10,7 @@
  */
 extern bool cop_prospects_review(cop_sched_t *sched);
 
+/* The same for one waiting job, out of its turn */
+extern bool cop_prospects_examine(cop_sched_t *sched, cop_job_t *job);
+
 #endif

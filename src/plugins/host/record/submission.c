@@ -186,7 +186,8 @@ extern bool host_submission_of_desc(host_submission_t *submission,
 	_add_keys(submission, partitions.items[0]);
 	_add_partitions(submission, &partitions);
 	cop_vec_free(&partitions, NULL);
-	core->named = submission->named = cop_comment_queue(desc->comment);
+	core->named = submission->named =
+		cop_comment_value(desc->comment, "queue=");
 	core->tasks =
 		desc->array_bitmap ? bit_set_count(desc->array_bitmap) : 1;
 	return true;

@@ -1,0 +1,85 @@
+/*
+ * backlog.c - keep a step's cost from growing with the number of waiting jobs
+ *
+ * Each step ranks the jobs that are in line. Once the line is long, an owner's
+ * newer jobs are set aside until its older ones have started. So the next jobs
+ * of every owner are always seen.
+ */
+#include <stdlib.h>
+
+#include "src/sim/internal.h"
+
+#define MIN_IN_LINE 2 /* of each owner */
+
+/* One user in one queue and list of partitions */
+struct cop_sim_owner {
+	size_t waiting, in_line;
+	cop_sim_job_t *first, *last; /* set aside; some may have ended */
+};
+
+static bool _has_room(const cop_sim_t *sim, const cop_sim_owner_t *owner)
+{
+	const cop_sim_backlog_t *backlog = &sim->backlog;
+
+	return backlog->in_line < COP_SIM_LINE ||
+	       owner->in_line < COP_MAX(COP_SIM_LINE / backlog->busy_owners,
+					MIN_IN_LINE);
+}
+
+static cop_sim_owner_t *_find_owner(cop_sim_t *sim, const cop_sim_job_t *job)
+{
+	const cop_sim_spec_t *spec = &job->spec;
+	char *key = cop_format("%s\n%s\n%s", spec->user,
+			       job->queue ? job->queue : "",
+			       spec->partitions ? spec->partitions : "");
+	cop_sim_owner_t *owner = cop_map_get_name(&sim->backlog.owners, key);
+
+	if (!owner) {
+		owner = cop_calloc(1, sizeof(*owner));
+		cop_map_set_name(&sim->backlog.owners, key, owner);
+	}
+	free(key);
+	return owner;
+}
+
+extern void cop_sim_backlog_add(cop_sim_t *sim, cop_sim_job_t *job)
+{
+	cop_sim_owner_t *owner = job->owner = _find_owner(sim, job);
+
+	sim->backlog.busy_owners += !owner->waiting++;
+	job->in_backlog = owner->first || !_has_room(sim, owner);
+	if (!job->in_backlog) {
+		owner->in_line++;
+		sim->backlog.in_line++;
+		return;
+	}
+	*(owner->first ? &owner->last->next_in_backlog : &owner->first) = job;
+	owner->last = job;
+	sim->backlog.was_used = true;
+}
+
+extern void cop_sim_backlog_remove(cop_sim_t *sim, cop_sim_job_t *job)
+{
+	cop_sim_owner_t *owner = job->owner;
+
+	if (!owner)
+		return;
+	owner->in_line -= !job->in_backlog;
+	sim->backlog.in_line -= !job->in_backlog;
+	job->in_backlog = false;
+	job->owner = NULL;
+	while (owner->first && _has_room(sim, owner)) {
+		cop_sim_job_t *next = owner->first;
+
+		owner->first = next->next_in_backlog;
+		if (!next->in_backlog)
+			continue;
+		next->in_backlog = false;
+		owner->in_line++;
+		sim->backlog.in_line++;
+		cop_sim_prioritise(sim, next);
+		cop_sim_update(sim, next);
+		sim->backlog.moved_up = true;
+	}
+	sim->backlog.busy_owners -= !--owner->waiting;
+}

@@ -1,0 +1,29 @@
+/*
+ * vacancy.h - the nodes that may have room for a job now, without a look at
+ * each
+ *
+ * For each resource and each power of two, a set holds the nodes that have at
+ * least that much free.
+ */
+#ifndef COP_SIM_VACANCY_H
+#define COP_SIM_VACANCY_H
+
+#include "src/common/cluster/request.h"
+
+typedef struct cop_vacancy cop_vacancy_t;
+
+/* Borrows cluster, whose nodes must not change in number or in size. */
+extern cop_vacancy_t *cop_vacancy_create(const cop_cluster_t *cluster);
+
+/* Accepts NULL. */
+extern void cop_vacancy_destroy(cop_vacancy_t *vacancy);
+
+/* Call it when a job comes to the node or leaves it, before or after. */
+extern void cop_vacancy_touch(cop_vacancy_t *vacancy, uint32_t node);
+
+/* Removes nodes that lack the request's minimum; some that stay lack it too. */
+extern void cop_vacancy_narrow(cop_vacancy_t *vacancy,
+			       const cop_request_t *request,
+			       cop_nodes_t *nodes);
+
+#endif
