@@ -40,6 +40,7 @@ include src/plugins/topology/Makefile.inc
 include src/coppice/Makefile.inc
 include src/coppice/history/Makefile.inc
 include src/coppice/import/Makefile.inc
+include src/coppice/replay/Makefile.inc
 include src/coppice/result/Makefile.inc
 include src/coppice/show/Makefile.inc
 include src/coppice/site/Makefile.inc

@@ -28,6 +28,7 @@ extern const cop_command_t cop_status_command;
 extern const cop_command_t cop_why_command;
 extern const cop_command_t cop_metrics_command;
 extern const cop_command_t cop_plan_command;
+extern const cop_command_t cop_replay_command;
 extern const cop_command_t cop_check_command;
 extern const cop_command_t cop_import_command;
 

@@ -1,0 +1,82 @@
+/* notes.c - say what a replay does not model, and what it had to assume */
+#include "src/coppice/replay/notes.h"
+
+#include <stdlib.h>
+
+#include "src/coppice/replay/spec.h"
+
+static const char not_modelled[] =
+	"Not modelled: limits and priorities in slurmdbd, reservations, failed "
+	"nodes, dependencies and array throttles beyond a job's Eligible, and "
+	"options that a history lacks, such as --switches and --no-requeue. A "
+	"job is submitted when it was, and runs as long as it did.";
+
+static void _note_count(json_object *notes, const char *prefix, size_t count,
+			const char *text)
+{
+	if (count)
+		cop_json_take(notes, NULL,
+			      cop_format("%s%zu job%s %s", prefix, count,
+					 count == 1 ? "" : "s", text));
+}
+
+static void _note_jobs(const cop_replay_t *replay, json_object *notes)
+{
+	size_t reserved = 0, expressions = 0, uneven = 0;
+
+	COP_EACH (const cop_past_job_t, job, &replay->jobs) {
+		reserved += job->reservation != NULL;
+		expressions += cop_spec_is_expression(job->constraints);
+		uneven += job->nodes && job->gpus % job->nodes;
+	}
+	_note_count(notes, "", reserved,
+		    "of a reservation had to compete with all others.");
+	_note_count(
+		notes, "", expressions,
+		"with choices or counts in Constraints could have any node.");
+	_note_count(
+		notes, "", uneven,
+		"whose GPUs do not divide by its nodes got the larger part on each node.");
+}
+
+static void _note_column(const cop_column_t *column, json_object *notes)
+{
+	char *prefix = cop_format("Under %s, ", column->name);
+
+	_note_count(notes, prefix, column->cut_short,
+		    "met the queue's time limit, and ended early.");
+	_note_count(
+		notes, prefix, column->cancelled,
+		"could not be requeued after preemption, and never finished.");
+	if (column->had_backlog)
+		cop_json_take(
+			notes, NULL,
+			cop_format(
+				"%sover %d jobs waited at times. The schedulers then saw only each user's oldest.",
+				prefix, COP_SIM_LINE));
+	if (!column->enforced && !column->recorded &&
+	    column->replay->site->fabric)
+		cop_json_take(
+			notes, NULL,
+			cop_format(
+				"%sjobs are still placed by topology/coppice.",
+				prefix));
+	free(prefix);
+}
+
+extern void cop_replay_write_notes(const cop_replay_t *replay,
+				   const cop_vec_t *columns, json_object *notes)
+{
+	cop_json_text(notes, NULL, not_modelled);
+	if (replay->site->conf.priority.fair_share)
+		cop_json_text(
+			notes, NULL,
+			"Fair share takes all accounts, and all users of each, to have equal shares and no earlier usage.");
+	COP_EACH (const char, note, &replay->site->notes)
+		cop_json_text(notes, NULL, note);
+	COP_EACH (const char, note, &replay->history->notes)
+		cop_json_text(notes, NULL, note);
+	_note_jobs(replay, notes);
+	COP_EACH (const cop_column_t, column, columns)
+		_note_column(column, notes);
+}

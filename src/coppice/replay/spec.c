@@ -1,0 +1,193 @@
+/* spec.c - a job of the history, as the options that it is submitted with */
+#include "src/coppice/replay/spec.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/common/conf/value.h"
+
+/* For a user or group that the history does not name */
+#define NAMELESS "unknown"
+
+static uint64_t _divide_up(uint64_t total, uint64_t nodes)
+{
+	return (total + nodes - 1) / nodes;
+}
+
+/* RET a new string: each node's part of a list such as fpga:4,nic:fast:2 */
+static char *_gres_per_node(const char *gres, uint32_t nodes)
+{
+	char *list = NULL;
+	size_t size;
+	FILE *out = open_memstream(&list, &size);
+
+	while (*gres) {
+		int length = (int) strcspn(gres, ",");
+		const char *colon = memrchr(gres, ':', length);
+
+		if (colon)
+			fprintf(out, "%.*s:%lu", (int) (colon - gres), gres,
+				_divide_up(strtoul(colon + 1, NULL, 10),
+					   nodes));
+		else
+			fprintf(out, "%.*s", length, gres);
+		gres += length;
+		if (*gres)
+			fputc(*gres++, out);
+	}
+	fclose(out);
+	return list;
+}
+
+/* RET the fewest nodes that could have the job's GPUs in equal parts */
+static uint32_t _nodes_for_gpus(const cop_site_t *site, uint32_t gpus)
+{
+	uint32_t most = 1, nodes;
+
+	for (uint32_t i = 0; i < site->node_count; i++)
+		most = COP_MAX(most, (uint32_t) site->nodes[i].gpus);
+	for (nodes = _divide_up(gpus, most);
+	     gpus % nodes && nodes < site->node_count; nodes++)
+		;
+	return nodes;
+}
+
+/* RET the line of the first partition in the list, or of the default, or NULL
+ */
+static const cop_sim_partition_t *_find_partition(const cop_site_t *site,
+						  const char *list)
+{
+	size_t length;
+
+	if (!list && !(list = site->default_partition))
+		return NULL;
+	length = strcspn(list, ",");
+	for (size_t i = 0; i < site->partition_count; i++)
+		if (!strncmp(site->partitions[i].name, list, length) &&
+		    !site->partitions[i].name[length])
+			return &site->partitions[i];
+	return NULL;
+}
+
+/* A job that ran for longer than the default had a limit of its own. */
+static void _set_time_limit(const cop_past_job_t *job,
+			    const cop_sim_partition_t *partition,
+			    cop_sim_spec_t *spec)
+{
+	uint32_t limit = job->time_limit;
+
+	if (!limit)
+		limit = job->run_time <= partition->default_time ?
+				partition->default_time :
+				0;
+	spec->time_limit = job->time_limit;
+	spec->default_time = limit ? limit : partition->max_time;
+	limit = spec->default_time;
+	if (limit && job->run_time > limit)
+		spec->overrun = job->run_time - limit;
+}
+
+static uint32_t _checkpoint(const cop_replay_t *replay, const char *comment)
+{
+	char *word = cop_comment_value(comment, "checkpoint=");
+	int64_t seconds;
+
+	if (!word || cop_value_duration(word, &seconds, NULL) < 0)
+		seconds = replay->checkpoint;
+	free(word);
+	return COP_MIN(seconds, UINT32_MAX);
+}
+
+static const char *_features(cop_replay_t *replay, const char *constraints)
+{
+	char *list;
+
+	if (!constraints || cop_spec_is_expression(constraints))
+		return NULL;
+	list = cop_strdup(constraints);
+	for (char *sign = list; (sign = strchr(sign, '&'));)
+		*sign = ',';
+	return cop_replay_keep(replay, list);
+}
+
+extern const char *cop_replay_keep(cop_replay_t *replay, char *text)
+{
+	char *kept = text ? cop_map_get_name(&replay->strings, text) : NULL;
+
+	if (kept)
+		free(text);
+	else if (text)
+		cop_map_set_name(&replay->strings, text, kept = text);
+	return kept;
+}
+
+extern void cop_spec_describe(cop_replay_t *replay, const cop_past_job_t *job,
+			      uint32_t nodes, cop_sim_spec_t *spec)
+{
+	uint32_t least = COP_MAX(nodes, 1), cpus = COP_MAX(job->cpus, least);
+	uint64_t mem = replay->site->counts_memory ? job->mem : 0;
+	bool even = nodes && cpus % nodes == 0;
+
+	*spec = (cop_sim_spec_t){
+		.user = job->user ? job->user : NAMELESS,
+		.group = job->group ? job->group : NAMELESS,
+		.account = job->account,
+		.qos = job->qos,
+		.queue = cop_replay_keep(
+			replay, cop_comment_value(job->comment, "queue=")),
+		.partitions = job->partitions,
+		.nodes = (int) least,
+		.max_nodes = (int) (nodes ? nodes : cpus),
+		.cpus = even ? (int) (cpus / nodes) : 1,
+		.spread = even ? 0 : (int) (cpus - least),
+		.mem = even ? (int) COP_MIN(mem / nodes, INT_MAX) : 0,
+		.mem_per_cpu = even ? 0 : floor((double) mem / cpus),
+		.gpus = (int) _divide_up(job->gpus, least),
+		.gpu_type = job->gpu_type,
+		.licenses = job->licenses,
+		.run_time = COP_MAX(job->run_time, 1),
+	};
+	if (job->gres)
+		spec->gres = cop_replay_keep(replay,
+					     _gres_per_node(job->gres, least));
+}
+
+extern const char *cop_spec_make(cop_replay_t *replay,
+				 const cop_past_job_t *job,
+				 cop_sim_spec_t *spec)
+{
+	const cop_site_t *site = replay->site;
+	const cop_sim_partition_t *partition =
+		_find_partition(site, job->partitions);
+	uint32_t nodes = job->nodes;
+
+	if (!nodes && (job->gpus || job->gres))
+		nodes = _nodes_for_gpus(site, COP_MAX(job->gpus, 1));
+	cop_spec_describe(replay, job, nodes, spec);
+	if (!partition && !job->partitions)
+		return "the job names no partition, and slurm.conf has no default";
+	if (!partition)
+		return cop_replay_keep(
+			replay, cop_format("slurm.conf has no partition %s",
+					   job->partitions));
+	if (partition->max_time && job->time_limit > partition->max_time)
+		return cop_replay_keep(
+			replay,
+			cop_format(
+				"the time limit is above MaxTime of partition %s",
+				partition->name));
+	_set_time_limit(job, partition, spec);
+	spec->begin = job->eligible;
+	spec->features = _features(replay, job->constraints);
+	spec->checkpoint = _checkpoint(replay, job->comment);
+	spec->exclusive = site->whole_nodes || partition->exclusive;
+	spec->exclusive_user = partition->exclusive_user && !spec->exclusive;
+	spec->no_requeue = site->no_requeue;
+	return NULL;
+}
+
+extern bool cop_spec_is_expression(const char *constraints)
+{
+	return constraints && strpbrk(constraints, "|[(*");
+}
