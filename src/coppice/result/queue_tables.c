@@ -171,7 +171,6 @@ static size_t _print_fitting(const listing_t *listing,
 			(cop_heading_t){ figures[count].title, SCOLS_FL_RIGHT };
 	}
 	table = cop_table_create(headings);
-	scols_table_enable_noencoding(table, true);
 	if (listing->run_count > 1)
 		_add_line(table, listing, columns, NULL);
 	COP_EACH (cop_compared_queue_t, queue, &listing->queues)

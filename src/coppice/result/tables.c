@@ -1,4 +1,5 @@
 /* tables.c - a result as tables for a terminal */
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,7 +84,6 @@ static void _print_runs(const cop_comparison_t *comparison)
 			_run_heading(comparison, run), SCOLS_FL_RIGHT
 		};
 	table = cop_table_create(headings);
-	scols_table_enable_noencoding(table, true);
 	scols_table_enable_noheadings(table, comparison->is_report);
 	for (const cop_figure_t *figure = cop_run_figures; figure->title;
 	     figure++) {
@@ -153,7 +153,6 @@ static void _print_worst(json_object *run, const char *letter)
 		{ " PREEMPTIONS", SCOLS_FL_RIGHT },
 		{ 0 },
 	});
-	scols_table_enable_noencoding(table, true);
 	COP_JSON_EACH (job, jobs)
 		_add_job(table, job);
 	printf("\nJobs that fare worst in %s, against A:\n", letter);
@@ -165,6 +164,9 @@ static void _print_worst(json_object *run, const char *letter)
 extern void cop_result_print(json_object *result)
 {
 	cop_comparison_t comparison = cop_comparison_of(result);
+	/* In the C locale, libsmartcols would escape all letters but ASCII's. */
+	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL),
+		 before = uselocale(utf8);
 
 	_print_notes(result);
 	_print_subject(&comparison);
@@ -176,5 +178,8 @@ extern void cop_result_print(json_object *result)
 	for (size_t run = 0; run < comparison.run_count; run++)
 		_print_worst(cop_json_at(comparison.runs, run),
 			     cop_comparison_letter(run).text);
+	uselocale(before);
+	if (utf8)
+		freelocale(utf8);
 	cop_comparison_free(&comparison);
 }
