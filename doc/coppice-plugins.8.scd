@@ -219,6 +219,60 @@ victims that Slurm has saved then still go.
 *rounds*
 	For each pool, when its present round ends.
 
+_coppice_totals_ is a folder, with what *coppice report* shows. It has a file for
+each of the last 402 days on which Coppice ran, named in UTC, as _2027-01-31_. The
+file _current_ has the counters, and the hours that are not yet in their day's
+file; it is replaced every 30 seconds, and as slurmctld stops. A file that is
+damaged, or of a later release, is logged and renamed to end in _.damaged_. All
+have these lines, whose words are parted by one blank:
+
+*coppice-totals 1*
+	The first line, with the version of the format.
+
+*period* _START END_
+	The time that the file covers, in seconds since 1970. Where _current_ has
+	an hour before the _END_ of its day's file, that file alone counts.
+
+*resources* _NAME_...
+	They are numbered from 0. The first are *jobs cpu mem node*.
+
+*row* _POOL QUEUE PARENT_
+	Whose *hours* follow. With no queue it is the pool's capacity, and with no
+	pool the cluster's. In any name, *%*_XX_ is a byte in hexadecimal, and a
+	lone *%* is no name.
+
+*hours* _FIRST COUNT KEY_*=*_VALUE_...
+	Each of _COUNT_ hours, from hour _FIRST_ since 1970, had these values. A
+	key that is left out is 0. Lines for the same hour add up.
+
+*counters* _POOL QUEUE NUMBER_...
+	Victims; those only reported; claims served; claims abandoned; seconds
+	that the served waited; and work lost, in seconds of the pool, of a CPU
+	and of a GPU.
+
+*requeued* _JOB TIME_
+	When a job that has been requeued was first submitted.
+
+*end* _SUM_
+	The last line: the 32-bit FNV-1a hash of all before it, in eight
+	lower-case hexadecimal digits.
+
+In a key, _R_ is a resource's number. _S_ is a size of job, from 0 to 4: part of a
+node, one node, and up to 4, up to 16 or more nodes.
+
+[[ *Key*
+:[ *Value*
+|  *g*_R_, *u*_R_, *b*_R_, *l*_R_, *x*_R_, *c*_R_
+:  Guaranteed, used, borrowed, lent, lost and capacity, in resource seconds
+|  *f*_S_*:*_SECONDS_
+:  Jobs that finished with that delay, or up to a sixteenth more
+|  *d*_S_
+:  The sum of their delays
+|  *j*, *p*
+:  Jobs submitted, and runs that were preempted
+|  *n*, *w*, *m*
+:  Claims served, the sum of their waits, and the longest
+
 # LOG
 
 These lines of slurmctld's log start with *coppice:* and need
@@ -240,6 +294,8 @@ These lines of slurmctld's log start with *coppice:* and need
 :  Under *Mode=Report*: a partition or nodes that a job may not use, or a resume
 |  names in Nodes, names in OwnNodes
 :  How many of a list are nodes, once at each start, if not all are
+|  is set aside, cannot write
+:  A file of the totals is damaged, or they cannot be saved
 |  would preempt
 :  Under *Mode=Report* or *Limit*, or beside another *PreemptType*
 

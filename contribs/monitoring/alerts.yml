@@ -48,6 +48,13 @@ groups:
         annotations:
           summary: Preemption has wasted over 5% of {{ $labels.pool }} for six hours; consider BorrowMaxTime.
 
+      - alert: CoppiceTotalsUnsaved
+        expr: coppice_totals_unsaved == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Coppice cannot write its totals; see slurmctld's log, and StateSaveLocation.
+
       - alert: CoppiceSlow
         expr: sum by (job, instance) (rate(coppice_plugin_seconds_total[10m])) > 0.25
         for: 15m

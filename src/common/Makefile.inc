@@ -119,6 +119,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/share/target.c \
 	src/common/util/error.c \
 	src/common/util/error.h \
+	src/common/util/file.c \
+	src/common/util/file.h \
 	src/common/util/map.c \
 	src/common/util/map.h \
 	src/common/util/memory.c \

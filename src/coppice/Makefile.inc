@@ -16,6 +16,7 @@ src_coppice_coppice_SOURCES = \
 	src/coppice/check/warnings.h \
 	src/coppice/command.c \
 	src/coppice/command.h \
-	src/coppice/main.c
+	src/coppice/main.c \
+	src/coppice/report/report.c
 src_coppice_coppice_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS) $(JSON_CFLAGS)
 src_coppice_coppice_LDADD = src/common/libcommon.la $(SLURM_LIBS) $(JSON_LIBS)

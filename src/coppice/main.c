@@ -8,15 +8,16 @@
 #include "src/coppice/command.h"
 
 static const cop_command_t *const commands[] = {
-	&cop_status_command, &cop_why_command,	&cop_metrics_command,
-	&cop_check_command,  &cop_plan_command, &cop_replay_command,
-	&cop_import_command,
+	&cop_status_command,  &cop_why_command,	   &cop_report_command,
+	&cop_metrics_command, &cop_check_command,  &cop_plan_command,
+	&cop_replay_command,  &cop_import_command,
 };
 
 static const char examples[] =
 	"Examples:\n"
 	"  coppice status               who has what, and who waits\n"
 	"  coppice why 1234             what would let job 1234 start\n"
+	"  coppice report               what each queue used and lent this month\n"
 	"  coppice check -f new.conf    find the mistakes in a policy\n"
 	"  coppice status --json | coppice plan -f new.conf -\n"
 	"                               what that policy would change\n";

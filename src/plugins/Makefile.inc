@@ -87,6 +87,12 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/sync/state.h \
 	src/plugins/host/sync/sync.c \
 	src/plugins/host/sync/sync.h \
+	src/plugins/host/totals/keeper.c \
+	src/plugins/host/totals/keeper.h \
+	src/plugins/host/totals/runs.c \
+	src/plugins/host/totals/runs.h \
+	src/plugins/host/totals/totals.c \
+	src/plugins/host/totals/totals.h \
 	src/plugins/host/wake.c \
 	src/plugins/host/wake.h
 src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) $(JSON_CFLAGS)

@@ -19,6 +19,19 @@ tests:
     alert_rule_test:
       - {alertname: CoppiceMetricsStale, eval_time: 10m, exp_alerts: *stale}
 
+  - name: a disk that fills up
+    interval: 1m
+    input_series:
+      - {series: coppice_totals_unsaved, values: 0x10 1x20}
+    alert_rule_test:
+      - {alertname: CoppiceTotalsUnsaved, eval_time: 15m}
+      - alertname: CoppiceTotalsUnsaved
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Coppice cannot write its totals; see slurmctld's log, and StateSaveLocation.
+
   - name: a file that breaks
     interval: 1m
     input_series:

@@ -144,6 +144,42 @@ START_TEST(writing_answers_leaves_half_of_the_time_free)
 }
 END_TEST
 
+START_TEST(a_slow_report_holds_up_only_other_reports)
+{
+	static const cop_question_t report = { .kind = COP_ASK_REPORT };
+	uint32_t first = cop_ticket_issue(&queue, ALICE, &report, START);
+	char *answer;
+
+	cop_ticket_issue(&queue, ALICE, &report, START);
+	cop_ticket_issue(&queue, BOB, &status, START);
+	cop_ticket_defer(&queue, first, START, 1, START);
+	ck_assert_uint_eq(_answer_next(START), BOB);
+	ck_assert_uint_eq(_answer_next(START), 0);
+	cop_ticket_deliver(&queue, cop_strdup("late"));
+	ck_assert(cop_ticket_collect(&queue, ALICE, first, START, &answer));
+	ck_assert_str_eq(answer, "late");
+	free(answer);
+	ck_assert_uint_eq(_answer_next(START), ALICE);
+}
+END_TEST
+
+START_TEST(a_report_needs_a_period)
+{
+	char *words[] = { "report", "10", "20", "queue=a", "series" };
+	cop_question_t question;
+
+	ck_assert(!cop_question_parse(5, words, &question, NULL));
+	ck_assert(question.start == 10 && question.end == 20 &&
+		  question.series);
+	ck_assert_str_eq(question.queue, "a");
+	ck_assert(cop_question_parse(2, words, &question, NULL) < 0);
+	words[3] = "user=al";
+	ck_assert(cop_question_parse(4, words, &question, NULL) < 0);
+	words[2] = "10";
+	ck_assert(cop_question_parse(3, words, &question, NULL) < 0);
+}
+END_TEST
+
 START_TEST(questions_are_read)
 {
 	cop_question_t question;
@@ -204,6 +240,8 @@ extern Suite *unit_suite(void)
 	tcase_add_test(tests, an_answer_that_comes_too_late_is_dropped);
 	tcase_add_test(tests, answers_hold_the_locks_a_tenth_of_the_time);
 	tcase_add_test(tests, writing_answers_leaves_half_of_the_time_free);
+	tcase_add_test(tests, a_slow_report_holds_up_only_other_reports);
+	tcase_add_test(tests, a_report_needs_a_period);
 	tcase_add_test(tests, questions_are_read);
 	tcase_add_test(tests, bad_questions_are_refused);
 	suite_add_tcase(suite, tests);

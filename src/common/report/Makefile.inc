@@ -10,6 +10,8 @@ src_common_report_libreport_la_SOURCES = \
 	src/common/report/json.c \
 	src/common/report/json.h \
 	src/common/report/limits.c \
+	src/common/report/period.c \
+	src/common/report/period.h \
 	src/common/report/plan.c \
 	src/common/report/plan.h \
 	src/common/report/question.c \

@@ -6,9 +6,8 @@
 
 #include "src/common/util/text.h"
 
-#define MAX_WORDS 4
+#define MAX_WORDS 5
 #define MAX_DIGITS 10
-#define MAX_NUMBER (UINT32_MAX - 2) /* above are NO_VAL and INFINITE */
 
 /* RET where the number ends, or NULL */
 static const char *_read_number(const char *text, uint32_t *number)
@@ -20,7 +19,7 @@ static const char *_read_number(const char *text, uint32_t *number)
 		return NULL;
 	value = strtoull(text, NULL, 10);
 	*number = value;
-	return value <= MAX_NUMBER ? text + digits : NULL;
+	return value <= COP_QUESTION_MAX_NUMBER ? text + digits : NULL;
 }
 
 static bool _is_task_list(const char *text)
@@ -74,6 +73,33 @@ static int _parse_filter(const char *word, cop_question_t *question,
 	return cop_error_set(err, "unknown filter %.40s", word);
 }
 
+static bool _is_number(const char *word, uint32_t *number)
+{
+	const char *rest = _read_number(word, number);
+
+	return rest && !*rest;
+}
+
+static int _parse_report(size_t count, char *const *words,
+			 cop_question_t *question, cop_error_t *err)
+{
+	question->kind = COP_ASK_REPORT;
+	if (count < 2 || !_is_number(words[0], &question->start) ||
+	    !_is_number(words[1], &question->end) ||
+	    question->start >= question->end)
+		return cop_error_set(err,
+				     "a report needs a start, and a later end");
+	for (size_t i = 2; i < count; i++) {
+		if (!strcmp(words[i], "series"))
+			question->series = true;
+		else if (_parse_filter(words[i], question, err) < 0)
+			return -1;
+	}
+	if (*question->partition || *question->user)
+		return cop_error_set(err, "a report's one filter is the queue");
+	return 0;
+}
+
 extern int cop_question_parse(size_t count, char *const *words,
 			      cop_question_t *question, cop_error_t *err)
 {
@@ -87,10 +113,8 @@ extern int cop_question_parse(size_t count, char *const *words,
 			return cop_error_set(err,
 					     "a name is missing or too long");
 	if (count == 2 && !strcmp(words[0], "ticket")) {
-		const char *rest = _read_number(words[1], &question->ticket);
-
 		question->kind = COP_ASK_TICKET;
-		if (!rest || *rest)
+		if (!_is_number(words[1], &question->ticket))
 			return cop_error_set(err, "%.40s is not a ticket",
 					     words[1]);
 		return 0;
@@ -99,6 +123,8 @@ extern int cop_question_parse(size_t count, char *const *words,
 		question->kind = COP_ASK_WHY;
 		return cop_job_name_parse(words[1], &question->job, err);
 	}
+	if (!strcmp(words[0], "report"))
+		return _parse_report(count - 1, words + 1, question, err);
 	if (strcmp(words[0], "status") != 0)
 		return cop_error_set(err, "unknown question %.40s", words[0]);
 	for (size_t i = 1; i < count; i++)

@@ -3,6 +3,7 @@
  *
  *	coppice-1 status [queue=NAME] [partition=NAME] [user=NAME]
  *	coppice-1 why JOB
+ *	coppice-1 report START END [queue=NAME] [series]
  *	coppice-1 ticket NUMBER
  *
  * The reply is a JSON object, which has "error" if the question fails, or one
@@ -11,6 +12,7 @@
 #ifndef COP_QUESTION_H
 #define COP_QUESTION_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,6 +24,8 @@
 #define COP_REPLY_AGAIN "again" /* no room, or no such ticket: ask anew */
 
 #define COP_QUESTION_MAX_NAME 1024
+#define COP_QUESTION_MAX_NUMBER (UINT32_MAX - 2) /* then NO_VAL and INFINITE   \
+						  */
 
 /* 12, 12_3 for a task of an array, 12+1 for a component */
 typedef struct {
@@ -34,12 +38,15 @@ typedef struct {
 	enum {
 		COP_ASK_STATUS,
 		COP_ASK_WHY,
+		COP_ASK_REPORT,
 		COP_ASK_TICKET
 	} kind;
 	char queue[COP_QUESTION_MAX_NAME]; /* a filter that is "" passes all */
 	char partition[COP_QUESTION_MAX_NAME];
 	char user[COP_QUESTION_MAX_NAME];
 	cop_job_name_t job;
+	uint32_t start, end; /* of a report, in seconds since 1970 */
+	bool series; /* the report is for a page */
 	uint32_t ticket;
 } cop_question_t;
 

@@ -1,6 +1,8 @@
 /* status.c - write the copied figures as JSON */
 #include "src/common/report/rows.h"
 
+#include "src/common/totals/totals.h"
+
 typedef struct {
 	const cop_status_t *status;
 	const cop_pool_row_t *pool;
@@ -54,6 +56,8 @@ static void _write_history(const cop_reclaim_counts_t *history,
 	cop_json_number(to, "preempted", history->preempted);
 	cop_json_number(to, "reported", history->reported);
 	cop_json_number(to, "work_lost", history->work_lost);
+	cop_json_number(to, "cpu_hours_lost", history->cpu_lost / COP_HOUR);
+	cop_json_number(to, "gpu_hours_lost", history->gpu_lost / COP_HOUR);
 	cop_json_number(to, "claims_served", history->served);
 	cop_json_number(to, "claims_abandoned", history->abandoned);
 	cop_json_number(to, "claims_waited", history->waited);

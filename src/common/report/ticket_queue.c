@@ -79,7 +79,13 @@ extern bool cop_ticket_collect(cop_ticket_queue_t *queue, uint32_t uid,
 	return true;
 }
 
-/* RET the oldest unanswered slot of the user, or of anyone if uid is NULL */
+static bool _must_wait(const cop_ticket_queue_t *queue,
+		       const cop_ticket_t *ticket)
+{
+	return queue->deferred && ticket->question.kind == COP_ASK_REPORT;
+}
+
+/* RET the user's oldest unanswered slot; with no uid, the next to answer */
 static cop_ticket_slot_t *_oldest(cop_ticket_queue_t *queue,
 				  const uint32_t *uid)
 {
@@ -87,7 +93,8 @@ static cop_ticket_slot_t *_oldest(cop_ticket_queue_t *queue,
 
 	EACH_SLOT (slot, queue)
 		if (slot->ticket.number && !slot->answer &&
-		    (!uid || slot->ticket.uid == *uid) &&
+		    (uid ? slot->ticket.uid == *uid :
+			   !_must_wait(queue, &slot->ticket)) &&
 		    (!first || slot->order < first->order))
 			first = slot;
 	return first;
@@ -101,6 +108,26 @@ static void _send_to_back(cop_ticket_queue_t *queue, uint32_t uid)
 
 	while ((slot = _oldest(queue, &uid)) && slot->order < end)
 		slot->order = queue->sequence++;
+}
+
+static void _pause(cop_ticket_queue_t *queue, int64_t started,
+		   int64_t lock_time, int64_t now)
+{
+	queue->paused_until =
+		COP_MAX(queue->paused_until, started - COP_TICKET_BURST) +
+		COP_MAX(COP_TICKET_LOCK_RATIO * lock_time, 2 * (now - started));
+}
+
+static void _store(cop_ticket_queue_t *queue, uint32_t number, char *answer)
+{
+	cop_ticket_slot_t *slot = _find(queue, number);
+
+	if (!slot || slot->answer) {
+		queue->free_answer(answer);
+		return;
+	}
+	slot->answer = answer;
+	_send_to_back(queue, slot->ticket.uid);
 }
 
 extern const cop_ticket_t *cop_ticket_next(cop_ticket_queue_t *queue,
@@ -117,15 +144,23 @@ extern void cop_ticket_answer(cop_ticket_queue_t *queue, uint32_t number,
 			      char *answer, int64_t started, int64_t lock_time,
 			      int64_t now)
 {
-	cop_ticket_slot_t *slot = _find(queue, number);
+	_pause(queue, started, lock_time, now);
+	_store(queue, number, answer);
+}
 
-	queue->paused_until =
-		COP_MAX(queue->paused_until, started - COP_TICKET_BURST) +
-		COP_MAX(COP_TICKET_LOCK_RATIO * lock_time, 2 * (now - started));
-	if (!slot || slot->answer) {
-		queue->free_answer(answer);
-		return;
-	}
-	slot->answer = answer;
-	_send_to_back(queue, slot->ticket.uid);
+extern void cop_ticket_defer(cop_ticket_queue_t *queue, uint32_t number,
+			     int64_t started, int64_t lock_time, int64_t now)
+{
+	const cop_ticket_slot_t *slot = _find(queue, number);
+
+	_pause(queue, started, lock_time, now);
+	queue->deferred = number;
+	if (slot)
+		_send_to_back(queue, slot->ticket.uid);
+}
+
+extern void cop_ticket_deliver(cop_ticket_queue_t *queue, char *answer)
+{
+	_store(queue, queue->deferred, answer);
+	queue->deferred = 0;
 }

@@ -41,6 +41,7 @@ typedef struct {
 	void (*free_answer)(void *answer);
 	uint64_t sequence;
 	int64_t paused_until;
+	uint32_t deferred; /* the report that is being made, or 0 */
 	cop_ticket_slot_t slots[COP_TICKET_SLOTS];
 } cop_ticket_queue_t;
 
@@ -67,5 +68,15 @@ extern const cop_ticket_t *cop_ticket_next(cop_ticket_queue_t *queue,
 extern void cop_ticket_answer(cop_ticket_queue_t *queue, uint32_t number,
 			      char *answer, int64_t started, int64_t lock_time,
 			      int64_t now);
+
+/*
+ * In place of cop_ticket_answer(), for a report that another thread will make.
+ * Until it is delivered, other reports wait, and other questions pass them.
+ */
+extern void cop_ticket_defer(cop_ticket_queue_t *queue, uint32_t number,
+			     int64_t started, int64_t lock_time, int64_t now);
+
+/* Stores the answer of the deferred ticket, which the queue then owns. */
+extern void cop_ticket_deliver(cop_ticket_queue_t *queue, char *answer);
 
 #endif

@@ -102,6 +102,15 @@ static int _choose_queue(cop_view_t *view, const cop_ledger_t *ledger,
 	return 0;
 }
 
+extern int cop_viewer_check(const cop_viewer_t *viewer, cop_error_t *err)
+{
+	if (viewer->no_pools)
+		return cop_error_set(
+			err,
+			"PrivateData in slurm.conf shows partitions or nodes only to operators; 'coppice why' explains your own jobs");
+	return 0;
+}
+
 extern int cop_view_open(cop_view_t *view, const cop_ledger_t *ledger,
 			 const cop_viewer_t *viewer, const cop_filter_t *filter,
 			 cop_error_t *err)
@@ -111,10 +120,8 @@ extern int cop_view_open(cop_view_t *view, const cop_ledger_t *ledger,
 		.user = filter->user,
 		.queue = ledger->root,
 	};
-	if (viewer->no_pools)
-		return cop_error_set(
-			err,
-			"PrivateData in slurm.conf shows partitions or nodes only to operators; 'coppice why' explains your own jobs");
+	if (cop_viewer_check(viewer, err) < 0)
+		return -1;
 	if (_is_personal(view)) {
 		_reach_jobs(view, &ledger->running);
 		_reach_jobs(view, &ledger->waiting);

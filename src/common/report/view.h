@@ -26,6 +26,9 @@ typedef struct {
 	cop_map_t reached; /* the associations and shares of the jobs in view */
 } cop_view_t;
 
+/* RET 0, or -1 with err set if the viewer may see no queue at all */
+extern int cop_viewer_check(const cop_viewer_t *viewer, cop_error_t *err);
+
 /* RET 0, or -1 with err set if the filter names nothing that may be seen */
 extern int cop_view_open(cop_view_t *view, const cop_ledger_t *ledger,
 			 const cop_viewer_t *viewer, const cop_filter_t *filter,

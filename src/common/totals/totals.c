@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/common/policy/window.h"
 #include "src/common/util/memory.h"
 
 #define MAX_STEPS 600 /* for cop_totals_step_for() */
-#define DAY (24 * COP_HOUR)
 
 static void _free_span(void *item)
 {
@@ -117,7 +117,7 @@ extern int64_t cop_totals_step_for(int64_t seconds)
 	for (size_t i = 0; i < COP_COUNT(steps); i++)
 		if (seconds / steps[i] <= MAX_STEPS)
 			return steps[i];
-	return (seconds / MAX_STEPS / DAY + 1) * DAY;
+	return (seconds / MAX_STEPS / COP_DAY + 1) * COP_DAY;
 }
 
 extern cop_totals_row_t *cop_totals_row(cop_totals_t *totals, const char *pool,

@@ -15,7 +15,7 @@
 #include "src/common/util/map.h"
 #include "src/common/util/vec.h"
 
-#define COP_HOUR 3600
+#define COP_HOUR ((time_t) 3600)
 
 /* Steps in a row, each of which has these cells. Spans that overlap add up. */
 typedef struct {

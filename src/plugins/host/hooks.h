@@ -43,7 +43,7 @@ extern const char *cop_host_burst_buffer_type(void);
 /* Reads coppice.conf and builds the ledger. Fatal with no policy to go on. */
 extern void cop_host_start(void);
 
-/* No lock. Starts the library's thread, once it has a ledger; or ends it. */
+/* No lock. Starts the library's threads; or ends them, and saves the totals. */
 extern void cop_host_run(void);
 extern void cop_host_pause(void);
 

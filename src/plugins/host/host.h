@@ -5,6 +5,7 @@
 #include "src/plugins/host/hooks.h"
 
 #include "src/common/sched/sched.h"
+#include "src/common/totals/meter.h"
 #include "src/common/util/memory.h"
 
 /* Where the plugins' own time goes */
@@ -23,6 +24,7 @@ typedef struct {
 	cop_policy_t *policy;
 	cop_sched_t *sched;
 	cop_ledger_t *ledger; /* sched's ledger */
+	cop_meter_t *meter; /* NULL until the first refresh is over */
 
 	char *path; /* of coppice.conf */
 	cop_vec_t errors; /* char. If any, the last good policy stands in. */

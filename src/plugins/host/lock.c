@@ -28,14 +28,19 @@ static bool _controller_runs(void)
 	       !slurmctld_config.shutdown_time;
 }
 
-extern bool host_lock(void)
+extern void host_lock_always(void)
 {
-	if (!_controller_runs())
-		return false;
 	lock_slurmctld(locks);
 	held = true;
 	taken_at = host_clock();
 	cpu_then = host_seconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
+extern bool host_lock(void)
+{
+	if (!_controller_runs())
+		return false;
+	host_lock_always();
 	if (!_controller_runs())
 		host_unlock();
 	return held;

@@ -10,6 +10,9 @@
  */
 extern bool host_lock(void);
 
+/* Takes them even as slurmctld stops, for work that starts or ends no job. */
+extern void host_lock_always(void);
+
 /* Does nothing unless the locks are held. */
 extern void host_unlock(void);
 

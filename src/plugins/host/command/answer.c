@@ -5,6 +5,8 @@
 #include "src/plugins/host/command/privacy.h"
 #include "src/plugins/host/sync/refresh.h"
 #include "src/plugins/host/sync/sync.h"
+#include "src/plugins/host/totals/keeper.h"
+#include "src/plugins/host/totals/totals.h"
 
 #define REFRESH_PART 0.05 /* of the time, however often the command asks */
 #define MAX_ERRORS 20 /* listed; all are counted */
@@ -60,6 +62,7 @@ static void _write_state(uid_t uid, json_object *document)
 	_write_policy(uid, cop_json_object(document, "policy"));
 	_write_time_spent(cop_json_object(document, "plugin_seconds"));
 	cop_json_number(document, "longest_lock_hold", host.longest_hold);
+	cop_json_bool(document, "totals_unsaved", host_keeper_is_failing());
 	if (host.ledger)
 		return;
 	cop_json_text(document, "mode", "Off");
@@ -81,18 +84,41 @@ static const char *_or_null(const char *text)
 	return *text ? text : NULL;
 }
 
+/* Borrows uid. */
+static cop_viewer_t _viewer(uid_t *uid)
+{
+	uint16_t hidden = host_private_data(*uid);
+	cop_viewer_t viewer = { .arg = uid,
+				.no_pools = hidden & HOST_PRIVATE_POOLS };
+
+	if (hidden & (PRIVATE_DATA_JOBS | PRIVATE_DATA_USAGE))
+		viewer.owns = _owns;
+	return viewer;
+}
+
+static int _prepare_report(const cop_question_t *question, uid_t uid,
+			   host_answer_t *answer, cop_error_t *err)
+{
+	cop_viewer_t viewer = _viewer(&uid);
+
+	answer->report =
+		cop_period_request_create(host.ledger, &viewer, question, err);
+	if (!answer->report)
+		return -1;
+	json_object_put(answer->document);
+	answer->document = NULL;
+	host_totals_hand_over(false);
+	return 0;
+}
+
 static int _take_status(const cop_question_t *question, uid_t uid,
 			host_answer_t *answer, cop_error_t *err)
 {
-	uint16_t hidden = host_private_data(uid);
-	cop_viewer_t viewer = { .arg = &uid,
-				.no_pools = hidden & HOST_PRIVATE_POOLS };
+	cop_viewer_t viewer = _viewer(&uid);
 	cop_filter_t filter = { _or_null(question->queue),
 				_or_null(question->partition),
 				_or_null(question->user) };
 
-	if (hidden & (PRIVATE_DATA_JOBS | PRIVATE_DATA_USAGE))
-		viewer.owns = _owns;
 	if (host.ledger &&
 	    !(answer->status = cop_status_take(host.sched->order, &viewer,
 					       &filter, host.reclaiming, err)))
@@ -115,6 +141,8 @@ extern host_answer_t host_answer_begin(const cop_ticket_t *ticket)
 	if (question->kind == COP_ASK_WHY)
 		result = host_explain(&question->job, ticket->uid,
 				      answer.document, &err);
+	else if (question->kind == COP_ASK_REPORT)
+		result = _prepare_report(question, ticket->uid, &answer, &err);
 	else
 		result = _take_status(question, ticket->uid, &answer, &err);
 	if (result < 0)

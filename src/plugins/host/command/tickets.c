@@ -12,6 +12,7 @@
 
 #include "src/plugins/host/command/answer.h"
 #include "src/plugins/host/lock.h"
+#include "src/plugins/host/totals/keeper.h"
 #include "src/plugins/host/wake.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -61,6 +62,15 @@ static bool _peek(cop_ticket_t *ticket)
 	return next;
 }
 
+static void _deliver(char *answer)
+{
+	slurm_mutex_lock(&mutex);
+	cop_ticket_deliver(&queue, answer);
+	slurm_mutex_unlock(&mutex);
+	if (_peek(NULL))
+		host_wake();
+}
+
 extern char *cop_host_ask(uint32_t argc, char **argv, uint32_t uid)
 {
 	cop_question_t question;
@@ -97,11 +107,17 @@ extern void host_serve_ticket(void)
 	answer = host_answer_begin(&ticket);
 	lock_time = _now() - started;
 	host_unlock();
-	text = host_answer_finish(&answer);
+	text = answer.report ? NULL : host_answer_finish(&answer);
 	slurm_mutex_lock(&mutex);
-	cop_ticket_answer(&queue, ticket.number, text, started, lock_time,
-			  _now());
+	if (answer.report)
+		cop_ticket_defer(&queue, ticket.number, started, lock_time,
+				 _now());
+	else
+		cop_ticket_answer(&queue, ticket.number, text, started,
+				  lock_time, _now());
 	slurm_mutex_unlock(&mutex);
+	if (answer.report)
+		host_keeper_ask(answer.report, _deliver);
 	if (_peek(NULL))
 		host_wake();
 }

@@ -12,6 +12,7 @@
 #include "src/plugins/host/sync/policy.h"
 #include "src/plugins/host/sync/refresh.h"
 #include "src/plugins/host/sync/sync.h"
+#include "src/plugins/host/totals/totals.h"
 
 static bool _lists(const char *list, const char *type, const char *name)
 {
@@ -65,6 +66,7 @@ static void _attach(cop_selector_t *stock)
 static void _stop(void)
 {
 	host_victims_free();
+	host_totals_free();
 	host_sync_free();
 	host_cluster_free();
 	cop_sched_destroy(host.sched);
@@ -139,6 +141,7 @@ extern void cop_host_start(void)
 	host_journal_restore_victims();
 	if ((host.policy = host_policy_load()))
 		_build_ledger();
+	host_totals_start();
 	host_journal_restore_claims();
 	host.longest_hold = host_clock() - started;
 }

@@ -19,6 +19,9 @@
 #include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/sync/journal.h"
 #include "src/plugins/host/sync/refresh.h"
+#include "src/plugins/host/sync/sync.h"
+#include "src/plugins/host/totals/keeper.h"
+#include "src/plugins/host/totals/totals.h"
 #include "src/plugins/host/wake.h"
 
 #define REFRESH_PART 0.001 /* of the time */
@@ -28,6 +31,8 @@
  * locks for as long.
  */
 #define MAX_LOCKINGS 4
+
+#define LAST_COUNT_SECONDS 5 /* that a stop waits for the locks */
 
 static struct {
 	pthread_mutex_t mutex;
@@ -82,6 +87,7 @@ static void _tick(void)
 	if (!host_lock_renew())
 		return;
 	host_review_prospects();
+	host_totals_tick();
 	for (int lockings = 0; claims_left && lockings < MAX_LOCKINGS;
 	     lockings++) {
 		if (!host_lock_renew())
@@ -92,10 +98,40 @@ static void _tick(void)
 	}
 }
 
+static void *_hand_over_totals(void *arg)
+{
+	(void) arg;
+	host_lock_always();
+	if (host.ledger)
+		host_settle_submitted();
+	host_totals_hand_over(true);
+	host_unlock();
+	return NULL;
+}
+
+/*
+ * As slurmctld stops, it holds the burst buffer's mutex and waits for Coppice,
+ * while some thread may have the job lock and want that mutex. So another
+ * thread asks for the lock, and is not waited for without end.
+ */
+static void _save_totals_at_stop(void)
+{
+	struct timespec deadline = { time(NULL) + LAST_COUNT_SECONDS, 0 };
+	pthread_t id;
+	int fault = pthread_create(&id, NULL, _hand_over_totals, NULL);
+
+	if (!fault && (fault = pthread_timedjoin_np(id, NULL, &deadline)))
+		pthread_detach(id);
+	if (fault)
+		error("coppice: the last seconds may be missing from the totals: %s",
+		      slurm_strerror(fault));
+}
+
 /* Job times are whole seconds, so a tick is due just after each begins. */
 static void *_run(void *arg)
 {
 	time_t last = 0;
+	bool was_stopping = false;
 
 	(void) arg;
 	prctl(PR_SET_NAME, "coppice");
@@ -107,6 +143,12 @@ static void *_run(void *arg)
 			_tick();
 			host_unlock();
 		}
+		/* The primary may read the totals before a backup has stopped.
+		 */
+		if (slurmctld_config.shutdown_time && !was_stopping) {
+			was_stopping = true;
+			_save_totals_at_stop();
+		}
 		last = now;
 		host_sleep_until((struct timespec){ now + 1, 20000000 });
 	}
@@ -116,6 +158,8 @@ static void *_run(void *arg)
 extern void cop_host_run(void)
 {
 	slurm_mutex_lock(&thread.mutex);
+	if (!slurmctld_config.shutdown_time)
+		host_keeper_start();
 	if (!thread.running && !slurmctld_config.shutdown_time) {
 		thread.running = true;
 		errno = pthread_create(&thread.id, NULL, _run, NULL);
@@ -135,6 +179,9 @@ extern void cop_host_pause(void)
 	thread.running = false;
 	slurm_mutex_unlock(&thread.mutex);
 	host_wake();
-	if (was_running)
-		pthread_join(thread.id, NULL);
+	if (!was_running)
+		return;
+	pthread_join(thread.id, NULL);
+	_save_totals_at_stop();
+	host_keeper_stop();
 }

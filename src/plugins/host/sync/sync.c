@@ -12,6 +12,8 @@
 #include "src/plugins/host/record/reservation.h"
 #include "src/plugins/host/backend/victim.h"
 #include "src/plugins/host/backend/report_mode.h"
+#include "src/plugins/host/totals/runs.h"
+#include "src/plugins/host/totals/totals.h"
 
 #define FINISHED (-1)
 
@@ -103,14 +105,16 @@ static void _read_history(const job_record_t *job_ptr, cop_job_t *job)
 	job->earlier_run = last.ran;
 }
 
+/* A job that is over is entered as it ran. */
 static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 			 const cop_submission_t *submission, uint32_t tasks)
 {
 	cop_part_desc_t part_desc;
 	cop_job_t *job;
+	int state = _state(job_ptr);
 	cop_job_desc_t desc = {
 		.id = job_ptr->job_id,
-		.state = _state(job_ptr),
+		.state = state == FINISHED ? COP_RUNNING : state,
 		.queue = queue,
 		.names = submission->names,
 		.part_descs = submission->part_descs,
@@ -135,6 +139,8 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 	}
 	job = cop_job_set(host.ledger, &desc);
 	_read_history(job_ptr, job);
+	if (job->alloc)
+		host_run_entered(job);
 	return job;
 }
 
@@ -185,21 +191,37 @@ static void _join_leader(const job_record_t *job_ptr, cop_job_t *component)
 		cop_job_join(leader, component);
 }
 
+static void _remove(uint32_t id)
+{
+	cop_job_t *job = cop_job_find(host.ledger, id);
+
+	if (job && job->alloc)
+		host_run_leaving(job, true);
+	if (job)
+		cop_job_remove(host.ledger, job);
+	host_run_settled(id, true);
+}
+
+/* A job may start and end between two reads, and must still be counted. */
 static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, read_depth_t depth)
 {
 	cop_job_t *job = cop_job_find(host.ledger, id), *fresh = job;
 	int state = job_ptr ? _state(job_ptr) : FINISHED;
 
+	if (state == FINISHED && job_ptr && host_run_is_new(id))
+		_read(job_ptr, false);
+	if (state == COP_WAITING && job && job->alloc)
+		host_run_leaving(job, false);
 	if (state == FINISHED)
 		fresh = NULL;
 	else if (!job || depth != GLANCE || job->state != state ||
 		 (job->alloc && host_alloc_is_stale(job_ptr, job->alloc)))
 		fresh = _read(job_ptr, depth == REROUTE);
 	if (!fresh) {
-		if (job)
-			cop_job_remove(host.ledger, job);
+		_remove(id);
 		return NULL;
 	}
+	host_run_settled(id, false);
 	if (job_ptr->het_job_id && !fresh->next_comp)
 		_join_leader(job_ptr, fresh);
 	host_read_readiness(job_ptr, fresh);
@@ -252,7 +274,7 @@ static void _remove_purged(const cop_vec_t *jobs)
 			job->id ? find_job_record(job->id) : NULL;
 
 		if (job->id && (!job_ptr || _state(job_ptr) == FINISHED))
-			cop_job_remove(host.ledger, job);
+			_remove(job->id);
 	}
 }
 
@@ -267,6 +289,7 @@ static bool _is_listed(const host_ids_t *list, uint32_t id)
 extern void cop_host_changed(job_record_t *job_ptr)
 {
 	host_victim_changed(job_ptr);
+	host_run_changed(job_ptr);
 	if (host.ledger)
 		host_ids_add(&notes.changed, job_ptr->job_id);
 }
@@ -285,6 +308,7 @@ extern void host_settle(void)
 	for (size_t i = 0; i < notes.rerouted.count; i++)
 		_settle_one(notes.rerouted.ids[i], REROUTE);
 	notes.changed.count = notes.rerouted.count = 0;
+	host_totals_advance();
 }
 
 extern void host_settle_submitted(void)
@@ -321,6 +345,7 @@ extern void host_sync_new(job_record_t *job_ptr, cop_queue_t *queue,
 
 	job->since = host.ledger->now;
 	host_ids_add(&notes.fresh, job->id);
+	cop_meter_note_job(host.meter, job);
 	cop_leaves_welcome(job);
 	cop_shares_divide(host.ledger);
 }
