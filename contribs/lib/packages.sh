@@ -24,7 +24,8 @@
 		mariadb-server-core=bin:mariadbd bsdutils=bin:script
 		mariadb-client-core=bin:my_print_defaults
 		groff-base=bin:groff git=bin:git rpm=bin:rpmbuild
-		rpmlint=bin:rpmlint cpio=bin:cpio bzip2=bin:bzip2)
+		rpmlint=bin:rpmlint cpio=bin:cpio bzip2=bin:bzip2
+		chromium=bin:chromium)
 	NEEDS_DEB=(debhelper=bin:dh dpkg-dev=bin:dpkg-buildpackage
 		build-essential=deb:build-essential
 		python3=bin:python3 libslurm-dev=h:slurm/slurm.h

@@ -117,7 +117,8 @@ extern void cop_bars_add_legend(const cop_page_t *page, xmlNode *parent)
 		char *class = cop_format("delay%zu", i),
 		     *meaning = cop_format(
 			     i < count ? "under %s" : "%s or more",
-			     cop_rounded_time(json_object_get_double(edge)).text);
+			     cop_rounded_time(json_object_get_double(edge))
+				     .text);
 
 		cop_page_add_key(legend, class, meaning);
 		free(class);
@@ -133,7 +134,8 @@ static void _add_delay_cell(const cop_page_t *page, xmlNode *row, size_t run,
 	/* A size has no count of finished jobs. */
 	if (cop_json_get_number(jobs, "jobs") > 0 &&
 	    !cop_json_get(jobs, "finished"))
-		mean = cop_rounded_time(cop_json_get_number(jobs, "mean_delay"));
+		mean = cop_rounded_time(
+			cop_json_get_number(jobs, "mean_delay"));
 	cop_bars_add_spread(_add_cell(page, row, run, mean.text), jobs);
 }
 
@@ -229,7 +231,7 @@ static void _add_loss_chart(const cop_page_t *page, xmlNode *section,
 		*row = _add_row(chart, "div.row total");
 	char *title = cop_format("%s hours lost", unit.one);
 
-	cop_html_text(row->children, NULL, "All queues");
+	cop_html_text(row->children, NULL, "In all");
 	for (size_t run = 0; run < comparison->run_count; run++)
 		_add_loss_cell(page, row, run,
 			       cop_json_at(comparison->runs, run),

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/map.h"
 #include "src/common/util/sort.h"
 #include "src/common/util/text.h"
 
@@ -52,6 +51,10 @@ static void _add_queue(cop_comparison_t *comparison, cop_map_t *by_name,
 		cop_vec_add(&comparison->queues, queue);
 	}
 	queue->in_run[run] = figures;
+	COP_JSON_EACH_KEY (key, cop_json_get(figures, "guaranteed"))
+		if (cop_json_get_amount(figures, "guaranteed", key) > 0)
+			cop_map_set_name(&comparison->guaranteed[run], key,
+					 queue);
 	for (size_t by = 0; by < COP_RANKINGS; by++)
 		queue->most[by] = fmax(queue->most[by], values[by]);
 }
@@ -72,6 +75,8 @@ extern cop_comparison_t cop_comparison_of(json_object *result)
 		.is_report =
 			!strcmp(cop_json_get_text(result, "kind"), "report"),
 		.resource = _main_resource(cop_json_at(runs, 0)),
+		.guaranteed =
+			cop_calloc(cop_json_count(runs), sizeof(cop_map_t)),
 	};
 	cop_map_t by_name = { 0 };
 	size_t number = 0;
@@ -94,6 +99,21 @@ extern void cop_comparison_free(cop_comparison_t *comparison)
 		free(queue->in_run);
 	}
 	cop_vec_free(&comparison->queues, free);
+	for (size_t run = 0; run < comparison->run_count; run++)
+		cop_map_free(&comparison->guaranteed[run], NULL);
+	free(comparison->guaranteed);
+}
+
+extern cop_formatted_t cop_comparison_figure(const cop_comparison_t *comparison,
+					     const cop_figure_t *figure,
+					     const cop_compared_queue_t *queue,
+					     size_t run, const char *resource)
+{
+	bool applies = figure->kind != COP_FIGURE_AGAINST_GUARANTEE ||
+		       cop_map_get_name(&comparison->guaranteed[run], resource);
+
+	return cop_figure_text(figure, applies ? queue->in_run[run] : NULL,
+			       resource);
 }
 
 extern cop_vec_t cop_comparison_rank(const cop_comparison_t *comparison,

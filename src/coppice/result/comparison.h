@@ -2,6 +2,7 @@
 #ifndef COP_COMPARISON_H
 #define COP_COMPARISON_H
 
+#include "src/common/util/map.h"
 #include "src/common/util/vec.h"
 #include "src/coppice/result/figures.h"
 
@@ -26,6 +27,8 @@ typedef struct {
 	bool is_report;
 	const char *resource; /* the one that is most in use */
 	cop_vec_t queues; /* cop_compared_queue_t, by name */
+	cop_map_t
+		*guaranteed; /* for each run: the resources with a guarantee */
 } cop_comparison_t;
 
 /* Free it with cop_comparison_free(), before the result. */
@@ -36,6 +39,15 @@ extern void cop_comparison_free(cop_comparison_t *comparison);
 /* RET a new vector of at most count queues, those with the most first */
 extern cop_vec_t cop_comparison_rank(const cop_comparison_t *comparison,
 				     cop_ranking_t by, size_t count);
+
+/*
+ * RET cop_figure_text() of the queue in the run. Where no queue is guaranteed
+ *	the resource, none borrows or lends it, and those figures are "-".
+ */
+extern cop_formatted_t cop_comparison_figure(const cop_comparison_t *comparison,
+					     const cop_figure_t *figure,
+					     const cop_compared_queue_t *queue,
+					     size_t run, const char *resource);
 
 /* RET "A" for the first run, and so on */
 extern cop_formatted_t cop_comparison_letter(size_t run);

@@ -15,7 +15,7 @@ const cop_figure_t cop_run_figures[] = {
 	{ "Mean delay", "mean_delay", COP_FIGURE_DELAY, NULL },
 	{ "99th percentile of delay", "p99_delay", COP_FIGURE_DELAY, NULL },
 	{ "Preemptions", "preemptions", COP_FIGURE_COUNT, NULL },
-	{ "Most of one job", "most_preemptions", COP_FIGURE_COUNT, NULL },
+	{ "Most for any one job", "most_preemptions", COP_FIGURE_COUNT, NULL },
 	{ "Claims", "claims", COP_FIGURE_COUNT, NULL },
 	{ "Mean wait of a claim", "mean_claim_wait", COP_FIGURE_CLAIM_WAIT,
 	  NULL },
@@ -71,11 +71,11 @@ extern cop_formatted_t cop_rounded_number(double number)
 
 extern cop_formatted_t cop_rounded_time(double seconds)
 {
-	if (seconds < 59.5)
+	if (seconds < 60)
 		return _with_unit(cop_rounded_number(seconds), " s");
-	if (seconds < 59.5 * 60)
+	if (seconds < 3600)
 		return _with_unit(cop_rounded_number(seconds / 60), " min");
-	if (seconds < 23.5 * 3600)
+	if (seconds < 86400)
 		return _with_unit(cop_rounded_number(seconds / 3600), " h");
 	return _with_unit(cop_rounded_number(seconds / 86400), " d");
 }
@@ -140,13 +140,14 @@ extern cop_formatted_t cop_figure_text(const cop_figure_t *figure,
 	case COP_FIGURE_CLAIM_WAIT:
 		return _time_of(value, cop_json_get_number(from, "claims"));
 	case COP_FIGURE_HOURS:
+	case COP_FIGURE_AGAINST_GUARANTEE:
 		return cop_rounded_number(value / cop_unit_of(resource).size);
 	case COP_FIGURE_LOST_SHARE:
 		return _share_of(value,
 				 cop_json_get_amount(from, "used", resource));
 	case COP_FIGURE_UTILISATION:
-		return _share_of(value, cop_json_get_amount(from, "capacity",
-							    resource));
+		return _share_of(
+			value, cop_json_get_amount(from, "capacity", resource));
 	default:
 		return cop_rounded_number(value);
 	}
@@ -158,7 +159,7 @@ extern bool cop_figure_applies(const cop_figure_t *figure, json_object *runs)
 		if (figure->resource &&
 		    cop_json_get_amount(run, "used", figure->resource) <= 0)
 			continue;
-		if (strcmp(cop_figure_text(figure, run, NULL).text,
+		if (strcmp(cop_figure_text(figure, run, "cpu").text,
 			   no_figure.text) != 0)
 			return true;
 	}
@@ -174,14 +175,13 @@ extern char *cop_cause_text(json_object *entry)
 
 	COP_JSON_EACH (example, examples)
 		cop_list_add(&list, "%s", json_object_get_string(example));
-	text = cop_format("%s %s%s: %s%s%s%s", cop_rounded_number(count).text,
-			  cop_json_get_bool(entry, "unreadable") ?
-				  "unreadable row" :
-				  "job",
-			  count == 1 ? "" : "s",
-			  cop_json_get_text(entry, "cause"), list ? " (" : "",
-			  list ? list : "",
-			  list ? (more ? ", ...)" : ")") : "");
+	text = cop_format(
+		"%s %s%s: %s%s%s%s", cop_rounded_number(count).text,
+		cop_json_get_bool(entry, "unreadable") ? "unreadable row" :
+							 "job",
+		count == 1 ? "" : "s", cop_json_get_text(entry, "cause"),
+		list ? " (" : "", list ? list : "",
+		list ? (more ? ", ...)" : ")") : "");
 	free(list);
 	return text;
 }

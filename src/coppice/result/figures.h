@@ -12,6 +12,7 @@ typedef enum {
 	COP_FIGURE_DELAY,
 	COP_FIGURE_CLAIM_WAIT,
 	COP_FIGURE_HOURS,
+	COP_FIGURE_AGAINST_GUARANTEE, /* hours too */
 	COP_FIGURE_LOST_SHARE, /* of what was used */
 	COP_FIGURE_UTILISATION,
 } cop_figure_kind_t;

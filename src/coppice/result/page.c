@@ -7,6 +7,8 @@
 #include "src/coppice/result/summary.h"
 #include "src/coppice/result/use.h"
 
+#define MOST_ABREAST 4 /* The bars of more runs go one above the other. */
+
 /* page.css, which the build turns into C */
 extern const char cop_page_style[];
 
@@ -16,9 +18,9 @@ static const char *const words[][2] = {
 	{ "Guarantee",
 	  "The part of the cluster that a queue can count on. A queue holds the jobs of one group or purpose." },
 	{ "Borrowed",
-	  "What a queue used beyond its guarantee, while others did not need it." },
+	  "What a queue used beyond its guarantee. It may have to give that back." },
 	{ "Lent",
-	  "The part of its guarantee that a queue did not use, and so left to others." },
+	  "The part of a queue's guarantee that it left unused, and that borrowers then really used." },
 	{ "Claim",
 	  "A waiting job's call for room that it has a right to, such as what its queue has lent." },
 	{ "Preemption and work lost",
@@ -86,18 +88,21 @@ static void _add_words(const cop_page_t *page)
 		cop_page_add_term(list, words[i][0], words[i][1]);
 }
 
-static void _add_worst(xmlNode *section, json_object *jobs, size_t run)
+static void _add_worst(xmlNode *part, json_object *jobs, size_t run)
 {
 	static const char *const names[][2] = { { "Job", "job" },
 						{ "User", "user" },
 						{ "Queue", "queue" } };
-	xmlNode *table = cop_page_add_table(section, "table.jobs"),
-		*row = cop_html_add(cop_html_add(table, "thead"), "tr");
+	xmlNode *table = cop_page_add_table(part, "table.jobs"), *row;
 
+	cop_html_text(table, "caption",
+		      "The jobs that lose most time against A");
+	row = cop_html_add(cop_html_add(table, "thead"), "tr");
 	for (size_t i = 0; i < COP_COUNT(names); i++)
 		cop_html_text(row, "th", "%s", names[i][0]);
 	cop_html_text(row, "th", "Delay in A");
-	cop_html_text(row, "th", "Delay in %s", cop_comparison_letter(run).text);
+	cop_html_text(row, "th", "Delay in %s",
+		      cop_comparison_letter(run).text);
 	cop_html_text(row, "th", "Times stopped");
 	table = cop_html_add(table, "tbody");
 	COP_JSON_EACH (job, jobs) {
@@ -118,7 +123,7 @@ static void _add_worst(xmlNode *section, json_object *jobs, size_t run)
 /* Adds a section, if any run has jobs that never ran or that fare worse. */
 static void _add_worst_off(const cop_page_t *page)
 {
-	xmlNode *section = NULL;
+	xmlNode *parts = NULL;
 
 	for (size_t i = 0; i < page->comparison.run_count; i++) {
 		json_object *run = cop_json_at(page->comparison.runs, i),
@@ -128,19 +133,18 @@ static void _add_worst_off(const cop_page_t *page)
 
 		if (!cop_json_count(worst) && !cop_json_count(never_ran))
 			continue;
-		if (!section)
-			section = cop_page_add_section(page, "worst",
-						       "The worst-off jobs");
-		part = cop_html_add(section, "div");
+		if (!parts)
+			parts = cop_html_add(
+				cop_page_add_section(page, "worst",
+						     "The worst-off jobs"),
+				"div.parts");
+		part = cop_html_add(parts, "div");
 		cop_page_add_run(page, cop_html_add(part, "h3"), i);
+		if (cop_json_count(worst))
+			_add_worst(part, worst, i);
 		if (cop_json_count(never_ran))
-			_add_causes(cop_html_add(part, "ul"), "Never ran: ",
-				    never_ran);
-		if (!cop_json_count(worst))
-			continue;
-		cop_html_text(part, "p",
-			      "These jobs lose most time against A.");
-		_add_worst(part, worst, i);
+			_add_causes(cop_html_add(part, "ul"),
+				    "Never ran: ", never_ran);
 	}
 }
 
@@ -157,8 +161,9 @@ static void _add_sections(const cop_page_t *page)
 {
 	if (!_had_jobs(&page->comparison)) {
 		cop_html_text(page->main, "p.empty",
-			      "There were no jobs in this period.");
+			      "No job ran in this period.");
 		_add_notes(page);
+		_add_worst_off(page);
 		return;
 	}
 	cop_summary_add_cards(page);
@@ -180,7 +185,9 @@ extern int cop_result_write_page(json_object *result, const char *path)
 
 	page.axis = cop_timeplot_axis(page.comparison.runs);
 	_add_header(&page, body);
-	page.main = cop_html_add(body, "main");
+	page.main = cop_html_add(
+		body, page.comparison.run_count > MOST_ABREAST ? "main.many" :
+								 "main");
 	_add_sections(&page);
 	cop_comparison_free(&page.comparison);
 	return cop_html_finish(body, path);

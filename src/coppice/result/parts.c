@@ -27,11 +27,11 @@ extern void cop_page_add_run(const cop_page_t *page, xmlNode *parent,
 	const cop_comparison_t *comparison = &page->comparison;
 
 	cop_page_add_letter(page, parent, run);
-	cop_html_text(
-		parent, "bdi", "%s",
-		cop_json_get_bool(cop_json_at(comparison->runs, run), "recorded") ?
-			"What happened" :
-			cop_comparison_label(comparison, run));
+	cop_html_text(parent, "bdi", "%s",
+		      cop_json_get_bool(cop_json_at(comparison->runs, run),
+					"recorded") ?
+			      "What happened" :
+			      cop_comparison_label(comparison, run));
 }
 
 extern void cop_page_add_link(xmlNode *parent,

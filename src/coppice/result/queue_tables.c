@@ -10,6 +10,7 @@
 #define MOST_QUEUES 40
 #define WIDEST_NAME 24 /* A wider one may get a line of its own. */
 #define MOST_COLUMNS 6
+#define GAP 2 /* before each value */
 
 static const cop_figure_t job_figures[MOST_COLUMNS + 1] = {
 	{ "JOBS", "jobs", COP_FIGURE_COUNT, NULL },
@@ -21,10 +22,10 @@ static const cop_figure_t job_figures[MOST_COLUMNS + 1] = {
 };
 
 static const cop_figure_t hour_figures[MOST_COLUMNS + 1] = {
-	{ "GUARANTEED", "guaranteed", COP_FIGURE_HOURS, NULL },
+	{ "GUARANTEED", "guaranteed", COP_FIGURE_AGAINST_GUARANTEE, NULL },
 	{ "USED", "used", COP_FIGURE_HOURS, NULL },
-	{ "BORROWED", "borrowed", COP_FIGURE_HOURS, NULL },
-	{ "LENT", "lent", COP_FIGURE_HOURS, NULL },
+	{ "BORROWED", "borrowed", COP_FIGURE_AGAINST_GUARANTEE, NULL },
+	{ "LENT", "lent", COP_FIGURE_AGAINST_GUARANTEE, NULL },
 	{ "LOST", "lost", COP_FIGURE_HOURS, NULL },
 };
 
@@ -36,14 +37,14 @@ static const cop_figure_t compared_job_figures[MOST_COLUMNS + 1] = {
 };
 
 static const cop_figure_t compared_hour_figures[MOST_COLUMNS + 1] = {
-	{ "BORROWED", "borrowed", COP_FIGURE_HOURS, NULL },
-	{ "LENT", "lent", COP_FIGURE_HOURS, NULL },
+	{ "BORROWED", "borrowed", COP_FIGURE_AGAINST_GUARANTEE, NULL },
+	{ "LENT", "lent", COP_FIGURE_AGAINST_GUARANTEE, NULL },
 	{ "LOST", "lost", COP_FIGURE_HOURS, NULL },
 };
 
 typedef struct {
-	cop_vec_t queues;
-	size_t run_count;
+	const cop_comparison_t *comparison;
+	cop_vec_t queues; /* those that are shown */
 	const char *resource;
 } listing_t;
 
@@ -89,21 +90,25 @@ static column_t _measure_column(const listing_t *listing,
 	column_t column = { figure, 1, strlen("all"), 0 };
 
 	COP_EACH (cop_compared_queue_t, queue, &listing->queues) {
-		cop_formatted_t first = cop_figure_text(
-			figure, queue->in_run[0], listing->resource);
+		cop_formatted_t first =
+			cop_comparison_figure(listing->comparison, figure,
+					      queue, 0, listing->resource);
 
-		for (size_t run = 0; run < listing->run_count; run++) {
-			cop_formatted_t value = cop_figure_text(
-				figure, queue->in_run[run], listing->resource);
+		for (size_t run = 0; run < listing->comparison->run_count;
+		     run++) {
+			cop_formatted_t value = cop_comparison_figure(
+				listing->comparison, figure, queue, run,
+				listing->resource);
 
 			if (strcmp(value.text, first.text) != 0)
-				column.run_count = listing->run_count;
+				column.run_count =
+					listing->comparison->run_count;
 			column.value_width = COP_MAX(column.value_width,
 						     (int) strlen(value.text));
 		}
 	}
-	column.width = 1 + COP_MAX(strlen(figure->title),
-				   column.run_count * (column.value_width + 1));
+	column.width = COP_MAX(strlen(figure->title),
+			       column.run_count * (column.value_width + GAP));
 	return column;
 }
 
@@ -111,19 +116,19 @@ static column_t _measure_column(const listing_t *listing,
 static char *_cell(const listing_t *listing, const column_t *column,
 		   const cop_compared_queue_t *queue)
 {
-	char *cell = cop_strdup(" ");
+	char *cell = cop_strdup("");
 
 	for (size_t run = 0; run < column->run_count; run++) {
 		cop_formatted_t value = { "all" };
 		char *before = cell;
 
 		if (queue)
-			value = cop_figure_text(column->figure,
-						queue->in_run[run],
-						listing->resource);
+			value = cop_comparison_figure(listing->comparison,
+						      column->figure, queue,
+						      run, listing->resource);
 		else if (column->run_count > 1)
 			value = cop_comparison_letter(run);
-		cell = cop_format("%s%*s", before, column->value_width + 1,
+		cell = cop_format("%s%*s", before, column->value_width + GAP,
 				  value.text);
 		free(before);
 	}
@@ -157,7 +162,7 @@ static size_t _print_fitting(const listing_t *listing,
 			     const cop_figure_t *figures)
 {
 	cop_heading_t headings[MOST_COLUMNS + 2] = { { "QUEUE", 0 } };
-	column_t columns[MOST_COLUMNS];
+	column_t columns[MOST_COLUMNS] = { 0 };
 	int room = cop_screen_width() - _name_width(listing);
 	struct libscols_table *table;
 	size_t count;
@@ -171,7 +176,7 @@ static size_t _print_fitting(const listing_t *listing,
 			(cop_heading_t){ figures[count].title, SCOLS_FL_RIGHT };
 	}
 	table = cop_table_create(headings);
-	if (listing->run_count > 1)
+	if (listing->comparison->run_count > 1)
 		_add_line(table, listing, columns, NULL);
 	COP_EACH (cop_compared_queue_t, queue, &listing->queues)
 		_add_line(table, listing, columns, queue);
@@ -198,8 +203,7 @@ static void _print_hours(listing_t *listing, const char *resource,
 
 extern void cop_queue_tables_print(const cop_comparison_t *comparison)
 {
-	listing_t listing = { _choose_queues(comparison), comparison->run_count,
-			      NULL };
+	listing_t listing = { comparison, _choose_queues(comparison), NULL };
 	json_object *first = cop_json_at(comparison->runs, 0);
 
 	if (!listing.queues.count)

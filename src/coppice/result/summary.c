@@ -9,7 +9,7 @@
 
 static const cop_figure_t chief_figures[] = {
 	{ "mean delay", "mean_delay", COP_FIGURE_DELAY, NULL },
-	{ "of work lost", "lost", COP_FIGURE_LOST_SHARE, NULL },
+	{ "work lost", "lost", COP_FIGURE_LOST_SHARE, NULL },
 	{ "utilisation", "used", COP_FIGURE_UTILISATION, NULL },
 	{ 0 },
 };
@@ -42,6 +42,11 @@ static void _add_mean_change(xmlNode *verdict, json_object *run,
 		cop_html_text(verdict, NULL, "The mean delay is near A's.");
 }
 
+static cop_formatted_t _how_many(size_t count)
+{
+	return count ? cop_rounded_number(count) : (cop_formatted_t){ "none" };
+}
+
 static void _add_verdict(const cop_comparison_t *comparison, xmlNode *card,
 			 size_t run)
 {
@@ -60,9 +65,10 @@ static void _add_verdict(const cop_comparison_t *comparison, xmlNode *card,
 		worse += _waits_longer(queue->in_run[run], queue->in_run[0]);
 	}
 	if (better || worse)
-		cop_html_text(verdict, NULL,
-			      " Jobs wait less in %zu queue%s, and more in %zu.",
-			      better, better == 1 ? "" : "s", worse);
+		cop_html_text(
+			verdict, NULL,
+			" Jobs wait less in %s of the queues, and more in %s.",
+			_how_many(better).text, _how_many(worse).text);
 	if (unfinished > 0)
 		cop_html_text(verdict, "strong", " %s fewer %s than in A.",
 			      cop_rounded_number(unfinished).text,
@@ -82,7 +88,8 @@ static void _add_card(const cop_page_t *page, xmlNode *cards, size_t run)
 	for (const cop_figure_t *one = chief_figures; one->title; one++)
 		cop_page_add_term(
 			list, one->title,
-			cop_figure_text(one, figures, comparison->resource).text);
+			cop_figure_text(one, figures, comparison->resource)
+				.text);
 	if (run)
 		_add_verdict(comparison, card, run);
 	else if (comparison->run_count > 1)
@@ -98,6 +105,10 @@ extern void cop_summary_add_cards(const cop_page_t *page)
 
 	for (size_t run = 0; run < page->comparison.run_count; run++)
 		_add_card(page, cards, run);
+	cop_html_text(
+		page->main, "p.aside",
+		"Work lost and utilisation are shares of %s hours: of those used, and of all there were.",
+		cop_unit_of(page->comparison.resource).one);
 }
 
 extern void cop_summary_add_table(const cop_page_t *page)

@@ -43,7 +43,8 @@ static void _print_subject(const cop_comparison_t *comparison)
 	for (size_t i = 0; i < comparison->run_count && !comparison->is_report;
 	     i++) {
 		json_object *run = cop_json_at(comparison->runs, i);
-		char *label = cop_format("  %s: ", cop_comparison_letter(i).text);
+		char *label =
+			cop_format("  %s: ", cop_comparison_letter(i).text);
 
 		cop_say(label, "%s%s", cop_json_get_text(run, "policy"),
 			cop_json_get_bool(run, "recorded") ?
@@ -80,9 +81,9 @@ static void _print_runs(const cop_comparison_t *comparison)
 
 	headings[0].title = " ";
 	for (size_t run = 0; run < count; run++)
-		headings[run + 1] = (cop_heading_t){
-			_run_heading(comparison, run), SCOLS_FL_RIGHT
-		};
+		headings[run + 1] =
+			(cop_heading_t){ _run_heading(comparison, run),
+					 SCOLS_FL_RIGHT };
 	table = cop_table_create(headings);
 	scols_table_enable_noheadings(table, comparison->is_report);
 	for (const cop_figure_t *figure = cop_run_figures; figure->title;
@@ -124,12 +125,12 @@ static void _add_job(struct libscols_table *table, json_object *job)
 				cop_json_get_text(job, "user"),
 				cop_json_get_text(job, "queue")),
 	     *name = cop_printable(text);
-	cop_formatted_t
-		first = cop_rounded_time(
-			cop_json_get_number(job, "first_delay")),
-		delay = cop_rounded_time(cop_json_get_number(job, "delay")),
-		preemptions = cop_rounded_number(
-			cop_json_get_number(job, "preemptions"));
+	cop_formatted_t first = cop_rounded_time(
+				cop_json_get_number(job, "first_delay")),
+			delay = cop_rounded_time(
+				cop_json_get_number(job, "delay")),
+			preemptions = cop_rounded_number(
+				cop_json_get_number(job, "preemptions"));
 
 	cop_table_add(table, (const char *[]){ name, first.text, delay.text,
 					       preemptions.text });
@@ -164,7 +165,8 @@ static void _print_worst(json_object *run, const char *letter)
 extern void cop_result_print(json_object *result)
 {
 	cop_comparison_t comparison = cop_comparison_of(result);
-	/* In the C locale, libsmartcols would escape all letters but ASCII's. */
+	/* In the C locale, libsmartcols would escape all letters but ASCII's.
+	 */
 	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL),
 		 before = uselocale(utf8);
 

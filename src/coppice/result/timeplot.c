@@ -22,16 +22,13 @@ typedef struct {
 } tick_step_t;
 
 static const tick_step_t tick_steps[] = {
-	{ 1, 0, 0, "%R" },	  { 2, 0, 0, "%R" },
-	{ 5, 0, 0, "%R" },	  { 15, 0, 0, "%R" },
-	{ 30, 0, 0, "%R" },	  { 60, 0, 0, "%R" },
-	{ 120, 0, 0, "%R" },	  { 240, 0, 0, "%R" },
-	{ 720, 0, 0, "%a %R" },	  { 0, 1, 0, "%-d %b" },
-	{ 0, 2, 0, "%-d %b" },	  { 0, 4, 0, "%-d %b" },
-	{ 0, 7, 0, "%-d %b" },	  { 0, 14, 0, "%-d %b" },
-	{ 0, 0, 1, "%-d %b" },	  { 0, 0, 2, "%b %Y" },
-	{ 0, 0, 4, "%b %Y" },	  { 0, 0, 12, "%Y" },
-	{ 0, 0, 24, "%Y" },	  { 0, 0, 120, "%Y" },
+	{ 1, 0, 0, "%R" },     { 2, 0, 0, "%R" },      { 5, 0, 0, "%R" },
+	{ 15, 0, 0, "%R" },    { 30, 0, 0, "%R" },     { 60, 0, 0, "%R" },
+	{ 120, 0, 0, "%R" },   { 240, 0, 0, "%R" },    { 720, 0, 0, "%a %R" },
+	{ 0, 1, 0, "%-d %b" }, { 0, 2, 0, "%-d %b" },  { 0, 4, 0, "%-d %b" },
+	{ 0, 7, 0, "%-d %b" }, { 0, 14, 0, "%-d %b" }, { 0, 0, 1, "%-d %b" },
+	{ 0, 0, 2, "%b %Y" },  { 0, 0, 4, "%b %Y" },   { 0, 0, 12, "%Y" },
+	{ 0, 0, 24, "%Y" },    { 0, 0, 120, "%Y" },
 };
 
 /* RET the time of a tick, counted from the round time at or before start */
@@ -42,7 +39,8 @@ static double _tick_time(time_t start, const tick_step_t *step, int number)
 	localtime_r(&start, &at);
 	at.tm_min = step->minutes ?
 			    ((60 * at.tm_hour + at.tm_min) / step->minutes +
-			     number) * step->minutes :
+			     number) *
+				    step->minutes :
 			    0;
 	at.tm_hour = at.tm_sec = 0;
 	at.tm_mday += number * step->days;
@@ -81,8 +79,9 @@ extern cop_time_axis_t cop_timeplot_axis(json_object *runs)
 	COP_JSON_EACH (run, runs) {
 		json_object *series = cop_json_get(run, "series");
 		double start = cop_json_get_number(series, "start"),
-		       length = cop_json_get_number(series, "step") *
-				cop_json_count(cop_json_get(series, "capacity"));
+		       length =
+			       cop_json_get_number(series, "step") *
+			       cop_json_count(cop_json_get(series, "capacity"));
 
 		if (length <= 0)
 			continue;
@@ -153,10 +152,10 @@ static double _add_amount_axis(xmlNode *svg, cop_unit_t unit, double highest)
 		bool is_large = steps * step >= 10000 && i;
 
 		_add_line(svg, "rect.rule", 0, y, "100%", "1");
-		cop_html_text(_add_at(svg, "text.amount", 0, y), NULL, "%s%s",
-			      cop_format_number(is_large ? value / 1000 : value)
-				      .text,
-			      is_large ? "k" : "");
+		cop_html_text(
+			_add_at(svg, "text.amount", 0, y), NULL, "%s%s",
+			cop_format_number(is_large ? value / 1000 : value).text,
+			is_large ? "k" : "");
 	}
 	cop_html_text(svg, "text.unit", "%s", unit.many);
 	return steps * step * unit.size;
@@ -229,9 +228,9 @@ extern void cop_timeplot_add(xmlNode *parent, const cop_time_axis_t *axis,
 		     (axis->start - start) / step,
 		     (axis->end - axis->start) / step, HEIGHT);
 	cop_html_set(data, "preserveAspectRatio", "none");
-	/* The third area covers what is neither lent nor borrowed. */
+	/* The third area covers what is neither unused nor borrowed. */
 	if (plot->is_guarantee) {
-		_add_steps(data, "path.lent", plot->limit, NULL, top, true);
+		_add_steps(data, "path.unused", plot->limit, NULL, top, true);
 		_add_steps(data, "path.borrowed", plot->used, NULL, top, true);
 	}
 	_add_steps(data, "path.used", plot->used,

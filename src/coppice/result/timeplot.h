@@ -19,7 +19,7 @@ typedef struct {
 	json_object *series; /* the run's, for resource, start and step */
 	json_object *used; /* an array */
 	json_object *limit; /* an array that is drawn as a line, or NULL */
-	bool is_guarantee; /* so that above the line is borrowed, below lent */
+	bool is_guarantee; /* so that what is above the line is borrowed */
 	double highest; /* what the upright axis must reach */
 } cop_timeplot_t;
 

@@ -2,23 +2,21 @@
 #include "src/coppice/result/use.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "src/common/util/memory.h"
 #include "src/coppice/result/bars.h"
 
 #define FEWEST_INDEXED 4
 
 static const cop_figure_t queue_figures[] = {
 	{ "Jobs", "jobs", COP_FIGURE_COUNT, NULL },
-	{ "Guaranteed", "guaranteed", COP_FIGURE_HOURS, NULL },
+	{ "Guaranteed", "guaranteed", COP_FIGURE_AGAINST_GUARANTEE, NULL },
 	{ "Mean delay", "mean_delay", COP_FIGURE_DELAY, NULL },
 	{ "Used", "used", COP_FIGURE_HOURS, NULL },
 	{ "99% within", "p99_delay", COP_FIGURE_DELAY, NULL },
-	{ "Borrowed", "borrowed", COP_FIGURE_HOURS, NULL },
+	{ "Borrowed", "borrowed", COP_FIGURE_AGAINST_GUARANTEE, NULL },
 	{ "Preemptions", "preemptions", COP_FIGURE_COUNT, NULL },
-	{ "Lent", "lent", COP_FIGURE_HOURS, NULL },
+	{ "Lent", "lent", COP_FIGURE_AGAINST_GUARANTEE, NULL },
 	{ "Claims", "claims", COP_FIGURE_COUNT, NULL },
 	{ "Lost", "lost", COP_FIGURE_HOURS, NULL },
 	{ 0 },
@@ -66,50 +64,49 @@ static xmlNode *_add_figure(const cop_page_t *page, xmlNode *runs, size_t run)
 	return figure;
 }
 
+/* totals has _total_use() of each run. */
 static void _add_cluster_plot(const cop_page_t *page, xmlNode *figure,
-			      size_t run)
+			      json_object *totals, size_t run)
 {
-	json_object *runs = page->comparison.runs;
 	cop_timeplot_t plot = {
 		.series = _run_series(page, run),
-		.used = _total_use(cop_json_at(runs, run)),
-		.limit = _values(cop_json_at(runs, run), "capacity"),
+		.used = cop_json_at(totals, run),
+		.limit = cop_json_get(_run_series(page, run), "capacity"),
 	};
 
-	/* Rounding in the queues' series must not add a step to the axis. */
-	plot.highest = 0.99 * cop_timeplot_peak(plot.used);
-	for (size_t other = 0; other < page->comparison.run_count; other++)
+	for (size_t other = 0; other < page->comparison.run_count; other++) {
+		/* Rounding in the sum must not add a step to the axis. */
+		double used = 0.99 *
+			      cop_timeplot_peak(cop_json_at(totals, other)),
+		       capacity = cop_timeplot_peak(cop_json_get(
+			       _run_series(page, other), "capacity"));
+
 		if (_share_axis(page, run, other))
-			plot.highest = fmax(
-				plot.highest,
-				cop_timeplot_peak(_values(
-					cop_json_at(runs, other), "capacity")));
+			plot.highest = fmax(plot.highest, fmax(used, capacity));
+	}
 	cop_timeplot_add(figure, &page->axis, &plot);
-	json_object_put(plot.used);
 }
 
 extern void cop_use_add_cluster(const cop_page_t *page)
 {
 	xmlNode *section, *legend, *runs;
+	json_object *totals;
 
 	if (page->axis.start == page->axis.end)
 		return;
-	section = cop_page_add_section(page, "cluster", "The cluster over time");
+	section =
+		cop_page_add_section(page, "cluster", "The cluster over time");
 	legend = cop_html_add(section, "p.legend");
-	cop_page_add_key(legend, "used", "used by all queues");
+	cop_page_add_key(legend, "used", "used");
 	cop_page_add_key(legend, "limit", "what the cluster has");
 	runs = cop_html_add(section, "div.runs");
+	totals = json_object_new_array();
+	COP_JSON_EACH (run, page->comparison.runs)
+		json_object_array_add(totals, _total_use(run));
 	for (size_t run = 0; run < page->comparison.run_count; run++)
-		_add_cluster_plot(page, _add_figure(page, runs, run), run);
-}
-
-/* With no guarantee in the whole run, nobody lends and so nobody borrows. */
-static bool _has_guarantees(json_object *run)
-{
-	COP_JSON_EACH (queue, cop_json_get(run, "queues"))
-		if (cop_timeplot_peak(_values(queue, "guaranteed")) > 0)
-			return true;
-	return false;
+		_add_cluster_plot(page, _add_figure(page, runs, run), totals,
+				  run);
+	json_object_put(totals);
 }
 
 static double _queue_peak(const cop_page_t *page,
@@ -130,10 +127,13 @@ static double _queue_peak(const cop_page_t *page,
 }
 
 static void _add_queue_run(const cop_page_t *page, xmlNode *figure,
-			   const cop_compared_queue_t *queue, size_t run,
-			   bool has_guarantees)
+			   const cop_compared_queue_t *queue, size_t run)
 {
+	const cop_comparison_t *comparison = &page->comparison;
 	json_object *figures = queue->in_run[run];
+	bool has_guarantees = cop_map_get_name(
+		&comparison->guaranteed[run],
+		cop_json_get_text(_run_series(page, run), "resource"));
 	cop_timeplot_t plot = {
 		.series = _run_series(page, run),
 		.used = _values(figures, "used"),
@@ -144,7 +144,8 @@ static void _add_queue_run(const cop_page_t *page, xmlNode *figure,
 	xmlNode *list;
 
 	if (!figures) {
-		cop_html_text(figure, "p.absent", "It has no such queue.");
+		cop_html_text(figure, "p.absent",
+			      "It has neither jobs nor a guarantee here.");
 		return;
 	}
 	cop_timeplot_add(figure, &page->axis, &plot);
@@ -152,24 +153,22 @@ static void _add_queue_run(const cop_page_t *page, xmlNode *figure,
 			    figures);
 	list = cop_html_add(figure, "dl");
 	for (const cop_figure_t *one = queue_figures; one->title; one++)
-		cop_page_add_term(
-			list, one->title,
-			cop_figure_text(one, figures, page->comparison.resource)
-				.text);
+		cop_page_add_term(list, one->title,
+				  cop_comparison_figure(comparison, one, queue,
+							run,
+							comparison->resource)
+					  .text);
 }
 
 static void _add_cards(const cop_page_t *page, xmlNode *section)
 {
 	const cop_comparison_t *comparison = &page->comparison;
-	cop_vec_t queues = cop_comparison_rank(comparison, COP_BY_USE, SIZE_MAX);
+	cop_vec_t queues =
+		cop_comparison_rank(comparison, COP_BY_USE, SIZE_MAX);
 	xmlNode *cards = cop_html_add(section, comparison->run_count > 1 ?
 						       "div.cards" :
 						       "div.cards single");
-	bool *has_guarantees = cop_calloc(comparison->run_count, sizeof(bool));
 
-	for (size_t run = 0; run < comparison->run_count; run++)
-		has_guarantees[run] =
-			_has_guarantees(cop_json_at(comparison->runs, run));
 	COP_EACH (cop_compared_queue_t, queue, &queues) {
 		xmlNode *card = cop_html_add(cards, "article"), *runs;
 
@@ -177,10 +176,9 @@ static void _add_cards(const cop_page_t *page, xmlNode *section)
 		cop_html_text(card, "h3.name", "%s", queue->name);
 		runs = cop_html_add(card, "div.runs");
 		for (size_t run = 0; run < comparison->run_count; run++)
-			_add_queue_run(page, _add_figure(page, runs, run), queue,
-				       run, has_guarantees[run]);
+			_add_queue_run(page, _add_figure(page, runs, run),
+				       queue, run);
 	}
-	free(has_guarantees);
 	cop_vec_free(&queues, NULL);
 }
 
@@ -192,7 +190,9 @@ static void _add_legends(const cop_page_t *page, xmlNode *section)
 	cop_page_add_key(legend, "limit", "guarantee");
 	cop_page_add_key(legend, "used", "used");
 	cop_page_add_key(legend, "borrowed", "borrowed");
-	cop_page_add_key(legend, "lent", "lent");
+	cop_page_add_key(legend, "unused", "unused or lent");
+	cop_html_text(legend, "span", "Totals are %s hours.",
+		      cop_unit_of(page->comparison.resource).one);
 	if (page->comparison.queues.count >= FEWEST_INDEXED)
 		cop_html_set(cop_html_text(legend, "a.back", "Find a queue"),
 			     "href", "#queues");
@@ -209,8 +209,7 @@ extern void cop_use_add_queues(const cop_page_t *page)
 	section = cop_page_add_section(page, "queues", "Queue by queue");
 	cop_html_text(
 		section, "p",
-		"Each queue's use against its guarantee, the busiest first. The amounts below the plots are %s hours.",
-		cop_unit_of(page->comparison.resource).one);
+		"Each queue's use against its guarantee, the busiest first. A plot shows means, which smooth away short peaks.");
 	if (queues->count >= FEWEST_INDEXED) {
 		xmlNode *index = cop_html_add(section, "nav.index");
 
