@@ -87,7 +87,7 @@ static cop_vec_t _choose_queues(const cop_comparison_t *comparison)
 static column_t _measure_column(const listing_t *listing,
 				const cop_figure_t *figure)
 {
-	column_t column = { figure, 1, strlen("all"), 0 };
+	column_t column = { figure, 1, strlen("each"), 0 };
 
 	COP_EACH (cop_compared_queue_t, queue, &listing->queues) {
 		cop_formatted_t first =
@@ -119,7 +119,7 @@ static char *_cell(const listing_t *listing, const column_t *column,
 	char *cell = cop_strdup("");
 
 	for (size_t run = 0; run < column->run_count; run++) {
-		cop_formatted_t value = { "all" };
+		cop_formatted_t value = { "each" };
 		char *before = cell;
 
 		if (queue)

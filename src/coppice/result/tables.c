@@ -121,8 +121,9 @@ static void _print_never_ran(json_object *run, const char *letter)
 
 static void _add_job(struct libscols_table *table, json_object *job)
 {
+	const char *user = cop_json_get_text(job, "user");
 	char *text = cop_format("%s (%s, %s)", cop_json_get_text(job, "job"),
-				cop_json_get_text(job, "user"),
+				*user ? user : "-",
 				cop_json_get_text(job, "queue")),
 	     *name = cop_printable(text);
 	cop_formatted_t first = cop_rounded_time(
