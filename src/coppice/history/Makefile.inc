@@ -25,3 +25,16 @@ src_coppice_history_libhistory_la_LIBADD = $(JSON_LIBS)
 
 HISTORY_LIBS = src/coppice/history/libhistory.la src/common/libcommon.la
 src_coppice_coppice_LDADD += $(HISTORY_LIBS)
+
+check_PROGRAMS += testsuite/unit/history_test
+testsuite_unit_history_test_SOURCES = \
+	testsuite/unit/history_print.c \
+	testsuite/unit/history_print.h \
+	testsuite/unit/history_test.c
+testsuite_unit_history_test_LDADD = $(HISTORY_LIBS) $(UNIT_LIBS)
+
+noinst_PROGRAMS += testsuite/cluster/history_client
+testsuite_cluster_history_client_SOURCES = \
+	testsuite/cluster/history_client.c \
+	testsuite/unit/history_print.c
+testsuite_cluster_history_client_LDADD = $(HISTORY_LIBS)

@@ -20,7 +20,7 @@ typedef enum {
 	COP_FORM_ID,
 	COP_FORM_TIME,
 	COP_FORM_DURATION,
-	COP_FORM_AMOUNT,
+	COP_FORM_AMOUNT, /* anything that starts with a digit */
 	COP_FORM_TRES,
 	COP_FORM_STATE,
 	COP_FORM_EMPTY, /* what follows the last delimiter of --parsable */
@@ -59,15 +59,19 @@ extern void cop_columns_free(cop_columns_t *columns);
 /* RET into how many pieces the delimiter cuts text */
 extern size_t cop_columns_count(const cop_columns_t *columns, const char *text);
 
-/* RET whether line starts with a job id or a time, where a record has one */
+/* RET whether a line has a job id or a time among its first count columns */
 extern bool cop_columns_may_start(const cop_columns_t *columns,
-				  const char *line);
+				  const char *line, int count);
 
 /* RET how many columns have a wrong form at the best cut; INT_MAX for no cut */
 extern int cop_columns_misfits(const cop_columns_t *columns, const char *text);
 
-/* The cells point into text, which is changed. RET NULL, or why not */
+/*
+ * The cells point into text, which is changed.
+ * IN length - whatever follows this much of text is part of the last column
+ * RET NULL, or why the text cannot be cut
+ */
 extern const char *cop_columns_split(cop_columns_t *columns, char *text,
-				     cop_cells_t *cells);
+				     size_t length, cop_cells_t *cells);
 
 #endif

@@ -22,9 +22,9 @@ static const char *const tally_notes[COP_TALLY_COUNT] = {
 	[COP_TALLY_EARLY_START] =
 		"Jobs that started before their Submit are taken as submitted at their start",
 	[COP_TALLY_NO_START] =
-		"What really happened cannot be shown, since some jobs have no recorded start",
+		"What really happened is not shown, because of jobs with no recorded start",
 	[COP_TALLY_CLUSTERS] =
-		"The jobs of several clusters are all replayed on one; clusters",
+		"Clusters whose jobs are all replayed on this one",
 };
 
 static bool _is_json(const char *text)

@@ -156,8 +156,7 @@ static void _read_memory(entry_t *entry, json_object *job)
 		     cop_format("%" PRId64 "n", per_node));
 }
 
-/* 21.08 gives an earlier time as the start, but the end and elapsed are true.
- */
+/* 21.08 and 22.05 give the eligible time as the start. */
 static void _mend_start(entry_t *entry, json_object *job)
 {
 	int64_t start = _number(_get(job, "time", "start"));
@@ -165,10 +164,12 @@ static void _mend_start(entry_t *entry, json_object *job)
 	int64_t elapsed = _number(_get(job, "time", "elapsed"));
 	int64_t suspended = _number(_get(job, "time", "suspended"));
 
-	if (start > 0 && end > start && end <= COP_HISTORY_MAX_TIME &&
-	    elapsed >= 0 && !suspended && elapsed < end - start)
-		_set(entry, COP_CELL_START,
-		     cop_format("%" PRId64, end - elapsed));
+	if (start != _number(_get(job, "time", "eligible")) ||
+	    end > COP_HISTORY_MAX_TIME || elapsed < 0 || elapsed >= end)
+		return;
+	if (suspended > 0 && suspended < end - elapsed)
+		elapsed += suspended;
+	_set(entry, COP_CELL_START, cop_format("%" PRId64, end - elapsed));
 }
 
 static void _add_job(cop_history_reader_t *reader, json_object *job)

@@ -37,15 +37,16 @@ extern size_t cop_columns_count(const cop_columns_t *columns, const char *text)
 	return count;
 }
 
-/* RET false if there are too many pieces */
-static bool _cut(const cop_columns_t *columns, char *text, pieces_t *pieces)
+/* Cuts at each delimiter before end. RET false if there are too many pieces */
+static bool _cut(const cop_columns_t *columns, char *text, const char *end,
+		 pieces_t *pieces)
 {
 	size_t length = strlen(columns->delimiter);
 
 	for (pieces->count = 0; pieces->count < COP_MAX_PIECES;
 	     text += length) {
 		pieces->at[pieces->count++] = text;
-		if (!(text = _find_delimiter(columns, text))) {
+		if (!(text = _find_delimiter(columns, text)) || text >= end) {
 			pieces->extra = pieces->count - columns->count;
 			return true;
 		}
@@ -62,6 +63,7 @@ static bool _has_form(const cop_columns_t *columns, cop_form_t form,
 	int64_t seconds;
 
 	switch (form) {
+	case COP_FORM_ANY:
 	case COP_FORM_NAME:
 		return !strchr(text, '\n');
 	case COP_FORM_FEATURES:
@@ -90,12 +92,16 @@ static int _cost(const cop_columns_t *columns, int index, const char *piece)
 {
 	const cop_column_t *column = &columns->at[index];
 
-	if (!_has_form(columns, column->form, piece))
+	if (!_has_form(columns, column->form, piece) ||
+	    (column->cell == COP_CELL_SUBMIT && !*piece))
 		return MISFIT;
-	if (column->form == COP_FORM_NAME &&
-	    !cop_map_get_name(&column->seen, piece))
-		return NEW_NAME + (strpbrk(piece, " /") ? NEW_NAME : 0);
-	return 0;
+	if (column->form != COP_FORM_NAME ||
+	    cop_map_get_name(&column->seen, piece))
+		return 0;
+	if (!*piece)
+		return (column->cell == COP_CELL_RESERVATION) ? 0 :
+								2 * NEW_NAME;
+	return strpbrk(piece, " /") ? 2 * NEW_NAME : NEW_NAME;
 }
 
 /* RET the cost of a column's going on into the piece at that place */
@@ -117,14 +123,15 @@ static int _cost_to_go_on(cop_form_t form, char *const *piece)
  */
 static int _choose_cut(const cop_columns_t *columns, pieces_t *pieces)
 {
-	int width = pieces->extra + 1, cost[COP_MAX_PIECES], e;
+	int width = pieces->extra + 1, *cost, least, e;
 	bool *goes_on;
 
 	if (pieces->extra < 0)
 		return INT_MAX;
+	cost = cop_calloc(width, sizeof(*cost));
 	goes_on = cop_calloc(columns->count, width);
-	for (e = 0; e < width; e++)
-		cost[e] = e ? NO_CUT : 0;
+	for (e = 1; e < width; e++)
+		cost[e] = NO_CUT;
 	for (int c = 0; c < columns->count; c++) {
 		for (e = 0; e < width; e++) {
 			char *const *piece = &pieces->at[c + e];
@@ -148,15 +155,16 @@ static int _choose_cut(const cop_columns_t *columns, pieces_t *pieces)
 		while (goes_on[c * width + e])
 			e--;
 	}
+	least = cost[pieces->extra];
 	free(goes_on);
-	return cost[pieces->extra] < NO_CUT ? cost[pieces->extra] / MISFIT :
-					      INT_MAX;
+	free(cost);
+	return (least < NO_CUT) ? least / MISFIT : INT_MAX;
 }
 
 extern bool cop_columns_may_start(const cop_columns_t *columns,
-				  const char *line)
+				  const char *line, int count)
 {
-	for (int c = 0; c < columns->count && c < columns->first_text; c++) {
+	for (int c = 0; c < count; c++) {
 		const char *end = _find_delimiter(columns, line);
 		cop_form_t form = columns->at[c].form;
 		char piece[32] = "";
@@ -180,10 +188,10 @@ extern bool cop_columns_may_start(const cop_columns_t *columns,
 extern int cop_columns_misfits(const cop_columns_t *columns, const char *text)
 {
 	char *copy = cop_strdup(text);
-	pieces_t pieces;
+	pieces_t pieces = { 0 };
 	int misfits = INT_MAX;
 
-	if (_cut(columns, copy, &pieces))
+	if (_cut(columns, copy, copy + strlen(copy), &pieces))
 		misfits = _choose_cut(columns, &pieces);
 	free(copy);
 	return misfits;
@@ -203,11 +211,11 @@ static void _join(const cop_columns_t *columns, pieces_t *pieces)
 }
 
 extern const char *cop_columns_split(cop_columns_t *columns, char *text,
-				     cop_cells_t *cells)
+				     size_t length, cop_cells_t *cells)
 {
-	pieces_t pieces;
+	pieces_t pieces = { 0 };
 
-	if (!_cut(columns, text, &pieces) ||
+	if (!_cut(columns, text, text + length, &pieces) ||
 	    (pieces.extra > 0 && _choose_cut(columns, &pieces)))
 		return "the row has more columns than the header";
 	/* An editor may have taken the last delimiter of --parsable. */
@@ -225,7 +233,7 @@ extern const char *cop_columns_split(cop_columns_t *columns, char *text,
 			continue;
 		cells->at[column->cell] = value = cop_text_trim(pieces.at[c]);
 		if (column->form == COP_FORM_NAME && columns->texts > 1 &&
-		    !pieces.extra)
+		    !pieces.extra && *value)
 			cop_map_set_name(&column->seen, value, column);
 	}
 	return NULL;

@@ -110,7 +110,7 @@ static cop_row_t _make_row(const trace_t *trace, const int64_t *fields)
 	cop_history_t *history = trace->reader->history;
 	cop_row_t row = { .id.job = fields[JOB],
 			  .state = COP_ROW_ENDED,
-			  .run = { COP_NO_TIME, COP_NO_TIME } };
+			  .run = { .start = COP_NO_TIME, .end = COP_NO_TIME } };
 
 	row.job.user = _name(history, 'u', fields[USER]);
 	row.job.account = row.job.group = _name(history, 'g', fields[GROUP]);

@@ -19,6 +19,7 @@ typedef struct {
 
 	char *record; /* the lines that are not yet read as a row */
 	size_t length;
+	size_t whole; /* the length at which it had all its columns, or 0 */
 	size_t pieces; /* 0 until they are counted */
 	int misfits; /* -1 until they are counted */
 } text_t;
@@ -38,7 +39,9 @@ static void _end_record(text_t *text)
 
 	if (!text->length)
 		return;
-	if ((fault = cop_columns_split(&text->columns, text->record, &cells)))
+	if ((fault = cop_columns_split(&text->columns, text->record,
+				       text->whole ? text->whole : text->length,
+				       &cells)))
 		cop_history_reject(text->reader, fault);
 	else
 		cop_history_add_cells(text->reader, &cells);
@@ -48,7 +51,7 @@ static void _end_record(text_t *text)
 static void _start_record(text_t *text, const char *line)
 {
 	text->length = stpcpy(text->record, line) - text->record;
-	text->pieces = 0;
+	text->pieces = text->whole = 0;
 	text->misfits = -1;
 	text->reader->line = text->reader->source.line;
 }
@@ -66,9 +69,10 @@ static void _continue_record(text_t *text, const char *line)
 	}
 	*end++ = '\n';
 	text->length = stpcpy(end, line) - text->record;
-	text->pieces += more;
-	if (more)
+	if (more && !text->whole) {
+		text->pieces += more;
 		text->misfits = -1;
+	}
 }
 
 /* RET whether line is more of the record, which then has a line break in it */
@@ -77,7 +81,7 @@ static bool _continues(text_t *text, const char *line)
 	const cop_columns_t *columns = &text->columns;
 
 	if (!text->length || columns->first_text >= columns->count ||
-	    cop_columns_may_start(columns, line))
+	    cop_columns_may_start(columns, line, columns->first_text))
 		return false;
 	if (!text->pieces)
 		text->pieces = cop_columns_count(columns, text->record);
@@ -89,11 +93,14 @@ static bool _continues(text_t *text, const char *line)
 	/* A line with one bad value is still a row, to be counted as such. */
 	if (cop_columns_misfits(columns, line) <= 1)
 		return false;
-	if (columns->at[columns->count - 1].form == COP_FORM_TEXT)
-		return true;
 	if (text->misfits < 0)
 		text->misfits = cop_columns_misfits(columns, text->record);
-	return text->misfits && *line;
+	if (text->misfits)
+		return *line;
+	if (!text->whole)
+		text->whole = text->length;
+	return columns->at[columns->count - 1].form == COP_FORM_TEXT &&
+	       !cop_columns_may_start(columns, line, columns->count);
 }
 
 static void _take_line(text_t *text, const char *line)

@@ -22,3 +22,7 @@ src_coppice_site_libsite_la_LIBADD = $(YAML_LIBS)
 SITE_LIBS = src/coppice/site/libsite.la src/common/place/libplace.la \
 	src/common/libcommon.la $(SLURM_LIBS)
 src_coppice_coppice_LDADD += $(SITE_LIBS)
+
+check_PROGRAMS += testsuite/unit/site_test
+testsuite_unit_site_test_SOURCES = testsuite/unit/site_test.c
+testsuite_unit_site_test_LDADD = $(SITE_LIBS) $(UNIT_LIBS)

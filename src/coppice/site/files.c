@@ -40,6 +40,7 @@ extern char *cop_site_load(cop_site_reader_t *reader, const char *path,
 	const char *cause = NULL;
 	char *text = NULL;
 
+	*size = 0;
 	if (fd >= 0 && !fcntl(fd, F_SETFL, 0))
 		text = cop_text_read(fd, COP_SITE_MAX_BYTES - reader->bytes,
 				     size);

@@ -135,7 +135,7 @@ extern void cop_site_read_gres(cop_site_reader_t *reader,
 					       item->count));
 		}
 	}
-	node->gres = cop_site_join(reader->site, &others);
+	node->gres = cop_site_join(reader->site, &others, ",");
 	cop_vec_free(&others, free);
 	free(text);
 }

@@ -166,6 +166,8 @@ static void _add_nodes(cop_site_reader_t *reader, const cop_site_line_t *line)
 	cop_vec_t names = { 0 };
 
 	cop_site_expand(reader, &line->head, &names);
+	if (!names.count)
+		cop_site_refuse(reader, &line->head, "expected a host list");
 	if (site->node_count + names.count > COP_SITE_MAX_NODES)
 		cop_site_fail(reader, line->head.place,
 			      "there are more than %d nodes",

@@ -64,7 +64,9 @@ static void _join_list(const filler_t *filler, const cop_site_pair_t *pair,
 	cop_site_reader_t *reader = filler->reader;
 	cop_vec_t names = { 0 };
 
-	if (pair && !strcasecmp(pair->value, "ALL"))
+	if (!pair)
+		return;
+	if (!strcasecmp(pair->value, "ALL"))
 		_join_by_feature(filler, pair, NULL);
 	else
 		cop_site_expand(reader, pair, &names);
@@ -184,7 +186,7 @@ extern void cop_site_read_partitions(cop_site_reader_t *reader)
 	}
 	for (uint32_t i = 0; i < site->node_count; i++) {
 		site->nodes[i].partitions =
-			cop_site_join(site, &filler.by_node[i]);
+			cop_site_join(site, &filler.by_node[i], ",");
 		cop_vec_free(&filler.by_node[i], NULL);
 	}
 	free(filler.by_node);

@@ -70,7 +70,8 @@ extern const char *cop_site_intern(cop_site_t *site, const char *text)
 	return copy;
 }
 
-extern const char *cop_site_join(cop_site_t *site, const cop_vec_t *names)
+extern const char *cop_site_join(cop_site_t *site, const cop_vec_t *names,
+				 const char *separator)
 {
 	const char *joined;
 	size_t size = 1;
@@ -79,11 +80,11 @@ extern const char *cop_site_join(cop_site_t *site, const cop_vec_t *names)
 	if (!names->count)
 		return NULL;
 	COP_EACH (char, name, names)
-		size += strlen(name) + 1;
+		size += strlen(name) + strlen(separator);
 	at = list = cop_calloc(size, 1);
 	COP_EACH (char, name, names)
-		at = stpcpy(stpcpy(at, ","), name);
-	joined = cop_site_intern(site, list + 1);
+		at = stpcpy(stpcpy(at, separator), name);
+	joined = cop_site_intern(site, list + strlen(separator));
 	free(list);
 	return joined;
 }

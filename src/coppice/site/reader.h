@@ -57,9 +57,9 @@ extern void cop_site_note(cop_site_reader_t *reader, const char *format, ...)
 /* RET the site's one copy of text */
 extern const char *cop_site_intern(cop_site_t *site, const char *text);
 
-/* RET the site's copy of the names with commas between; NULL if there is none
- */
-extern const char *cop_site_join(cop_site_t *site, const cop_vec_t *names);
+/* RET the site's copy of the names in one string; NULL if there is no name */
+extern const char *cop_site_join(cop_site_t *site, const cop_vec_t *names,
+				 const char *separator);
 
 /* Starts a line, which the reader owns. */
 extern cop_site_line_t *cop_site_add_line(cop_site_reader_t *reader,

@@ -16,33 +16,38 @@ typedef struct {
 	size_t count;
 } tree_t;
 
+static void _parse_conf(cop_site_reader_t *reader, const char *path)
+{
+	if (!access(path, F_OK))
+		cop_site_parse(reader, path);
+	COP_EACH (cop_site_line_t, line, &reader->lines)
+		if (cop_site_is(line, "SwitchName"))
+			return;
+	cop_site_note(
+		reader,
+		"No switch is defined in %s, so jobs are placed without regard to switches.",
+		path);
+}
+
 static void _parse_files(cop_site_reader_t *reader)
 {
 	const char *plugin = cop_site_text(&reader->globals, "TopologyPlugin");
 	const char *yaml = cop_site_path(reader, "topology.yaml");
 	const char *conf = cop_site_path(reader, "topology.conf");
-	bool is_tree =
-		strcasestr(plugin, "tree") || strcasestr(plugin, "coppice");
 	bool is_flat = !*plugin || strcasestr(plugin, "none") ||
 		       strcasestr(plugin, "default") ||
 		       strcasestr(plugin, "flat");
-	bool has_conf = !access(conf, F_OK);
 
 	if (!access(yaml, F_OK))
 		cop_site_parse_yaml(reader, yaml);
-	else if (is_tree && has_conf)
-		cop_site_parse(reader, conf);
-	else if (is_tree)
-		cop_site_note(
-			reader,
-			"There is no %s, so jobs are placed without regard to switches.",
-			conf);
+	else if (strcasestr(plugin, "tree") || strcasestr(plugin, "coppice"))
+		_parse_conf(reader, conf);
 	else if (!is_flat)
 		cop_site_note(
 			reader,
 			"%.40s is not modelled: jobs are placed without regard to it.",
 			plugin);
-	else if (has_conf)
+	else if (!access(conf, F_OK))
 		cop_site_note(
 			reader,
 			"topology.conf is not used, since TopologyPlugin names no tree.");

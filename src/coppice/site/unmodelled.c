@@ -66,7 +66,8 @@ static void _note_found(cop_site_reader_t *reader, const char *subject,
 {
 	if (found->count)
 		cop_site_note(reader, "Of %s, a replay does not model %s.",
-			      subject, cop_site_join(reader->site, found));
+			      subject,
+			      cop_site_join(reader->site, found, ", "));
 	cop_vec_free(found, NULL);
 }
 

@@ -145,8 +145,11 @@ static size_t _term_length(const char *text)
 extern void cop_site_expand(cop_site_reader_t *reader,
 			    const cop_site_pair_t *pair, cop_vec_t *names)
 {
-	const char *at = pair ? pair->value : "";
+	const char *at;
 
+	if (!pair)
+		return;
+	at = pair->value;
 	while (!reader->error && *(at += strspn(at, "," COP_BLANKS))) {
 		size_t length = _term_length(at);
 		char *term = cop_format("%.*s", (int) length, at);
