@@ -29,7 +29,8 @@ run_some_jobs() {
 	scontrol update JobId="$plain" AdminComment=coppice:queue=vision
 	scontrol requeue "$plain"
 	wait_for_state "$plain" PENDING
-	scontrol update JobId="$plain" StartTime=now
+	# slurmd refuses a launch in the second in which it ended the last one.
+	scontrol update JobId="$plain" StartTime=now+2
 	wait_for_state "$plain" RUNNING
 	waiting=$(submit bob --array=1-4 --licenses=matlab:2)
 	wait_for is_listed "$waiting"
@@ -61,8 +62,9 @@ run_some_jobs() {
 	for form in --parsable2 --parsable --json; do
 		TZ=America/Lima sacct --allusers --duplicates --starttime=now-1hour \
 			--endtime=now+60 --format=ALL "$form" >"$BATS_TEST_TMPDIR/dump"
-		assert_equal "$(TZ=America/Lima read_history "$BATS_TEST_TMPDIR/dump")" \
-			"$asked"
+		dumped=$(TZ=America/Lima read_history "$BATS_TEST_TMPDIR/dump")
+		# JSON gives the tasks that wait as a mask.
+		assert_equal "${dumped/0x1E/1-4}" "$asked"
 	done
 }
 

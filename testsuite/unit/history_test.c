@@ -48,6 +48,11 @@ static const case_t free_text[] = {
 	  "1 user=ann comment=one\ntwo | wc cpus=1 submit=5 time=9\n"
 	  "2 user=bob cpus=1 submit=6 time=9\n" },
 	{ "JobName|" LEAST "\na\nb|1|5|9|1\n", "1 cpus=1 submit=5 time=9\n" },
+	/* As in --format=ALL, text comes before the id, and is also last. */
+	{ "Account|QOS|User|Comment|" LEAST "|WorkDir\n"
+	  "|||a\nb|1|5|9|1|/\n|||c\nd|2|5|9|1|/\n",
+	  "1 comment=a\nb cpus=1 submit=5 time=9\n"
+	  "2 comment=c\nd cpus=1 submit=5 time=9\n" },
 	/* A row that was cut short takes no other with it. */
 	{ NAMED "1|a|ann\n2|a\n3|a|bob||6|9|1|\n4|a|b\n",
 	  "3 user=bob cpus=1 submit=6 time=9\n"

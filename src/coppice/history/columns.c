@@ -83,6 +83,8 @@ static void _add_column(cop_columns_t *columns, char *name)
 		column->form = known[i].form;
 		break;
 	}
+	if (column->form == COP_FORM_ID || column->form == COP_FORM_TIME)
+		columns->is_anchored |= columns->count < columns->first_text;
 	if (column->form == COP_FORM_TEXT)
 		columns->first_text =
 			COP_MIN(columns->first_text, columns->count);

@@ -37,6 +37,7 @@ typedef struct {
 	int count;
 	int texts; /* how many columns may hold the delimiter */
 	int first_text; /* the first of COP_FORM_TEXT, or COP_MAX_PIECES */
+	bool is_anchored; /* a job id or a time comes before any such text */
 	char delimiter[16];
 	cop_calendar_t *calendar;
 } cop_columns_t;

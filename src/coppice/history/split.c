@@ -133,7 +133,7 @@ static int _choose_cut(const cop_columns_t *columns, pieces_t *pieces)
 	for (e = 1; e < width; e++)
 		cost[e] = NO_CUT;
 	for (int c = 0; c < columns->count; c++) {
-		for (e = 0; e < width; e++) {
+		for (e = 0; e < width && c + e < pieces->count; e++) {
 			char *const *piece = &pieces->at[c + e];
 			int longer = NO_CUT;
 
@@ -188,7 +188,7 @@ extern bool cop_columns_may_start(const cop_columns_t *columns,
 extern int cop_columns_misfits(const cop_columns_t *columns, const char *text)
 {
 	char *copy = cop_strdup(text);
-	pieces_t pieces = { 0 };
+	pieces_t pieces;
 	int misfits = INT_MAX;
 
 	if (_cut(columns, copy, copy + strlen(copy), &pieces))
@@ -213,7 +213,7 @@ static void _join(const cop_columns_t *columns, pieces_t *pieces)
 extern const char *cop_columns_split(cop_columns_t *columns, char *text,
 				     size_t length, cop_cells_t *cells)
 {
-	pieces_t pieces = { 0 };
+	pieces_t pieces;
 
 	if (!_cut(columns, text, text + length, &pieces) ||
 	    (pieces.extra > 0 && _choose_cut(columns, &pieces)))

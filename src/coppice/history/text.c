@@ -12,6 +12,9 @@
 /* A header may follow this many other lines, such as sacct's warnings. */
 #define MAX_PREAMBLE 20
 
+/* A line of a script may well have this many, as in "a | b | c". */
+#define FEW_PIECES 3
+
 typedef struct {
 	cop_history_reader_t *reader;
 	cop_columns_t columns;
@@ -75,6 +78,18 @@ static void _continue_record(text_t *text, const char *line)
 	}
 }
 
+/* In doubt a line starts a row, so that no row is lost without being counted.
+ */
+static bool _is_more_of_last_column(const cop_columns_t *columns,
+				    const char *line)
+{
+	size_t most = columns->is_anchored ? columns->count / 2 : 0;
+
+	return columns->at[columns->count - 1].form == COP_FORM_TEXT &&
+	       cop_columns_count(columns, line) <= COP_MAX(most, FEW_PIECES) &&
+	       !cop_columns_may_start(columns, line, columns->count);
+}
+
 /* RET whether line is more of the record, which then has a line break in it */
 static bool _continues(text_t *text, const char *line)
 {
@@ -99,8 +114,7 @@ static bool _continues(text_t *text, const char *line)
 		return *line;
 	if (!text->whole)
 		text->whole = text->length;
-	return columns->at[columns->count - 1].form == COP_FORM_TEXT &&
-	       !cop_columns_may_start(columns, line, columns->count);
+	return _is_more_of_last_column(columns, line);
 }
 
 static void _take_line(text_t *text, const char *line)
