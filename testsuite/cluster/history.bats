@@ -27,6 +27,8 @@ run_some_jobs() {
 	wait_for_state "${array}_2" RUNNING
 	wait_for_state $((pair + 1)) RUNNING
 	scontrol update JobId="$plain" AdminComment=coppice:queue=vision
+	# A job that is requeued while it is being launched may fail instead.
+	wait_for pgrep --uid alice --exact sleep
 	scontrol requeue "$plain"
 	wait_for_state "$plain" PENDING
 	# slurmd refuses a launch in the second in which it ended the last one.
