@@ -15,6 +15,8 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/nodes.c \
 	src/sim/pass.c \
 	src/sim/placement.c \
+	src/sim/plans.c \
+	src/sim/plans.h \
 	src/sim/priority.c \
 	src/sim/request.c \
 	src/sim/selector.c \

@@ -17,18 +17,20 @@ static void _close(void *arg, cop_selection_t *selection)
 {
 	cop_sim_query_t *query = selection->call;
 
-	(void) arg;
 	free(selection->nodes);
 	free(query->picks);
-	free(query);
+	free(_sim(arg)->spare_query);
+	_sim(arg)->spare_query = query;
 }
 
 static bool _open(void *arg, cop_selection_t *selection)
 {
-	const cop_sim_t *sim = _sim(arg);
+	cop_sim_t *sim = _sim(arg);
 	const cop_sim_job_t *job = cop_sim_job(sim, selection->job->id);
 	const cop_sim_spec_t *spec = &job->spec;
-	cop_sim_query_t *query = cop_calloc(1, sizeof(*query));
+	cop_sim_query_t *query = sim->spare_query ?
+					 sim->spare_query :
+					 cop_calloc(1, sizeof(*query));
 	cop_nodes_t *nodes =
 		cop_nodes_copy(selection->job_part->assoc->partition->nodes);
 	cop_vec_t features = { 0 };
@@ -46,6 +48,9 @@ static bool _open(void *arg, cop_selection_t *selection)
 	}
 	cop_vec_free(&features, free);
 
+	sim->spare_query = NULL;
+	query->gone = NULL;
+	query->anywhere = false;
 	query->sim = sim;
 	query->job = job;
 	query->horizon = COP_NEVER;
@@ -61,7 +66,7 @@ static bool _open(void *arg, cop_selection_t *selection)
 	selection->req_nodes = spec->spread ? spec->nodes : spec->max_nodes;
 	selection->has_reservation = selection->has_reserved_room =
 		selection->confined = spec->reserved;
-	if (possible && cop_nodes_count(nodes) >= selection->min_nodes &&
+	if (possible && cop_nodes_reach(nodes, selection->min_nodes) &&
 	    cop_nodes_include(nodes, job->required))
 		return true;
 	_close(arg, selection);

@@ -1,4 +1,10 @@
-/* backfill.c - Slurm's backfill, which keeps whole nodes for planned starts */
+/*
+ * backfill.c - Slurm's backfill, which keeps whole nodes for planned starts
+ *
+ * A plan matters only to later jobs that could start now. So a cycle first
+ * finds those, and then plans only on their nodes and as far ahead as they
+ * would run.
+ */
 #include "src/common/sched/backfill.h"
 
 #include <stdlib.h>
@@ -6,99 +12,78 @@
 #include "src/common/sched/nodes.h"
 #include "src/common/sched/pass.h"
 #include "src/sim/internal.h"
+#include "src/sim/plans.h"
 
-/* The nodes that are kept for one job, or for one component */
+/* Where one job, or one component, would run */
 typedef struct {
 	cop_sim_job_t *job;
 	cop_job_part_t *job_part;
-	time_t start;
-	time_t from, until; /* the run, widened to whole slots */
-	uint32_t count;
-	uint32_t nodes[];
+	cop_nodes_t *nodes;
 } planned_run_t;
 
-/* One cycle. A plan matters only to later jobs that could start now. */
 typedef struct {
 	cop_sim_t *sim;
-	cop_vec_t plans;
+	cop_plans_t plans;
+	cop_vec_t runs; /* planned_run_t, of the job whose turn it is */
 	cop_sim_turn_t *line;
 	size_t count;
-	bool *has_room; /* by turn, as far as is known */
+
 	cop_sort_list_t longest; /* the turns that had room, by time limit */
+	cop_nodes_t *at_stake; /* all nodes that those may use */
 	time_t horizon; /* none of those would still run then */
+	bool horizon_is_stale;
 } cycle_t;
 
-/*
- * Removes the nodes that are planned for other jobs during a run from start.
- * RET the first end of those plans, or COP_NEVER if there are none
+static void _free_run(void *item)
+{
+	free(((planned_run_t *) item)->nodes);
+	free(item);
+}
+
+/* Takes the selection's nodes. As in Slurm, a plan is widened to whole slots.
  */
-static time_t _avoid_plans(const cop_vec_t *plans, time_t start,
-			   uint32_t time_limit, cop_nodes_t *nodes)
+static void _add_run(cycle_t *cycle, const cop_selection_t *selection,
+		     time_t start)
 {
-	time_t first_end = COP_NEVER;
-
-	COP_EACH (const planned_run_t, plan, plans) {
-		if (plan->until <= start || plan->from >= start + time_limit)
-			continue;
-		for (uint32_t i = 0; i < plan->count; i++)
-			cop_nodes_remove(nodes, plan->nodes[i]);
-		first_end = COP_MIN(first_end, plan->until);
-	}
-	return first_end;
-}
-
-static planned_run_t *_make_run(const cop_sim_t *sim,
-				const cop_selection_t *selection, time_t start)
-{
-	time_t slot = COP_MAX(sim->conf.bf_resolution, 1);
+	time_t slot = COP_MAX(cycle->sim->conf.bf_resolution, 1);
 	time_t end = start + selection->job_part->time_limit;
-	planned_run_t *run =
-		cop_calloc(1, sizeof(*run) + cop_nodes_count(selection->nodes) *
-						     sizeof(*run->nodes));
+	planned_run_t *run = cop_realloc(NULL, 1, sizeof(*run));
 
-	run->job = cop_sim_job(sim, selection->job->id);
-	run->job_part = selection->job_part;
-	run->start = start;
-	run->from = start / slot * slot;
-	run->until = (end + slot - 1) / slot * slot;
-	COP_EACH_NODE (node, selection->nodes)
-		run->nodes[run->count++] = node;
-	return run;
+	*run = (planned_run_t){ cop_sim_job(cycle->sim, selection->job->id),
+				selection->job_part, selection->nodes };
+	cop_vec_add(&cycle->runs, run);
+	cop_plans_add(&cycle->plans, run->nodes, start / slot * slot,
+		      (end + slot - 1) / slot * slot);
 }
 
-/* RET an early run that delays no plan, or NULL if none is in sight */
-static planned_run_t *_find_run(const cycle_t *cycle,
-				const cop_selection_t *offer)
+/* Adds an early run that delays no plan. RET its start, or COP_NEVER */
+static time_t _find_run(cycle_t *cycle, const cop_selection_t *offer)
 {
 	cop_sim_t *sim = cycle->sim;
-	const cop_vec_t *plans = &cycle->plans;
 	uint32_t limit = offer->job_part->time_limit;
 	time_t from = sim->now, step = COP_MAX(sim->conf.bf_resolution, 1);
-	planned_run_t *run = NULL;
 
-	while (!run && from <= cycle->horizon) {
+	for (; from <= cycle->horizon; step *= 2) {
 		cop_selection_t selection = *offer;
-		time_t later, start;
+		time_t later;
 
 		selection.mode = COP_SELECT_SOONEST;
 		selection.not_before = from > sim->now ? from : 0;
 		selection.nodes = cop_nodes_copy(offer->nodes);
-		later = _avoid_plans(plans, from, limit, selection.nodes);
+		later = cop_plans_avoid(&cycle->plans, from, from + limit,
+					selection.nodes);
 		if (cop_sim_select(sim, &selection)) {
-			cop_nodes_t *clear = cop_nodes_copy(selection.nodes);
-
-			start = COP_MAX(selection.start, from);
-			_avoid_plans(plans, start, limit, clear);
-			if (cop_nodes_equal(clear, selection.nodes))
-				run = _make_run(sim, &selection, start);
-			later = start;
-			free(clear);
+			later = COP_MAX(selection.start, from);
+			if (!cop_plans_meet(&cycle->plans, later, later + limit,
+					    selection.nodes)) {
+				_add_run(cycle, &selection, later);
+				return later;
+			}
 		}
 		free(selection.nodes);
 		from = COP_MAX(later, from + step);
-		step *= 2;
 	}
-	return run;
+	return COP_NEVER;
 }
 
 /* Adds a plan for a component in a partition. RET its start, or COP_NEVER */
@@ -110,7 +95,7 @@ static time_t _plan_comp(cycle_t *cycle, cop_job_t *comp,
 				  .job_part = job_part,
 				  .caller = COP_CALLER_PLAN,
 				  .has_reserved_room = comp->reserved };
-	planned_run_t *run;
+	time_t start;
 
 	if ((sim->sched->enforcing &&
 	     cop_pass_judge(sim->sched, &offer, true) != COP_MAY_TRY) ||
@@ -118,36 +103,21 @@ static time_t _plan_comp(cycle_t *cycle, cop_job_t *comp,
 		return COP_NEVER;
 	if (!cop_backfill_heeds_far_plans(sim->sched, &offer))
 		((cop_sim_query_t *) offer.call)->horizon = cycle->horizon;
-	if ((run = _find_run(cycle, &offer)))
-		cop_vec_add(&cycle->plans, run);
+	start = _find_run(cycle, &offer);
 	sim->backend.close(sim->sched, &offer);
-	return run ? run->start : COP_NEVER;
-}
-
-static void _drop_plans(cop_vec_t *plans, size_t first)
-{
-	for (size_t i = first; i < plans->count; i++)
-		free(plans->items[i]);
-	cop_vec_truncate(plans, first);
+	return start;
 }
 
 /* As in Slurm, a component that fails takes back those that have started. */
-static bool _start_planned(cop_sim_t *sim, const cop_vec_t *plans, size_t first)
+static bool _start_runs(const cycle_t *cycle)
 {
-	for (size_t i = first; i < plans->count; i++) {
-		const planned_run_t *run = plans->items[i];
-		cop_nodes_t *nodes = cop_nodes_create(sim->node_count);
-		cop_sim_try_t result;
-
-		for (uint32_t n = 0; n < run->count; n++)
-			cop_nodes_add(nodes, run->nodes[n]);
-		result = cop_sim_try(sim, run->job, run->job_part,
-				     COP_CALLER_BACKFILL, nodes);
-		free(nodes);
-		if (result == COP_SIM_STARTED)
+	COP_EACH (const planned_run_t, run, &cycle->runs) {
+		if (cop_sim_try(cycle->sim, run->job, run->job_part,
+				COP_CALLER_BACKFILL,
+				run->nodes) == COP_SIM_STARTED)
 			continue;
-		if (i > first)
-			cop_sim_requeue(sim, run->job);
+		if (run != cycle->runs.items[0])
+			cop_sim_requeue(cycle->sim, run->job);
 		return false;
 	}
 	return true;
@@ -156,12 +126,11 @@ static bool _start_planned(cop_sim_t *sim, const cop_vec_t *plans, size_t first)
 /* Starts one task of the job, or keeps nodes for it. RET whether it started */
 static bool _serve(cycle_t *cycle, const cop_sim_turn_t *turn)
 {
-	cop_sim_t *sim = cycle->sim;
-	cop_vec_t *plans = &cycle->plans;
+	const cop_sim_t *sim = cycle->sim;
 	cop_job_t *job = turn->job->record;
-	size_t first = plans->count;
+	uint32_t slots = cycle->plans.count;
 	time_t start = sim->now;
-	bool started = false;
+	bool started;
 
 	COP_EACH_HET_COMP (comp, job) {
 		size_t end = comp == job ? turn->part + 1 : comp->part_count;
@@ -172,10 +141,13 @@ static bool _serve(cycle_t *cycle, const cop_sim_turn_t *turn)
 			own = _plan_comp(cycle, comp, &comp->parts[i]);
 		start = COP_MAX(start, own);
 	}
-	if (start == sim->now)
-		started = _start_planned(sim, plans, first);
+	COP_EACH (const planned_run_t, run, &cycle->runs)
+		cycle->horizon_is_stale |=
+			cop_nodes_overlap(run->nodes, cycle->at_stake);
+	started = start == sim->now && _start_runs(cycle);
 	if (start == sim->now || start > sim->now + sim->conf.bf_window)
-		_drop_plans(plans, first);
+		cop_plans_truncate(&cycle->plans, slots);
+	cop_vec_free(&cycle->runs, _free_run);
 	return started;
 }
 
@@ -186,26 +158,50 @@ static bool _is_waiting(const cop_sim_turn_t *turn)
 	       !turn->job->record->requeue_wait;
 }
 
-/* RET whether the job would fit now beside the plans and holds */
-static bool _has_room(const cycle_t *cycle, const cop_sim_turn_t *turn)
+/* RET a new set: the nodes that the job's partition and queue let it use */
+static cop_nodes_t *_nodes_of(const cycle_t *cycle, const cop_sim_turn_t *turn)
+{
+	const cop_job_part_t *job_part = &turn->job->record->parts[turn->part];
+	const cop_sched_t *sched = cycle->sim->sched;
+
+	if (!sched->enforcing || turn->job->spec.reserved)
+		return cop_nodes_copy(job_part->assoc->partition->nodes);
+	return cop_nodes_of_queue(sched, job_part);
+}
+
+/* RET a new set: those of the job's nodes that may have room for it now */
+static cop_nodes_t *_vacant_nodes(const cycle_t *cycle,
+				  const cop_sim_turn_t *turn)
+{
+	cop_nodes_t *nodes = _nodes_of(cycle, turn);
+
+	cop_vacancy_narrow(cycle->sim->vacancy, turn->job->per_node,
+			   turn->job->spec.exclusive, nodes);
+	return nodes;
+}
+
+/* RET whether the job would fit now on those nodes, beside plans and holds */
+static bool _has_room(const cycle_t *cycle, const cop_sim_turn_t *turn,
+		      const cop_nodes_t *nodes)
 {
 	cop_sim_t *sim = cycle->sim;
 	cop_job_t *job = turn->job->record;
-	cop_selection_t selection = { .job = job };
+	cop_selection_t selection = { .job = job,
+				      .job_part = &job->parts[turn->part] };
 	bool fits;
 
-	if (!_is_waiting(turn))
-		return false;
-	selection.job_part = &job->parts[turn->part];
-	if (!sim->backend.open(sim->sched, &selection))
+	if (!cop_nodes_reach(nodes, turn->job->spec.nodes) ||
+	    !sim->backend.open(sim->sched, &selection))
 		return false;
 	((cop_sim_query_t *) selection.call)->anywhere = true;
-	_avoid_plans(&cycle->plans, sim->now, selection.job_part->time_limit,
-		     selection.nodes);
-	if (!job->reserved && sim->sched->enforcing) {
-		cop_mask_by_queue(sim->sched, selection.job_part,
-				  selection.nodes);
+	cop_nodes_and(selection.nodes, nodes);
+	cop_plans_avoid(&cycle->plans, sim->now,
+			sim->now + selection.job_part->time_limit,
+			selection.nodes);
+	if (!job->reserved) {
 		cop_mask_by_holds(sim->sched, job, selection.nodes);
+		if (sim->sched->backfill.last_nodes)
+			cop_mask_by_plans(sim->sched, &selection);
 	}
 	fits = sim->backend.select(sim->sched, &selection);
 	sim->backend.close(sim->sched, &selection);
@@ -224,37 +220,54 @@ static void _cut_line(cycle_t *cycle)
 {
 	const cop_sim_conf_t *conf = &cycle->sim->conf;
 	size_t all = cycle->count;
+	size_t most = conf->bf_max_job_test ? conf->bf_max_job_test : all;
 	cop_ptrmap_t tests = { 0 };
 
 	cycle->count = 0;
-	for (size_t i = 0; i < all && (!conf->bf_max_job_test ||
-				       cycle->count < conf->bf_max_job_test);
-	     i++) {
+	for (size_t i = 0; i < all && cycle->count < most; i++) {
 		cop_sim_turn_t turn = cycle->line[i];
+		const cop_job_part_t *job_part =
+			&turn.job->record->parts[turn.part];
 
 		if (_count_test(&tests, turn.job->spec.user,
 				conf->bf_max_job_user) &&
-		    _count_test(
-			    &tests,
-			    turn.job->record->parts[turn.part].assoc->partition,
-			    conf->bf_max_job_part))
+		    _count_test(&tests, job_part->assoc->partition,
+				conf->bf_max_job_part))
 			cycle->line[cycle->count++] = turn;
 	}
 	cop_ptrmap_free(&tests);
 }
 
+/* RET whether the last ranking has found that a rule stops the job */
+static bool _is_stopped(const cycle_t *cycle, const cop_sim_turn_t *turn)
+{
+	const cop_sched_t *sched = cycle->sim->sched;
+	const cop_job_t *job = turn->job->record;
+	const cop_rank_t *rank =
+		cop_order_rank(sched->order, job, &job->parts[turn->part]);
+
+	return sched->enforcing && rank->tier == COP_TIER_BLOCKED &&
+	       !rank->crowded_out && !job->over_limit;
+}
+
 static void _find_room(cycle_t *cycle)
 {
-	cycle->has_room = cop_calloc(cycle->count, sizeof(bool));
+	cycle->at_stake = cop_nodes_create(cycle->sim->node_count);
 	cop_sort_init(&cycle->longest, cycle->count);
 	for (size_t i = 0; i < cycle->count; i++) {
 		const cop_sim_turn_t *turn = &cycle->line[i];
+		const cop_job_t *job = turn->job->record;
+		cop_nodes_t *nodes;
 
-		if ((cycle->has_room[i] = _has_room(cycle, turn)))
-			cop_sort_add(
-				&cycle->longest,
-				turn->job->record->parts[turn->part].time_limit,
-				i);
+		if (_is_stopped(cycle, turn))
+			continue;
+		nodes = _vacant_nodes(cycle, turn);
+		if (_has_room(cycle, turn, nodes)) {
+			cop_sort_add(&cycle->longest,
+				     job->parts[turn->part].time_limit, i);
+			cop_nodes_or(cycle->at_stake, nodes);
+		}
+		free(nodes);
 	}
 	cop_sort(&cycle->longest);
 }
@@ -270,9 +283,17 @@ static bool _set_horizon(cycle_t *cycle, size_t turn)
 
 	for (; longest->count; longest->count--) {
 		const cop_sort_item_t *last = &longest->at[longest->count - 1];
+		const cop_sim_turn_t *its = &cycle->line[last->id];
+		bool has_room = last->id >= turn && _is_waiting(its);
 
-		if (last->id < turn ||
-		    !_has_room(cycle, &cycle->line[last->id]))
+		if (has_room && cycle->horizon_is_stale) {
+			cop_nodes_t *nodes = _vacant_nodes(cycle, its);
+
+			has_room = _has_room(cycle, its, nodes);
+			free(nodes);
+		}
+		cycle->horizon_is_stale = !has_room;
+		if (!has_room)
 			continue;
 		cycle->horizon =
 			cycle->sim->now +
@@ -283,6 +304,19 @@ static bool _set_horizon(cycle_t *cycle, size_t turn)
 	return false;
 }
 
+static bool _is_at_stake(const cycle_t *cycle, const cop_sim_turn_t *turn)
+{
+	cop_nodes_t *nodes;
+	bool overlaps;
+
+	if (!_is_waiting(turn))
+		return false;
+	nodes = _nodes_of(cycle, turn);
+	overlaps = cop_nodes_overlap(nodes, cycle->at_stake);
+	free(nodes);
+	return overlaps || turn->job->record->next_comp;
+}
+
 extern void cop_sim_backfill(cop_sim_t *sim)
 {
 	cycle_t cycle = { .sim = sim };
@@ -290,20 +324,17 @@ extern void cop_sim_backfill(cop_sim_t *sim)
 	cycle.line = cop_sim_line_up(sim, &cycle.count);
 	_cut_line(&cycle);
 	_find_room(&cycle);
-	for (size_t i = 0, plans = SIZE_MAX; i < cycle.count; i++) {
-		if (plans != cycle.plans.count && !_set_horizon(&cycle, i))
-			break;
-		plans = cycle.has_room[i] ? SIZE_MAX : cycle.plans.count;
+	for (size_t i = 0; i < cycle.count && _set_horizon(&cycle, i); i++) {
 		if (!sim->ends_until)
-			cop_sim_list_ends(sim, cycle.horizon);
-		while (_is_waiting(&cycle.line[i]) &&
+			sim->ends_until = cycle.horizon;
+		while (_is_at_stake(&cycle, &cycle.line[i]) &&
 		       _serve(&cycle, &cycle.line[i]))
 			;
 	}
-	sim->ends_until = 0;
+	cop_sim_forget_ends(sim);
 	cop_backfill_end_cycle(sim->sched);
-	cop_vec_free(&cycle.plans, free);
+	cop_plans_free(&cycle.plans);
 	cop_sort_fini(&cycle.longest);
-	free(cycle.has_room);
+	free(cycle.at_stake);
 	free(cycle.line);
 }

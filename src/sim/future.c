@@ -6,78 +6,134 @@
 /* On fewer nodes than this, a look at each is quicker than the list of ends. */
 #define FEW_NODES 64
 
+/*
+ * When each node is usable for jobs that need the same of a node. One cycle of
+ * backfill plans many such jobs, and each reads the list only as far as it
+ * must.
+ */
+typedef struct {
+	cop_sort_item_t *at; /* a node for each time, in seconds from now */
+	size_t count;
+	size_t ends_read; /* of the sim's ends */
+} openings_t;
+
 /* The nodes of a query that are usable by some time */
 typedef struct {
 	cop_sim_query_t *query;
 	cop_nodes_t *nodes;
-	int *cpus; /* what each of those has free; unset for other nodes */
 	uint32_t count;
-	int64_t all_cpus;
+	int64_t cpus;
 } gathering_t;
+
+static void _free_openings(void *item)
+{
+	free(((openings_t *) item)->at);
+	free(item);
+}
+
+/* RET the openings of the query's kind, which start with the vacant nodes */
+static openings_t *_find_openings(cop_sim_query_t *query)
+{
+	cop_sim_t *sim = query->sim;
+	const cop_sim_job_t *job = query->job;
+	bool by_user = query->request.closes || sim->ledger->closers;
+	uintptr_t kind[] = { (uintptr_t) job->per_node, job->spec.exclusive,
+			     by_user ? job->id : 0 };
+	openings_t *openings = cop_map_get(&sim->openings, kind, sizeof(kind));
+	cop_nodes_t *vacant;
+
+	if (openings)
+		return openings;
+	openings = cop_calloc(1, sizeof(*openings));
+	openings->at = cop_realloc(NULL, sim->node_count + sim->ends.count,
+				   sizeof(*openings->at));
+	cop_map_set(&sim->openings, kind, sizeof(kind), openings);
+	vacant = cop_nodes_copy(sim->up);
+	cop_vacancy_narrow(sim->vacancy, job->per_node, job->spec.exclusive,
+			   vacant);
+	COP_EACH_NODE (i, vacant)
+		openings->at[openings->count++] = (cop_sort_item_t){ 0, i };
+	free(vacant);
+	return openings;
+}
+
+/* Reads on in the ends. RET false if none of the rest makes a node usable */
+static bool _add_opening(cop_sim_query_t *query, openings_t *openings)
+{
+	const cop_sim_t *sim = query->sim;
+
+	while (openings->ends_read < sim->ends.count) {
+		cop_sort_item_t end = sim->ends.at[openings->ends_read++];
+
+		query->when = sim->now + (time_t) end.key;
+		if (cop_sim_free_cpus(query, end.id)) {
+			openings->at[openings->count++] = end;
+			return true;
+		}
+	}
+	return false;
+}
 
 static void _gather(gathering_t *gathering, uint32_t node)
 {
+	int *known = &gathering->query->sim->gathered_cpus[node];
 	int cpus = cop_sim_free_cpus(gathering->query, node);
 
 	if (!cpus)
 		return;
 	if (cop_nodes_has(gathering->nodes, node))
-		gathering->all_cpus -= gathering->cpus[node];
+		gathering->cpus -= *known;
 	else
 		gathering->count++;
 	cop_nodes_add(gathering->nodes, node);
-	gathering->all_cpus += gathering->cpus[node] = cpus;
+	gathering->cpus += *known = cpus;
 }
 
 static bool _is_enough(const gathering_t *gathering)
 {
-	const cop_request_t *request = &gathering->query->request;
+	const cop_sim_query_t *query = gathering->query;
 
-	return gathering->count >= request->min_nodes &&
-	       gathering->all_cpus >= request->total.of[COP_CPU];
+	return gathering->count >= query->request.min_nodes &&
+	       gathering->cpus >= query->request.total.of[COP_CPU];
 }
 
-/* Takes the jobs off their nodes in the order of their ends. */
-static time_t _walk_ends(cop_sim_query_t *query, const cop_nodes_t *nodes,
-			 time_t from)
+/* Takes the nodes in the order in which they become usable. */
+static time_t _walk_openings(cop_sim_query_t *query, const cop_nodes_t *nodes,
+			     time_t from)
 {
 	const cop_sim_t *sim = query->sim;
-	const cop_sort_item_t *end = sim->ends.at;
-	const cop_sort_item_t *past = end + sim->ends.count;
-	gathering_t gathering = {
-		.query = query,
-		.nodes = cop_nodes_create(sim->node_count),
-		.cpus = cop_realloc(NULL, sim->node_count, sizeof(int)),
-	};
-	cop_nodes_t *vacant = cop_nodes_copy(nodes);
-	time_t when = from, pause = 1;
+	openings_t *openings = _find_openings(query);
+	gathering_t gathering = { query, cop_nodes_create(sim->node_count), 0,
+				  0 };
+	time_t start = COP_NEVER;
+	size_t next_try = 0, pause = 1;
 
-	query->when = when;
-	cop_vacancy_narrow(sim->vacancy, &query->request, vacant);
-	COP_EACH_NODE (i, vacant)
-		_gather(&gathering, i);
-	while (when <= query->horizon) {
-		time_t next = when;
+	for (size_t i = 0, gathered = 0;
+	     start == COP_NEVER &&
+	     (i < openings->count || _add_opening(query, openings));
+	     i++) {
+		time_t when;
 
+		if (!cop_nodes_has(nodes, openings->at[i].id))
+			continue;
+		when = COP_MAX(from, sim->now + (time_t) openings->at[i].key);
+		if (when > query->horizon)
+			break;
 		query->when = when;
-		for (; end < past && sim->now + (time_t) end->key <= when;
-		     end++)
-			if (cop_nodes_has(nodes, end->id))
-				_gather(&gathering, end->id);
-		if (_is_enough(&gathering)) {
-			if (cop_sim_pick_at(query, gathering.nodes, when))
-				break;
-			/* As in Slurm, each further try looks further on. */
-			next += pause *= 2;
-		}
-		when = end < past ?
-			       COP_MAX(next, sim->now + (time_t) end->key) :
-			       COP_NEVER;
+		_gather(&gathering, openings->at[i].id);
+		if (++gathered < next_try || !_is_enough(&gathering))
+			continue;
+		if (cop_sim_pick_at(query, gathering.nodes, when))
+			start = when;
+		/* As in Slurm, each further try looks further on. */
+		next_try = gathered + pause;
+		pause *= 2;
 	}
-	free(vacant);
-	free(gathering.cpus);
+	if (start == COP_NEVER && next_try &&
+	    cop_sim_pick_at(query, gathering.nodes, query->horizon))
+		start = query->horizon;
 	free(gathering.nodes);
-	return when <= query->horizon ? when : COP_NEVER;
+	return start;
 }
 
 static time_t _look_at_nodes(cop_sim_query_t *query, const cop_nodes_t *nodes,
@@ -99,7 +155,7 @@ static time_t _look_at_nodes(cop_sim_query_t *query, const cop_nodes_t *nodes,
 	return COP_NEVER;
 }
 
-extern void cop_sim_list_ends(cop_sim_t *sim, time_t horizon)
+static void _list_ends(cop_sim_t *sim)
 {
 	const cop_cluster_t *cluster = &sim->ledger->cluster;
 
@@ -111,21 +167,30 @@ extern void cop_sim_list_ends(cop_sim_t *sim, time_t horizon)
 	sim->ends.count = 0;
 	for (uint32_t i = 0; i < cluster->node_count; i++) {
 		COP_EACH_NODE_JOB (entry, &cluster->nodes[i]) {
-			if (entry->end > horizon)
+			if (entry->end > sim->ends_until)
 				break;
 			cop_sort_add(&sim->ends,
 				     COP_MAX(entry->end - sim->now, 0), i);
 		}
 	}
 	cop_sort(&sim->ends);
-	sim->ends_until = horizon;
 }
 
 extern time_t cop_sim_pick_soonest(cop_sim_query_t *query,
 				   const cop_nodes_t *nodes, time_t from)
 {
-	if (query->horizon <= query->sim->ends_until &&
-	    cop_nodes_count(nodes) >= FEW_NODES)
-		return _walk_ends(query, nodes, from);
-	return _look_at_nodes(query, nodes, from);
+	cop_sim_t *sim = query->sim;
+
+	if (query->horizon > sim->ends_until ||
+	    !cop_nodes_reach(nodes, FEW_NODES))
+		return _look_at_nodes(query, nodes, from);
+	if (!sim->openings.count)
+		_list_ends(sim);
+	return _walk_openings(query, nodes, from);
+}
+
+extern void cop_sim_forget_ends(cop_sim_t *sim)
+{
+	cop_map_free(&sim->openings, _free_openings);
+	sim->ends_until = 0;
 }

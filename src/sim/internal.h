@@ -48,13 +48,6 @@ extern cop_alloc_t *cop_sim_copy_alloc(const cop_sim_t *sim,
 
 /* selector.c */
 
-/* A node on which a job could have its least */
-typedef struct {
-	uint32_t node;
-	int free_cpus;
-	bool required;
-} cop_sim_usable_t;
-
 /* Sets the query's nodes and time, and runs the selector or its hook. */
 extern bool cop_sim_pick_at(cop_sim_query_t *query, const cop_nodes_t *nodes,
 			    time_t when);
@@ -71,12 +64,12 @@ extern uint32_t cop_sim_place(const cop_sim_query_t *query,
 
 /* future.c */
 
-/* Lists the ends up to that time, which speeds up the function below. */
-extern void cop_sim_list_ends(cop_sim_t *sim, time_t horizon);
-
 /* RET the first time within the horizon at which it has picked, or COP_NEVER */
 extern time_t cop_sim_pick_soonest(cop_sim_query_t *query,
 				   const cop_nodes_t *nodes, time_t from);
+
+/* Ends a cycle of backfill, which began by setting the sim's ends_until. */
+extern void cop_sim_forget_ends(cop_sim_t *sim);
 
 /* backlog.c */
 

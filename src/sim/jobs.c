@@ -41,6 +41,7 @@ static void _count_alloc(cop_sim_t *sim, const cop_sim_job_t *job, int sign)
 		cop_vacancy_touch(sim->vacancy, alloc->node_allocs[i].node);
 	sim->node_allocs += sign * (int64_t) alloc->count;
 	cop_sim_count_cpus(sim, job, sign);
+	sim->sched->reclaim.changes += sim->lazy;
 }
 
 /* Takes a job off its nodes, which are completing while its epilog runs. */

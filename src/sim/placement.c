@@ -101,7 +101,10 @@ static uint32_t _place_in_tree(const cop_sim_query_t *query,
 			       cop_sim_usable_t *chosen)
 {
 	const cop_sim_t *sim = query->sim;
-	cop_offer_t offer = { 1, { sim->offered_cpus }, sim->weights };
+	cop_offer_t offer = { .resource_count = 1,
+			      .amount = { sim->offered_cpus },
+			      .weight = sim->weights,
+			      .nodes = { sim->offered_nodes, count } };
 	cop_place_request_t request = {
 		.need = { query->request.total.of[COP_CPU] },
 		.min_nodes = query->request.min_nodes,
@@ -112,8 +115,10 @@ static uint32_t _place_in_tree(const cop_sim_query_t *query,
 	cop_placement_t placement;
 	uint32_t taken = 0;
 
-	for (uint32_t i = 0; i < count; i++)
+	for (uint32_t i = 0; i < count; i++) {
+		sim->offered_nodes[i] = usable[i].node;
 		sim->offered_cpus[usable[i].node] = usable[i].free_cpus;
+	}
 	if (cop_place(sim->placer, &offer, &request, &placement) ==
 	    COP_PLACE_FOUND)
 		for (; taken < placement.nodes.count; taken++) {

@@ -139,8 +139,6 @@ extern void cop_sim_request(const cop_sim_t *sim, const cop_sim_job_t *job,
 	const cop_sim_spec_t *spec = &job->spec;
 
 	*request = (cop_request_t){
-		.total = *job->licenses,
-		.per_node = *job->per_node,
 		.min_nodes = spec->nodes,
 		.max_nodes = spec->max_nodes,
 		.mem_per_cpu = spec->mem_per_cpu,
@@ -151,6 +149,8 @@ extern void cop_sim_request(const cop_sim_t *sim, const cop_sim_job_t *job,
 		.clashes =
 			spec->exclusive_user ? _is_other_user : _is_closed_by,
 	};
+	cop_tres_add(&request->per_node, job->per_node, 1);
+	cop_tres_add(&request->total, job->licenses, 1);
 	cop_tres_add(&request->total, job->per_node, spec->nodes);
 	cop_tres_set(&request->total, COP_CPU,
 		     request->total.of[COP_CPU] + spec->spread);

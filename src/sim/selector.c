@@ -35,25 +35,33 @@ static bool _look_at_jobs(const cop_sim_query_t *query, uint32_t index,
 	return true;
 }
 
-extern int cop_sim_free_cpus(const cop_sim_query_t *query, uint32_t index)
+/* IN free - by resource. RET as cop_sim_free_cpus() */
+static inline int _cpus_within(const cop_sim_query_t *query, uint32_t index,
+			       const double *free)
 {
-	const cop_node_t *node = &query->sim->ledger->cluster.nodes[index];
 	const cop_request_t *request = &query->request;
-	double free[COP_MAX_RESOURCES];
 	int cpus;
 
-	free[COP_CPU] = free[COP_MEM] = 0;
-	COP_EACH_BIT (r, request->per_node.has)
-		free[r] = cop_node_free(node, r);
-	if (!_look_at_jobs(query, index, free))
-		return 0;
 	COP_EACH_BIT (r, request->per_node.has)
 		if (cop_above(request->per_node.of[r], free[r]))
 			return 0;
 	if (request->mem_per_cpu <= 0)
 		return free[COP_CPU];
 	cpus = cop_fewer(free[COP_CPU], free[COP_MEM], request->mem_per_cpu);
-	return cpus - cpus % node->cpu_unit;
+	return cpus - cpus % query->sim->ledger->cluster.nodes[index].cpu_unit;
+}
+
+extern int cop_sim_free_cpus(const cop_sim_query_t *query, uint32_t index)
+{
+	const cop_node_t *node = &query->sim->ledger->cluster.nodes[index];
+	double free[COP_MAX_RESOURCES];
+
+	free[COP_CPU] = free[COP_MEM] = 0;
+	COP_EACH_BIT (r, query->request.per_node.has)
+		free[r] = cop_node_free(node, r);
+	return _look_at_jobs(query, index, free) ?
+		       _cpus_within(query, index, free) :
+		       0;
 }
 
 static int _compare_emptiest(const void *a, const void *b)
@@ -95,6 +103,10 @@ static uint32_t _list_usable(const cop_sim_query_t *query,
 	const cop_nodes_t *required = request->required;
 	bool first_will_do = (query->anywhere || query->when == COP_NEVER) &&
 			     query->sim->one_network && !request->max_groups;
+	const cop_ledger_t *ledger = query->sim->ledger;
+	const double *free = cop_vacancy_free(query->sim->vacancy);
+	bool amounts_tell = !query->when && !query->gone && !request->closes &&
+			    !ledger->closers;
 	int64_t found = 0;
 	uint32_t count = 0;
 
@@ -115,8 +127,12 @@ static uint32_t _list_usable(const cop_sim_query_t *query,
 		    count <= request->max_nodes &&
 		    found >= request->total.of[COP_CPU])
 			break;
-		if ((required && cop_nodes_has(required, i)) ||
-		    !(cpus = cop_sim_free_cpus(query, i)))
+		cpus = amounts_tell ?
+			       _cpus_within(query, i,
+					    free + (size_t) i *
+							    ledger->resources) :
+			       cop_sim_free_cpus(query, i);
+		if (!cpus || (required && cop_nodes_has(required, i)))
 			continue;
 		usable[count++] = (cop_sim_usable_t){ i, cpus, false };
 		found += cpus;
@@ -229,19 +245,19 @@ static bool _choose(cop_sim_query_t *query, cop_sim_usable_t *usable,
 extern bool cop_sim_pick(cop_sim_query_t *query)
 {
 	cop_nodes_t *nodes = cop_nodes_copy(query->nodes);
-	cop_sim_usable_t *usable = NULL;
+	cop_sim_usable_t *usable = query->sim->usable;
 	uint32_t count;
 	bool picked = false;
 
 	if (!query->when && !query->gone)
-		cop_vacancy_narrow(query->sim->vacancy, &query->request, nodes);
-	if ((count = cop_nodes_count(nodes)) >= query->request.min_nodes) {
-		usable = cop_realloc(NULL, count, 2 * sizeof(*usable));
+		cop_vacancy_narrow(query->sim->vacancy,
+				   &query->request.per_node,
+				   query->request.exclusive, nodes);
+	if (cop_nodes_reach(nodes, query->request.min_nodes)) {
 		count = _list_usable(query, nodes, usable);
 		picked = count >= query->request.min_nodes &&
 			 _choose(query, usable, count);
 	}
-	free(usable);
 	free(nodes);
 	return picked;
 }

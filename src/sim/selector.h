@@ -5,7 +5,7 @@
 #include "src/sim/sim.h"
 
 struct cop_sim_query {
-	const cop_sim_t *sim;
+	cop_sim_t *sim;
 	const cop_sim_job_t *job;
 	cop_request_t request;
 	uint32_t req_nodes; /* it takes this many if they are there */

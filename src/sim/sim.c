@@ -86,16 +86,18 @@ static void _examine_prospects(cop_sim_t *sim)
 	cop_vec_truncate(&sim->unexamined, 0);
 }
 
-static void _tick(cop_sim_t *sim)
+/* After an event, or else only to see what the last starts have changed */
+static void _tick(cop_sim_t *sim, bool follows_up)
 {
 	time_t gap = (sim->live.count + sim->node_count) / RECORDS_A_SECOND;
 	time_t refresh = sim->refreshed + COP_MIN(gap, MAX_REFRESH_GAP);
+	bool lazy = sim->lazy && !sim->policy->balance;
 
 	sim->tick_due = COP_NEVER;
 	cop_sim_recalculate(sim);
-	if (refresh <= sim->now)
+	if (refresh <= sim->now && !(follows_up && lazy))
 		cop_sim_refresh(sim);
-	else
+	else if (!lazy)
 		sim->tick_due = refresh;
 	_examine_prospects(sim);
 	if (sim->no_claims)
@@ -168,6 +170,9 @@ extern cop_sim_t *cop_sim_create(uint32_t node_count, time_t now)
 		.clean_at = cop_calloc(node_count, sizeof(*sim->clean_at)),
 		.leaf_of = cop_calloc(node_count, sizeof(*sim->leaf_of)),
 		.weights = cop_calloc(node_count, sizeof(uint64_t)),
+		.offered_nodes = cop_calloc(node_count, sizeof(uint32_t)),
+		.gathered_cpus = cop_calloc(node_count, sizeof(int)),
+		.usable = cop_calloc(node_count, 2 * sizeof(*sim->usable)),
 		.offered_cpus = cop_calloc(node_count, sizeof(uint64_t)),
 	};
 	for (uint32_t i = 0; i < node_count; i++)
@@ -202,6 +207,10 @@ extern void cop_sim_destroy(cop_sim_t *sim)
 	free(sim->leaf_of);
 	free(sim->weights);
 	free(sim->offered_cpus);
+	free(sim->usable);
+	free(sim->offered_nodes);
+	free(sim->gathered_cpus);
+	free(sim->spare_query);
 	cop_vacancy_destroy(sim->vacancy);
 	cop_placer_destroy(sim->placer);
 	cop_sort_fini(&sim->ends);
@@ -215,13 +224,15 @@ extern void cop_sim_destroy(cop_sim_t *sim)
 
 extern void cop_sim_step(cop_sim_t *sim)
 {
-	bool changed = sim->tick_due <= sim->now || sim->pass_due <= sim->now;
+	bool changed = sim->pass_due <= sim->now;
+	bool follows_up = sim->last_step == sim->now - 1;
 
 	sim->steps++;
+	sim->last_step = sim->now;
 	for (; _next_event(sim) <= sim->now; changed = true)
 		_handle(sim, cop_sim_events_take(&sim->events));
-	if (changed) {
-		_tick(sim);
+	if (changed || sim->tick_due <= sim->now) {
+		_tick(sim, follows_up && !changed && !sim->unexamined.count);
 		sim->backfill_wanted = true;
 		_want_full_pass(sim, sim->now);
 	}

@@ -110,6 +110,13 @@ typedef struct {
 	int cpus;
 } cop_sim_pick_t;
 
+/* A node on which a job could have its least */
+typedef struct {
+	uint32_t node;
+	int free_cpus;
+	bool required;
+} cop_sim_usable_t;
+
 /* Each may be NULL. */
 typedef struct {
 	/* In place of cop_sim_pick(), which it may call */
@@ -154,6 +161,11 @@ struct cop_sim {
 	cop_sim_conf_t conf;
 	bool frozen; /* neither scheduler runs */
 	bool no_claims; /* not even to report victims */
+	/*
+	 * Saves ticks that would find nothing new: a claim that has failed
+	 * awaits a start or an end, and targets await an event.
+	 */
+	bool lazy;
 	cop_backend_t backend;
 	cop_sim_hooks_t hooks;
 
@@ -173,7 +185,7 @@ struct cop_sim {
 
 	/* The rest is for this folder. */
 	cop_sim_events_t events;
-	time_t tick_due, refreshed;
+	time_t last_step, tick_due, refreshed;
 	time_t pass_due, full_pass_due, last_pass;
 	time_t last_backfill;
 	bool pass_wanted, backfill_wanted;
@@ -193,11 +205,16 @@ struct cop_sim {
 	cop_placer_t *placer;
 	bool one_network; /* any usable nodes may serve one job together */
 	uint64_t *weights, *offered_cpus; /* by node */
+	uint32_t *offered_nodes;
+	int *gathered_cpus;
+	cop_sim_usable_t *usable; /* has room for each node twice */
+	cop_sim_query_t *spare_query;
 
 	/* In a cycle of backfill: nodes, by the seconds to each end on them */
 	cop_sort_list_t ends;
 	size_t ends_room, node_allocs;
 	time_t ends_until; /* 0 outside a cycle */
+	cop_map_t openings; /* see future.c */
 };
 
 /* The cluster and its clock */

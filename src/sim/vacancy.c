@@ -13,7 +13,8 @@ struct cop_vacancy {
 	cop_nodes_t *touched;
 	bool any_touched;
 	cop_nodes_t *idle;
-	uint8_t *levels; /* by node, then by resource */
+	double *free; /* these two by node, then by resource */
+	uint8_t *levels;
 	cop_nodes_t **reaching; /* by resource, then by level */
 };
 
@@ -38,6 +39,7 @@ static void _read_node(cop_vacancy_t *vacancy, uint32_t index)
 		uint8_t *level = &vacancy->levels[index * resources + r];
 		int now = _level(cop_node_free(node, r));
 
+		vacancy->free[index * resources + r] = cop_node_free(node, r);
 		while (*level < now)
 			cop_nodes_add(sets[++*level], index);
 		while (*level > now)
@@ -53,6 +55,8 @@ extern cop_vacancy_t *cop_vacancy_create(const cop_cluster_t *cluster)
 	vacancy->cluster = cluster;
 	vacancy->touched = cop_nodes_create(cluster->node_count);
 	vacancy->idle = cop_nodes_create(cluster->node_count);
+	vacancy->free = cop_calloc(cluster->node_count,
+				   cluster->resources * sizeof(double));
 	vacancy->levels = cop_calloc(cluster->node_count, cluster->resources);
 	vacancy->reaching = cop_calloc(sets + 1, sizeof(void *));
 	for (size_t i = 0; i < sets; i++)
@@ -71,6 +75,7 @@ extern void cop_vacancy_destroy(cop_vacancy_t *vacancy)
 	free(vacancy->reaching);
 	free(vacancy->levels);
 	free(vacancy->idle);
+	free(vacancy->free);
 	free(vacancy->touched);
 	free(vacancy);
 }
@@ -82,7 +87,8 @@ extern void cop_vacancy_touch(cop_vacancy_t *vacancy, uint32_t node)
 }
 
 extern void cop_vacancy_narrow(cop_vacancy_t *vacancy,
-			       const cop_request_t *request, cop_nodes_t *nodes)
+			       const cop_tres_t *per_node, bool exclusive,
+			       cop_nodes_t *nodes)
 {
 	if (vacancy->any_touched) {
 		COP_EACH_NODE (i, vacancy->touched) {
@@ -91,13 +97,18 @@ extern void cop_vacancy_narrow(cop_vacancy_t *vacancy,
 		}
 		vacancy->any_touched = false;
 	}
-	if (request->exclusive)
+	if (exclusive)
 		cop_nodes_and(nodes, vacancy->idle);
-	COP_EACH_BIT (r, request->per_node.has) {
-		int level = _level(request->per_node.of[r]);
+	COP_EACH_BIT (r, per_node->has) {
+		int level = _level(per_node->of[r]);
 
 		if (level)
 			cop_nodes_and(nodes,
 				      vacancy->reaching[r * LEVELS + level]);
 	}
+}
+
+extern const double *cop_vacancy_free(const cop_vacancy_t *vacancy)
+{
+	return vacancy->free;
 }

@@ -8,7 +8,7 @@
 #ifndef COP_SIM_VACANCY_H
 #define COP_SIM_VACANCY_H
 
-#include "src/common/cluster/request.h"
+#include "src/common/cluster/cluster.h"
 
 typedef struct cop_vacancy cop_vacancy_t;
 
@@ -21,9 +21,13 @@ extern void cop_vacancy_destroy(cop_vacancy_t *vacancy);
 /* Call it when a job comes to the node or leaves it, before or after. */
 extern void cop_vacancy_touch(cop_vacancy_t *vacancy, uint32_t node);
 
-/* Removes nodes that lack the request's minimum; some that stay lack it too. */
+/* Removes nodes that lack per_node; some that stay lack it too. */
 extern void cop_vacancy_narrow(cop_vacancy_t *vacancy,
-			       const cop_request_t *request,
+			       const cop_tres_t *per_node, bool exclusive,
 			       cop_nodes_t *nodes);
+
+/* RET what each node has free, by node and then by resource, after a narrowing
+ */
+extern const double *cop_vacancy_free(const cop_vacancy_t *vacancy);
 
 #endif

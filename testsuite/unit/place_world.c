@@ -104,6 +104,35 @@ static cop_fabric_t *_make_fabric(const world_t *world)
 	return fabric;
 }
 
+static uint64_t _as_bits(cop_ids_t nodes)
+{
+	uint64_t bits = 0;
+
+	/* A node listed twice cancels out, and so fails the judge. */
+	for (size_t i = 0; i < nodes.count; i++)
+		bits ^= BIT(nodes.at[i]);
+	return bits;
+}
+
+/* Aborts unless a list of the offered nodes leads to the same ones. */
+static void _check_short_way(cop_placer_t *placer, cop_offer_t offer,
+			     const cop_place_request_t *request,
+			     size_t node_count, uint64_t expected)
+{
+	cop_placement_t placement = { 0 };
+	uint32_t listed[WORLD_SIZE];
+
+	offer.nodes.at = listed;
+	for (size_t node = 0; node < node_count; node++)
+		if (offer.amount[COP_PLACE_CPUS][node])
+			listed[offer.nodes.count++] = node;
+	cop_place(placer, &offer, request, &placement);
+	if (_as_bits(placement.nodes) == expected)
+		return;
+	fputs("the short way gives other nodes\n", stderr);
+	abort();
+}
+
 extern cop_place_status_t world_place(const world_t *world, uint64_t *nodes,
 				      bool *cut_short)
 {
@@ -120,10 +149,8 @@ extern cop_place_status_t world_place(const world_t *world, uint64_t *nodes,
 	request.required = _list_bits(world->required, required);
 	status = cop_place(placer, &offer, &request, &placement);
 	*cut_short = placement.cut_short;
-	*nodes = 0;
-	/* A node listed twice cancels out, and so fails the judge. */
-	for (size_t i = 0; i < placement.nodes.count; i++)
-		*nodes ^= BIT(placement.nodes.at[i]);
+	*nodes = _as_bits(placement.nodes);
+	_check_short_way(placer, offer, &request, world->node_count, *nodes);
 	cop_placer_destroy(placer);
 	cop_fabric_destroy(fabric);
 	return status;

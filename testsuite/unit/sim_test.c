@@ -179,6 +179,119 @@ START_TEST(mode_report_enforces_nothing)
 }
 END_TEST
 
+START_TEST(timed_passes_keep_their_distance_and_depth)
+{
+	cop_sim_job_t *second, *deep = NULL;
+
+	open_cluster("", 1, 20);
+	sim->conf = COP_SIM_DEFAULT_CONF;
+	sim->conf.bf_interval = 0;
+	sim->conf.default_queue_depth = 4;
+	run_for(10);
+	SUBMIT(.user = "alice");
+	run_for(1);
+	second = SUBMIT(.user = "alice");
+	for (int i = 0; i < 5; i++)
+		deep = SUBMIT(.user = "alice");
+	run_for(100);
+	ck_assert_int_eq(second->since, START_TIME + 11 + 3);
+	ck_assert_int_eq(deep->since, START_TIME + 60);
+}
+END_TEST
+
+START_TEST(fair_share_puts_the_lighter_user_first_until_age_outweighs_it)
+{
+	for (int by_age = 0; by_age < 2; by_age++) {
+		cop_sim_job_t *heavy, *light;
+
+		open_cluster("", 1, 1);
+		sim->conf.priority.fair_share = 1000;
+		sim->conf.priority.age = by_age * 10000000;
+		SUBMIT(.user = "alice", .run_time = 1000);
+		heavy = SUBMIT(.user = "alice");
+		run_for(500);
+		light = SUBMIT(.user = "bob");
+		run_for(600);
+		ck_assert(runs(by_age ? heavy : light));
+	}
+}
+END_TEST
+
+START_TEST(backlog_keeps_the_order_and_hides_no_owner)
+{
+	const uint32_t count = 3 * COP_SIM_LINE;
+	cop_sim_job_t *late;
+
+	open_cluster("Limit=Running User=* Max=jobs=1\n"
+		     "Limit=Submitted User=* Max=jobs=1500\n",
+		     2, 1);
+	for (uint32_t i = 0; i < count; i++)
+		SUBMIT(.run_time = 10);
+	ck_assert_ptr_null(SUBMIT(.run_time = 10));
+	late = SUBMIT(.user = "bob");
+	run_for(1);
+	check_ledger();
+	ck_assert(runs(late));
+	ck_assert_uint_eq(sim->ledger->aside.count, count - COP_SIM_LINE);
+	cop_sim_run_until(sim, COP_NEVER);
+	for (uint32_t id = 1; id <= count; id++)
+		ck_assert_int_eq(cop_sim_job(sim, id)->ended,
+				 START_TIME + 1 + 10 * id);
+}
+END_TEST
+
+/* From 64 nodes on, backfill goes by a list of ends and not by each node. */
+START_TEST(backfill_plans_the_same_start_on_few_nodes_and_on_many)
+{
+	for (int nodes = 8; nodes <= 128; nodes *= 16) {
+		cop_sim_job_t *large, *slow, *quick;
+
+		open_cluster("", nodes, 2);
+		sim->conf.bf_window = DAY;
+		for (int i = 1; i < nodes; i++)
+			PUT(i, .time_limit = i < nodes / 2 ? 100 : 900);
+		large = SUBMIT(.nodes = nodes / 2, .cpus = 2, .time_limit = 10);
+		slow = SUBMIT(.cpus = 2, .time_limit = 100);
+		quick = SUBMIT(.cpus = 2, .time_limit = 99);
+		cop_sim_run_until(sim, COP_NEVER);
+		ck_assert_int_eq(quick->since, START_TIME + 1);
+		ck_assert_int_eq(large->since, START_TIME + 100);
+		ck_assert_int_eq(slow->since, START_TIME + 110);
+	}
+}
+END_TEST
+
+START_TEST(selector_takes_light_nodes_whole_cores_and_memory_by_cpu)
+{
+	cop_sim_job_t *job;
+
+	open_cluster("", 3, 8);
+	sim->nodes[0].weight = 5;
+	sim->nodes[1].cpu_unit = sim->nodes[2].cpu_unit = 2;
+	cop_sim_read_nodes(sim);
+	job = SUBMIT(.max_nodes = 3, .spread = 6, .mem_per_cpu = 2000);
+	run_for(1);
+	ck_assert(node_of(job, 0) == 1 && node_of(job, 1) == 2);
+	ck_assert_int_eq(held_on(job, 1, DIM_CPU), 4);
+	ck_assert_int_eq(node_free(2, DIM_MEM), 0);
+}
+END_TEST
+
+START_TEST(blocked_claim_costs_a_lazy_sim_no_steps)
+{
+	cop_sim_job_t *job;
+
+	open_cluster(OWNER "QueueName=c DisablePreemption=YES\n", 2, 1);
+	sim->lazy = true;
+	PUT(0, .queue = "c", .run_time = DAY);
+	PUT(1, .queue = "b");
+	job = SUBMIT(.queue = "a", .nodes = 2);
+	run_for(2 * DAY);
+	ck_assert_int_eq(job->since, START_TIME + DAY + 30);
+	ck_assert_uint_lt(sim->steps, 30);
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -193,6 +306,12 @@ extern Suite *unit_suite(void)
 		selector_counts_any_gres_and_licence,
 		selector_keeps_to_switches_and_to_closed_nodes,
 		mode_report_enforces_nothing,
+		timed_passes_keep_their_distance_and_depth,
+		fair_share_puts_the_lighter_user_first_until_age_outweighs_it,
+		backlog_keeps_the_order_and_hides_no_owner,
+		backfill_plans_the_same_start_on_few_nodes_and_on_many,
+		selector_takes_light_nodes_whole_cores_and_memory_by_cpu,
+		blocked_claim_costs_a_lazy_sim_no_steps,
 	};
 
 	return sim_suite("sim", tests, COP_COUNT(tests));

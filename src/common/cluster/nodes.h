@@ -56,6 +56,9 @@ static inline uint32_t cop_nodes_next(const cop_nodes_t *set, uint32_t from)
 
 extern uint32_t cop_nodes_count(const cop_nodes_t *set);
 
+/* RET whether the set has that many nodes or more */
+extern bool cop_nodes_reach(const cop_nodes_t *set, uint32_t count);
+
 /* Each of these changes set. */
 extern void cop_nodes_assign(cop_nodes_t *set, const cop_nodes_t *other);
 extern void cop_nodes_and(cop_nodes_t *set, const cop_nodes_t *other);
@@ -65,6 +68,7 @@ extern void cop_nodes_or(cop_nodes_t *set, const cop_nodes_t *other);
 /* RET whether set has every node of part, which may be NULL for none */
 extern bool cop_nodes_include(const cop_nodes_t *set, const cop_nodes_t *part);
 
+extern bool cop_nodes_overlap(const cop_nodes_t *a, const cop_nodes_t *b);
 extern bool cop_nodes_equal(const cop_nodes_t *a, const cop_nodes_t *b);
 
 #endif

@@ -37,6 +37,7 @@ typedef struct cop_claim {
 typedef struct cop_claimant {
 	time_t since; /* when the job gained grounds */
 	time_t next_try;
+	uint64_t tried_at_change; /* see cop_reclaim_t; 0 if time may help */
 	/* After a forfeit, the job takes no victims before this time. */
 	time_t victims_after;
 	uint8_t rights; /* the job's grounds at the last try */

@@ -25,6 +25,8 @@ src_common_place_libplace_la_SOURCES = \
 	src/common/place/leaf_table.h \
 	src/common/place/network.c \
 	src/common/place/network.h \
+	src/common/place/one_leaf.c \
+	src/common/place/one_leaf.h \
 	src/common/place/pick_nodes.c \
 	src/common/place/pick_nodes.h \
 	src/common/place/place.c \

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #include "src/common/place/leaf_limit.h"
+#include "src/common/place/one_leaf.h"
 
 /* The budget of one call. A step takes a nanosecond or two. */
 #define STEPS_AT_LEAST 48000
@@ -28,6 +29,7 @@ struct cop_placer {
 	cop_node_picker_t *picker;
 	cop_leaf_search_t *search;
 	cop_leaf_limit_t *limit;
+	cop_one_leaf_t one_leaf;
 
 	bool found;
 	ranked_nodes_t best;
@@ -41,6 +43,7 @@ extern cop_placer_t *cop_placer_create(const cop_fabric_t *fabric)
 
 	work->fabric = fabric;
 	cop_network_init(&placer->network, work);
+	cop_one_leaf_init(&placer->one_leaf, work);
 	placer->picker = cop_node_picker_create(work);
 	placer->search = cop_leaf_search_create(work, placer->picker);
 	placer->limit =
@@ -201,6 +204,10 @@ extern cop_place_status_t cop_place(cop_placer_t *placer,
 
 	if (!_is_possible(fabric, offer, request))
 		return COP_PLACE_NO_FIT;
+	placement->cut_short = false;
+	if (cop_one_leaf_place(&placer->one_leaf, offer, request,
+			       &placement->nodes))
+		return COP_PLACE_FOUND;
 	placer->found = false;
 	placer->work.budget = (cop_budget_t){
 		.left = (int64_t) (STEPS_AT_LEAST +

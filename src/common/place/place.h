@@ -32,6 +32,8 @@ typedef struct {
 	/* Up to COP_PLACE_MAX_AMOUNT. A node with no CPUs is not on offer. */
 	const uint64_t *amount[COP_PLACE_RESOURCES];
 	const uint64_t *weight;
+	/* May be empty. Listing all that are on offer speeds up small jobs. */
+	cop_ids_t nodes;
 } cop_offer_t;
 
 typedef struct {

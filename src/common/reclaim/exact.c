@@ -4,7 +4,10 @@
  * The selector is slow to ask. So a set that it refuses is grown for as long
  * as it still refuses, and nothing within that set is asked about again.
  */
+#include <stdlib.h>
+
 #include "src/common/reclaim/choice.h"
+#include "src/common/util/memory.h"
 
 typedef struct {
 	cop_choice_t *choice;
@@ -12,6 +15,8 @@ typedef struct {
 	uint64_t until;
 	cop_mask_t refused[COP_MAX_CONFIRMS]; /* by place in jobs */
 	size_t refusals;
+	uint8_t *victims_on; /* by the model's node */
+	uint32_t apart; /* victims that share no node with an earlier one */
 } tree_t;
 
 static cop_candidate_t *_candidate(const tree_t *tree, size_t index)
@@ -56,9 +61,28 @@ static bool _fits(tree_t *tree, cop_mask_t set)
 	return false;
 }
 
+/* RET whether the candidate's nodes had no other victim */
+static bool _count_on_nodes(tree_t *tree, const cop_candidate_t *candidate,
+			    int sign)
+{
+	const cop_fit_node_t *nodes = tree->choice->model->nodes;
+	bool alone = true;
+
+	for (uint32_t i = 0; i < candidate->holding_count; i++)
+		alone &= !tree->victims_on[candidate->holdings[i].fit_node -
+					   nodes];
+	for (uint32_t i = 0; i < candidate->holding_count; i++)
+		tree->victims_on[candidate->holdings[i].fit_node - nodes] +=
+			sign;
+	return alone;
+}
+
+/* A victim that frees no licence or ceiling is of use only on the job's nodes.
+ */
 static void _branch(tree_t *tree, cop_mask_t set, size_t first)
 {
 	cop_choice_t *choice = tree->choice;
+	const cop_fit_model_t *model = choice->model;
 	size_t count = choice->chosen.count;
 
 	if (_fits(tree, set)) {
@@ -70,10 +94,17 @@ static void _branch(tree_t *tree, cop_mask_t set, size_t first)
 	     cop_choice_is_cheaper(choice,
 				   choice->cost + tree->jobs->moves[i].price);
 	     i++) {
-		if (!cop_choice_move(choice, tree->jobs, i))
-			continue;
-		_branch(tree, set | COP_BIT(i), i + 1);
-		cop_choice_put_back(choice, count);
+		uint32_t apart = tree->apart;
+
+		tree->apart += _count_on_nodes(tree, _candidate(tree, i), 1);
+		if ((model->need_count ||
+		     tree->apart <= model->request->max_nodes) &&
+		    cop_choice_move(choice, tree->jobs, i)) {
+			_branch(tree, set | COP_BIT(i), i + 1);
+			cop_choice_put_back(choice, count);
+		}
+		_count_on_nodes(tree, _candidate(tree, i), -1);
+		tree->apart = apart;
 	}
 }
 
@@ -84,5 +115,7 @@ extern void cop_choice_try_all(cop_choice_t *choice, const cop_moves_t *jobs,
 
 	choice->reorder_until = until;
 	cop_choice_put_back(choice, 0);
+	tree.victims_on = cop_calloc(choice->model->node_count, 1);
 	_branch(&tree, 0, 0);
+	free(tree.victims_on);
 }

@@ -60,9 +60,21 @@ static int _compare_due(const void *a, const void *b)
 	       (x->job->place < y->job->place);
 }
 
-/* The first component claims for the whole of a heterogeneous job. */
-static time_t _due_at(const cop_ledger_t *ledger, const cop_job_t *job)
+static uint64_t _changes(const cop_reclaim_t *reclaim)
 {
+	return reclaim->changes ?
+		       reclaim->changes + reclaim->ledger->claims_version :
+		       0;
+}
+
+/* The first component claims for the whole of a heterogeneous job. */
+static time_t _due_at(const cop_reclaim_t *reclaim, const cop_job_t *job)
+{
+	const cop_ledger_t *ledger = reclaim->ledger;
+
+	if (reclaim->changes &&
+	    job->claimant->tried_at_change == _changes(reclaim))
+		return COP_NEVER;
 	COP_EACH_HET_COMP (comp, job)
 		if (comp->id < job->id || comp->alloc)
 			return COP_NEVER;
@@ -114,7 +126,7 @@ static void _find_due(cop_reclaim_t *reclaim, cop_vec_t *due)
 		    rights != COP_RIGHT_SOFT && !claimant->would_preempt &&
 		    claimant->obstacle != COP_OBSTACLE_FAILED)
 			claimant->next_try = 0;
-		if (ledger->now >= _due_at(ledger, job))
+		if (ledger->now >= _due_at(reclaim, job))
 			cop_vec_add(due, _note_due(reclaim->order, job));
 	}
 	cop_vec_sort(due, _compare_due);
@@ -319,6 +331,11 @@ static bool _serve(cop_reclaim_t *reclaim, cop_job_t *job)
 		_report(&plan);
 	else
 		served = _fits_round(&plan);
+	claimant->tried_at_change =
+		claimant->obstacle == COP_OBSTACLE_GUARANTEE ||
+				claimant->obstacle == COP_OBSTACLE_PROTECTED ?
+			_changes(reclaim) :
+			0;
 	reclaim->unsettled |= was_blocked != cop_claimant_is_blocked(claimant);
 
 	COP_EACH_HET_COMP (comp, job) {
@@ -412,7 +429,7 @@ extern time_t cop_reclaim_next_due(const cop_reclaim_t *reclaim)
 			next = COP_MIN(next, claimant->next_try);
 		else if (cop_job_rights(reclaim->order, job) &&
 			 _wants_another_claim(reclaim, job))
-			next = COP_MIN(next, _due_at(ledger, job));
+			next = COP_MIN(next, _due_at(reclaim, job));
 	}
 	return COP_MAX(next, ledger->now + 1);
 }

@@ -82,6 +82,13 @@ typedef struct {
 	void *arg;
 	bool act; /* or else claims are only reported */
 
+	/*
+	 * A backend that sees every change to its nodes and running jobs may
+	 * count them here. A claim that other jobs are in the way of is then
+	 * tried again only after a change.
+	 */
+	uint64_t changes;
+
 	cop_ptrmap_t rounds; /* for round.c */
 	bool unsettled; /* the last run changed what a ranking depends on */
 } cop_reclaim_t;

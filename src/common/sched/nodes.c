@@ -102,7 +102,7 @@ static void _add_set(const cop_selection_t *selection, const cop_nodes_t *part,
 
 	cop_nodes_and(nodes, part);
 	cop_nodes_and(nodes, group);
-	useless = cop_nodes_count(nodes) < selection->min_nodes;
+	useless = !cop_nodes_reach(nodes, selection->min_nodes);
 	COP_EACH (const cop_nodes_t, earlier, sets)
 		useless |= cop_nodes_equal(earlier, nodes);
 	if (useless)

@@ -46,7 +46,7 @@ static bool _is_behind(const cop_sched_t *sched, const cop_selection_t *asked)
 		return false;
 	open = cop_nodes_of_queue(sched, asked->job_part);
 	cop_nodes_and_not(open, sched->pass.closed);
-	behind = cop_nodes_count(open) < asked->min_nodes;
+	behind = !cop_nodes_reach(open, asked->min_nodes);
 	free(open);
 	return behind;
 }

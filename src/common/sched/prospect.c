@@ -25,7 +25,7 @@ static cop_nodes_t *_pick(cop_sched_t *sched, const cop_selection_t *offer,
 {
 	cop_selection_t selection = *offer;
 
-	if (cop_nodes_count(among) < offer->min_nodes ||
+	if (!cop_nodes_reach(among, offer->min_nodes) ||
 	    !cop_nodes_include(among, offer->required))
 		return NULL;
 	selection.mode = mode;

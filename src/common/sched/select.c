@@ -90,9 +90,9 @@ static bool _select_by_rules(cop_sched_t *sched, cop_selection_t *selection)
 		return sched->backend->select(sched, selection);
 
 	reserved = _reserved_part(selection);
+	cop_mask_by_queue(sched, job_part, selection->nodes);
 	if (planned)
 		cop_mask_by_plans(sched, selection);
-	cop_mask_by_queue(sched, job_part, selection->nodes);
 	cop_mask_by_holds(sched, job, selection->nodes);
 	if (selection->caller == COP_CALLER_MAIN && sched->pass.closed &&
 	    !cop_job_claims(job))
