@@ -28,7 +28,7 @@ in_order() {
 		'leaf2  [n5  physics' \
 		'$ coppice status' '$ squeue' 'What was preempted' \
 		'of queue guests' 'grounds: guarantee' '$ coppice why' \
-		'Preempted:' 'root has 8 running'
+		'Preempted:' '$ coppice replay' 'Mean delay' 'root has 8 running'
 	refute grep -E '.{81}' <<<"${output%%The cluster is yours*}"
 
 	assert_equal "$(sinfo --noheader --format=%D)" 16

@@ -56,6 +56,7 @@ extern cop_column_t *cop_column_open(cop_replay_t *replay, const char *name,
 		column->fates[i].job = replay->jobs.items[i];
 	cop_sim_load(sim, policy);
 	sim->no_claims = !sim->sched->reclaiming;
+	sim->lazy = true;
 	sim->hooks = (cop_sim_hooks_t){ .advancing = _advance, .arg = column };
 	column->enforced = sim->sched->enforcing;
 	column->meter = cop_meter_create(column->totals, sim->ledger);

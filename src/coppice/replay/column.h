@@ -26,7 +26,7 @@ typedef struct {
 
 	cop_fate_t *fates; /* as the replay's jobs */
 	cop_totals_t *totals;
-	time_t end; /* of the last run */
+	time_t end; /* of the last run, or the last submission */
 	cop_vec_t never_ran; /* cop_omission_t */
 	size_t cut_short; /* jobs that met a time limit of their queue's */
 	size_t cancelled; /* victims that were not requeued */

@@ -112,7 +112,8 @@ static void _write_column(const cop_column_t *column, cop_scope_t *scope,
 		most = COP_MAX(most, column->fates[i].preemptions);
 	cop_json_text(run, "policy", column->name);
 	cop_json_bool(run, "recorded", column->recorded);
-	scope->end = COP_MAX(column->end, scope->start + 1);
+	/* A job that ends in the last second is of the period too. */
+	scope->end = column->end + 1;
 	cop_run_write_totals(column->totals, scope, run);
 	/* A job that was refused is in no queue's count. */
 	cop_json_number(run, "jobs", count);

@@ -6,10 +6,10 @@
 #include "src/coppice/replay/spec.h"
 
 static const char not_modelled[] =
-	"Not modelled: limits and priorities in slurmdbd, reservations, failed "
-	"nodes, dependencies and array throttles beyond a job's Eligible, and "
-	"options that a history lacks, such as --switches and --no-requeue. A "
-	"job is submitted when it was, and runs as long as it did.";
+	"Not modelled: slurmdbd's limits and priorities, reservations, "
+	"failed nodes, and options that a history lacks, such as --switches and "
+	"--no-requeue. Dependencies and array throttles count only through "
+	"Eligible. Each job runs as long as it did.";
 
 static void _note_count(json_object *notes, const char *prefix, size_t count,
 			const char *text)

@@ -156,6 +156,7 @@ static void _submit_all(cop_column_t *column)
 		_drop_misfits(column, first_new);
 	}
 	column->all_submitted = true;
+	column->end = sim->now;
 }
 
 static void _drop_stuck(cop_column_t *column)
