@@ -8,18 +8,20 @@ coppice - show, explain and try out the queues of a Slurm cluster
 
 *coppice status* [*-q* _QUEUE_] [*-p* _PARTITION_] [*-u* _USER_] [*-r* _RESOURCE_] [*-a*] [*--json*]++
 *coppice why* [*--json*] _JOB_++
+*coppice report* [*--start* _DATE_] [*--end* _DATE_] [*-q* _QUEUE_] [*--json*] [*--html* _FILE_]++
 *coppice metrics* [*-o* _FILE_]++
 *coppice check* [*-f* _FILE_] [*--json*] [*--offline*]++
 *coppice plan* [*-f* _FILE_] [*-r* _RESOURCE_] [*-a*] [*--json*] _STATUS.json_++
+*coppice replay* [*-f* _FILE_]... [*--cluster* _FILE_] [_OPTION_...] [_HISTORY_]++
 *coppice import* *pbs*|*yarn* _FILE_...++
 *coppice* [_COMMAND_] *--help*++
 *coppice --version*
 
 # DESCRIPTION
 
-*status*, *why* and *metrics* ask slurmctld, and work wherever *squeue* does.
-They change nothing, and give up after 30 seconds. *check*, *plan* and *import*
-need no cluster.
+*status*, *why*, *report* and *metrics* ask slurmctld, and work wherever *squeue*
+does. They change nothing, and give up after 30 seconds. *check*, *plan*, *replay*
+and *import* need no cluster.
 
 # STATUS
 
@@ -96,6 +98,22 @@ slurmctld forgets it, after *MinJobAge*.
 The rule is found from the policy and the job as they are now. None is shown for
 a job that stays in a queue to which no rule would send it today.
 
+# REPORT
+
+Shows what each queue used, borrowed, lent and lost, and how long its jobs were
+delayed, from the hourly totals that slurmctld keeps. Each hour that overlaps the
+period counts in full.
+
+*--start* _DATE_, *--end* _DATE_
+	By default this month so far. A date is as for *sacct*(1), such as
+	2026-11-01, 2026-11-01T12:00 or now-7days.
+
+*-q*, *--queue* _QUEUE_
+	Only that queue, with those below it.
+
+*--html* _FILE_
+	Also write a page with plots, which needs no network and no scripts.
+
 # METRICS
 
 Prints the status in Prometheus's text form. Each metric has a HELP line.
@@ -137,6 +155,43 @@ so it does not sort jobs into new queues, apply limits, or size pools anew for
 *PoolName* and *OwnNodes*. The use of a queue that the file lacks stays where it
 is, with a warning. The input may have 64 MiB and 4 million values, of which an
 object or array counts four more. Queues times pools may come to 200,000.
+
+# REPLAY
+
+Plays past jobs on a model of Slurm, with the plugins' own decisions, and shows
+the figures of *report* for each policy. If the history has start times, what was
+recorded comes first. _HISTORY_ is from *sacct --parsable2*, *--parsable* or
+*--json*, or in the Standard Workload Format; *-* is standard input. Without it,
+*sacct* is run, by default for the last 30 days. The same input gives the same
+output. _replay.md_ in the manual says what is modelled, and has the limits on size.
+
+*-f*, *--file* _FILE_
+	A policy; up to eight may be given. By default _coppice.conf_ beside
+	_slurm.conf_, or stock Slurm if there is none.
+
+*--cluster* _FILE_
+	A _slurm.conf_, with its topology beside it. By default the site's, or for a
+	trace the size in its header.
+
+*--start* _DATE_, *--end* _DATE_
+	Only the jobs that waited or ran in that period, each from its submission to
+	its end.
+
+*--fields* _LIST_
+	The columns of a history that has no header, with commas.
+
+*--checkpoint* _DURATION_
+	Jobs save their work this often, in seconds or as _hh:mm:ss_. A job's own
+	*checkpoint=*_DURATION_ in its comment comes first.
+
+*--runs* _FILE_
+	Write CSV with the columns *policy*, *job*, *queue*, *submit*, *start*, *end*,
+	*outcome* and *nodes*: a row for each run of each job. Times are seconds
+	since 1970, *outcome* is *finished* or *preempted*, and *nodes* is a host
+	list. Text that starts like a spreadsheet's formula gets an apostrophe first.
+
+*--html* _FILE_
+	As for *report*, with the policies side by side.
 
 # IMPORT
 
@@ -181,6 +236,27 @@ partition has *size*, its queue's *guaranteed*, *used*, *guest_used* and
 *Mode=Report* is *would_stop*; there *never* says that the job is too large even
 alone. A waiting job has *constraints*, the options that keep it off some nodes.
 
+*replay* and *report* print *kind*, *notes* and *runs*, one for each column. Times
+are seconds, and amounts are resource hours.
+
+```
+{"format": 1, "runs": [{"policy": "new.conf", "recorded": false,
+  "jobs": 120, "finished": 120, "mean_delay": 95.5, "p99_delay": 540,
+  "preemptions": 3, "used": {"cpu": 900}, "lost": {"cpu": 2},
+  "queues": [{"name": "a", "jobs": 40, "mean_delay": 12, "used": {},
+    "guaranteed": {}, "borrowed": {}, "lent": {}, "lost": {}}]}]}
+```
+
+A run and a queue each have *jobs*, *finished*, both delays, *preemptions*, *claims*,
+*mean_claim_wait*, *longest_claim_wait*, and *delay_counts* between the run's
+*delay_edges*. A run also has *start*, *end*, *capacity*, and delays by *sizes* of job;
+with *--html*, it and its queues have *series*. What really happened has the policy
+*recorded*.
+
+*replay* adds *omitted* at the top, and to each run *never_ran*; both list a *cause*,
+*count* and *examples*. It also adds *most_preemptions* of one job, *cancelled* victims,
+jobs *cut_short* by a queue's time limit, and the *worst* jobs against the first run.
+
 *check* prints *file*, *ok*, *compared_with_cluster*, and the lists *errors* and
 *warnings*.
 
@@ -192,11 +268,11 @@ alone. A waiting job has *constraints*, the options that keep it off some nodes.
 	*why* knows only the jobs that *squeue* shows. *status* is as for *usage*.
 
 *usage*
-	*status* and *metrics* show use, limits, claims and auto-created leaves only
+	*status*, *report* and *metrics* show use, limits, claims and auto-created leaves only
 	where the user's own jobs take part, and *partial* is true.
 
 *partitions*, *nodes*
-	*status* and *metrics* are refused, as *sinfo* is. *why* leaves out shares.
+	*status*, *report* and *metrics* are refused, as *sinfo* is. *why* leaves out shares.
 
 With any *PrivateData*, the errors of _coppice.conf_ are only counted.
 A preempted job's *AdminComment* names the claimant's id and queue regardless.
@@ -220,6 +296,7 @@ Try a change, then make it:
 
 ```
 coppice check -f new.conf
+coppice replay -f new.conf --start 2026-11-01 --end 2026-12-01
 coppice status --json | coppice plan -f new.conf -
 cp new.conf /etc/slurm/coppice.conf && scontrol reconfigure
 ```
