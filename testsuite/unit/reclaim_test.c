@@ -631,10 +631,41 @@ START_TEST(order_of_lines_changes_no_right)
 }
 END_TEST
 
+/* b's target is 1 node of its 2, and c's both of its 2. */
+START_TEST(use_above_a_target_goes_first_unless_it_has_run_much_longer)
+{
+	static const struct {
+		time_t above, below;
+		bool spared;
+	} ages[] = { { 3500, 10, false },
+		     { 4000, 10, true },
+		     { 9000, 5000, false },
+		     { 9000, 4000, true } };
+
+	for (size_t i = 0; i < COP_COUNT(ages); i++) {
+		cop_sim_job_t *above, *below;
+
+		open_cluster(TIMES "QueueName=a Capacity=cpu=4\n"
+				   "QueueName=b Capacity=cpu=3\n"
+				   "QueueName=c Capacity=cpu=7\n",
+			     4, 4);
+		backdate(PUT(0, .queue = "b", .cpus = 4), 20000);
+		backdate(PUT(1, .queue = "c", .cpus = 4), 20000);
+		backdate(above = PUT(2, .queue = "b", .cpus = 4),
+			 ages[i].above);
+		backdate(below = PUT(3, .queue = "c", .cpus = 4),
+			 ages[i].below);
+		_assert_served(_claimant(), ages[i].spared ? below : above,
+			       "guarantee");
+	}
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
 		guarantee_comes_back_after_the_wait,
+		use_above_a_target_goes_first_unless_it_has_run_much_longer,
 		obstacles_are_named,
 		job_that_no_queue_takes_is_never_preempted,
 		claim_that_cannot_be_served_blocks_no_other,

@@ -18,6 +18,12 @@
 /* Seconds between the scheduler's looks for jobs past their time limits */
 #define TIME_LIMIT_LAG 30
 
+/* The least run time of the victims that is worth a look below the targets */
+#define WORTH_SAVING 3600
+
+/* A search for more victims than this takes too long to be made twice. */
+#define MAX_SPARED 256
+
 /* These four are the cop_judge_t of a search. */
 static void _count_as_gone(void *arg, const cop_candidate_t *candidate,
 			   int sign)
@@ -169,30 +175,91 @@ static bool _fits_without_victims(cop_victim_search_t *search)
 	return false;
 }
 
+/* Adds to victims the cheapest cop_candidate_t that make room at that depth. */
+static bool _choose_at_depth(cop_victim_search_t *search, cop_depth_t depth,
+			     cop_vec_t *victims)
+{
+	cop_judge_t judge = { _count_as_gone, _may_go, _confirm, _is_overdue,
+			      search };
+
+	search->depth = depth;
+	if (!_open_candidates(search))
+		return false;
+	cop_rights_price(search);
+	return cop_cheapest_victims(search->model, &judge, victims);
+}
+
+/* RET the work that the victims would lose, and their size in all */
+static double _loss(const cop_vec_t *victims, double *size)
+{
+	double loss = 0;
+
+	COP_EACH (const cop_candidate_t, victim, victims) {
+		loss += victim->size * victim->age;
+		*size += victim->size;
+	}
+	return loss;
+}
+
+/* Has the selector place the job on the room of these victims once more. */
+static bool _confirm_again(cop_victim_search_t *search,
+			   const cop_vec_t *victims)
+{
+	bool agreed;
+
+	COP_EACH (cop_candidate_t, victim, victims)
+		_set_gone(search, victim, true);
+	agreed = cop_search_confirm(search);
+	COP_EACH (cop_candidate_t, victim, victims)
+		_set_gone(search, victim, false);
+	return agreed;
+}
+
+/*
+ * The only jobs above a target may have run for days, while others that borrow
+ * have just started. Takes those instead, if that saves most of the work.
+ * RET whether the selector still agrees
+ */
+static bool _spare_long_runs(cop_victim_search_t *search, cop_vec_t *victims)
+{
+	double size = 0, other_size = 0, loss = _loss(victims, &size);
+	double bound = fmin(loss / 2, loss - size * WORTH_SAVING);
+	cop_vec_t others = { 0 };
+
+	if (bound <= 0 || _deepest(search) == COP_TO_TARGET ||
+	    victims->count > MAX_SPARED || _is_overdue(search))
+		return true;
+	if (_choose_at_depth(search, COP_TO_GUARANTEE, &others) &&
+	    _loss(&others, &other_size) < bound) {
+		cop_vec_free(victims, NULL);
+		*victims = others;
+		return true;
+	}
+	cop_vec_free(&others, NULL);
+	search->depth = COP_TO_TARGET;
+	if (_confirm_again(search, victims))
+		return true;
+	cop_vec_truncate(victims, 0);
+	return false;
+}
+
 /*
  * Adds to victims the cheapest cop_candidate_t that make room. The selector's
  * first refusal may show that more is lacking, which opens more candidates.
  */
 static bool _choose_victims(cop_victim_search_t *search, cop_vec_t *victims)
 {
-	cop_judge_t judge = { _count_as_gone, _may_go, _confirm, _is_overdue,
-			      search };
 	bool refused;
 
 	_let_end(search, 0);
 	_examine_candidates(search);
 	do {
 		refused = search->refused;
-		for (cop_depth_t depth = 0; depth <= _deepest(search);
-		     depth++) {
-			search->depth = depth;
-			if (!_open_candidates(search))
-				continue;
-			cop_rights_price(search);
-			if (cop_cheapest_victims(search->model, &judge,
-						 victims))
+		for (cop_depth_t depth = 0; depth <= _deepest(search); depth++)
+			if (_choose_at_depth(search, depth, victims) &&
+			    (depth != COP_TO_TARGET ||
+			     _spare_long_runs(search, victims)))
 				return true;
-		}
 	} while (search->refused != refused && _examine_candidates(search));
 	return false;
 }
