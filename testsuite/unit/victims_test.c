@@ -191,6 +191,20 @@ static unsigned _best_set(bool to_target, bool loosely)
 	return best;
 }
 
+/* Promise 1: which of the best sets above targets and above guarantees goes */
+static unsigned _prefer(unsigned above_targets, unsigned any)
+{
+	double loss = _price(above_targets).loss, an_hour = 0;
+
+	COP_EACH_BIT (i, above_targets)
+		an_hour += work_lost(_job(i)) * 3600 /
+			   (double) (sim->now - _job(i)->since +
+				     _job(i)->earlier_run);
+	if (!above_targets || _price(any).loss < fmin(loss / 2, loss - an_hour))
+		return any;
+	return above_targets;
+}
+
 static bool _fits_guarantee(void)
 {
 	const cop_sim_spec_t *spec = &claimant->spec;
@@ -230,7 +244,7 @@ static bool _check_small(int seed)
 				_best_set(!(i % 2), i / 2);
 	set = _reclaim_small();
 	for (int loosely = 0; loosely < 2; loosely++) {
-		unsigned wanted = best[loosely][!best[loosely][0]];
+		unsigned wanted = _prefer(best[loosely][0], best[loosely][1]);
 
 		if (!wanted || (loosely && any))
 			continue;
