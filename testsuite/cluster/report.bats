@@ -96,6 +96,19 @@ $ALL_OWNED" --nodes 1
 	assert_equal "$(figure '[.finished, .preemptions, .lost.cpu] | join(" ")')" '1 0 0'
 }
 
+@test "under Mode=Report, what Slurm's own preemption loses is counted" {
+	start "Mode=Report
+$ALL_OWNED" --nodes 1 --conf 'PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
+PartitionName=main Nodes=ALL Default=YES PriorityTier=1
+PartitionName=urgent Nodes=ALL PriorityTier=2'
+	victim=$(occupy bob --exclusive)
+	wait_for_age "$victim" 2
+	occupy alice --account=own --partition=urgent --exclusive
+	assert_equal "$(figure .preemptions -q guest)" 1
+	assert_equal "$(cpu_seconds lost)" $((4 * $(run_seconds "$victim")))
+}
+
 @test "a queue that is renamed keeps its past under the old name" {
 	start 'QueueName=lab Capacity=100%
 QueueName=lab.old Users=* Capacity=100%' --nodes 1

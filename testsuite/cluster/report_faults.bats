@@ -30,6 +30,7 @@ unsaved() {
 	assert_equal "$(cpu_seconds used -q owner)" $((4 * $(run_seconds "$job")))
 }
 
+# shellcheck disable=SC2154 # preempt_bob sets victim and claimant
 @test "the backup goes on with the totals, and hands them back" {
 	cluster_create --nodes 1 --conf 'SlurmctldHost=sandbox(127.0.0.1)
 SlurmctldHost=backup(127.0.0.2)

@@ -24,8 +24,9 @@
 #define COP_REPLY_AGAIN "again" /* no room, or no such ticket: ask anew */
 
 #define COP_QUESTION_MAX_NAME 1024
-#define COP_QUESTION_MAX_NUMBER (UINT32_MAX - 2) /* then NO_VAL and INFINITE   \
-						  */
+
+/* Above this are NO_VAL and INFINITE. */
+#define COP_QUESTION_MAX_NUMBER (UINT32_MAX - 2)
 
 /* 12, 12_3 for a task of an array, 12+1 for a component */
 typedef struct {
