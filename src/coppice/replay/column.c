@@ -33,6 +33,8 @@ static cop_sim_t *_create_sim(const cop_site_t *site, time_t now)
 	sim->fabric = site->fabric;
 	sim->licenses = site->licenses;
 	sim->conf = site->conf;
+	/* Slurm adds a second to the delay that slurm.conf gives. */
+	sim->conf.requeue_delay++;
 	return sim;
 }
 
