@@ -7,11 +7,12 @@
 #define FEW_NODES 64
 
 /*
- * When each node is usable for jobs that need the same of a node. One cycle of
- * backfill plans many such jobs, and each reads the list only as far as it
- * must.
+ * When each node is usable for jobs that need the same of a node, memory aside.
+ * One cycle of backfill plans many such jobs, and each reads the list only as
+ * far as it must.
  */
 typedef struct {
+	cop_sim_query_t query; /* of the first such job, without memory */
 	cop_sort_item_t *at; /* a node for each time, in seconds from now */
 	size_t count;
 	size_t ends_read; /* of the sim's ends */
@@ -36,8 +37,13 @@ static openings_t *_find_openings(cop_sim_query_t *query)
 {
 	cop_sim_t *sim = query->sim;
 	const cop_sim_job_t *job = query->job;
+	const cop_sim_spec_t *spec = &job->spec;
 	bool by_user = query->request.closes || sim->ledger->closers;
-	uintptr_t kind[] = { (uintptr_t) job->per_node, job->spec.exclusive,
+	uintptr_t kind[] = { spec->cpus,
+			     spec->gpus,
+			     (uintptr_t) spec->gpu_type,
+			     (uintptr_t) spec->gres,
+			     spec->exclusive,
 			     by_user ? job->id : 0 };
 	openings_t *openings = cop_map_get(&sim->openings, kind, sizeof(kind));
 	cop_nodes_t *vacant;
@@ -45,12 +51,15 @@ static openings_t *_find_openings(cop_sim_query_t *query)
 	if (openings)
 		return openings;
 	openings = cop_calloc(1, sizeof(*openings));
+	openings->query = *query;
+	openings->query.request.mem_per_cpu = 0;
+	cop_tres_set(&openings->query.request.per_node, COP_MEM, 0);
 	openings->at = cop_realloc(NULL, sim->node_count + sim->ends.count,
 				   sizeof(*openings->at));
 	cop_map_set(&sim->openings, kind, sizeof(kind), openings);
 	vacant = cop_nodes_copy(sim->up);
-	cop_vacancy_narrow(sim->vacancy, job->per_node, job->spec.exclusive,
-			   vacant);
+	cop_vacancy_narrow(sim->vacancy, &openings->query.request.per_node,
+			   spec->exclusive, vacant);
 	COP_EACH_NODE (i, vacant)
 		openings->at[openings->count++] = (cop_sort_item_t){ 0, i };
 	free(vacant);
@@ -58,8 +67,9 @@ static openings_t *_find_openings(cop_sim_query_t *query)
 }
 
 /* Reads on in the ends. RET false if none of the rest makes a node usable */
-static bool _add_opening(cop_sim_query_t *query, openings_t *openings)
+static bool _add_opening(openings_t *openings)
 {
+	cop_sim_query_t *query = &openings->query;
 	const cop_sim_t *sim = query->sim;
 
 	while (openings->ends_read < sim->ends.count) {
@@ -110,7 +120,7 @@ static time_t _walk_openings(cop_sim_query_t *query, const cop_nodes_t *nodes,
 
 	for (size_t i = 0, gathered = 0;
 	     start == COP_NEVER &&
-	     (i < openings->count || _add_opening(query, openings));
+	     (i < openings->count || _add_opening(openings));
 	     i++) {
 		time_t when;
 

@@ -12,6 +12,21 @@
 #define RECORDS_A_SECOND 1000
 #define MAX_REFRESH_GAP 15
 
+/* A lazy sim of that size ticks before each pass, and else only this often. */
+#define MAX_TICK_GAP 3
+
+static time_t _refresh_gap(const cop_sim_t *sim)
+{
+	return COP_MIN((sim->live.count + sim->node_count) / RECORDS_A_SECOND,
+		       MAX_REFRESH_GAP);
+}
+
+static time_t _tick_gap(const cop_sim_t *sim)
+{
+	return sim->lazy && _refresh_gap(sim) >= MAX_TICK_GAP ? MAX_TICK_GAP :
+								1;
+}
+
 /* RET the time of the next event, past those that have become void */
 static time_t _next_event(cop_sim_t *sim)
 {
@@ -80,17 +95,15 @@ static void _examine_prospects(cop_sim_t *sim)
 {
 	COP_EACH (const cop_sim_job_t, job, &sim->unexamined)
 		if (job->record && job->state == COP_WAITING &&
-		    !job->spec.held && !job->spec.reserved &&
-		    cop_prospects_examine(sim->sched, job->record))
-			cop_sim_wake(sim);
+		    !job->spec.held && !job->spec.reserved)
+			cop_prospects_examine(sim->sched, job->record);
 	cop_vec_truncate(&sim->unexamined, 0);
 }
 
 /* After an event, or else only to see what the last starts have changed */
 static void _tick(cop_sim_t *sim, bool follows_up)
 {
-	time_t gap = (sim->live.count + sim->node_count) / RECORDS_A_SECOND;
-	time_t refresh = sim->refreshed + COP_MIN(gap, MAX_REFRESH_GAP);
+	time_t refresh = sim->refreshed + _refresh_gap(sim);
 	bool lazy = sim->lazy && !sim->policy->balance;
 
 	sim->tick_due = COP_NEVER;
@@ -99,7 +112,6 @@ static void _tick(cop_sim_t *sim, bool follows_up)
 		cop_sim_refresh(sim);
 	else if (!lazy)
 		sim->tick_due = refresh;
-	_examine_prospects(sim);
 	if (sim->no_claims)
 		return;
 	cop_sim_reclaim(sim);
@@ -224,15 +236,17 @@ extern void cop_sim_destroy(cop_sim_t *sim)
 
 extern void cop_sim_step(cop_sim_t *sim)
 {
-	bool changed = sim->pass_due <= sim->now;
+	bool changed = sim->pass_due <= sim->now || sim->unexamined.count;
 	bool follows_up = sim->last_step == sim->now - 1;
 
 	sim->steps++;
 	sim->last_step = sim->now;
 	for (; _next_event(sim) <= sim->now; changed = true)
 		_handle(sim, cop_sim_events_take(&sim->events));
-	if (changed || sim->tick_due <= sim->now) {
-		_tick(sim, follows_up && !changed && !sim->unexamined.count);
+	_examine_prospects(sim);
+	if (sim->tick_due <= sim->now ||
+	    (changed && (sim->pass_due <= sim->now || _tick_gap(sim) == 1))) {
+		_tick(sim, follows_up && !changed);
 		sim->backfill_wanted = true;
 		_want_full_pass(sim, sim->now);
 	}
@@ -274,7 +288,7 @@ extern void cop_sim_queue_pass(cop_sim_t *sim)
 
 extern void cop_sim_wake(cop_sim_t *sim)
 {
-	sim->tick_due = COP_MIN(sim->tick_due, sim->now + 1);
+	sim->tick_due = COP_MIN(sim->tick_due, sim->now + _tick_gap(sim));
 }
 
 extern void cop_sim_refresh(cop_sim_t *sim)

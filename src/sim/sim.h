@@ -163,7 +163,8 @@ struct cop_sim {
 	bool no_claims; /* not even to report victims */
 	/*
 	 * Saves ticks that would find nothing new: a claim that has failed
-	 * awaits a start or an end, and targets await an event.
+	 * awaits a start or an end, targets await an event, and a large cluster
+	 * ticks every few seconds.
 	 */
 	bool lazy;
 	cop_backend_t backend;
