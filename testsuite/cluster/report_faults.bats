@@ -60,6 +60,9 @@ $ALL_OWNED"
 	mkdir -p "$STORE"
 	mount -t tmpfs -o size=64k,mode=700 totals "$STORE"
 	refute cp /dev/zero "$STORE/filler"
+	# Under a sanitizer, slurmctld sees only the mounts from before its start.
+	controller_stop KILL
+	controller_start
 	preempt_bob --no-requeue
 	wait_for_log 'coppice: cannot write .*coppice_totals/.*No space left' 60
 	wait_for prints 1 unsaved
@@ -83,4 +86,15 @@ $ALL_OWNED"
 	[ "$(figure .finished)" -ge 1 ]
 	log_has "coppice: .*/$yesterday is set aside as $yesterday.damaged"
 	[[ -s $STORE/current.damaged && -s $STORE/$yesterday.damaged ]]
+}
+
+# The ledger hears of a start up to a second late, so some of these go unread.
+@test "a partition may be deleted just after a short job has run in it" {
+	start "$ALL_OWNED" --nodes 1
+	for _ in {1..10}; do
+		scontrol create PartitionName=brief Nodes=ALL
+		salloc --partition=brief true
+		scontrol delete PartitionName=brief
+	done
+	assert_equal "$(figure .jobs)" 10
 }

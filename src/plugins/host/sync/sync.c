@@ -34,10 +34,17 @@ static struct {
 	host_ids_t fresh; /* submitted, and not yet given a priority */
 } notes;
 
+/* A job that is over loses its partition when that is deleted. */
+static bool _is_readable(const job_record_t *job_ptr)
+{
+	return job_ptr->details && job_ptr->part_ptr &&
+	       !IS_JOB_REVOKED(job_ptr);
+}
+
 /* Under gang scheduling a job that waits for its time slice still runs. */
 static int _state(const job_record_t *job_ptr)
 {
-	if (!job_ptr->details || !job_ptr->part_ptr || IS_JOB_REVOKED(job_ptr))
+	if (!_is_readable(job_ptr))
 		return FINISHED;
 	if (IS_JOB_PENDING(job_ptr))
 		return COP_WAITING;
@@ -208,7 +215,8 @@ static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, read_depth_t depth)
 	cop_job_t *job = cop_job_find(host.ledger, id), *fresh = job;
 	int state = job_ptr ? _state(job_ptr) : FINISHED;
 
-	if (state == FINISHED && job_ptr && host_run_is_new(id))
+	if (state == FINISHED && job_ptr && _is_readable(job_ptr) &&
+	    host_run_is_new(id))
 		_read(job_ptr, false);
 	if (state == COP_WAITING && job && job->alloc)
 		host_run_leaving(job, false);
