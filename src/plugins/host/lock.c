@@ -14,7 +14,7 @@ static const slurmctld_lock_t locks = { .conf = READ_LOCK,
 					.part = READ_LOCK,
 					.fed = READ_LOCK };
 
-static bool held;
+static _Thread_local bool held;
 static double taken_at, cpu_then;
 
 /*

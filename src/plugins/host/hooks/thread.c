@@ -38,6 +38,7 @@ static struct {
 	pthread_mutex_t mutex;
 	pthread_t id;
 	_Atomic bool running;
+	_Atomic bool awaits_totals; /* in _save_totals_at_stop() */
 } thread = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 
 /* RET as host_lock(). step returns whether it has work left. */
@@ -98,13 +99,15 @@ static void _tick(void)
 	}
 }
 
+/* Once nobody waits for this, slurmctld may have freed what it would read. */
 static void *_hand_over_totals(void *arg)
 {
 	(void) arg;
 	host_lock_always();
-	if (host.ledger)
+	if (host.ledger && thread.awaits_totals) {
 		host_settle_submitted();
-	host_totals_hand_over(true);
+		host_totals_hand_over(true);
+	}
 	host_unlock();
 	return NULL;
 }
@@ -118,10 +121,13 @@ static void _save_totals_at_stop(void)
 {
 	struct timespec deadline = { time(NULL) + LAST_COUNT_SECONDS, 0 };
 	pthread_t id;
-	int fault = pthread_create(&id, NULL, _hand_over_totals, NULL);
+	int fault;
 
+	thread.awaits_totals = true;
+	fault = pthread_create(&id, NULL, _hand_over_totals, NULL);
 	if (!fault && (fault = pthread_timedjoin_np(id, NULL, &deadline)))
 		pthread_detach(id);
+	thread.awaits_totals = false;
 	if (fault)
 		error("coppice: the last seconds may be missing from the totals: %s",
 		      slurm_strerror(fault));
@@ -143,8 +149,7 @@ static void *_run(void *arg)
 			_tick();
 			host_unlock();
 		}
-		/* The primary may read the totals before a backup has stopped.
-		 */
+		/* The primary may read the totals before a backup stops. */
 		if (slurmctld_config.shutdown_time && !was_stopping) {
 			was_stopping = true;
 			_save_totals_at_stop();

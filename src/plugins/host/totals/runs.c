@@ -8,6 +8,7 @@ typedef struct {
 	time_t submitted;
 	int64_t run_time;
 	bool preempted;
+	bool recurs; /* scrontab's: Slurm requeues it after each run */
 } news_t;
 
 /* Both by job id */
@@ -52,10 +53,11 @@ static void _note_end(const job_record_t *job_ptr, news_t *news)
 {
 	time_t now = time(NULL);
 
-	/* Slurm has just read the clock, but backdates a suspended job's end.
-	 */
+	/* Slurm has just read the clock, but backdates a suspended job. */
 	news->ended = job_ptr->end_time == now - 1 ? job_ptr->end_time : now;
-	news->submitted = job_ptr->details->submit_time;
+	news->recurs = job_ptr->bit_flags & CRON_JOB;
+	news->submitted = news->recurs ? job_ptr->details->begin_time :
+					 job_ptr->details->submit_time;
 	news->run_time = MAX(
 		news->ended - job_ptr->start_time - job_ptr->tot_sus_time, 0);
 	news->preempted =
@@ -110,12 +112,13 @@ extern void host_run_leaving(const cop_job_t *job, bool job_is_over)
 
 	if (!news || !news->ended)
 		return;
-	submitted = _first_submission(job->id, news->submitted);
+	submitted = news->recurs ? news->submitted :
+				   _first_submission(job->id, news->submitted);
 	cop_meter_amend_use(host.meter, job,
 			    news->ended - cop_meter_time(host.meter));
 	if (news->preempted)
 		cop_meter_note_preemption(host.meter, job, news->run_time);
-	else if (job_is_over)
+	else if (job_is_over || news->recurs)
 		cop_meter_note_finish(host.meter, job,
 				      news->ended - submitted - news->run_time);
 }

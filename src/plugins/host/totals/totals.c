@@ -17,8 +17,7 @@ static struct {
 	uint32_t claims_version; /* at that time */
 } totals;
 
-/* After so long, or a clock that was wrong, the present says nothing of a gap.
- */
+/* The present says nothing of a long gap, or of one that a clock has made. */
 static bool _can_bridge(time_t counted, time_t now)
 {
 	if (now - counted <= LONGEST_GAP && counted - now <= COP_HOUR)

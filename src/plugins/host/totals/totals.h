@@ -1,5 +1,4 @@
-/* totals.h - the ledger's meter in slurmctld. All of this needs the job lock.
- */
+/* totals.h - the ledger's meter in slurmctld, all under the job lock */
 #ifndef COP_HOST_TOTALS_H
 #define COP_HOST_TOTALS_H
 
