@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "src/common/report/period.h"
 #include "src/common/totals/meter.h"
 #include "src/common/totals/store.h"
 #include "testsuite/unit/sim_helper.h"
@@ -124,18 +125,22 @@ static void _fill(cop_store_t *store)
 static void _measure_store(const char *folder)
 {
 	cop_store_t *store = cop_store_open(folder, START_TIME, _complain);
-	cop_scope_t scope = { .end = UINT32_MAX, .series = true };
+	cop_period_request_t *request = cop_period_request_create(
+		NULL, &(cop_viewer_t){ 0 },
+		&(cop_question_t){ .end = UINT32_MAX, .series = true }, NULL);
+	json_object *result;
 	struct rusage usage;
 	double started;
-	int missing_days;
 
 	_open(1000, COP_HOUR);
 	_fill(store);
 	started = _seconds();
-	cop_summary_destroy(
-		cop_store_sum_up(store, &scope, _go_on, &missing_days));
+	result = cop_period_report(store, request, _go_on);
+	cop_json_write(result);
+	json_object_put(result);
+	cop_period_request_destroy(request);
 	getrusage(RUSAGE_SELF, &usage);
-	printf("1000 queues: %.2f seconds to add up %d days; %ld MB of memory at most\n",
+	printf("1000 queues: %.2f seconds to report on %d days; %ld MB of memory at most\n",
 	       _seconds() - started, DAYS, usage.ru_maxrss / 1024);
 	cop_store_close(store);
 	_close();

@@ -159,6 +159,9 @@ QueueName=users Users=* AutoCreate=User' --nodes 1 --conf PrivateData=usage
 		--html "$CLUSTER_SCRATCH/page.html")" '3 3 2'
 	run -0 coppice report --end 2020-01-01
 	assert_contains "$output" 'no totals for this period'
+	assert_contains "$output" '2019-12-01 00:00 to 2020-01-01 00:00'
+	run -0 coppice report --start 2099-01-01 --end 2099-02-01
+	assert_contains "$output" '2099-01-01 00:00 to 2099-02-01 00:00'
 	run -1 coppice report --html /missing/page.html
 	assert_contains "$output" 'cannot write /missing/page.html'
 }
@@ -168,4 +171,16 @@ QueueName=users Users=* AutoCreate=User' --nodes 1 --conf PrivateData=usage
 	assert_contains "$output" 'soon is not a date'
 	run -2 coppice report --start 2026-12 --end 2026-11-01
 	assert_contains "$output" '--start must be before --end'
+}
+
+@test "each run of a scrontab job finishes, with a delay from when it was due" {
+	start "$ALL_OWNED" --nodes 1 --conf ScronParameters=enable
+	as_user bob scrontab - <<-END
+		#SCRON --output=/dev/null --chdir=$CLUSTER_SCRATCH
+		* * * * * /bin/date +%-S >second
+	END
+	wait_for -t 90 test -s "$CLUSTER_SCRATCH/second"
+	wait_for_reason "$(squeue -ho %i)" BeginTime
+	assert_equal "$(figure .finished)" 1
+	[ "$(figure .mean_delay)" -le "$(<"$CLUSTER_SCRATCH/second")" ]
 }

@@ -213,7 +213,7 @@ START_TEST(a_scope_picks_hours_and_queues)
 }
 END_TEST
 
-START_TEST(a_leaf_that_is_forgotten_keeps_its_totals)
+START_TEST(a_forgotten_leaf_keeps_its_totals_until_they_are_cleared)
 {
 	cop_sim_job_t *job;
 
@@ -227,6 +227,14 @@ START_TEST(a_leaf_that_is_forgotten_keeps_its_totals)
 	SUM_UP(.queue = NULL);
 	EXPECT_CPU("u.alice", "used", 1);
 	EXPECT_CPU("u.alice", "guaranteed", 2);
+	cop_totals_clear(totals);
+	COP_EACH (const cop_totals_row_t, row, &totals->rows)
+		ck_assert_str_ne(row->queue, "u.alice");
+	PUT(0, .queue = "u", .cpus = 3);
+	_pass(COP_HOUR);
+	SUM_UP(.queue = NULL);
+	EXPECT_CPU("u.alice", "used", 3);
+	EXPECT("/capacity/cpu", 8);
 	_close();
 }
 END_TEST
@@ -314,7 +322,7 @@ extern Suite *unit_suite(void)
 		delays_go_by_size_and_edge,
 		a_fine_bin_is_near_its_delays_and_within_one_coarse_bin,
 		a_scope_picks_hours_and_queues,
-		a_leaf_that_is_forgotten_keeps_its_totals,
+		a_forgotten_leaf_keeps_its_totals_until_they_are_cleared,
 		a_quiet_year_takes_one_span_and_fits_a_plot,
 		a_busy_cluster_agrees_with_a_recount_of_each_second,
 	};

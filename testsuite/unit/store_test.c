@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/common/report/period.h"
 #include "src/common/totals/format.h"
 #include "src/common/totals/store.h"
 #include "src/common/util/file.h"
@@ -293,6 +294,50 @@ START_TEST(four_hundred_days_are_kept)
 }
 END_TEST
 
+/* RET the answer as the command reads it */
+static json_object *_report(bool series)
+{
+	cop_period_request_t *request = cop_period_request_create(
+		NULL, &(cop_viewer_t){ 0 },
+		&(cop_question_t){ .end = UINT32_MAX, .series = series }, NULL);
+	json_object *sent = cop_period_report(store, request, _go_on);
+	json_object *answer = json_tokener_parse(cop_json_write(sent));
+
+	json_object_put(sent);
+	cop_period_request_destroy(request);
+	return answer;
+}
+
+START_TEST(a_page_of_too_many_queues_is_refused)
+{
+	cop_cell_t job = { COP_TOTAL_JOBS, 0, 0, 1 };
+	json_object *answer, *queues;
+
+	_open();
+	_use(1);
+	for (int i = 0; i < COP_PERIOD_MAX_PLOTTED; i++) {
+		cop_totals_t *totals = store->current->totals;
+		char *name = cop_format("u.%d", i);
+
+		cop_totals_add(totals,
+			       cop_totals_row(totals, "main", name, "u"),
+			       &(cop_span_t){ START_TIME, 1, { &job, 1, 1 } });
+		free(name);
+	}
+	answer = _report(true);
+	assert_says(cop_json_get_text(answer, "error"),
+		    "a page has room for 5000 queues");
+	json_object_put(answer);
+	answer = _report(false);
+	ck_assert(!json_pointer_get(answer, "/runs/0/queues", &queues));
+	ck_assert_uint_eq(cop_json_count(queues), COP_PERIOD_MAX_PLOTTED + 1);
+	ck_assert_str_eq(cop_json_get_text(cop_json_at(queues, 1), "name"),
+			 "u.0");
+	json_object_put(answer);
+	_close();
+}
+END_TEST
+
 START_TEST(counters_go_to_the_nearest_queue_that_is_left)
 {
 	cop_tally_t *saved = cop_tally_create(0), *left = cop_tally_create(0);
@@ -324,6 +369,7 @@ extern Suite *unit_suite(void)
 		what_cannot_be_written_is_kept_until_it_can,
 		a_damaged_file_is_set_aside_and_costs_no_other,
 		four_hundred_days_are_kept,
+		a_page_of_too_many_queues_is_refused,
 		counters_go_to_the_nearest_queue_that_is_left,
 	};
 

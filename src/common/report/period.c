@@ -25,18 +25,6 @@ static void _list_visible(const cop_view_t *view, const cop_queue_t *queue,
 		_list_visible(view, child, request);
 }
 
-static void _note_start(time_t start, json_object *notes)
-{
-	struct tm fields;
-	char date[32];
-
-	strftime(date, sizeof(date), "%Y-%m-%dT%H:%M",
-		 localtime_r(&start, &fields));
-	cop_json_take(
-		notes, NULL,
-		cop_format("The totals of this period begin at %s.", date));
-}
-
 static void _write_notes(const cop_period_request_t *request,
 			 const cop_summary_t *summary, int missing_days,
 			 json_object *notes)
@@ -52,7 +40,9 @@ static void _write_notes(const cop_period_request_t *request,
 		cop_json_text(notes, NULL,
 			      "Coppice has no totals for this period.");
 	else if (scope->start > asked->start)
-		_note_start(scope->start, notes);
+		cop_json_text(
+			notes, NULL,
+			"The period starts later than you asked, as that is where its totals begin.");
 	if (scope->start < scope->end &&
 	    (scope->start < asked->start || scope->end > asked->end))
 		cop_json_text(
@@ -64,6 +54,17 @@ static void _write_notes(const cop_period_request_t *request,
 			cop_format(
 				"There are no totals for %d of the days: Coppice was not running, or their files were damaged.",
 				missing_days));
+}
+
+/* With no totals there is nothing to narrow the period to. */
+static void _write_asked_period(const cop_question_t *asked, time_t counted,
+				json_object *run)
+{
+	bool is_open = asked->end == COP_QUESTION_MAX_NUMBER;
+
+	cop_json_number(run, "start", asked->start);
+	cop_json_number(run, "end",
+			is_open ? COP_MAX(counted, asked->start) : asked->end);
 }
 
 static void _write_result(const cop_period_request_t *request,
@@ -79,7 +80,10 @@ static void _write_result(const cop_period_request_t *request,
 	run = cop_json_object(cop_json_array(result, "runs"), NULL);
 	cop_json_text(run, "policy", "recorded");
 	cop_json_bool(run, "recorded", true);
-	cop_run_write(summary, run);
+	cop_run_write_packed(summary, run);
+	if (summary->scope.start == summary->scope.end)
+		_write_asked_period(&request->question, summary->scope.end,
+				    run);
 }
 
 extern cop_period_request_t *
@@ -124,6 +128,8 @@ extern json_object *cop_period_report(cop_store_t *store,
 		.queue = *question->queue ? question->queue : NULL,
 		.visible = request->partial ? &request->visible : NULL,
 		.series = question->series,
+		.most_queues = question->series ? COP_PERIOD_MAX_PLOTTED :
+						  COP_PERIOD_MAX_QUEUES,
 	};
 	int missing_days;
 	cop_summary_t *summary =
@@ -132,8 +138,15 @@ extern json_object *cop_period_report(cop_store_t *store,
 
 	if (!summary)
 		return NULL;
-	if (scope.queue && !request->queue_is_declared &&
-	    !summary->queues.count)
+	if (summary->overflows)
+		cop_json_take(
+			result, "error",
+			cop_format(
+				"a %s has room for %zu queues; choose fewer with -q, or a shorter period",
+				scope.series ? "page" : "report",
+				scope.most_queues));
+	else if (scope.queue && !request->queue_is_declared &&
+		 !summary->queues.count)
 		cop_json_take(result, "error",
 			      cop_format("there is no queue %s in this period",
 					 scope.queue));

@@ -13,6 +13,10 @@
 #include "src/common/report/view.h"
 #include "src/common/totals/store.h"
 
+/* In one report. Any user may ask, and each queue takes slurmctld's memory. */
+#define COP_PERIOD_MAX_QUEUES 25000
+#define COP_PERIOD_MAX_PLOTTED 5000
+
 typedef struct cop_period_request cop_period_request_t;
 
 /*

@@ -2,6 +2,7 @@
  */
 #include "src/common/report/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "src/common/totals/delay.h"
@@ -199,7 +200,22 @@ static int _choose_plotted(const writer_t *writer)
 	return best;
 }
 
-extern void cop_run_write(const cop_summary_t *summary, json_object *run)
+/* Replaces the last queue with its text, which takes far less memory. */
+static void _pack_last(json_object *queues)
+{
+	size_t last = cop_json_count(queues) - 1;
+	json_object *packed = json_object_new_boolean(true);
+	const char *text = cop_json_write(cop_json_at(queues, last));
+
+	if (!packed)
+		abort();
+	json_object_set_serializer(packed, json_object_userdata_to_json_string,
+				   cop_strdup(text), json_object_free_userdata);
+	json_object_array_put_idx(queues, last, packed);
+}
+
+static void _write_run(const cop_summary_t *summary, bool packed,
+		       json_object *run)
 {
 	writer_t writer = { .summary = summary, .resources = COP_BIT(COP_CPU) };
 	json_object *queues;
@@ -219,11 +235,19 @@ extern void cop_run_write(const cop_summary_t *summary, json_object *run)
 	_write_hours(&writer, &writer.all, COP_TOTAL_LOST, run);
 	_write_delays(&writer.all, run);
 	queues = cop_json_array(run, "queues");
-	COP_EACH (const cop_summary_row_t, row, &summary->queues)
+	COP_EACH (const cop_summary_row_t, row, &summary->queues) {
 		_write_queue(&writer, row, cop_json_object(queues, NULL));
+		if (packed)
+			_pack_last(queues);
+	}
 	if (summary->scope.series)
 		_write_series(&writer, cop_json_object(run, "series"));
 	cop_cells_free(&writer.all);
+}
+
+extern void cop_run_write_packed(const cop_summary_t *summary, json_object *run)
+{
+	_write_run(summary, true, run);
 }
 
 extern void cop_run_write_totals(const cop_totals_t *totals,
@@ -232,6 +256,6 @@ extern void cop_run_write_totals(const cop_totals_t *totals,
 	cop_summary_t *summary = cop_summary_create(scope, totals->step);
 
 	cop_summary_add(summary, totals);
-	cop_run_write(summary, run);
+	_write_run(summary, false, run);
 	cop_summary_destroy(summary);
 }

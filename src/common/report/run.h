@@ -8,12 +8,13 @@
 
 /*
  * Adds to run all but "policy", "recorded" and what only a replay has. Each
- * "p99_delay" comes from bins, and is right to about 3%.
+ * "p99_delay" comes from bins, and is right to about 3%. Flush the meter first.
  */
-extern void cop_run_write(const cop_summary_t *summary, json_object *run);
-
-/* The same, from totals that are in one piece. Flush their meter first. */
 extern void cop_run_write_totals(const cop_totals_t *totals,
 				 const cop_scope_t *scope, json_object *run);
+
+/* The same for a summary, but the queues can be read only as written text. */
+extern void cop_run_write_packed(const cop_summary_t *summary,
+				 json_object *run);
 
 #endif

@@ -28,10 +28,12 @@ testsuite_unit_meter_test_LDADD = $(REPORT_LA) $(SIM_TEST_LIBS)
 
 check_PROGRAMS += testsuite/unit/store_test
 testsuite_unit_store_test_SOURCES = testsuite/unit/store_test.c
-testsuite_unit_store_test_LDADD = $(SIM_TEST_LIBS)
+testsuite_unit_store_test_CPPFLAGS = $(REPORT_TEST_CPPFLAGS)
+testsuite_unit_store_test_LDADD = $(REPORT_LA) $(SIM_TEST_LIBS)
 
 # make testsuite/bench/totals
 EXTRA_PROGRAMS += testsuite/bench/totals
 CLEANFILES += testsuite/bench/totals
 testsuite_bench_totals_SOURCES = testsuite/bench/totals.c
-testsuite_bench_totals_LDADD = $(SIM_LIBS)
+testsuite_bench_totals_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
+testsuite_bench_totals_LDADD = $(REPORT_LA) $(SIM_LIBS)

@@ -29,6 +29,7 @@ static cop_pool_gauge_t *_create_pool_gauge(const cop_meter_t *meter,
 						      sizeof(cop_pool_dial_t));
 
 	pool->row = cop_totals_row(meter->totals, name, "", "");
+	pool->row->holders++;
 	pool->time = meter->now;
 	pool->resources = meter->resources;
 	return pool;
@@ -61,6 +62,7 @@ static cop_gauge_t *_gauge(cop_meter_t *meter, cop_share_t *share)
 	gauge->row =
 		cop_totals_row(meter->totals, share->pool->name, queue->name,
 			       queue->parent ? queue->parent->name : "");
+	gauge->row->holders++;
 	gauge->time = meter->now;
 	gauge->place = meter->gauges.count;
 	cop_vec_add(&meter->gauges, gauge);
@@ -72,6 +74,7 @@ static void _free_gauge(void *item)
 	cop_gauge_t *gauge = item;
 
 	gauge->share->gauge = NULL;
+	gauge->row->holders--;
 	cop_cells_free(&gauge->cells);
 	free(gauge);
 }
@@ -95,8 +98,7 @@ static void _touch_leaves(cop_meter_t *meter, const cop_queue_t *queue,
 		_touch_leaves(meter, child, pool);
 }
 
-/* A job that comes or goes moves the charge for what is idle on closed nodes.
- */
+/* A job that comes or goes moves the charge for idle parts of closed nodes. */
 static void _touch_neighbours(cop_meter_t *meter, const cop_alloc_t *alloc)
 {
 	for (uint32_t i = 0; i < alloc->count; i++) {

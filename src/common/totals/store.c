@@ -281,6 +281,8 @@ extern cop_summary_t *cop_store_sum_up(cop_store_t *store,
 			cop_summary_add(summary, tally->totals);
 		}
 		cop_tally_destroy(tally);
+		if (summary && summary->overflows)
+			break;
 	}
 	bound.start = bound.end;
 	return summary ? summary : cop_summary_create(&bound, COP_HOUR);

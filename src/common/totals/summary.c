@@ -34,13 +34,17 @@ static bool _is_in_scope(const cop_scope_t *scope, const cop_totals_row_t *row)
 	return !scope->queue || _is_within(row, scope->queue);
 }
 
+/* RET the row, or NULL if it would be one too many */
 static cop_summary_row_t *_row(cop_summary_t *summary, const char *queue)
 {
 	cop_summary_row_t *row =
 		*queue ? cop_map_get_name(&summary->queues_by_name, queue) :
 			 &summary->cluster;
+	size_t most = summary->scope.most_queues;
 
-	if (!row) {
+	if (!row && most && summary->queues.count == most) {
+		summary->overflows = true;
+	} else if (!row) {
 		row = cop_calloc(1, sizeof(*row));
 		row->name = cop_strdup(queue);
 		cop_vec_add(&summary->queues, row);
@@ -116,8 +120,8 @@ static void _add_row(const adder_t *adder, const cop_totals_row_t *from)
 
 		if (start >= end)
 			continue;
-		if (!row)
-			row = _row(adder->summary, from->queue);
+		if (!row && !(row = _row(adder->summary, from->queue)))
+			return;
 		COP_EACH_CELL(cell, &span->cells)
 		_add_cell(adder, row, *cell, start, end);
 	}

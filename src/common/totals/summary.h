@@ -18,6 +18,7 @@ typedef struct {
 	const cop_map_t *visible; /* the names of the queues; NULL for all */
 	bool series;
 	const char *resource; /* of the series; NULL for the one most in use */
+	size_t most_queues; /* 0 for any number */
 } cop_scope_t;
 
 /* One queue, over all pools */
@@ -34,6 +35,7 @@ typedef struct {
 	cop_summary_row_t cluster; /* has only the capacity */
 	cop_vec_t queues;
 	cop_map_t queues_by_name;
+	bool overflows; /* queues past most_queues were left out */
 
 	time_t first_point;
 	int64_t point_step;

@@ -28,6 +28,21 @@ static void _free_row(void *item)
 	free(row);
 }
 
+/* RET a new string */
+static char *_key(const char *pool, const char *queue, const char *parent)
+{
+	return cop_format("%s %s %s", queue, parent, pool);
+}
+
+static void _drop_row(cop_totals_t *totals, cop_totals_row_t *row)
+{
+	char *key = _key(row->pool, row->queue, row->parent);
+
+	cop_map_set_name(&totals->rows_by_name, key, NULL);
+	free(key);
+	_free_row(row);
+}
+
 /* RET the row's nth span from the end, or NULL */
 static cop_span_t *_from_end(const cop_totals_row_t *row, size_t n)
 {
@@ -123,7 +138,7 @@ extern int64_t cop_totals_step_for(int64_t seconds)
 extern cop_totals_row_t *cop_totals_row(cop_totals_t *totals, const char *pool,
 					const char *queue, const char *parent)
 {
-	char *key = cop_format("%s %s %s", queue, parent, pool);
+	char *key = _key(pool, queue, parent);
 	cop_totals_row_t *row = cop_map_get_name(&totals->rows_by_name, key);
 
 	if (!row) {
@@ -138,8 +153,7 @@ extern cop_totals_row_t *cop_totals_row(cop_totals_t *totals, const char *pool,
 	return row;
 }
 
-/* A step that comes in pieces is joined to the span before it once it is over.
- */
+/* A step that comes in pieces joins the span before it once it is over. */
 extern void cop_totals_add(const cop_totals_t *totals, cop_totals_row_t *row,
 			   const cop_span_t *span)
 {
@@ -178,7 +192,17 @@ extern void cop_totals_merge(cop_totals_t *totals, const cop_totals_t *other,
 
 extern void cop_totals_clear(cop_totals_t *totals)
 {
-	COP_EACH (cop_totals_row_t, row, &totals->rows)
+	size_t kept = 0;
+
+	for (size_t i = 0; i < totals->rows.count; i++) {
+		cop_totals_row_t *row = totals->rows.items[i];
+
 		cop_vec_free(&row->spans, _free_span);
+		if (row->holders)
+			totals->rows.items[kept++] = row;
+		else
+			_drop_row(totals, row);
+	}
+	cop_vec_truncate(&totals->rows, kept);
 	totals->start = totals->end;
 }

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
 	char *pool, *queue, *parent; /* "" for none */
 	cop_vec_t spans;
+	uint32_t holders; /* who keep a pointer to it */
 } cop_totals_row_t;
 
 typedef struct {
@@ -56,7 +57,7 @@ static inline time_t cop_totals_floor(const cop_totals_t *totals, time_t time)
 	return time - time % totals->step;
 }
 
-/* RET the row, which is added if it is new, and lasts as long as totals */
+/* RET the row, which is added if it is new */
 extern cop_totals_row_t *cop_totals_row(cop_totals_t *totals, const char *pool,
 					const char *queue, const char *parent);
 
@@ -71,7 +72,9 @@ extern void cop_totals_add(const cop_totals_t *totals, cop_totals_row_t *row,
 extern void cop_totals_merge(cop_totals_t *totals, const cop_totals_t *other,
 			     time_t start, time_t end);
 
-/* Drops all spans and keeps the rows. The totals then start where they ended.
+/*
+ * Drops all spans, and the rows that have no holders. The totals then start
+ * where they ended.
  */
 extern void cop_totals_clear(cop_totals_t *totals);
 
