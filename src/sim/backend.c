@@ -341,7 +341,8 @@ extern void cop_sim_warn_victims(cop_sim_t *sim)
 		COP_EACH_HET_COMP (comp, victim) {
 			cop_sim_job_t *job = cop_sim_job(sim, comp->id);
 
-			job->killed_at = sim->now + cop_job_grace(victim);
+			job->killed_at =
+				sim->now + COP_MAX(cop_job_grace(victim), 1);
 			cop_sim_update(sim, job);
 		}
 	}

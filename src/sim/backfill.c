@@ -2,8 +2,8 @@
  * backfill.c - Slurm's backfill, which keeps whole nodes for planned starts
  *
  * A plan matters only to later jobs that could start now. So a cycle first
- * finds those, and then plans only on their nodes and as far ahead as they
- * would run.
+ * finds those, plans only jobs that may use their nodes, and ends when none is
+ * left.
  */
 #include "src/common/sched/backfill.h"
 
@@ -19,19 +19,21 @@ typedef struct {
 	cop_sim_job_t *job;
 	cop_job_part_t *job_part;
 	cop_nodes_t *nodes;
+	time_t start;
 } planned_run_t;
 
 typedef struct {
 	cop_sim_t *sim;
-	cop_plans_t plans;
+	cop_plans_t *plans; /* NULL until there is one */
 	cop_vec_t runs; /* planned_run_t, of the job whose turn it is */
 	cop_sim_turn_t *line;
 	size_t count;
 
 	cop_sort_list_t longest; /* the turns that had room, by time limit */
 	cop_nodes_t *at_stake; /* all nodes that those may use */
-	time_t horizon; /* none of those would still run then */
-	bool horizon_is_stale;
+	time_t horizon; /* the end of bf_window */
+	bool room_is_stale; /* a new plan may have taken the longest's room */
+	cop_ptrmap_t arrays; /* uint32_t: the tasks that have not started */
 } cycle_t;
 
 static void _free_run(void *item)
@@ -40,20 +42,33 @@ static void _free_run(void *item)
 	free(item);
 }
 
-/* Takes the selection's nodes. As in Slurm, a plan is widened to whole slots.
- */
+/* Takes the selection's nodes. */
 static void _add_run(cycle_t *cycle, const cop_selection_t *selection,
 		     time_t start)
 {
-	time_t slot = COP_MAX(cycle->sim->conf.bf_resolution, 1);
-	time_t end = start + selection->job_part->time_limit;
 	planned_run_t *run = cop_realloc(NULL, 1, sizeof(*run));
 
 	*run = (planned_run_t){ cop_sim_job(cycle->sim, selection->job->id),
-				selection->job_part, selection->nodes };
+				selection->job_part, selection->nodes, start };
 	cop_vec_add(&cycle->runs, run);
-	cop_plans_add(&cycle->plans, run->nodes, start / slot * slot,
-		      (end + slot - 1) / slot * slot);
+}
+
+/* As in Slurm, a plan is widened to whole slots. */
+static void _keep_runs(cycle_t *cycle)
+{
+	const cop_sim_t *sim = cycle->sim;
+	time_t slot = COP_MAX(sim->conf.bf_resolution, 1);
+
+	if (!cycle->plans)
+		cycle->plans = cop_plans_create(sim->node_count, sim->now,
+						cycle->horizon);
+	COP_EACH (const planned_run_t, run, &cycle->runs) {
+		time_t end = run->start + run->job_part->time_limit;
+
+		cop_plans_add(cycle->plans, run->nodes,
+			      run->start / slot * slot,
+			      (end + slot - 1) / slot * slot);
+	}
 }
 
 /* Adds an early run that delays no plan. RET its start, or COP_NEVER */
@@ -70,11 +85,11 @@ static time_t _find_run(cycle_t *cycle, const cop_selection_t *offer)
 		selection.mode = COP_SELECT_SOONEST;
 		selection.not_before = from > sim->now ? from : 0;
 		selection.nodes = cop_nodes_copy(offer->nodes);
-		later = cop_plans_avoid(&cycle->plans, from, from + limit,
+		later = cop_plans_avoid(cycle->plans, from, from + limit,
 					selection.nodes);
 		if (cop_sim_select(sim, &selection)) {
 			later = COP_MAX(selection.start, from);
-			if (!cop_plans_meet(&cycle->plans, later, later + limit,
+			if (!cop_plans_meet(cycle->plans, later, later + limit,
 					    selection.nodes)) {
 				_add_run(cycle, &selection, later);
 				return later;
@@ -103,6 +118,9 @@ static time_t _plan_comp(cycle_t *cycle, cop_job_t *comp,
 		return COP_NEVER;
 	if (!cop_backfill_heeds_far_plans(sim->sched, &offer))
 		((cop_sim_query_t *) offer.call)->horizon = cycle->horizon;
+	/* Each component gets nodes of its own. */
+	COP_EACH (const planned_run_t, run, &cycle->runs)
+		cop_nodes_and_not(offer.nodes, run->nodes);
 	start = _find_run(cycle, &offer);
 	sim->backend.close(sim->sched, &offer);
 	return start;
@@ -128,7 +146,6 @@ static bool _serve(cycle_t *cycle, const cop_sim_turn_t *turn)
 {
 	const cop_sim_t *sim = cycle->sim;
 	cop_job_t *job = turn->job->record;
-	uint32_t slots = cycle->plans.count;
 	time_t start = sim->now;
 	bool started;
 
@@ -142,11 +159,11 @@ static bool _serve(cycle_t *cycle, const cop_sim_turn_t *turn)
 		start = COP_MAX(start, own);
 	}
 	COP_EACH (const planned_run_t, run, &cycle->runs)
-		cycle->horizon_is_stale |=
+		cycle->room_is_stale |=
 			cop_nodes_overlap(run->nodes, cycle->at_stake);
 	started = start == sim->now && _start_runs(cycle);
-	if (start == sim->now || start > sim->now + sim->conf.bf_window)
-		cop_plans_truncate(&cycle->plans, slots);
+	if (start > sim->now && start <= cycle->horizon)
+		_keep_runs(cycle);
 	cop_vec_free(&cycle->runs, _free_run);
 	return started;
 }
@@ -195,7 +212,7 @@ static bool _has_room(const cycle_t *cycle, const cop_sim_turn_t *turn,
 		return false;
 	((cop_sim_query_t *) selection.call)->anywhere = true;
 	cop_nodes_and(selection.nodes, nodes);
-	cop_plans_avoid(&cycle->plans, sim->now,
+	cop_plans_avoid(cycle->plans, sim->now,
 			sim->now + selection.job_part->time_limit,
 			selection.nodes);
 	if (!job->reserved) {
@@ -229,10 +246,16 @@ static void _cut_line(cycle_t *cycle)
 		const cop_job_part_t *job_part =
 			&turn.job->record->parts[turn.part];
 
-		if (_count_test(&tests, turn.job->spec.user,
-				conf->bf_max_job_user) &&
-		    _count_test(&tests, job_part->assoc->partition,
-				conf->bf_max_job_part))
+		/* Further tasks are tested only if the first ones start. */
+		if (turn.job->spec.array &&
+		    !_count_test(&tests, turn.job->spec.array,
+				 conf->bf_max_job_array_resv)) {
+			cycle->line[cycle->count++] = turn;
+			most++;
+		} else if (_count_test(&tests, turn.job->spec.user,
+				       conf->bf_max_job_user) &&
+			   _count_test(&tests, job_part->assoc->partition,
+				       conf->bf_max_job_part))
 			cycle->line[cycle->count++] = turn;
 	}
 	cop_ptrmap_free(&tests);
@@ -272,34 +295,25 @@ static void _find_room(cycle_t *cycle)
 	cop_sort(&cycle->longest);
 }
 
-/*
- * Sets the horizon by the longest job from that turn on that still has room.
- * RET whether there is one
- */
-static bool _set_horizon(cycle_t *cycle, size_t turn)
+/* RET whether any job from that turn on still has room */
+static bool _has_hope(cycle_t *cycle, size_t turn)
 {
-	const cop_sim_conf_t *conf = &cycle->sim->conf;
 	cop_sort_list_t *longest = &cycle->longest;
 
 	for (; longest->count; longest->count--) {
-		const cop_sort_item_t *last = &longest->at[longest->count - 1];
-		const cop_sim_turn_t *its = &cycle->line[last->id];
-		bool has_room = last->id >= turn && _is_waiting(its);
+		uint32_t last = longest->at[longest->count - 1].id;
+		const cop_sim_turn_t *its = &cycle->line[last];
+		bool has_room = last >= turn && _is_waiting(its);
 
-		if (has_room && cycle->horizon_is_stale) {
+		if (has_room && cycle->room_is_stale) {
 			cop_nodes_t *nodes = _vacant_nodes(cycle, its);
 
 			has_room = _has_room(cycle, its, nodes);
 			free(nodes);
 		}
-		cycle->horizon_is_stale = !has_room;
-		if (!has_room)
-			continue;
-		cycle->horizon =
-			cycle->sim->now +
-			(time_t) COP_MIN(last->key + conf->bf_resolution,
-					 conf->bf_window);
-		return true;
+		cycle->room_is_stale = !has_room;
+		if (has_room)
+			return true;
 	}
 	return false;
 }
@@ -317,24 +331,39 @@ static bool _is_at_stake(const cycle_t *cycle, const cop_sim_turn_t *turn)
 	return overlaps || turn->job->record->next_comp;
 }
 
+/* Slurm plans only the first few waiting tasks of an array. */
+static void _take_turn(cycle_t *cycle, const cop_sim_turn_t *turn)
+{
+	const void *array = turn->job->spec.array;
+	uint32_t *waiting = array ? cop_ptrmap_get(&cycle->arrays, array,
+						   sizeof(*waiting)) :
+				    NULL;
+
+	if (waiting &&
+	    *waiting >= COP_MAX(cycle->sim->conf.bf_max_job_array_resv, 1))
+		return;
+	while (_is_at_stake(cycle, turn) && _serve(cycle, turn))
+		;
+	if (waiting)
+		*waiting += _is_waiting(turn);
+}
+
 extern void cop_sim_backfill(cop_sim_t *sim)
 {
-	cycle_t cycle = { .sim = sim };
+	cycle_t cycle = { .sim = sim,
+			  .horizon = sim->now + sim->conf.bf_window };
 
 	cycle.line = cop_sim_line_up(sim, &cycle.count);
 	_cut_line(&cycle);
 	_find_room(&cycle);
-	for (size_t i = 0; i < cycle.count && _set_horizon(&cycle, i); i++) {
-		if (!sim->ends_until)
-			sim->ends_until = cycle.horizon;
-		while (_is_at_stake(&cycle, &cycle.line[i]) &&
-		       _serve(&cycle, &cycle.line[i]))
-			;
-	}
+	sim->ends_until = cycle.horizon;
+	for (size_t i = 0; i < cycle.count && _has_hope(&cycle, i); i++)
+		_take_turn(&cycle, &cycle.line[i]);
 	cop_sim_forget_ends(sim);
 	cop_backfill_end_cycle(sim->sched);
-	cop_plans_free(&cycle.plans);
+	cop_plans_destroy(cycle.plans);
 	cop_sort_fini(&cycle.longest);
+	cop_ptrmap_free(&cycle.arrays);
 	free(cycle.at_stake);
 	free(cycle.line);
 }

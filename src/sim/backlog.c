@@ -15,6 +15,7 @@
 struct cop_sim_owner {
 	size_t waiting, in_line;
 	cop_sim_job_t *first, *last; /* set aside; some may have ended */
+	bool is_listed; /* among those that are hiding jobs */
 };
 
 static bool _has_room(const cop_sim_t *sim, const cop_sim_owner_t *owner)
@@ -42,32 +43,9 @@ static cop_sim_owner_t *_find_owner(cop_sim_t *sim, const cop_sim_job_t *job)
 	return owner;
 }
 
-extern void cop_sim_backlog_add(cop_sim_t *sim, cop_sim_job_t *job)
+/* Puts the owner's next jobs in line, as far as there is room. */
+static void _move_up(cop_sim_t *sim, cop_sim_owner_t *owner)
 {
-	cop_sim_owner_t *owner = job->owner = _find_owner(sim, job);
-
-	sim->backlog.busy_owners += !owner->waiting++;
-	job->in_backlog = owner->first || !_has_room(sim, owner);
-	if (!job->in_backlog) {
-		owner->in_line++;
-		sim->backlog.in_line++;
-		return;
-	}
-	*(owner->first ? &owner->last->next_in_backlog : &owner->first) = job;
-	owner->last = job;
-	sim->backlog.was_used = true;
-}
-
-extern void cop_sim_backlog_remove(cop_sim_t *sim, cop_sim_job_t *job)
-{
-	cop_sim_owner_t *owner = job->owner;
-
-	if (!owner)
-		return;
-	owner->in_line -= !job->in_backlog;
-	sim->backlog.in_line -= !job->in_backlog;
-	job->in_backlog = false;
-	job->owner = NULL;
 	while (owner->first && _has_room(sim, owner)) {
 		cop_sim_job_t *next = owner->first;
 
@@ -81,5 +59,45 @@ extern void cop_sim_backlog_remove(cop_sim_t *sim, cop_sim_job_t *job)
 		cop_sim_update(sim, next);
 		sim->backlog.moved_up = true;
 	}
+}
+
+extern void cop_sim_backlog_add(cop_sim_t *sim, cop_sim_job_t *job)
+{
+	cop_sim_owner_t *owner = job->owner = _find_owner(sim, job);
+
+	sim->backlog.busy_owners += !owner->waiting++;
+	job->in_backlog = owner->first || !_has_room(sim, owner);
+	if (!job->in_backlog) {
+		owner->in_line++;
+		sim->backlog.in_line++;
+		return;
+	}
+	*(owner->first ? &owner->last->next_in_backlog : &owner->first) = job;
+	owner->last = job;
+	if (!owner->is_listed)
+		cop_vec_add(&sim->backlog.hiding, owner);
+	owner->is_listed = sim->backlog.was_used = true;
+}
+
+extern void cop_sim_backlog_remove(cop_sim_t *sim, cop_sim_job_t *job)
+{
+	cop_vec_t *hiding = &sim->backlog.hiding;
+	cop_sim_owner_t *owner = job->owner;
+
+	if (!owner)
+		return;
+	owner->in_line -= !job->in_backlog;
+	sim->backlog.in_line -= !job->in_backlog;
+	job->in_backlog = false;
+	job->owner = NULL;
+	_move_up(sim, owner);
 	sim->backlog.busy_owners -= !--owner->waiting;
+	while (hiding->count && sim->backlog.in_line < COP_SIM_LINE) {
+		cop_sim_owner_t *other = hiding->items[hiding->count - 1];
+
+		_move_up(sim, other);
+		other->is_listed = other->first;
+		if (!other->is_listed)
+			cop_vec_truncate(hiding, hiding->count - 1);
+	}
 }

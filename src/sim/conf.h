@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
 	uint32_t age, fair_share, job_size, partition; /* PriorityWeight... */
 	bool favor_small;
+	bool basic; /* priority/basic: a requeued job keeps its place */
 	uint32_t max_age, half_life, calc_period;
 } cop_sim_priority_t;
 
@@ -44,6 +45,7 @@ typedef struct {
 	uint32_t default_queue_depth;
 	uint32_t bf_interval; /* 0 turns backfill off */
 	uint32_t bf_window, bf_resolution;
+	uint32_t bf_max_job_array_resv;
 	uint32_t bf_max_job_test, bf_max_job_user, bf_max_job_part; /* 0: any */
 	cop_sim_priority_t priority;
 } cop_sim_conf_t;
@@ -57,6 +59,7 @@ typedef struct {
 			   .bf_interval = 30,                                  \
 			   .bf_window = 24 * 3600,                             \
 			   .bf_resolution = 60,                                \
+			   .bf_max_job_array_resv = 20,                        \
 			   .bf_max_job_test = 500,                             \
 			   .priority = { .max_age = 7 * 24 * 3600,             \
 					 .half_life = 7 * 24 * 3600,           \

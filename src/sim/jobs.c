@@ -259,6 +259,7 @@ extern void cop_sim_requeue(cop_sim_t *sim, cop_sim_job_t *job)
 			comp->earlier_run += ran;
 			comp->saved += ran - cop_sim_unsaved(sim, comp);
 		}
+		comp->submitted = sim->now;
 		comp->since = sim->now + sim->conf.requeue_delay;
 		cop_sim_enter(sim, comp, cop_sim_reroute(sim, comp), NULL);
 		comp->record->queue_gone = false;

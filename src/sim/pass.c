@@ -6,20 +6,27 @@
 #include "src/common/sched/select.h"
 #include "src/sim/internal.h"
 
-/* Both sorts keep the order of priority, in which the ledger has the jobs. */
+#define MAX_IDLE_PASSES 8
+
+/* Sorts by Slurm's keys, the weakest first. The turns come by priority and id.
+ */
 static void _sort_turns(const cop_sim_t *sim, const cop_sim_turn_t *turns,
 			cop_sort_list_t *list)
 {
 	const cop_sched_t *sched = sim->sched;
 
+	for (size_t i = 0; !sim->conf.priority.basic && i < list->count; i++)
+		list->at[i].key = (uint64_t) ~turns[i].job->spec.priority
+					  << 32 |
+				  (uint32_t) turns[i].job->submitted;
+	cop_sort(list);
 	for (size_t i = 0; sim->partition_count > 1 && i < list->count; i++) {
-		const cop_job_part_t *job_part =
-			&turns[i].job->record->parts[turns[i].part];
+		const cop_sim_turn_t *turn = &turns[list->at[i].id];
+		const char *name = turn->job->record->parts[turn->part]
+					   .assoc->partition->name;
 
 		list->at[i].key = INT32_MAX -
-				  (int64_t) cop_sim_partition(
-					  sim, job_part->assoc->partition->name)
-					  ->tier;
+				  (int64_t) cop_sim_partition(sim, name)->tier;
 	}
 	cop_sort(list);
 	for (size_t i = 0; sched->enforcing && i < list->count; i++) {
@@ -161,13 +168,19 @@ extern cop_sim_try_t cop_sim_try(cop_sim_t *sim, cop_sim_job_t *job,
 	return result;
 }
 
+/* A pass that starts nothing may ask for the same again, and is not heard for
+ * ever. */
 extern bool cop_sim_pass(cop_sim_t *sim, uint32_t depth)
 {
 	bool cut_short;
+	int idle = 0;
 
 	do {
+		size_t running = sim->ledger->running.count;
+
 		sim->pass_wanted = sim->backlog.moved_up = false;
 		cut_short = _run_pass(sim, depth);
-	} while (sim->pass_wanted);
+		idle = sim->ledger->running.count == running ? idle + 1 : 0;
+	} while (sim->pass_wanted && idle < MAX_IDLE_PASSES);
 	return cut_short;
 }

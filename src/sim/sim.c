@@ -110,7 +110,7 @@ static void _tick(cop_sim_t *sim, bool follows_up)
 	cop_sim_recalculate(sim);
 	if (refresh <= sim->now && !(follows_up && lazy))
 		cop_sim_refresh(sim);
-	else if (!lazy)
+	else if (!lazy || !follows_up)
 		sim->tick_due = refresh;
 	if (sim->no_claims)
 		return;
@@ -228,6 +228,7 @@ extern void cop_sim_destroy(cop_sim_t *sim)
 	cop_sort_fini(&sim->ends);
 	cop_vec_free(&sim->unexamined, NULL);
 	cop_map_free(&sim->backlog.owners, free);
+	cop_vec_free(&sim->backlog.hiding, NULL);
 	cop_map_free(&sim->fair.by_name, free);
 	cop_vec_free(&sim->fair.accounts, NULL);
 	cop_vec_free(&sim->fair.users, NULL);

@@ -43,6 +43,7 @@ typedef struct {
 	bool reserved; /* whichever nodes it gets count as its reservation's */
 
 	uint32_t tasks; /* above 1 for an array */
+	const void *array; /* the same in tasks that are submitted one by one */
 	uint32_t priority; /* unless slurm.conf has weights */
 	time_t begin; /* the job is not eligible before this */
 	uint32_t time_limit; /* seconds, as all times here; 0 for none */
@@ -76,7 +77,7 @@ typedef struct cop_sim_job {
 	struct cop_sim_job *leader; /* NULL but in a later component */
 	const char *partition; /* of its last run */
 
-	time_t submitted;
+	time_t submitted; /* as in Slurm, anew with each requeue */
 	time_t since; /* when it started, or else when it may start */
 	time_t killed_at; /* the end of its grace; 0 unless it is a victim */
 	time_t ended;
@@ -137,6 +138,7 @@ typedef struct {
 
 typedef struct {
 	cop_map_t owners;
+	cop_vec_t hiding; /* the owners that may have jobs set aside */
 	size_t in_line, busy_owners;
 	bool moved_up; /* a job has joined the line during this pass */
 	bool was_used; /* some job has been set aside */

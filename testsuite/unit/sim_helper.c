@@ -80,6 +80,7 @@ extern void open_cluster(const char *conf, uint32_t nodes, int cpus)
 	sim->conf.bf_window = 0;
 	sim->conf.bf_resolution = sim->conf.sched_interval = 1;
 	sim->conf.batch_sched_delay = 0;
+	sim->conf.priority.basic = true;
 	sim->hooks.pick = _pick;
 	load_policy(conf);
 }

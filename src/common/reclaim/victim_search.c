@@ -218,6 +218,7 @@ static bool _confirm_again(cop_victim_search_t *search,
 /*
  * The only jobs above a target may have run for days, while others that borrow
  * have just started. Takes those instead, if that saves most of the work.
+ * Balancing would only take the spared jobs afterwards.
  * RET whether the selector still agrees
  */
 static bool _spare_long_runs(cop_victim_search_t *search, cop_vec_t *victims)
@@ -226,8 +227,9 @@ static bool _spare_long_runs(cop_victim_search_t *search, cop_vec_t *victims)
 	double bound = fmin(loss / 2, loss - size * WORTH_SAVING);
 	cop_vec_t others = { 0 };
 
-	if (bound <= 0 || _deepest(search) == COP_TO_TARGET ||
-	    victims->count > MAX_SPARED || _is_overdue(search))
+	if (bound <= 0 || search->ledger->policy->balance ||
+	    _deepest(search) == COP_TO_TARGET || victims->count > MAX_SPARED ||
+	    _is_overdue(search))
 		return true;
 	if (_choose_at_depth(search, COP_TO_GUARANTEE, &others) &&
 	    _loss(&others, &other_size) < bound) {
