@@ -232,11 +232,83 @@ START_TEST(backlog_keeps_the_order_and_hides_no_owner)
 	run_for(1);
 	check_ledger();
 	ck_assert(runs(late));
-	ck_assert_uint_eq(sim->ledger->aside.count, count - COP_SIM_LINE);
+	ck_assert_uint_eq(sim->ledger->aside.count, count - COP_SIM_LINE - 1);
 	cop_sim_run_until(sim, COP_NEVER);
 	for (uint32_t id = 1; id <= count; id++)
 		ck_assert_int_eq(cop_sim_job(sim, id)->ended,
 				 START_TIME + 1 + 10 * id);
+}
+END_TEST
+
+START_TEST(backlog_comes_back_in_line_as_other_owners_leave_it)
+{
+	cop_sim_job_t *hidden;
+
+	open_cluster("Limit=Running User=bob Max=cpu=2\n", 1, 4);
+	PUT(0, .user = "bob");
+	for (int i = 0; i < COP_SIM_LINE; i++)
+		SUBMIT(.cpus = 3, .run_time = 1);
+	for (int i = 0; i < COP_SIM_LINE / 2; i++)
+		SUBMIT(.user = "bob", .cpus = 2);
+	hidden = SUBMIT(.user = "bob");
+	ck_assert(hidden->in_backlog);
+	run_for(COP_SIM_LINE + 5);
+	ck_assert(runs(hidden));
+}
+END_TEST
+
+START_TEST(requeued_job_loses_its_place_except_under_priority_basic)
+{
+	for (int basic = 0; basic < 2; basic++) {
+		cop_sim_job_t *old, *new;
+
+		open_cluster("", 1, 1);
+		sim->conf.priority.basic = basic;
+		old = PUT(0, .user = "bob");
+		SUBMIT(.run_time = 50);
+		new = SUBMIT(.user = "bob");
+		run_for(10);
+		cop_sim_requeue(sim, old);
+		run_for(100);
+		ck_assert(runs(basic ? old : new));
+	}
+}
+END_TEST
+
+/* The long job would have been planned on the idle node, but for the wide one.
+ */
+START_TEST(backfill_plans_far_enough_to_keep_a_long_job_back)
+{
+	cop_sim_job_t *quick;
+
+	open_cluster("", 3, 1);
+	sim->conf.bf_window = DAY;
+	PUT(1, .time_limit = 100);
+	PUT(2, .time_limit = 9000);
+	SUBMIT(.nodes = 3, .time_limit = 10);
+	SUBMIT(.nodes = 2, .time_limit = 20000);
+	quick = SUBMIT(.time_limit = 200);
+	run_for(1);
+	ck_assert(runs(quick));
+}
+END_TEST
+
+START_TEST(backfill_plans_only_the_first_tasks_of_an_array)
+{
+	for (uint32_t planned = 1; planned <= 2; planned++) {
+		cop_sim_job_t *slow;
+
+		open_cluster("", 2, 2);
+		sim->conf.bf_window = DAY;
+		sim->conf.bf_max_job_array_resv = planned;
+		PUT(0, .cpus = 2, .time_limit = 100);
+		PUT(1, .time_limit = 200);
+		for (int task = 0; task < 2; task++)
+			SUBMIT(.cpus = 2, .time_limit = 900, .array = &planned);
+		slow = SUBMIT(.time_limit = 500);
+		run_for(1);
+		ck_assert(runs(slow) == (planned == 1));
+	}
 }
 END_TEST
 
@@ -311,6 +383,10 @@ extern Suite *unit_suite(void)
 		backlog_keeps_the_order_and_hides_no_owner,
 		backfill_plans_the_same_start_on_few_nodes_and_on_many,
 		selector_takes_light_nodes_whole_cores_and_memory_by_cpu,
+		backlog_comes_back_in_line_as_other_owners_leave_it,
+		requeued_job_loses_its_place_except_under_priority_basic,
+		backfill_plans_far_enough_to_keep_a_long_job_back,
+		backfill_plans_only_the_first_tasks_of_an_array,
 		blocked_claim_costs_a_lazy_sim_no_steps,
 	};
 

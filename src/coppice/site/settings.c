@@ -67,6 +67,9 @@ static void _read_backfill(cop_site_reader_t *reader, const char *list)
 					 conf->bf_resolution);
 	conf->bf_max_job_test = _parameter(reader, list, "bf_max_job_test", 1,
 					   MAX_JOB_TEST, conf->bf_max_job_test);
+	conf->bf_max_job_array_resv =
+		_parameter(reader, list, "bf_max_job_array_resv", 0, 1000,
+			   conf->bf_max_job_array_resv);
 	conf->bf_max_job_user =
 		_parameter(reader, list, "bf_max_job_user", 0, MAX_JOB_TEST, 0);
 	conf->bf_max_job_part =
@@ -92,7 +95,9 @@ static void _read_priority(cop_site_reader_t *reader)
 	cop_sim_priority_t *priority = &reader->site->conf.priority;
 	uint32_t max_age, calc_period;
 
-	if (strcasestr(cop_site_text(globals, "PriorityType"), "basic"))
+	priority->basic =
+		strcasestr(cop_site_text(globals, "PriorityType"), "basic");
+	if (priority->basic)
 		return;
 	priority->age = _weight(reader, "PriorityWeightAge");
 	priority->fair_share = _weight(reader, "PriorityWeightFairshare");

@@ -13,13 +13,14 @@ static const struct {
 } options[] = {
 	{ "AccountingStorageEnforce", "limits,safe,all" },
 	{ "PreemptMode", "GANG,SUSPEND" },
+	{ "PreemptParameters", "min_exempt_priority" },
 	{ "PriorityFlags",
 	  "ACCRUE_ALWAYS,DEPTH_OBLIVIOUS,INCR_ONLY,MAX_TRES,MAX_TRES_GRES,"
 	  "NO_FAIR_TREE,NO_NORMAL_ALL,NO_NORMAL_PART,SMALL_RELATIVE_TO_TIME" },
 	{ "SchedulerParameters",
 	  "bf_busy_nodes,bf_hetjob_immediate,bf_hetjob_prio,"
 	  "bf_job_part_count_reserve,bf_licenses,bf_max_job_assoc,"
-	  "bf_max_job_start,bf_max_job_user_part,bf_min_age_reserve,"
+	  "bf_max_job_start,bf_max_job_user_part,bf_max_time,bf_min_age_reserve,"
 	  "bf_min_prio_reserve,bf_one_resv_per_job,bf_window_linear,defer,"
 	  "defer_batch,pack_serial_at_end,partition_job_depth,"
 	  "sched_max_job_start" },
@@ -27,10 +28,14 @@ static const struct {
 	{ "TopologyParam", "Dragonfly,SwitchAsNodeRank,TopoOptional" },
 };
 
-static const char *const priority_keys[] = { "PriorityWeightAssoc",
-					     "PriorityWeightQOS",
-					     "PriorityWeightTRES",
-					     "PrioritySiteFactorPlugin", NULL };
+static const char *const priority_keys[] = {
+	"PriorityWeightAssoc",	    "PriorityWeightQOS",
+	"PriorityWeightTRES",	    "PrioritySiteFactorPlugin",
+	"PriorityUsageResetPeriod", NULL
+};
+
+static const char *const time_keys[] = { "CompleteWait", "OverTimeLimit",
+					 NULL };
 
 static const char *const node_keys[] = { "RestrictedCoresPerGPU", "Topology",
 					 NULL };
@@ -104,17 +109,15 @@ static void _note_lines(cop_site_reader_t *reader, const char *head,
 	_note_found(reader, subject, &found);
 }
 
-static void _note_priority(cop_site_reader_t *reader)
+static void _note_globals(cop_site_reader_t *reader, const char *subject,
+			  const char *const *keys)
 {
 	cop_vec_t found = { 0 };
 
-	if (strcasestr(cop_site_text(&reader->globals, "PriorityType"),
-		       "basic"))
-		return;
-	for (const char *const *key = priority_keys; *key; key++)
-		if (_is_set(&reader->globals, *key))
-			cop_vec_add(&found, *key);
-	_note_found(reader, "a job's priority", &found);
+	for (; *keys; keys++)
+		if (_is_set(&reader->globals, *keys))
+			cop_vec_add(&found, *keys);
+	_note_found(reader, subject, &found);
 }
 
 static void _note_sharing(cop_site_reader_t *reader,
@@ -142,7 +145,9 @@ extern void cop_site_note_unmodelled(cop_site_reader_t *reader)
 
 	for (size_t i = 0; i < COP_COUNT(options); i++)
 		_note_options(reader, options[i].key, options[i].words);
-	_note_priority(reader);
+	if (!strcasestr(cop_site_text(globals, "PriorityType"), "basic"))
+		_note_globals(reader, "a job's priority", priority_keys);
+	_note_globals(reader, "a job's end", time_keys);
 	_note_lines(reader, "NodeName", "the keys of nodes", node_keys);
 	_note_lines(reader, "PartitionName", "the keys of partitions",
 		    partition_keys);
