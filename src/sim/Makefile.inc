@@ -12,6 +12,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/internal.h \
 	src/sim/jobs.c \
 	src/sim/load.c \
+	src/sim/misfit.c \
 	src/sim/nodes.c \
 	src/sim/pass.c \
 	src/sim/placement.c \

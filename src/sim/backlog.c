@@ -30,9 +30,14 @@ static bool _has_room(const cop_sim_t *sim, const cop_sim_owner_t *owner)
 static cop_sim_owner_t *_find_owner(cop_sim_t *sim, const cop_sim_job_t *job)
 {
 	const cop_sim_spec_t *spec = &job->spec;
-	char *key = cop_format("%s\n%s\n%s", spec->user,
+	const cop_queue_conf_t *queue = job->record->parts->assoc->queue->conf;
+	/* These rules may stop a long job for good, and not a short one. */
+	bool time_counts = sim->policy->windows.count ||
+			   queue->borrow_max_time != COP_UNLIMITED;
+	char *key = cop_format("%s\n%s\n%s\n%u", spec->user,
 			       job->queue ? job->queue : "",
-			       spec->partitions ? spec->partitions : "");
+			       spec->partitions ? spec->partitions : "",
+			       time_counts ? spec->time_limit : 0);
 	cop_sim_owner_t *owner = cop_map_get_name(&sim->backlog.owners, key);
 
 	if (!owner) {

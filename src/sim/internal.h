@@ -18,6 +18,10 @@ extern bool cop_sim_add_tres(const cop_resources_t *resources, int gpus,
 			     const char *gpu_type, const char *gres,
 			     const char *licenses, cop_tres_t *tres);
 
+/* RET a new string that names what of the spec resources lacks, or NULL */
+extern char *cop_sim_explain_unknown(const cop_resources_t *resources,
+				     const cop_sim_spec_t *spec);
+
 /* Adds to resources all that the cluster has. */
 extern void cop_sim_name_resources(const cop_sim_t *sim,
 				   cop_resources_t *resources);

@@ -195,6 +195,23 @@ extern bool cop_sim_add_tres(const cop_resources_t *resources, int gpus,
 	return known;
 }
 
+extern char *cop_sim_explain_unknown(const cop_resources_t *resources,
+				     const cop_sim_spec_t *spec)
+{
+	cop_vec_t counts = { 0 };
+	char *cause = NULL;
+
+	_list_counts(spec->gpus, spec->gpu_type, spec->gres, spec->licenses,
+		     &counts);
+	COP_EACH (const named_count_t, item, &counts)
+		if (!cause && cop_resources_find(resources, item->name) < 0)
+			cause = cop_format(
+				"the cluster has no such GRES or licence: %s",
+				item->name);
+	cop_vec_free(&counts, _free_count);
+	return cause;
+}
+
 extern void cop_sim_name_resources(const cop_sim_t *sim,
 				   cop_resources_t *resources)
 {

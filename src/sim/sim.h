@@ -273,6 +273,9 @@ extern const cop_sim_partition_t *cop_sim_partition(const cop_sim_t *sim,
 extern cop_sim_job_t *cop_sim_submit(cop_sim_t *sim,
 				     const cop_sim_spec_t *spec);
 
+/* RET NULL, or a new string: why a waiting job is too large ever to start */
+extern char *cop_sim_explain_misfit(cop_sim_t *sim, const cop_sim_job_t *job);
+
 /* Makes comp a component of a heterogeneous job. */
 extern void cop_sim_join(cop_sim_t *sim, cop_sim_job_t *leader,
 			 cop_sim_job_t *comp);

@@ -108,7 +108,7 @@ static char *_read_options(cop_sim_t *sim, cop_sim_job_t *job)
 	if (!known || !job->part_count)
 		return cop_strdup("the cluster has no such partition");
 	if (!cop_sim_read_tres(sim, job))
-		return cop_strdup("the cluster has no such GRES or licence");
+		return cop_sim_explain_unknown(&sim->policy->resources, spec);
 	return NULL;
 }
 

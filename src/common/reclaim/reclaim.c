@@ -314,6 +314,14 @@ static void _put_off(cop_claimant_t *claimant, time_t now)
 			COP_MIN(claimant->next_try, claimant->victims_after);
 }
 
+/* RET whether time alone does not remove the obstacle */
+static bool _lasts_until_change(cop_obstacle_t obstacle)
+{
+	return obstacle == COP_OBSTACLE_GUARANTEE ||
+	       obstacle == COP_OBSTACLE_PROTECTED ||
+	       obstacle == COP_OBSTACLE_EXPRESS || obstacle == COP_OBSTACLE_FIT;
+}
+
 /* RET whether the job has gained a claim */
 static bool _serve(cop_reclaim_t *reclaim, cop_job_t *job)
 {
@@ -332,10 +340,7 @@ static bool _serve(cop_reclaim_t *reclaim, cop_job_t *job)
 	else
 		served = _fits_round(&plan);
 	claimant->tried_at_change =
-		claimant->obstacle == COP_OBSTACLE_GUARANTEE ||
-				claimant->obstacle == COP_OBSTACLE_PROTECTED ?
-			_changes(reclaim) :
-			0;
+		_lasts_until_change(claimant->obstacle) ? _changes(reclaim) : 0;
 	reclaim->unsettled |= was_blocked != cop_claimant_is_blocked(claimant);
 
 	COP_EACH_HET_COMP (comp, job) {

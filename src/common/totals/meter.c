@@ -238,19 +238,32 @@ extern void cop_meter_destroy(cop_meter_t *meter)
 	free(meter);
 }
 
+extern void cop_meter_read(cop_meter_t *meter)
+{
+	COP_EACH (cop_gauge_t, gauge, &meter->stale)
+		cop_gauge_read(gauge, meter->now);
+	cop_vec_truncate(&meter->stale, 0);
+}
+
+extern void cop_meter_catch_up(cop_meter_t *meter, time_t until)
+{
+	const cop_totals_t *totals = meter->totals;
+
+	while (meter->step_ends <= until) {
+		meter->now = meter->step_ends;
+		cop_meter_flush(meter);
+		meter->step_ends =
+			cop_totals_floor(totals, meter->now) + totals->step;
+	}
+	meter->now = COP_MAX(meter->now, until);
+}
+
 extern void cop_meter_advance(cop_meter_t *meter, time_t until)
 {
 	if (until <= meter->now)
 		return;
-	COP_EACH (cop_gauge_t, gauge, &meter->stale)
-		cop_gauge_read(gauge, meter->now);
-	cop_vec_truncate(&meter->stale, 0);
-	while (meter->step_ends <= until) {
-		meter->now = meter->step_ends;
-		cop_meter_flush(meter);
-		meter->step_ends += meter->totals->step;
-	}
-	meter->now = until;
+	cop_meter_read(meter);
+	cop_meter_catch_up(meter, until);
 }
 
 extern void cop_meter_flush(cop_meter_t *meter)
@@ -305,4 +318,16 @@ extern void cop_meter_amend_use(cop_meter_t *meter, const cop_job_t *job,
 				int64_t seconds)
 {
 	_add_amounts(meter, job, COP_TOTAL_USED, seconds);
+}
+
+extern void cop_meter_take_back(cop_meter_t *meter, const cop_job_t *job,
+				int64_t seconds)
+{
+	cop_gauge_t *gauge = _gauge(meter, job->parts->assoc->share);
+	const cop_tres_t *held = job->alloc->total;
+
+	_add_amounts(meter, job, COP_TOTAL_USED, -seconds);
+	COP_EACH_BIT (r, held->has & meter->resources)
+		gauge->dials[r].sums[COP_TOTAL_BORROWED] -=
+			fmin(held->of[r], gauge->dials[r].borrowed) * seconds;
 }

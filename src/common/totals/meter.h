@@ -27,6 +27,11 @@ extern void cop_meter_destroy(cop_meter_t *meter);
 /* Accrues the ledger's present state up to that time, unless it is past. */
 extern void cop_meter_advance(cop_meter_t *meter, time_t until);
 
+/* Its two halves: take the ledger's state, and accrue the last that was taken
+ */
+extern void cop_meter_read(cop_meter_t *meter);
+extern void cop_meter_catch_up(cop_meter_t *meter, time_t until);
+
 /* Brings the totals up to the meter's clock. Call it before they are read. */
 extern void cop_meter_flush(cop_meter_t *meter);
 
@@ -43,6 +48,10 @@ extern void cop_meter_note_preemption(cop_meter_t *meter, const cop_job_t *job,
 
 /* Adds to the job's use the seconds that the ledger missed; may be below 0. */
 extern void cop_meter_amend_use(cop_meter_t *meter, const cop_job_t *job,
+				int64_t seconds);
+
+/* Takes the job's last seconds off what its queue has used and borrowed. */
+extern void cop_meter_take_back(cop_meter_t *meter, const cop_job_t *job,
 				int64_t seconds);
 
 #endif

@@ -102,6 +102,24 @@ static void _merge_row(cop_totals_t *totals, const cop_totals_row_t *other,
 	cop_cells_free(&part.cells);
 }
 
+/* IN old_step - the span's own, which divides that of the totals */
+static void _add_in_longer_steps(const cop_totals_t *totals,
+				 cop_totals_row_t *row, const cop_span_t *span,
+				 int64_t old_step)
+{
+	time_t end = span->start + span->steps * old_step;
+
+	for (time_t from = span->start, to; from < end; from = to) {
+		cop_span_t part = { cop_totals_floor(totals, from), 1, { 0 } };
+
+		to = COP_MIN(part.start + totals->step, end);
+		cop_cells_add_all(&part.cells, &span->cells,
+				  (to - from) / old_step);
+		cop_totals_add(totals, row, &part);
+		cop_cells_free(&part.cells);
+	}
+}
+
 extern cop_totals_t *cop_totals_create(time_t start, int64_t step)
 {
 	cop_totals_t *totals = cop_calloc(1, sizeof(*totals));
@@ -133,6 +151,21 @@ extern int64_t cop_totals_step_for(int64_t seconds)
 		if (seconds / steps[i] <= MAX_STEPS)
 			return steps[i];
 	return (seconds / MAX_STEPS / COP_DAY + 1) * COP_DAY;
+}
+
+extern void cop_totals_coarsen(cop_totals_t *totals, int64_t step)
+{
+	int64_t old_step = totals->step;
+
+	totals->step = (step + old_step - 1) / old_step * old_step;
+	COP_EACH (cop_totals_row_t, row, &totals->rows) {
+		cop_vec_t spans = row->spans;
+
+		row->spans = (cop_vec_t){ 0 };
+		COP_EACH (const cop_span_t, span, &spans)
+			_add_in_longer_steps(totals, row, span, old_step);
+		cop_vec_free(&spans, _free_span);
+	}
 }
 
 extern cop_totals_row_t *cop_totals_row(cop_totals_t *totals, const char *pool,

@@ -51,6 +51,9 @@ extern void cop_totals_destroy(cop_totals_t *totals);
  */
 extern int64_t cop_totals_step_for(int64_t seconds);
 
+/* Joins the steps into ones that are at least that long. */
+extern void cop_totals_coarsen(cop_totals_t *totals, int64_t step);
+
 /* RET the start of the step that has this time */
 static inline time_t cop_totals_floor(const cop_totals_t *totals, time_t time)
 {

@@ -17,6 +17,10 @@ src_coppice_coppice_SOURCES += \
 	src/coppice/replay/replay.h \
 	src/coppice/replay/runs.c \
 	src/coppice/replay/runs.h \
+	src/coppice/replay/shape.c \
+	src/coppice/replay/shape.h \
 	src/coppice/replay/spec.c \
-	src/coppice/replay/spec.h
+	src/coppice/replay/spec.h \
+	src/coppice/replay/unknown.c \
+	src/coppice/replay/unknown.h
 src_coppice_coppice_LDADD += src/sim/libsim.la src/common/libcommon.la

@@ -10,12 +10,33 @@
 /* A refusal may name the user, so there could be as many causes as jobs. */
 #define MAX_CAUSES 50
 
+/* A column may last this many times as long as its totals' step was meant for.
+ */
+#define MAX_STRETCH 4
+
+/* Limits and windows can make a column last far longer than its history. */
+static void _fit_step(cop_totals_t *totals, time_t until)
+{
+	int64_t step =
+		cop_totals_step_for((until - totals->start) / MAX_STRETCH);
+
+	if (step > totals->step)
+		cop_totals_coarsen(totals,
+				   cop_totals_step_for(until - totals->start));
+}
+
+/* Idle time after the last submission counts only if a job starts after it. */
 static void _advance(cop_sim_t *sim, time_t until)
 {
 	const cop_column_t *column = sim->hooks.arg;
 
-	if (sim->live.count || !column->all_submitted)
+	if (sim->ledger->running.count || !column->all_submitted) {
+		_fit_step(column->totals, until);
+		cop_meter_catch_up(column->meter, sim->now);
 		cop_meter_advance(column->meter, until);
+	} else if (cop_meter_time(column->meter) == sim->now) {
+		cop_meter_read(column->meter);
+	}
 }
 
 static cop_sim_t *_create_sim(const cop_site_t *site, time_t now)
@@ -47,6 +68,7 @@ extern cop_column_t *cop_column_open(cop_replay_t *replay, const char *name,
 	*column = (cop_column_t){
 		.replay = replay,
 		.name = name,
+		.policy = policy,
 		.fates = cop_calloc(replay->jobs.count, sizeof(cop_fate_t)),
 		.totals = cop_totals_create(
 			replay->start,
@@ -74,8 +96,8 @@ extern void cop_column_note_run(cop_column_t *column, const cop_sim_job_t *job,
 		column->replay, cop_strdup(record->parts->assoc->queue->name));
 	column->end = COP_MAX(column->end, column->sim->now);
 	/* The model has no run shorter than a second. */
-	if (run->end == run->start)
-		cop_meter_amend_use(column->meter, record, -1);
+	if (run->end == run->start && column->sim->now > job->since)
+		cop_meter_take_back(column->meter, record, 1);
 	if (run->preempted) {
 		fate->preemptions++;
 		cop_meter_note_preemption(column->meter, record, run->lost);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
 	cop_replay_t *replay;
 	const char *name;
+	const cop_policy_t *policy;
 	bool recorded;
 
 	cop_fate_t *fates; /* as the replay's jobs */

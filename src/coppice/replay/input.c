@@ -53,6 +53,7 @@ static cop_site_t *_site_of_trace(const cop_history_t *history)
 	uint32_t nodes = history->trace_nodes ? history->trace_nodes : cpus;
 	cop_site_t *site;
 
+	nodes = COP_MAX(nodes, (cpus - 1) / UINT16_MAX + 1);
 	nodes = COP_MIN(COP_MIN(nodes, cpus), MAX_TRACE_NODES);
 	site = cop_site_create(nodes, (int) (cpus / nodes));
 	for (uint32_t i = 0; i < cpus % nodes; i++)
@@ -78,6 +79,9 @@ static int _read_site(cop_replay_t *replay, const char *path)
 	if (!replay->site)
 		cop_complain("%s%s", error,
 			     path ? "" : "; name a slurm.conf with --cluster");
+	else if (replay->site->partition_count == 1)
+		replay->site->default_partition =
+			replay->site->partitions->name;
 	free(error);
 	return replay->site ? 0 : -1;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "src/coppice/replay/spec.h"
+#include "src/coppice/replay/unknown.h"
 
 static const char not_modelled[] =
 	"Not modelled: slurmdbd's limits and priorities, reservations, "
@@ -22,12 +23,14 @@ static void _note_count(json_object *notes, const char *prefix, size_t count,
 
 static void _note_jobs(const cop_replay_t *replay, json_object *notes)
 {
-	size_t reserved = 0, expressions = 0, uneven = 0;
+	size_t reserved = 0, expressions = 0, uneven = 0, remote = 0;
 
 	COP_EACH (const cop_past_job_t, job, &replay->jobs) {
 		reserved += job->reservation != NULL;
 		expressions += cop_spec_is_expression(job->constraints);
 		uneven += job->nodes && job->gpus % job->nodes;
+		remote += cop_spec_has_remote_license(replay->site,
+						      job->licenses);
 	}
 	_note_count(notes, "", reserved,
 		    "of a reservation had to compete with all others.");
@@ -37,12 +40,17 @@ static void _note_jobs(const cop_replay_t *replay, json_object *notes)
 	_note_count(
 		notes, "", uneven,
 		"whose GPUs do not divide by its nodes got the larger part on each node.");
+	_note_count(notes, "", remote,
+		    "with a licence of slurmdbd's never waited for it.");
 }
 
 static void _note_column(const cop_column_t *column, json_object *notes)
 {
 	char *prefix = cop_format("Under %s, ", column->name);
 
+	if (!column->recorded)
+		cop_replay_note_unknown(column->replay->site, column->policy,
+					notes);
 	_note_count(notes, prefix, column->cut_short,
 		    "met the queue's time limit, and ended early.");
 	_note_count(

@@ -10,7 +10,8 @@
 #define DAY ((time_t) 24 * 3600)
 
 /* Jobs that still wait after so long on an idle cluster will never start. */
-#define PATIENCE (40 * DAY)
+#define PATIENCE DAY
+#define PATIENCE_WITH_WINDOWS (40 * DAY)
 
 static void _stopping(cop_sim_t *sim, const cop_sim_job_t *job)
 {
@@ -23,7 +24,10 @@ static void _stopping(cop_sim_t *sim, const cop_sim_job_t *job)
 			      .preempted = cop_sim_is_cut_off(sim, job),
 			      .lost = cop_sim_unsaved(sim, job) };
 
-	if (!past->run_time && !run.preempted) {
+	/* Backfill takes a component back if a later one cannot start. */
+	if (!run.preempted && run.end == run.start)
+		return;
+	if (!past->run_time && !run.preempted && done == 1) {
 		run.end = run.start;
 		done = 0;
 	}
@@ -80,9 +84,11 @@ static void _submit(cop_column_t *column, cop_fate_t *fates, size_t count)
 
 	for (size_t i = 0; i < count; i++)
 		run_time = COP_MAX(run_time, fates[i].job->run_time);
+	if (count > 1 && !column->sim->conf.bf_interval)
+		cause = "only backfill starts a heterogeneous job, and slurm.conf turns it off";
 	for (size_t i = 0; i < count && !cause; i++)
 		cause = _submit_comp(column, &fates[i], run_time, &leader);
-	if (!cause) {
+	if (!cause && leader) {
 		COP_EACH_HET_COMP (comp, leader->record)
 			cop_meter_note_job(column->meter, comp);
 		return;
@@ -107,34 +113,20 @@ static void _give_up(cop_column_t *column, cop_sim_job_t *job,
 	cop_sim_end(column->sim, job);
 }
 
-/* RET NULL, or why the job would not start even on the idle cluster */
-static const char *_misfit(const cop_job_t *job)
-{
-	bool kept_off = false;
-
-	for (size_t i = 0; i < job->part_count; i++) {
-		if (!job->parts[i].unreachable)
-			return NULL;
-		kept_off |= job->parts[i].kept_off_by != NULL;
-	}
-	if (kept_off)
-		return "the job fits only on nodes that are kept from its queue";
-	if (job->parts->assoc->queue->nodes_queue)
-		return "the job does not fit on the Nodes of its queue";
-	return "the job is too large for its partition, or no nodes there have what it asks for";
-}
-
-/* Such jobs would stay in line to the end, and use up Submitted limits. */
+/* Such jobs would fill the line to the end, and use up Submitted limits. */
 static void _drop_misfits(cop_column_t *column, size_t first_new)
 {
-	const cop_vec_t *jobs = &column->sim->jobs;
+	cop_sim_t *sim = column->sim;
 
-	for (size_t i = first_new; i < jobs->count; i++) {
-		cop_sim_job_t *job = jobs->items[i];
-		const char *cause;
+	for (size_t i = first_new; i < sim->jobs.count; i++) {
+		cop_sim_job_t *job = sim->jobs.items[i];
+		char *cause;
 
-		if (job->record && (cause = _misfit(job->record)))
+		if (!job->record || job->state != COP_WAITING)
+			continue;
+		if ((cause = cop_sim_explain_misfit(sim, job)))
 			_give_up(column, job, cause);
+		free(cause);
 	}
 }
 
@@ -159,23 +151,55 @@ static void _submit_all(cop_column_t *column)
 	column->end = sim->now;
 }
 
-static void _drop_stuck(cop_column_t *column)
+static void _drop_stuck(cop_column_t *column, cop_sim_job_t *job)
+{
+	cop_ledger_t *ledger = column->sim->ledger;
+	cop_verdict_t verdict;
+	char *cause;
+
+	if (!cop_limits_check_job(ledger, job->record, &verdict))
+		cause = cop_verdict_text(ledger, &verdict);
+	else if (job->record->next_comp)
+		cause = cop_strdup(
+			"the job's components found no room together on the idle cluster");
+	else if (job->in_backlog)
+		cause = cop_strdup(
+			"the model never saw the job, behind many of its user's that could not start");
+	else
+		cause = cop_strdup("the job found no room on the idle cluster");
+	_give_up(column, job, cause);
+	free(cause);
+}
+
+/* Runs until no job is left, or none has run for long since that time. */
+static void _run_out(cop_column_t *column, time_t since)
+{
+	cop_sim_t *sim = column->sim;
+	time_t patience =
+		sim->policy->windows.count ? PATIENCE_WITH_WINDOWS : PATIENCE;
+
+	patience += sim->conf.requeue_delay;
+	while (sim->live.count &&
+	       (sim->ledger->running.count ||
+		sim->now < COP_MAX(column->end, since) + patience))
+		cop_sim_run_until(sim, sim->now + DAY);
+}
+
+/* A heterogeneous job that is stuck may hold nodes, and so keep others back. */
+static void _finish(cop_column_t *column)
 {
 	cop_sim_t *sim = column->sim;
 
-	while (sim->live.count) {
-		cop_sim_job_t *job = sim->live.items[0];
-		cop_verdict_t verdict;
-		char *cause =
-			cop_limits_check_job(sim->ledger, job->record,
-					     &verdict) ?
-				cop_strdup(
-					"the job found no room on the idle cluster") :
-				cop_verdict_text(sim->ledger, &verdict);
-
-		_give_up(column, job, cause);
-		free(cause);
-	}
+	_run_out(column, column->replay->end);
+	COP_EACH (cop_sim_job_t, job, &sim->jobs)
+		if (job->record && job->record->next_comp)
+			_drop_stuck(column, job);
+	_run_out(column, sim->now);
+	COP_EACH (cop_sim_job_t, job, &sim->jobs)
+		if (job->record && job->in_backlog)
+			_drop_stuck(column, job);
+	while (sim->live.count)
+		_drop_stuck(column, sim->live.items[0]);
 }
 
 extern cop_column_t *cop_column_play(cop_replay_t *replay, const char *name,
@@ -187,11 +211,7 @@ extern cop_column_t *cop_column_play(cop_replay_t *replay, const char *name,
 	sim->hooks.stopping = _stopping;
 	cop_progress_start(name, replay->jobs.count);
 	_submit_all(column);
-	while (sim->live.count &&
-	       (sim->ledger->running.count ||
-		sim->now < COP_MAX(column->end, replay->end) + PATIENCE))
-		cop_sim_run_until(sim, sim->now + DAY);
-	_drop_stuck(column);
+	_finish(column);
 	cop_progress_end();
 	cop_column_close(column);
 	return column;

@@ -4,9 +4,11 @@
  * Each recorded run is put on the model at its time, with no scheduler and
  * whether or not there is room.
  */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/common/conf/value.h"
 #include "src/coppice/replay/column.h"
 #include "src/coppice/replay/progress.h"
 #include "src/coppice/replay/spec.h"
@@ -77,10 +79,12 @@ static recorded_run_t *_list_runs(const cop_column_t *column, size_t *count)
 static uint32_t _take_listed(recorder_t *recorder, const char *list,
 			     uint32_t most)
 {
-	hostlist_t *hosts = list ? slurm_hostlist_create(list) : NULL;
+	hostlist_t *hosts;
 	char *name;
 
-	if (!hosts)
+	/* libslurm would complain of a bad list on standard error. */
+	if (!list || cop_value_hosts(list, NULL) < 0 ||
+	    !(hosts = slurm_hostlist_create(list)))
 		return 0;
 	for (uint32_t i = 0; i < most && (name = slurm_hostlist_shift(hosts));
 	     i++) {
@@ -106,8 +110,9 @@ static uint32_t _take_nodes(recorder_t *recorder,
 				      wanted ? wanted : all);
 
 	while (count < COP_MAX(wanted, 1)) {
-		uint32_t node = recorder->next_node++ % all;
+		uint32_t node = recorder->next_node;
 
+		recorder->next_node = node + 1 < all ? node + 1 : 0;
 		count += !cop_nodes_has(recorder->taken, node);
 		cop_nodes_add(recorder->taken, node);
 	}
@@ -140,6 +145,9 @@ static void _start(recorder_t *recorder, const recorded_run_t *recorded)
 	cop_sim_spec_t spec;
 	cop_sim_job_t *job;
 
+	/* Fewer nodes keep the sum of GPUs true, since each gets as many. */
+	while (past->gpus % count)
+		count--;
 	COP_EACH_NODE (node, recorder->taken) {
 		picks[n] = (cop_sim_pick_t){ node,
 					     (int) (past->cpus / count +
@@ -148,6 +156,10 @@ static void _start(recorder_t *recorder, const recorded_run_t *recorded)
 		cop_nodes_remove(recorder->taken, node);
 	}
 	cop_spec_describe(column->replay, past, count, &spec);
+	/* Memory by the CPU would be cut to what the node has. */
+	if (spec.mem_per_cpu > 0)
+		spec.mem = (int) COP_MIN(past->mem / count, INT_MAX);
+	spec.mem_per_cpu = 0;
 	if (past->queue && cop_queue_restore(sim->ledger, past->queue))
 		spec.queue = past->queue;
 	spec.run_time = COP_MAX(recorded->run->end - recorded->run->start, 1);
@@ -174,7 +186,7 @@ static void _start_all(recorder_t *recorder, const recorded_run_t *runs,
 	}
 	recorder->column->all_submitted = true;
 	while (sim->live.count)
-		cop_sim_run_until(sim, sim->now + COP_HOUR);
+		cop_sim_run_until(sim, sim->now + 24 * COP_HOUR);
 }
 
 extern cop_column_t *cop_column_of_record(cop_replay_t *replay,

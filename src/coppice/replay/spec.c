@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "src/common/conf/value.h"
+#include "src/coppice/replay/shape.h"
 
 /* For a user or group that the history does not name */
 #define NAMELESS "unknown"
@@ -38,19 +39,6 @@ static char *_gres_per_node(const char *gres, uint32_t nodes)
 	}
 	fclose(out);
 	return list;
-}
-
-/* RET the fewest nodes that could have the job's GPUs in equal parts */
-static uint32_t _nodes_for_gpus(const cop_site_t *site, uint32_t gpus)
-{
-	uint32_t most = 1, nodes;
-
-	for (uint32_t i = 0; i < site->node_count; i++)
-		most = COP_MAX(most, (uint32_t) site->nodes[i].gpus);
-	for (nodes = _divide_up(gpus, most);
-	     gpus % nodes && nodes < site->node_count; nodes++)
-		;
-	return nodes;
 }
 
 /* RET the line of the first partition in the list, or of the default, or NULL
@@ -111,6 +99,32 @@ static const char *_features(cop_replay_t *replay, const char *constraints)
 	return cop_replay_keep(replay, list);
 }
 
+/* RET whether item, as in matlab@db:2,ansys, is a licence that slurmdbd has */
+static bool _is_remote(const cop_site_t *site, const char *item)
+{
+	size_t length = strcspn(item, ":,");
+
+	return memchr(item, '@', length) &&
+	       !(site->licenses &&
+		 memmem(site->licenses, strlen(site->licenses), item, length));
+}
+
+static const char *_local_licenses(cop_replay_t *replay, const char *list)
+{
+	char *local, *end;
+
+	if (!list || !strchr(list, '@'))
+		return list;
+	end = local = cop_calloc(strlen(list) + 1, 1);
+	for (size_t length; *list; list += length) {
+		length = strcspn(list, ",");
+		length += list[length] == ',';
+		if (!_is_remote(replay->site, list))
+			end = mempcpy(end, list, length);
+	}
+	return cop_replay_keep(replay, local);
+}
+
 extern const char *cop_replay_keep(cop_replay_t *replay, char *text)
 {
 	char *kept = text ? cop_map_get_name(&replay->strings, text) : NULL;
@@ -145,7 +159,7 @@ extern void cop_spec_describe(cop_replay_t *replay, const cop_past_job_t *job,
 		.mem_per_cpu = even ? 0 : floor((double) mem / cpus),
 		.gpus = (int) _divide_up(job->gpus, least),
 		.gpu_type = job->gpu_type,
-		.licenses = job->licenses,
+		.licenses = _local_licenses(replay, job->licenses),
 		.run_time = COP_MAX(job->run_time, 1),
 	};
 	if (job->gres)
@@ -162,9 +176,6 @@ extern const char *cop_spec_make(cop_replay_t *replay,
 		_find_partition(site, job->partitions);
 	uint32_t nodes = job->nodes;
 
-	if (!nodes && (job->gpus || job->gres))
-		nodes = _nodes_for_gpus(site, COP_MAX(job->gpus, 1));
-	cop_spec_describe(replay, job, nodes, spec);
 	if (!partition && !job->partitions)
 		return "the job names no partition, and slurm.conf has no default";
 	if (!partition)
@@ -177,6 +188,11 @@ extern const char *cop_spec_make(cop_replay_t *replay,
 			cop_format(
 				"the time limit is above MaxTime of partition %s",
 				partition->name));
+	if (!nodes && (job->gpus || job->gres))
+		nodes = cop_shape_count_nodes(site, partition->name, job);
+	cop_spec_describe(replay, job, nodes, spec);
+	if (!job->partitions || !strchr(job->partitions, ','))
+		cop_shape_fit_mixed(site, partition->name, spec);
 	_set_time_limit(job, partition, spec);
 	spec->begin = job->eligible;
 	spec->features = _features(replay, job->constraints);
@@ -190,4 +206,13 @@ extern const char *cop_spec_make(cop_replay_t *replay,
 extern bool cop_spec_is_expression(const char *constraints)
 {
 	return constraints && strpbrk(constraints, "|[(*");
+}
+
+extern bool cop_spec_has_remote_license(const cop_site_t *site,
+					const char *licenses)
+{
+	for (const char *at = licenses; at; at = strchr(at, ','))
+		if (_is_remote(site, at += *at == ','))
+			return true;
+	return false;
 }

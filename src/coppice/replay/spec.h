@@ -21,4 +21,8 @@ extern const char *cop_spec_make(cop_replay_t *replay,
 /* RET whether constraints say more than that each node needs some features */
 extern bool cop_spec_is_expression(const char *constraints);
 
+/* slurm.conf lacks slurmdbd's licences, so a spec leaves them out. */
+extern bool cop_spec_has_remote_license(const cop_site_t *site,
+					const char *licenses);
+
 #endif

@@ -65,7 +65,8 @@ static char *_run_heading(const cop_comparison_t *comparison, size_t run)
 	     *heading = cop_format(" %s: %s", letter.text, label);
 
 	free(label);
-	if ((int) strlen(heading) < room)
+	/* libsmartcols would escape an escaped byte again. */
+	if ((int) strlen(heading) < room && !strstr(heading, "\\x"))
 		return heading;
 	free(heading);
 	return cop_format("%*s", COP_MIN(NARROWEST_RUN, COP_MAX(room - 1, 0)),

@@ -196,7 +196,8 @@ static cop_vec_t _take_wide_names(struct libscols_table *table)
 	while (!scols_table_next_line(table, lines, &line)) {
 		struct libscols_cell *cell = scols_line_get_cell(line, 0);
 		const char *name = scols_cell_get_data(cell);
-		bool wide = strlen(name) > room;
+		/* libsmartcols would escape an escaped byte again. */
+		bool wide = strlen(name) > room || strstr(name, "\\x");
 
 		cop_vec_add(&names, cop_strdup(wide ? name : ""));
 		if (wide)
