@@ -128,6 +128,23 @@ policy.conf:6: the cluster has no partition mian.'
 	assert_equal "$(figure .finished)" 3
 }
 
+@test "a job that passes a limit only at its real size is named" {
+	sed -i '/^NodeName/s/CPUs=4/CPUs=8/; $i NodeName=own CPUs=4' slurm.conf
+	echo 'QueueName=c Accounts=c OwnNodes=own,n1 BorrowMaxTime=60' >>policy.conf
+	history '' '1 eve c 0 9 cpu=12,node=2'
+	replay
+	assert_contains "$(causes)" "1 the job found no room within its queue's limits"
+}
+
+@test "each input may be a pipe, with no Slurm configuration at all" {
+	history '' '1 bob b 0 7200 cpu=8,node=2' '2 ann a 3600 600 cpu=4,node=1'
+	env -i "$(command -v coppice)" replay -f <(cat policy.conf) -f policy.conf \
+		-f policy.conf --cluster <(cat slurm.conf) --json <(cat jobs.txt) \
+		>result.json
+	assert_equal "$(jq -c '.runs | map(.mean_delay)' result.json)" \
+		'[2190,2190,2190]'
+}
+
 @test "hundreds of jobs that a rule stops for good hide no others of their user" {
 	cp policy.conf plain.conf
 	echo 'Limit=Running User=* Max=cpu=2' >>policy.conf

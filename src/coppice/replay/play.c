@@ -165,6 +165,9 @@ static void _drop_stuck(cop_column_t *column, cop_sim_job_t *job)
 	else if (job->in_backlog)
 		cause = cop_strdup(
 			"the model never saw the job, behind many of its user's that could not start");
+	else if (cop_limits_bind_size(job->record->parts->assoc))
+		cause = cop_strdup(
+			"the job found no room within its queue's limits, even on the idle cluster");
 	else
 		cause = cop_strdup("the job found no room on the idle cluster");
 	_give_up(column, job, cause);
