@@ -102,11 +102,11 @@ a job that stays in a queue to which no rule would send it today.
 
 Shows what each queue used, borrowed, lent and lost, and how long its jobs were
 delayed, from the hourly totals that slurmctld keeps. Each hour that overlaps the
-period counts in full.
+period counts in full. A report may have 25,000 queues, and its page 5,000.
 
-*--start* _DATE_, *--end* _DATE_
-	By default this month so far. A date is as for *sacct*(1), such as
-	2026-11-01, 2026-11-01T12:00 or now-7days.
+*-S*, *--start* _DATE_; *-E*, *--end* _DATE_
+	By default the end is now, and the start is that of the end's month. A date is
+	as for *sacct*(1), such as 2026-11-01, 2026-11-01T12:00 or now-7days.
 
 *-q*, *--queue* _QUEUE_
 	Only that queue, with those below it.
@@ -226,7 +226,7 @@ run there. A queue also has *borrowed*, *guest_used* (of other queues'
 *status* adds each pool's *used_outside*: the part of *used* on nodes that *total*
 leaves out. It adds each queue's *jobs* and *history*, and at the top *limits*,
 *claims* (the first 200), *preemption*, *partial*, *time*, *plugin_seconds*,
-*longest_lock_hold* in seconds, and
+*longest_lock_hold* in seconds, *totals_unsaved*, and
 *policy*, whose *source* is *file*, *saved* or *none*. With none, *mode* is *Off*.
 
 *why* prints *jobs*, each with *job*, *id*, *user*, *state* and, where they

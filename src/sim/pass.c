@@ -8,7 +8,8 @@
 
 #define MAX_IDLE_PASSES 8
 
-/* Sorts by Slurm's keys, the weakest first. The turns come by priority and id.
+/*
+ * Sorts by Slurm's keys, the weakest first. The turns come by priority and id.
  */
 static void _sort_turns(const cop_sim_t *sim, const cop_sim_turn_t *turns,
 			cop_sort_list_t *list)
@@ -168,8 +169,7 @@ extern cop_sim_try_t cop_sim_try(cop_sim_t *sim, cop_sim_job_t *job,
 	return result;
 }
 
-/* A pass that starts nothing may ask for the same again, and is not heard for
- * ever. */
+/* A pass that starts nothing may ask for itself again, so that is bounded. */
 extern bool cop_sim_pass(cop_sim_t *sim, uint32_t depth)
 {
 	bool cut_short;

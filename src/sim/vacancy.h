@@ -26,7 +26,8 @@ extern void cop_vacancy_narrow(cop_vacancy_t *vacancy,
 			       const cop_tres_t *per_node, bool exclusive,
 			       cop_nodes_t *nodes);
 
-/* RET what each node has free, by node and then by resource, after a narrowing
+/*
+ * RET what each node has free, by node and then by resource, after a narrowing
  */
 extern const double *cop_vacancy_free(const cop_vacancy_t *vacancy);
 

@@ -129,6 +129,18 @@ borrower_and_owner() {
 	assert_equal "$(runs 3) $(runs 4)" '10-70:finished 70-130:finished'
 }
 
+@test "backfill keeps nodes only for the first tasks of an array" {
+	echo 'QueueName=all Users=*' >policy.conf
+	history TimelimitRaw '1 ann a 0 120 cpu=4,node=1 2' \
+		'2 ann a 0 240 cpu=2,node=1 4' '3_1 ann a 5 900 cpu=4,node=1 15' \
+		'3_2 ann a 5 900 cpu=4,node=1 15' '4 bob b 10 60 cpu=1,node=1 10'
+	replay
+	assert_equal "$(runs 4)" '1020-1080:finished'
+	echo SchedulerParameters=bf_max_job_array_resv=1 >>slurm.conf
+	replay
+	assert_equal "$(runs 4)" '29-89:finished'
+}
+
 @test "a job gets the tightest switch of topology.conf" {
 	sed -i 's/n\[1-2\]/n[1-5]/; 1i TopologyPlugin=topology/coppice' slurm.conf
 	printf '%s\n' 'SwitchName=a Nodes=n[1-3]' 'SwitchName=b Nodes=n[4-5]' \

@@ -1,5 +1,4 @@
-/* history.c - libFuzzer target: the readers of sacct's text and JSON, and SWF
- */
+/* history.c - libFuzzer target: the readers of sacct and SWF */
 #include <stdlib.h>
 
 #include "src/common/util/text.h"

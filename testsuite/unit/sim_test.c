@@ -275,7 +275,8 @@ START_TEST(requeued_job_loses_its_place_except_under_priority_basic)
 }
 END_TEST
 
-/* The long job would have been planned on the idle node, but for the wide one.
+/*
+ * The long job would have been planned on the idle node, but for the wide one.
  */
 START_TEST(backfill_plans_far_enough_to_keep_a_long_job_back)
 {

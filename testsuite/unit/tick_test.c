@@ -38,7 +38,8 @@ static uint64_t _digest(void)
 static void _run(site_t *site, int seed, bool every_second, uint64_t *digests)
 {
 	site_open(site, seed);
-	/* Plans and cycles shift with the clock, and no tick has a say in that.
+	/*
+	 * Plans and cycles shift with the clock, and no tick has a say in that.
 	 */
 	sim->conf.bf_interval = 1;
 	sim->conf.bf_window = 0;

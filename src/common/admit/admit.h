@@ -140,8 +140,7 @@ extern cop_key_t cop_match_test(const cop_match_t *match,
 				const cop_submission_t *submission,
 				const char *partition);
 
-/* RET a new string: the rest of the first word with a key such as "queue=", or
- * NULL */
+/* RET a new string: what follows a key such as "queue=", or NULL */
 extern char *cop_comment_value(const char *comment, const char *key);
 
 #endif

@@ -1,5 +1,4 @@
-/* one_leaf.c - the short way for a job of so many nodes that fits on one leaf
- */
+/* one_leaf.c - the short way for a job that fits on one leaf */
 #include "src/common/place/one_leaf.h"
 
 #include <string.h>

@@ -1,5 +1,4 @@
-/* one_leaf.h - the short way for a job of so many nodes that fits on one leaf
- */
+/* one_leaf.h - the short way for a job that fits on one leaf */
 #ifndef COP_ONE_LEAF_H
 #define COP_ONE_LEAF_H
 

@@ -77,7 +77,8 @@ static bool _count_on_nodes(tree_t *tree, const cop_candidate_t *candidate,
 	return alone;
 }
 
-/* A victim that frees no licence or ceiling is of use only on the job's nodes.
+/*
+ * A victim that frees no licence or ceiling is of use only on the job's nodes.
  */
 static void _branch(tree_t *tree, cop_mask_t set, size_t first)
 {

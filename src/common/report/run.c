@@ -1,5 +1,4 @@
-/* run.c - totals as one run in the result of coppice report or coppice replay
- */
+/* run.c - totals as one run in the result of a report or replay */
 #include "src/common/report/run.h"
 
 #include <stdlib.h>

@@ -1,5 +1,4 @@
-/* run.h - totals as one run in the result of coppice report or coppice replay
- */
+/* run.h - totals as one run in the result of a report or replay */
 #ifndef COP_RUN_H
 #define COP_RUN_H
 

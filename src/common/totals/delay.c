@@ -1,5 +1,4 @@
-/* delay.c - the bins of delay, and the sizes of job, by which jobs are counted
- */
+/* delay.c - the bins of delay and of job size, by which jobs are counted */
 #include "src/common/totals/delay.h"
 
 #include "src/common/util/memory.h"

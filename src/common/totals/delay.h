@@ -1,5 +1,4 @@
-/* delay.h - the bins of delay, and the sizes of job, by which jobs are counted
- */
+/* delay.h - the bins of delay and of job size, by which jobs are counted */
 #ifndef COP_DELAY_H
 #define COP_DELAY_H
 

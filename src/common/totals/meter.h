@@ -27,7 +27,8 @@ extern void cop_meter_destroy(cop_meter_t *meter);
 /* Accrues the ledger's present state up to that time, unless it is past. */
 extern void cop_meter_advance(cop_meter_t *meter, time_t until);
 
-/* Its two halves: take the ledger's state, and accrue the last that was taken
+/*
+ * Its two halves: take the ledger's state, and accrue the last that was taken
  */
 extern void cop_meter_read(cop_meter_t *meter);
 extern void cop_meter_catch_up(cop_meter_t *meter, time_t until);

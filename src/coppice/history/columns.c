@@ -6,7 +6,8 @@
 
 #define NAME_ALPHABET COP_LETTERS COP_DIGITS
 
-/* In sacct's own order, in which it takes the first that an abbreviation fits
+/*
+ * In sacct's own order, in which it takes the first that an abbreviation fits
  */
 static const struct {
 	const char *name;

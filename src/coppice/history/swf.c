@@ -1,5 +1,4 @@
-/* swf.c - read the Standard Workload Format of the Parallel Workloads Archive
- */
+/* swf.c - read the Standard Workload Format */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -78,7 +78,8 @@ static void _continue_record(text_t *text, const char *line)
 	}
 }
 
-/* In doubt a line starts a row, so that no row is lost without being counted.
+/*
+ * In doubt a line starts a row, so that no row is lost without being counted.
  */
 static bool _is_more_of_last_column(const cop_columns_t *columns,
 				    const char *line)

@@ -10,7 +10,8 @@
 /* A refusal may name the user, so there could be as many causes as jobs. */
 #define MAX_CAUSES 50
 
-/* A column may last this many times as long as its totals' step was meant for.
+/*
+ * A column may last this many times as long as its totals' step was meant for.
  */
 #define MAX_STRETCH 4
 

@@ -41,7 +41,8 @@ static char *_gres_per_node(const char *gres, uint32_t nodes)
 	return list;
 }
 
-/* RET the line of the first partition in the list, or of the default, or NULL
+/*
+ * RET the line of the first partition in the list, or of the default, or NULL
  */
 static const cop_sim_partition_t *_find_partition(const cop_site_t *site,
 						  const char *list)
@@ -174,6 +175,7 @@ extern const char *cop_spec_make(cop_replay_t *replay,
 	const cop_site_t *site = replay->site;
 	const cop_sim_partition_t *partition =
 		_find_partition(site, job->partitions);
+	const char *task = strchr(job->id, '_');
 	uint32_t nodes = job->nodes;
 
 	if (!partition && !job->partitions)
@@ -195,6 +197,10 @@ extern const char *cop_spec_make(cop_replay_t *replay,
 		cop_shape_fit_mixed(site, partition->name, spec);
 	_set_time_limit(job, partition, spec);
 	spec->begin = job->eligible;
+	if (task)
+		spec->array = cop_replay_keep(
+			replay,
+			cop_format("%.*s", (int) (task - job->id), job->id));
 	spec->features = _features(replay, job->constraints);
 	spec->checkpoint = _checkpoint(replay, job->comment);
 	spec->exclusive = site->whole_nodes || partition->exclusive;

@@ -5,7 +5,8 @@
 #include "src/coppice/replay/replay.h"
 #include "src/sim/sim.h"
 
-/* RET a string that lasts as long as the replay. Takes text, which may be NULL
+/*
+ * RET a string that lasts as long as the replay. Takes text, which may be NULL
  */
 extern const char *cop_replay_keep(cop_replay_t *replay, char *text);
 

@@ -109,7 +109,9 @@ extern cop_formatted_t cop_comparison_figure(const cop_comparison_t *comparison,
 					     const cop_compared_queue_t *queue,
 					     size_t run, const char *resource)
 {
+	/* A report may leave out the queues that have the guarantees. */
 	bool applies = figure->kind != COP_FIGURE_AGAINST_GUARANTEE ||
+		       comparison->is_report ||
 		       cop_map_get_name(&comparison->guaranteed[run], resource);
 
 	return cop_figure_text(figure, applies ? queue->in_run[run] : NULL,

@@ -167,7 +167,8 @@ static void _print_worst(json_object *run, const char *letter)
 extern void cop_result_print(json_object *result)
 {
 	cop_comparison_t comparison = cop_comparison_of(result);
-	/* In the C locale, libsmartcols would escape all letters but ASCII's.
+	/*
+	 * In the C locale, libsmartcols would escape all letters but ASCII's.
 	 */
 	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL),
 		 before = uselocale(utf8);

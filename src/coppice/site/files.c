@@ -1,5 +1,4 @@
-/* files.c - read files in the form of slurm.conf, and those that they include
- */
+/* files.c - read files in the form of slurm.conf, with their Includes */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -87,7 +86,8 @@ static bool _copy_line(const cop_lines_t *lines, char **to)
 	return false;
 }
 
-/* Cuts Key=value or Key="some words" off *at. RET false if it has no such form
+/*
+ * Cuts Key=value or Key="some words" off *at. RET false if it has no such form
  */
 static bool _cut_pair(char **at, cop_site_pair_t *pair)
 {

@@ -21,7 +21,8 @@ typedef struct {
 	uint64_t sockets, cores, threads, cpus;
 } layout_t;
 
-/* RET the key's number, 1 for 0 as Slurm has it, or 0 if the key is not given
+/*
+ * RET the key's number, 1 for 0 as Slurm has it, or 0 if the key is not given
  */
 static uint32_t _count(cop_site_reader_t *reader, const cop_site_line_t *line,
 		       const char *key)

@@ -1,5 +1,4 @@
-/* reader.c - keep the lines of a site's files, its notes, and the first fault
- */
+/* reader.c - keep a site's lines, its notes and the first fault */
 #include "src/coppice/site/reader.h"
 
 #include <stdlib.h>

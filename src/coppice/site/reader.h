@@ -116,7 +116,8 @@ extern bool cop_site_flag(cop_site_reader_t *reader,
 extern bool cop_site_count_names(cop_site_reader_t *reader,
 				 const cop_site_pair_t *pair, size_t count);
 
-/* Adds a new string to names for each host of the pair's list, if it has one.
+/*
+ * Adds a new string to names for each host of the pair's list, if it has one.
  */
 extern void cop_site_expand(cop_site_reader_t *reader,
 			    const cop_site_pair_t *pair, cop_vec_t *names);

@@ -113,7 +113,8 @@ static void _read_topologies(file_t *file)
 			"A block, ring or torus topology is not modelled: jobs are placed without regard to it.");
 }
 
-/* libyaml takes quadratic time for deep nesting, so that is looked for first.
+/*
+ * libyaml takes quadratic time for deep nesting, so that is looked for first.
  */
 static void _check_depth(const file_t *file, yaml_parser_t *parser)
 {
