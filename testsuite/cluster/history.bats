@@ -46,7 +46,7 @@ run_some_jobs() {
 		--accounting --conf Licenses=matlab:2 \
 		--conf AccountingStoreFlags=job_comment \
 		--conf AccountingStorageTRES=gres/gpu,gres/gpu:a100 \
-		--conf SchedulerParameters=bf_interval=1,batch_sched_delay=0
+		--conf SchedulerParameters=bf_interval=1,batch_sched_delay=0,sched_interval=1
 	run_some_jobs
 
 	asked=$(SACCT_FORMAT=JobName SLURM_TIME_FORMAT=relative \

@@ -194,7 +194,9 @@ static int _choose_plotted(const writer_t *writer)
 	COP_EACH_BIT (r, writer->resources & ~COP_BIT(COP_MEM))
 		if (strncmp(names->names[r], "license/", 8) != 0 &&
 		    cop_resources_untyped(names, r) < 0 &&
-		    _load(writer, r) >= _load(writer, best))
+		    _load(writer, r) >
+			    _load(writer, best) *
+				    (best == COP_CPU ? COP_CPU_DISCOUNT : 1))
 			best = r;
 	return best;
 }

@@ -5,6 +5,9 @@
 #include "src/common/report/json.h"
 #include "src/common/totals/summary.h"
 
+/* A result is told in a GRES that is over this part as busy as the CPUs. */
+#define COP_CPU_DISCOUNT 0.5
+
 /*
  * Adds to run all but "policy", "recorded" and what only a replay has. Each
  * "p99_delay" comes from bins, and is right to about 3%. Flush the meter first.

@@ -233,6 +233,6 @@ const cop_command_t cop_replay_command = {
 		"\n"
 		"Examples:\n"
 		"  coppice replay -f new.conf --start 2026-11-01 --end 2026-12-01\n"
-		"  coppice replay -f a.conf -f b.conf --cluster bigger.conf --html a.html jobs.txt\n",
+		"  coppice replay -f a.conf -f b.conf --cluster bigger.conf jobs.txt\n",
 	.run = _run,
 };

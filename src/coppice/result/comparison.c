@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/common/report/run.h"
 #include "src/common/util/sort.h"
 #include "src/common/util/text.h"
 
@@ -25,7 +26,8 @@ static const char *_main_resource(json_object *run)
 
 	if (*plotted)
 		return plotted;
-	return _utilisation(run, "gres/gpu") > _utilisation(run, "cpu") ?
+	return _utilisation(run, "gres/gpu") >
+			       COP_CPU_DISCOUNT * _utilisation(run, "cpu") ?
 		       "gres/gpu" :
 		       "cpu";
 }
