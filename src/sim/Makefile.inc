@@ -6,6 +6,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/backfill.c \
 	src/sim/backlog.c \
 	src/sim/conf.h \
+	src/sim/cycle.h \
 	src/sim/events.c \
 	src/sim/events.h \
 	src/sim/future.c \
@@ -16,6 +17,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/nodes.c \
 	src/sim/pass.c \
 	src/sim/placement.c \
+	src/sim/planner.c \
 	src/sim/plans.c \
 	src/sim/plans.h \
 	src/sim/priority.c \

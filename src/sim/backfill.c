@@ -10,163 +10,7 @@
 #include <stdlib.h>
 
 #include "src/common/sched/nodes.h"
-#include "src/common/sched/pass.h"
-#include "src/sim/internal.h"
-#include "src/sim/plans.h"
-
-/* Where one job, or one component, would run */
-typedef struct {
-	cop_sim_job_t *job;
-	cop_job_part_t *job_part;
-	cop_nodes_t *nodes;
-	time_t start;
-} planned_run_t;
-
-typedef struct {
-	cop_sim_t *sim;
-	cop_plans_t *plans; /* NULL until there is one */
-	cop_vec_t runs; /* planned_run_t, of the job whose turn it is */
-	cop_sim_turn_t *line;
-	size_t count;
-
-	cop_sort_list_t longest; /* the turns that had room, by time limit */
-	cop_nodes_t *at_stake; /* all nodes that those may use */
-	time_t horizon; /* the end of bf_window */
-	bool room_is_stale; /* a new plan may have taken the longest's room */
-	cop_ptrmap_t arrays; /* uint32_t: the tasks that have not started */
-} cycle_t;
-
-static void _free_run(void *item)
-{
-	free(((planned_run_t *) item)->nodes);
-	free(item);
-}
-
-/* Takes the selection's nodes. */
-static void _add_run(cycle_t *cycle, const cop_selection_t *selection,
-		     time_t start)
-{
-	planned_run_t *run = cop_realloc(NULL, 1, sizeof(*run));
-
-	*run = (planned_run_t){ cop_sim_job(cycle->sim, selection->job->id),
-				selection->job_part, selection->nodes, start };
-	cop_vec_add(&cycle->runs, run);
-}
-
-/* As in Slurm, a plan is widened to whole slots. */
-static void _keep_runs(cycle_t *cycle)
-{
-	const cop_sim_t *sim = cycle->sim;
-	time_t slot = COP_MAX(sim->conf.bf_resolution, 1);
-
-	if (!cycle->plans)
-		cycle->plans = cop_plans_create(sim->node_count, sim->now,
-						cycle->horizon);
-	COP_EACH (const planned_run_t, run, &cycle->runs) {
-		time_t end = run->start + run->job_part->time_limit;
-
-		cop_plans_add(cycle->plans, run->nodes,
-			      run->start / slot * slot,
-			      (end + slot - 1) / slot * slot);
-	}
-}
-
-/* Adds an early run that delays no plan. RET its start, or COP_NEVER */
-static time_t _find_run(cycle_t *cycle, const cop_selection_t *offer)
-{
-	cop_sim_t *sim = cycle->sim;
-	uint32_t limit = offer->job_part->time_limit;
-	time_t from = sim->now, step = COP_MAX(sim->conf.bf_resolution, 1);
-
-	for (; from <= cycle->horizon; step *= 2) {
-		cop_selection_t selection = *offer;
-		time_t later;
-
-		selection.mode = COP_SELECT_SOONEST;
-		selection.not_before = from > sim->now ? from : 0;
-		selection.nodes = cop_nodes_copy(offer->nodes);
-		later = cop_plans_avoid(cycle->plans, from, from + limit,
-					selection.nodes);
-		if (cop_sim_select(sim, &selection)) {
-			later = COP_MAX(selection.start, from);
-			if (!cop_plans_meet(cycle->plans, later, later + limit,
-					    selection.nodes)) {
-				_add_run(cycle, &selection, later);
-				return later;
-			}
-		}
-		free(selection.nodes);
-		from = COP_MAX(later, from + step);
-	}
-	return COP_NEVER;
-}
-
-/* Adds a plan for a component in a partition. RET its start, or COP_NEVER */
-static time_t _plan_comp(cycle_t *cycle, cop_job_t *comp,
-			 cop_job_part_t *job_part)
-{
-	cop_sim_t *sim = cycle->sim;
-	cop_selection_t offer = { .job = comp,
-				  .job_part = job_part,
-				  .caller = COP_CALLER_PLAN,
-				  .has_reserved_room = comp->reserved };
-	time_t start;
-
-	if ((sim->sched->enforcing &&
-	     cop_pass_judge(sim->sched, &offer, true) != COP_MAY_TRY) ||
-	    !sim->backend.open(sim->sched, &offer))
-		return COP_NEVER;
-	if (!cop_backfill_heeds_far_plans(sim->sched, &offer))
-		((cop_sim_query_t *) offer.call)->horizon = cycle->horizon;
-	/* Each component gets nodes of its own. */
-	COP_EACH (const planned_run_t, run, &cycle->runs)
-		cop_nodes_and_not(offer.nodes, run->nodes);
-	start = _find_run(cycle, &offer);
-	sim->backend.close(sim->sched, &offer);
-	return start;
-}
-
-/* As in Slurm, a component that fails takes back those that have started. */
-static bool _start_runs(const cycle_t *cycle)
-{
-	COP_EACH (const planned_run_t, run, &cycle->runs) {
-		if (cop_sim_try(cycle->sim, run->job, run->job_part,
-				COP_CALLER_BACKFILL,
-				run->nodes) == COP_SIM_STARTED)
-			continue;
-		if (run != cycle->runs.items[0])
-			cop_sim_requeue(cycle->sim, run->job);
-		return false;
-	}
-	return true;
-}
-
-/* Starts one task of the job, or keeps nodes for it. RET whether it started */
-static bool _serve(cycle_t *cycle, const cop_sim_turn_t *turn)
-{
-	const cop_sim_t *sim = cycle->sim;
-	cop_job_t *job = turn->job->record;
-	time_t start = sim->now;
-	bool started;
-
-	COP_EACH_HET_COMP (comp, job) {
-		size_t end = comp == job ? turn->part + 1 : comp->part_count;
-		size_t i = comp == job ? turn->part : 0;
-		time_t own = COP_NEVER;
-
-		for (; i < end && own == COP_NEVER; i++)
-			own = _plan_comp(cycle, comp, &comp->parts[i]);
-		start = COP_MAX(start, own);
-	}
-	COP_EACH (const planned_run_t, run, &cycle->runs)
-		cycle->room_is_stale |=
-			cop_nodes_overlap(run->nodes, cycle->at_stake);
-	started = start == sim->now && _start_runs(cycle);
-	if (start > sim->now && start <= cycle->horizon)
-		_keep_runs(cycle);
-	cop_vec_free(&cycle->runs, _free_run);
-	return started;
-}
+#include "src/sim/cycle.h"
 
 /* The job may have started in another partition, or been taken back. */
 static bool _is_waiting(const cop_sim_turn_t *turn)
@@ -176,7 +20,8 @@ static bool _is_waiting(const cop_sim_turn_t *turn)
 }
 
 /* RET a new set: the nodes that the job's partition and queue let it use */
-static cop_nodes_t *_nodes_of(const cycle_t *cycle, const cop_sim_turn_t *turn)
+static cop_nodes_t *_nodes_of(const cop_cycle_t *cycle,
+			      const cop_sim_turn_t *turn)
 {
 	const cop_job_part_t *job_part = &turn->job->record->parts[turn->part];
 	const cop_sched_t *sched = cycle->sim->sched;
@@ -187,7 +32,7 @@ static cop_nodes_t *_nodes_of(const cycle_t *cycle, const cop_sim_turn_t *turn)
 }
 
 /* RET a new set: those of the job's nodes that may have room for it now */
-static cop_nodes_t *_vacant_nodes(const cycle_t *cycle,
+static cop_nodes_t *_vacant_nodes(const cop_cycle_t *cycle,
 				  const cop_sim_turn_t *turn)
 {
 	cop_nodes_t *nodes = _nodes_of(cycle, turn);
@@ -198,7 +43,7 @@ static cop_nodes_t *_vacant_nodes(const cycle_t *cycle,
 }
 
 /* RET whether the job would fit now on those nodes, beside plans and holds */
-static bool _has_room(const cycle_t *cycle, const cop_sim_turn_t *turn,
+static bool _has_room(const cop_cycle_t *cycle, const cop_sim_turn_t *turn,
 		      const cop_nodes_t *nodes)
 {
 	cop_sim_t *sim = cycle->sim;
@@ -233,7 +78,7 @@ static bool _count_test(cop_ptrmap_t *tests, const void *of, uint32_t most)
 }
 
 /* Leaves in the line the jobs that the cycle may test. */
-static void _cut_line(cycle_t *cycle)
+static void _cut_line(cop_cycle_t *cycle)
 {
 	const cop_sim_conf_t *conf = &cycle->sim->conf;
 	size_t all = cycle->count;
@@ -262,7 +107,7 @@ static void _cut_line(cycle_t *cycle)
 }
 
 /* RET whether the last ranking has found that a rule stops the job */
-static bool _is_stopped(const cycle_t *cycle, const cop_sim_turn_t *turn)
+static bool _is_stopped(const cop_cycle_t *cycle, const cop_sim_turn_t *turn)
 {
 	const cop_sched_t *sched = cycle->sim->sched;
 	const cop_job_t *job = turn->job->record;
@@ -273,7 +118,7 @@ static bool _is_stopped(const cycle_t *cycle, const cop_sim_turn_t *turn)
 	       !rank->crowded_out && !job->over_limit;
 }
 
-static void _find_room(cycle_t *cycle)
+static void _find_room(cop_cycle_t *cycle)
 {
 	cycle->at_stake = cop_nodes_create(cycle->sim->node_count);
 	cop_sort_init(&cycle->longest, cycle->count);
@@ -296,7 +141,7 @@ static void _find_room(cycle_t *cycle)
 }
 
 /* RET whether any job from that turn on still has room */
-static bool _has_hope(cycle_t *cycle, size_t turn)
+static bool _has_hope(cop_cycle_t *cycle, size_t turn)
 {
 	cop_sort_list_t *longest = &cycle->longest;
 
@@ -318,7 +163,7 @@ static bool _has_hope(cycle_t *cycle, size_t turn)
 	return false;
 }
 
-static bool _is_at_stake(const cycle_t *cycle, const cop_sim_turn_t *turn)
+static bool _is_at_stake(const cop_cycle_t *cycle, const cop_sim_turn_t *turn)
 {
 	cop_nodes_t *nodes;
 	bool overlaps;
@@ -331,8 +176,18 @@ static bool _is_at_stake(const cycle_t *cycle, const cop_sim_turn_t *turn)
 	return overlaps || turn->job->record->next_comp;
 }
 
+/*
+ * Slurm ends a cycle when its table of times, of bf_node_space_size, is full.
+ */
+static bool _has_table_room(const cop_cycle_t *cycle)
+{
+	uint32_t size = cycle->sim->conf.bf_max_job_test;
+
+	return !size || cycle->times.count < size;
+}
+
 /* Slurm plans only the first few waiting tasks of an array. */
-static void _take_turn(cycle_t *cycle, const cop_sim_turn_t *turn)
+static void _take_turn(cop_cycle_t *cycle, const cop_sim_turn_t *turn)
 {
 	const void *array = turn->job->spec.array;
 	uint32_t *waiting = array ? cop_ptrmap_get(&cycle->arrays, array,
@@ -342,7 +197,7 @@ static void _take_turn(cycle_t *cycle, const cop_sim_turn_t *turn)
 	if (waiting &&
 	    *waiting >= COP_MAX(cycle->sim->conf.bf_max_job_array_resv, 1))
 		return;
-	while (_is_at_stake(cycle, turn) && _serve(cycle, turn))
+	while (_is_at_stake(cycle, turn) && cop_cycle_serve(cycle, turn))
 		;
 	if (waiting)
 		*waiting += _is_waiting(turn);
@@ -350,19 +205,29 @@ static void _take_turn(cycle_t *cycle, const cop_sim_turn_t *turn)
 
 extern void cop_sim_backfill(cop_sim_t *sim)
 {
-	cycle_t cycle = { .sim = sim,
-			  .horizon = sim->now + sim->conf.bf_window };
+	cop_cycle_t cycle = { .sim = sim,
+			      .horizon = sim->now + sim->conf.bf_window };
 
 	cycle.line = cop_sim_line_up(sim, &cycle.count);
 	_cut_line(&cycle);
 	_find_room(&cycle);
 	sim->ends_until = cycle.horizon;
-	for (size_t i = 0; i < cycle.count && _has_hope(&cycle, i); i++)
+	if (cycle.longest.count)
+		sim->ends_until =
+			COP_MAX(cycle.horizon,
+				sim->now + (time_t) cycle.longest
+						   .at[cycle.longest.count - 1]
+						   .key);
+	for (size_t i = 0;
+	     i < cycle.count && _has_table_room(&cycle) && _has_hope(&cycle, i);
+	     i++)
 		_take_turn(&cycle, &cycle.line[i]);
 	cop_sim_forget_ends(sim);
 	cop_backfill_end_cycle(sim->sched);
 	cop_plans_destroy(cycle.plans);
 	cop_sort_fini(&cycle.longest);
+	cop_map_free(&cycle.times, NULL);
+	cop_map_free(&cycle.hopeless, free);
 	cop_ptrmap_free(&cycle.arrays);
 	free(cycle.at_stake);
 	free(cycle.line);

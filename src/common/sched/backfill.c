@@ -116,17 +116,6 @@ extern bool cop_backfill_keep_plan(cop_sched_t *sched,
 	return true;
 }
 
-extern bool cop_backfill_heeds_far_plans(const cop_sched_t *sched,
-					 const cop_selection_t *selection)
-{
-	const cop_job_part_t *job_part = selection->job_part;
-
-	return sched->enforcing &&
-	       (job_part->assoc->queue->conf->backfill_depth != COP_UNLIMITED ||
-		cop_order_rank(sched->order, selection->job, job_part)
-			->starving);
-}
-
 extern bool cop_backfill_binds(const cop_sched_t *sched,
 			       const cop_selection_t *selection)
 {

@@ -23,8 +23,4 @@ extern bool cop_backfill_binds(const cop_sched_t *sched,
 extern void cop_mask_by_plans(const cop_sched_t *sched,
 			      cop_selection_t *selection);
 
-/* RET whether the job's plan may matter, however far off its start is */
-extern bool cop_backfill_heeds_far_plans(const cop_sched_t *sched,
-					 const cop_selection_t *selection);
-
 #endif

@@ -21,7 +21,7 @@ static const struct {
 	  "bf_busy_nodes,bf_hetjob_immediate,bf_hetjob_prio,"
 	  "bf_job_part_count_reserve,bf_licenses,bf_max_job_assoc,"
 	  "bf_max_job_start,bf_max_job_user_part,bf_max_time,bf_min_age_reserve,"
-	  "bf_min_prio_reserve,bf_one_resv_per_job,bf_window_linear,defer,"
+	  "bf_min_prio_reserve,bf_node_space_size,bf_one_resv_per_job,bf_window_linear,defer,"
 	  "defer_batch,pack_serial_at_end,partition_job_depth,"
 	  "sched_max_job_start" },
 	{ "SelectTypeParameters", "CR_LLN" },
