@@ -2,8 +2,8 @@
  * backfill.c - Slurm's backfill, which keeps whole nodes for planned starts
  *
  * A plan matters only to later jobs that could start now. So a cycle first
- * finds those, plans only jobs that may use their nodes, and ends when none is
- * left.
+ * finds those, plans only jobs that could be in their way, and ends when none
+ * is left.
  */
 #include "src/common/sched/backfill.h"
 
@@ -42,6 +42,18 @@ static cop_nodes_t *_vacant_nodes(const cop_cycle_t *cycle,
 	return nodes;
 }
 
+/* Leaves the nodes on which a run from now would end before any plan starts. */
+static void _keep_to_gaps(const cop_cycle_t *cycle, cop_selection_t *selection)
+{
+	const cop_sim_t *sim = cycle->sim;
+
+	cop_plans_avoid(cycle->plans, sim->now,
+			sim->now + selection->job_part->time_limit,
+			selection->nodes);
+	if (sim->sched->backfill.last_nodes && !selection->job->reserved)
+		cop_mask_by_plans(sim->sched, selection);
+}
+
 /* RET whether the job would fit now on those nodes, beside plans and holds */
 static bool _has_room(const cop_cycle_t *cycle, const cop_sim_turn_t *turn,
 		      const cop_nodes_t *nodes)
@@ -57,14 +69,9 @@ static bool _has_room(const cop_cycle_t *cycle, const cop_sim_turn_t *turn,
 		return false;
 	((cop_sim_query_t *) selection.call)->anywhere = true;
 	cop_nodes_and(selection.nodes, nodes);
-	cop_plans_avoid(cycle->plans, sim->now,
-			sim->now + selection.job_part->time_limit,
-			selection.nodes);
-	if (!job->reserved) {
+	_keep_to_gaps(cycle, &selection);
+	if (!job->reserved)
 		cop_mask_by_holds(sim->sched, job, selection.nodes);
-		if (sim->sched->backfill.last_nodes)
-			cop_mask_by_plans(sim->sched, &selection);
-	}
 	fits = sim->backend.select(sim->sched, &selection);
 	sim->backend.close(sim->sched, &selection);
 	return fits;
@@ -163,17 +170,46 @@ static bool _has_hope(cop_cycle_t *cycle, size_t turn)
 	return false;
 }
 
+/* RET whether a node suits the job before the longest job with room would end
+ */
+static bool _is_ready_in_time(const cop_cycle_t *cycle,
+			      const cop_sim_job_t *job,
+			      const cop_nodes_t *nodes)
+{
+	const cop_sim_t *sim = cycle->sim;
+	const cop_cluster_t *cluster = &sim->ledger->cluster;
+	time_t end = sim->now + sim->conf.bf_resolution +
+		     (time_t) cycle->longest.at[cycle->longest.count - 1].key;
+
+	COP_EACH_NODE (i, nodes) {
+		double free[COP_MAX_RESOURCES];
+		bool ready = !cop_node_free_at(cluster, &cluster->nodes[i], end,
+					       free) ||
+			     !job->spec.exclusive;
+
+		COP_EACH_BIT (r, job->per_node->has)
+			ready &= !cop_above(job->per_node->of[r], free[r]);
+		if (ready)
+			return true;
+	}
+	return false;
+}
+
+/* RET whether the job could come before the first plan on a node at stake */
 static bool _is_at_stake(const cop_cycle_t *cycle, const cop_sim_turn_t *turn)
 {
-	cop_nodes_t *nodes;
-	bool overlaps;
+	cop_selection_t selection = { .job = turn->job->record };
+	bool could;
 
 	if (!_is_waiting(turn))
 		return false;
-	nodes = _nodes_of(cycle, turn);
-	overlaps = cop_nodes_overlap(nodes, cycle->at_stake);
-	free(nodes);
-	return overlaps || turn->job->record->next_comp;
+	selection.job_part = &selection.job->parts[turn->part];
+	selection.nodes = _nodes_of(cycle, turn);
+	cop_nodes_and(selection.nodes, cycle->at_stake);
+	_keep_to_gaps(cycle, &selection);
+	could = _is_ready_in_time(cycle, turn->job, selection.nodes);
+	free(selection.nodes);
+	return could || selection.job->next_comp;
 }
 
 /*

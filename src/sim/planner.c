@@ -1,6 +1,7 @@
 /* planner.c - one job's turn in backfill: a start now, or a plan for later */
 #include <stdlib.h>
 
+#include "src/common/sched/backfill.h"
 #include "src/common/sched/pass.h"
 #include "src/sim/cycle.h"
 
@@ -64,6 +65,8 @@ static time_t _find_run(cop_cycle_t *cycle, const cop_selection_t *offer)
 	uint32_t limit = offer->job_part->time_limit;
 	time_t from = sim->now, step = COP_MAX(sim->conf.bf_resolution, 1);
 
+	if (!cop_nodes_reach(offer->nodes, offer->min_nodes))
+		return COP_NEVER;
 	for (; from <= cycle->horizon; step *= 2) {
 		cop_selection_t selection = *offer;
 		time_t later;
@@ -73,7 +76,10 @@ static time_t _find_run(cop_cycle_t *cycle, const cop_selection_t *offer)
 		selection.nodes = cop_nodes_copy(offer->nodes);
 		later = cop_plans_avoid(cycle->plans, from, from + limit,
 					selection.nodes);
-		if (cop_sim_select(sim, &selection)) {
+		if (cop_nodes_include(selection.nodes, offer->nodes))
+			later = COP_NEVER;
+		if (cop_nodes_reach(selection.nodes, offer->min_nodes) &&
+		    cop_sim_select(sim, &selection)) {
 			later = COP_MAX(selection.start, from);
 			if (!cop_plans_meet(cycle->plans, later, later + limit,
 					    selection.nodes)) {
@@ -162,6 +168,9 @@ static time_t _plan_comp(cop_cycle_t *cycle, cop_job_t *comp,
 	/* Each component gets nodes of its own. */
 	COP_EACH (const planned_run_t, run, &cycle->runs)
 		cop_nodes_and_not(offer.nodes, run->nodes);
+	/* The core takes these nodes from each try, whatever its time. */
+	if (cop_backfill_binds(sim->sched, &offer) && !comp->reserved)
+		cop_mask_by_plans(sim->sched, &offer);
 	start = _find_run(cycle, &offer);
 	sim->backend.close(sim->sched, &offer);
 	if (has_kind && start > cycle->horizon) {
