@@ -80,7 +80,9 @@ static cop_offer_t _make_offer(uint64_t *seed, tree_shape_t shape,
 		amount[2][node] = world_random(seed, 1, 1000);
 		weight[node] = world_random(seed, 1, tiers);
 	}
-	return (cop_offer_t){ 1, { amount[0], amount[1], amount[2] }, weight };
+	return (cop_offer_t){ .resource_count = 1,
+			      .amount = { amount[0], amount[1], amount[2] },
+			      .weight = weight };
 }
 
 static cop_place_request_t _ask(uint32_t nodes, uint64_t cpus)
