@@ -117,14 +117,14 @@ static uint64_t _as_bits(cop_ids_t nodes)
 /* Aborts unless a list of the offered nodes leads to the same ones. */
 static void _check_short_way(cop_placer_t *placer, cop_offer_t offer,
 			     const cop_place_request_t *request,
-			     size_t node_count, uint64_t expected)
+			     const world_t *world, uint64_t expected)
 {
 	cop_placement_t placement = { 0 };
 	uint32_t listed[WORLD_SIZE];
 
 	offer.nodes.at = listed;
-	for (size_t node = 0; node < node_count; node++)
-		if (offer.amount[COP_PLACE_CPUS][node])
+	for (size_t node = 0; node < world->node_count; node++)
+		if (world->amount[COP_PLACE_CPUS][node])
 			listed[offer.nodes.count++] = node;
 	cop_place(placer, &offer, request, &placement);
 	if (_as_bits(placement.nodes) == expected)
@@ -150,7 +150,7 @@ extern cop_place_status_t world_place(const world_t *world, uint64_t *nodes,
 	status = cop_place(placer, &offer, &request, &placement);
 	*cut_short = placement.cut_short;
 	*nodes = _as_bits(placement.nodes);
-	_check_short_way(placer, offer, &request, world->node_count, *nodes);
+	_check_short_way(placer, offer, &request, world, *nodes);
 	cop_placer_destroy(placer);
 	cop_fabric_destroy(fabric);
 	return status;
