@@ -126,7 +126,12 @@ static int _load(const slurm_conf_t *conf, dbd_names_t *known)
 		return -1;
 	_load_wckeys(connection, clusters, conf->conf_flags & CONF_FLAG_WCKEY,
 		     &known[COP_WCKEY]);
-	slurmdb_connection_close(&connection);
+	/*
+	 * slurmdbd hangs up on a user that it has refused. A close would then
+	 * fail, and end this process on a symbol that libslurm lacks.
+	 */
+	if (!known[COP_WCKEY].hidden)
+		slurmdb_connection_close(&connection);
 	return 0;
 }
 
