@@ -159,7 +159,7 @@ extern void cop_sim_update(cop_sim_t *sim, cop_sim_job_t *job)
 	time_t end = job->since + record->parts->time_limit;
 	bool waits = job->state == COP_WAITING;
 
-	if (waits && !job->started && !job->owner && !record->next_comp &&
+	if (waits && !job->owner && !record->next_comp &&
 	    spec->begin <= sim->now)
 		cop_sim_backlog_add(sim, job);
 	cop_job_set_aside(sim->ledger, record,

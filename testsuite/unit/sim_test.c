@@ -257,6 +257,24 @@ START_TEST(backlog_comes_back_in_line_as_other_owners_leave_it)
 }
 END_TEST
 
+START_TEST(requeued_jobs_do_not_lengthen_the_line)
+{
+	open_cluster("", 1, 1);
+	sim->conf.requeue_delay = 10000;
+	for (int i = 0; i < 2 * COP_SIM_LINE; i++)
+		SUBMIT(.user = "bob");
+	for (int i = 0; i < 50; i++) {
+		run_for(5);
+		cop_sim_requeue(
+			sim,
+			cop_sim_job(sim,
+				    sim->ledger->cluster.nodes->jobs->job->id));
+	}
+	check_ledger();
+	ck_assert_uint_le(sim->ledger->waiting.count, COP_SIM_LINE + 1);
+}
+END_TEST
+
 START_TEST(requeued_job_loses_its_place_except_under_priority_basic)
 {
 	for (int basic = 0; basic < 2; basic++) {
@@ -385,6 +403,7 @@ extern Suite *unit_suite(void)
 		backfill_plans_the_same_start_on_few_nodes_and_on_many,
 		selector_takes_light_nodes_whole_cores_and_memory_by_cpu,
 		backlog_comes_back_in_line_as_other_owners_leave_it,
+		requeued_jobs_do_not_lengthen_the_line,
 		requeued_job_loses_its_place_except_under_priority_basic,
 		backfill_plans_far_enough_to_keep_a_long_job_back,
 		backfill_plans_only_the_first_tasks_of_an_array,
