@@ -50,7 +50,7 @@ static void _keep_to_gaps(const cop_cycle_t *cycle, cop_selection_t *selection)
 	cop_plans_avoid(cycle->plans, sim->now,
 			sim->now + selection->job_part->time_limit,
 			selection->nodes);
-	if (sim->sched->backfill.last_nodes && !selection->job->reserved)
+	if (!selection->job->reserved)
 		cop_mask_by_plans(sim->sched, selection);
 }
 
@@ -170,16 +170,22 @@ static bool _has_hope(cop_cycle_t *cycle, size_t turn)
 	return false;
 }
 
-/* RET whether a node suits the job before the longest job with room would end
- */
+/* RET when the longest job with room would end, if it started now */
+static time_t _longest_end(const cop_cycle_t *cycle)
+{
+	const cop_sort_list_t *longest = &cycle->longest;
+
+	return cycle->sim->now + (time_t) longest->at[longest->count - 1].key;
+}
+
+/* RET whether a node suits the job before the longest job with room ends */
 static bool _is_ready_in_time(const cop_cycle_t *cycle,
 			      const cop_sim_job_t *job,
 			      const cop_nodes_t *nodes)
 {
 	const cop_sim_t *sim = cycle->sim;
 	const cop_cluster_t *cluster = &sim->ledger->cluster;
-	time_t end = sim->now + sim->conf.bf_resolution +
-		     (time_t) cycle->longest.at[cycle->longest.count - 1].key;
+	time_t end = _longest_end(cycle) + sim->conf.bf_resolution;
 
 	COP_EACH_NODE (i, nodes) {
 		double free[COP_MAX_RESOURCES];
@@ -203,13 +209,15 @@ static bool _is_at_stake(const cop_cycle_t *cycle, const cop_sim_turn_t *turn)
 
 	if (!_is_waiting(turn))
 		return false;
+	if (selection.job->next_comp)
+		return true;
 	selection.job_part = &selection.job->parts[turn->part];
 	selection.nodes = _nodes_of(cycle, turn);
 	cop_nodes_and(selection.nodes, cycle->at_stake);
 	_keep_to_gaps(cycle, &selection);
 	could = _is_ready_in_time(cycle, turn->job, selection.nodes);
 	free(selection.nodes);
-	return could || selection.job->next_comp;
+	return could;
 }
 
 /*
@@ -249,11 +257,7 @@ extern void cop_sim_backfill(cop_sim_t *sim)
 	_find_room(&cycle);
 	sim->ends_until = cycle.horizon;
 	if (cycle.longest.count)
-		sim->ends_until =
-			COP_MAX(cycle.horizon,
-				sim->now + (time_t) cycle.longest
-						   .at[cycle.longest.count - 1]
-						   .key);
+		sim->ends_until = COP_MAX(cycle.horizon, _longest_end(&cycle));
 	for (size_t i = 0;
 	     i < cycle.count && _has_table_room(&cycle) && _has_hope(&cycle, i);
 	     i++)

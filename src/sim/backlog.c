@@ -71,8 +71,7 @@ extern void cop_sim_backlog_add(cop_sim_t *sim, cop_sim_job_t *job)
 	cop_sim_owner_t *owner = job->owner = _find_owner(sim, job);
 
 	sim->backlog.busy_owners += !owner->waiting++;
-	/* A requeued job is never set aside, but it takes up room in the line.
-	 */
+	/* A requeued job is never set aside, but it counts in the line. */
 	job->in_backlog =
 		!job->started && (owner->first || !_has_room(sim, owner));
 	if (!job->in_backlog) {

@@ -169,7 +169,7 @@ static time_t _plan_comp(cop_cycle_t *cycle, cop_job_t *comp,
 	COP_EACH (const planned_run_t, run, &cycle->runs)
 		cop_nodes_and_not(offer.nodes, run->nodes);
 	/* The core takes these nodes from each try, whatever its time. */
-	if (cop_backfill_binds(sim->sched, &offer) && !comp->reserved)
+	if (!comp->reserved)
 		cop_mask_by_plans(sim->sched, &offer);
 	start = _find_run(cycle, &offer);
 	sim->backend.close(sim->sched, &offer);

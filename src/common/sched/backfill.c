@@ -128,6 +128,8 @@ extern void cop_mask_by_plans(const cop_sched_t *sched,
 {
 	const cop_backfill_t *backfill = &sched->backfill;
 
+	if (!backfill->last_nodes)
+		return;
 	if (_delays(sched, selection, &backfill->last))
 		cop_nodes_and_not(selection->nodes, backfill->last_nodes);
 	if (!backfill->nodes)
