@@ -23,4 +23,22 @@ testsuite_bench_reclaim_measure_SOURCES = \
 testsuite_bench_reclaim_measure_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 testsuite_bench_reclaim_measure_LDADD = $(PLACEMENT_DRIVER_LIBS) -lm
 
+noinst_PROGRAMS += testsuite/bench/planning_driver
+testsuite_bench_planning_driver_SOURCES = \
+	testsuite/bench/controller.c \
+	testsuite/bench/controller.h \
+	testsuite/bench/median.h \
+	testsuite/bench/planning_cycle.c \
+	testsuite/bench/planning_driver.c \
+	testsuite/bench/planning_driver.h \
+	testsuite/bench/planning_fill.c \
+	testsuite/bench/planning_mix.c
+testsuite_bench_planning_driver_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+testsuite_bench_planning_driver_LDADD = $(PLACEMENT_DRIVER_LIBS)
+
+EXTRA_DIST += \
+	testsuite/bench/planning \
+	testsuite/bench/planning_cluster.sh \
+	testsuite/bench/planning_cycle.sh
+
 EXTRA_DIST += testsuite/bench/lock testsuite/bench/reclaim

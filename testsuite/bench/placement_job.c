@@ -3,6 +3,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <pwd.h>
 #include <signal.h>
 
 #include "src/plugins/compat/client.h"
@@ -18,6 +19,7 @@ typedef struct {
 	char per_node[TEXT_SIZE];
 	char per_task[TEXT_SIZE];
 	char cpus_per[TEXT_SIZE];
+	char mem_per[TEXT_SIZE];
 } tres_strings_t;
 
 extern void job_init(void)
@@ -40,6 +42,7 @@ static void _ask_for_gres(job_desc_msg_t *desc, const job_t *job,
 	desc->tres_per_node = _gpus(texts->per_node, job->gpus_per_node);
 	desc->tres_per_task = _gpus(texts->per_task, job->gpus_per_task);
 	desc->cpus_per_tres = _gpus(texts->cpus_per, job->cpus_per_gpu);
+	desc->mem_per_tres = _gpus(texts->mem_per, job->mem_per_gpu);
 	if (job->nics) {
 		snprintf(texts->per_job, TEXT_SIZE, "gres/gpu:%u,gres/nic:%u",
 			 job->gpus, job->nics);
@@ -59,6 +62,8 @@ static void _ask_for_size(job_desc_msg_t *desc, const job_t *job)
 	}
 	if (job->tasks_per_node)
 		desc->ntasks_per_node = job->tasks_per_node;
+	if (job->tasks_per_socket)
+		desc->ntasks_per_socket = job->tasks_per_socket;
 	if (tasks) {
 		desc->num_tasks = tasks;
 		desc->bitflags |= JOB_NTASKS_SET;
@@ -73,6 +78,10 @@ static void _ask_for_size(job_desc_msg_t *desc, const job_t *job)
 	desc->min_cpus = tasks * COP_MAX(job->cpus_per_task, 1);
 	if (job->mem_per_cpu)
 		desc->pn_min_memory = job->mem_per_cpu | MEM_PER_CPU;
+	if (job->mem_per_node)
+		desc->pn_min_memory = job->mem_per_node;
+	if (job->minutes)
+		desc->time_limit = job->minutes;
 }
 
 static void _ask_for_place(job_desc_msg_t *desc, const job_t *job)
@@ -91,12 +100,23 @@ static void _ask_for_place(job_desc_msg_t *desc, const job_t *job)
 	}
 }
 
+static void _name_owner(job_desc_msg_t *desc, const job_t *job)
+{
+	const struct passwd *user = job->user ? getpwnam(job->user) : NULL;
+
+	if (job->user && !user)
+		errx(EXIT_FAILURE, "there is no user %s", job->user);
+	desc->user_id = user ? user->pw_uid : getuid();
+	desc->group_id = user ? user->pw_gid : getgid();
+	desc->account = job->account;
+}
+
 static void _ask(job_desc_msg_t *desc, const job_t *job, tres_strings_t *texts)
 {
 	slurm_init_job_desc_msg(desc);
-	desc->user_id = getuid();
-	desc->group_id = getgid();
 	desc->work_dir = "/";
+	desc->licenses = job->licenses;
+	_name_owner(desc, job);
 	_ask_for_size(desc, job);
 	_ask_for_gres(desc, job, texts);
 	_ask_for_place(desc, job);
@@ -110,20 +130,35 @@ static bool _is_refusal(int error)
 	       compat_is_topology_error(error);
 }
 
+/* Slurm gives an allocation to its sender. RET 0, or Slurm's error */
+static int _allocate_as_owner(job_desc_msg_t *desc,
+			      resource_allocation_response_msg_t **response)
+{
+	int error;
+
+	if (setegid(desc->group_id) || seteuid(desc->user_id))
+		err(EXIT_FAILURE, "cannot become user %u", desc->user_id);
+	error = slurm_allocate_resources(desc, response) ? errno : 0;
+	if (seteuid(getuid()) || setegid(getgid()))
+		err(EXIT_FAILURE, "cannot become user %u again", getuid());
+	return error;
+}
+
 extern uint32_t job_start(const job_t *job, bool on_stock)
 {
 	resource_allocation_response_msg_t *response = NULL;
 	job_desc_msg_t desc;
 	tres_strings_t texts;
 	uint32_t id;
+	int error;
 
 	_ask(&desc, job, &texts);
 	desc.name = on_stock ? PROBE_STOCK_NAME : "coppice";
 	desc.immediate = 1;
-	if (slurm_allocate_resources(&desc, &response) != SLURM_SUCCESS) {
-		if (!_is_refusal(errno))
+	if ((error = _allocate_as_owner(&desc, &response))) {
+		if (!_is_refusal(error))
 			errx(EXIT_FAILURE, "allocate: %s",
-			     slurm_strerror(errno));
+			     slurm_strerror(error));
 		return 0;
 	}
 	id = COMPAT_JOB_ID(response);
@@ -175,12 +210,15 @@ extern void job_print(FILE *out, const job_t *job)
 	_print_number(out, " -n", job->tasks);
 	_print_number(out, " -c", job->cpus_per_task);
 	_print_number(out, " --ntasks-per-node=", job->tasks_per_node);
+	_print_number(out, " --ntasks-per-socket=", job->tasks_per_socket);
 	_print_number(out, " --gpus=", job->gpus);
 	_print_number(out, " --gpus-per-node=", job->gpus_per_node);
 	_print_number(out, " --gpus-per-task=", job->gpus_per_task);
 	_print_number(out, " --cpus-per-gpu=", job->cpus_per_gpu);
 	_print_number(out, " TresPerJob=gres/nic:", job->nics);
 	_print_number(out, " --mem-per-cpu=", job->mem_per_cpu);
+	_print_number(out, " --mem=", job->mem_per_node);
+	_print_number(out, " --mem-per-gpu=", job->mem_per_gpu);
 	_print_number(out, " --switches=", job->switches);
 	_print_text(out, "@", job->wait_is_over ? "0" : NULL);
 	_print_text(out, " --", job->exclusive ? "exclusive" : NULL);
@@ -188,6 +226,7 @@ extern void job_print(FILE *out, const job_t *job)
 		    job->bind_gpus ? "enforce-binding" : NULL);
 	_print_text(out, " --", job->spread ? "spread-job" : NULL);
 	_print_text(out, " --", job->contiguous ? "contiguous" : NULL);
+	_print_text(out, " -L ", job->licenses);
 	_print_text(out, " -p ", job->partition);
 	_print_text(out, " -w ", job->required);
 	_print_text(out, " -x ", job->excluded);

@@ -13,12 +13,16 @@ typedef struct {
 	uint32_t tasks;
 	uint32_t cpus_per_task;
 	uint32_t tasks_per_node;
+	uint32_t tasks_per_socket;
 	uint32_t gpus;
 	uint32_t gpus_per_node;
 	uint32_t gpus_per_task;
 	uint32_t cpus_per_gpu;
 	uint32_t nics; /* --tres-per-job, which no command has */
 	uint32_t mem_per_cpu;
+	uint32_t mem_per_node;
+	uint32_t mem_per_gpu;
+	uint32_t minutes;
 	uint32_t switches;
 	bool wait_is_over; /* --switches=N@0 */
 	bool exclusive;
@@ -28,6 +32,9 @@ typedef struct {
 	char *partition;
 	char *required;
 	char *excluded;
+	char *licenses;
+	char *account;
+	char *user; /* who asks; the default is root */
 } job_t;
 
 /* Connects, or exits. The nodes must be n1, n2, and so on. */

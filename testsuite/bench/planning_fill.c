@@ -1,0 +1,98 @@
+/*
+ * planning_fill.c - the running and the waiting jobs of the cluster
+ *
+ * Running jobs name their nodes, which makes them quick to start.
+ */
+#include <err.h>
+#include <stdlib.h>
+
+#include "src/common/util/memory.h"
+#include "testsuite/bench/planning_driver.h"
+#include "testsuite/unit/place_world.h"
+
+#define LEAF_SIZE 32
+
+typedef struct {
+	uint32_t node_count;
+	uint32_t *used; /* GPUs of each node */
+	uint32_t open; /* the first node with a free GPU */
+} layout_t;
+
+/* RET the first of the nodes that the job is given, or node_count for none */
+static uint32_t _first_fit(layout_t *layout, const draw_t *draw)
+{
+	uint32_t first = layout->open, count = layout->node_count;
+
+	while ((first < count) &&
+	       (layout->used[first] + draw->gpus > NODE_GPUS))
+		first++;
+	if (first + draw->nodes > count)
+		return count;
+	for (uint32_t node = first; node < first + draw->nodes; node++)
+		layout->used[node] += draw->gpus;
+	while ((layout->open < count) &&
+	       (layout->used[layout->open] == NODE_GPUS))
+		layout->open++;
+	return first;
+}
+
+/* The part leaves up to half of each leaf idle, and a fifth of other jobs out.
+ */
+static bool _is_in_part(uint32_t first, uint64_t *seed)
+{
+	uint64_t leaf_seed = 1 + (first / LEAF_SIZE);
+	uint32_t idle = world_random(&leaf_seed, 0, LEAF_SIZE / 2);
+
+	return world_random(seed, 0, 4) && (first % LEAF_SIZE >= idle);
+}
+
+static void _start(const draw_t *draw, uint32_t first)
+{
+	job_t job = mix_job(draw);
+	char nodes[32];
+
+	snprintf(nodes, sizeof(nodes), "n[%u-%u]", first + 1,
+		 first + draw->nodes);
+	job.required = nodes;
+	if (!job_start(&job, false))
+		errx(EXIT_FAILURE, "cannot start a job on %s", nodes);
+}
+
+/* Lays out the full cluster, and starts the jobs in the part or the others. */
+static void _fill(uint32_t node_count, bool part)
+{
+	layout_t layout = { node_count,
+			    cop_calloc(node_count, sizeof(*layout.used)), 0 };
+	uint64_t seed = 1;
+
+	while (layout.open < node_count) {
+		draw_t draw = mix_draw(&seed);
+		uint32_t first = _first_fit(&layout, &draw);
+
+		if ((first < node_count) && (_is_in_part(first, &seed) == part))
+			_start(&draw, first);
+	}
+	free(layout.used);
+}
+
+extern void fill_part(uint32_t node_count)
+{
+	_fill(node_count, true);
+}
+
+extern void fill_rest(uint32_t node_count)
+{
+	_fill(node_count, false);
+}
+
+extern void fill_queue(uint32_t job_count)
+{
+	uint64_t seed = 2;
+
+	while (job_count--) {
+		draw_t draw = mix_draw(&seed);
+		job_t job = mix_job(&draw);
+
+		job_submit_batch(&job);
+	}
+}
