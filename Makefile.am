@@ -32,6 +32,7 @@ include src/plugins/link.mk
 include src/common/Makefile.inc
 include src/common/conf/Makefile.inc
 include src/common/place/Makefile.inc
+include src/common/plan/Makefile.inc
 include src/common/report/Makefile.inc
 include src/common/totals/Makefile.inc
 include src/sim/Makefile.inc

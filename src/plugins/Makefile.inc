@@ -49,6 +49,20 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/host.h \
 	src/plugins/host/lock.c \
 	src/plugins/host/lock.h \
+	src/plugins/host/plan/answer.c \
+	src/plugins/host/plan/answer.h \
+	src/plugins/host/plan/compare.c \
+	src/plugins/host/plan/compare.h \
+	src/plugins/host/plan/plan.c \
+	src/plugins/host/plan/plan.h \
+	src/plugins/host/plan/question.c \
+	src/plugins/host/plan/question.h \
+	src/plugins/host/plan/rooms.c \
+	src/plugins/host/plan/rooms.h \
+	src/plugins/host/plan/shape.c \
+	src/plugins/host/plan/shape.h \
+	src/plugins/host/plan/tenant.c \
+	src/plugins/host/plan/tenant.h \
 	src/plugins/host/record/allocation.c \
 	src/plugins/host/record/allocation.h \
 	src/plugins/host/record/association.c \
@@ -98,6 +112,7 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 src_plugins_host_libcoppice_host_la_CPPFLAGS = $(PLUGIN_CPPFLAGS) $(JSON_CFLAGS)
 src_plugins_host_libcoppice_host_la_LDFLAGS = $(HOST_LDFLAGS)
 src_plugins_host_libcoppice_host_la_LIBADD = $(REPORT_LA) \
+	src/common/plan/libplan.la src/common/place/libplace.la \
 	src/common/libcommon.la
 
 PLUGINS += src/plugins/job_submit/job_submit_coppice.la

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "src/common/util/memory.h"
+#include "src/common/util/sort.h"
 
 /* RET when the node has the request's minimum per node free, or COP_NEVER */
 static time_t _ready_at(const cop_node_t *node, const cop_request_t *request,
@@ -25,33 +26,6 @@ static time_t _ready_at(const cop_node_t *node, const cop_request_t *request,
 	return gone ? COP_MAX(node->jobs[gone - 1].end, from) : from;
 }
 
-/* Quickselect. RET the time that a sort would put at index place */
-static time_t _nth_time(time_t *times, uint32_t count, uint32_t place)
-{
-	int64_t low = 0, high = count - 1;
-
-	while (low < high) {
-		time_t pivot = times[place];
-		int64_t i = low, j = high;
-
-		while (i <= j) {
-			while (times[i] < pivot)
-				i++;
-			while (times[j] > pivot)
-				j--;
-			if (i <= j) {
-				time_t swapped = times[i];
-
-				times[i++] = times[j];
-				times[j--] = swapped;
-			}
-		}
-		low = j < place ? i : low;
-		high = place < i ? j : high;
-	}
-	return times[place];
-}
-
 extern uint32_t cop_node_free_at(const cop_cluster_t *cluster,
 				 const cop_node_t *node, time_t when,
 				 double *free)
@@ -71,7 +45,8 @@ extern time_t cop_cluster_earliest_start(const cop_cluster_t *cluster,
 					 const cop_nodes_t *nodes, time_t from)
 {
 	uint32_t wanted = COP_MAX(request->min_nodes, 1), count = 0;
-	time_t *times, start = from;
+	int64_t *times;
+	time_t start = from;
 
 	if (!cop_nodes_include(nodes, request->required))
 		return COP_NEVER;
@@ -82,10 +57,12 @@ extern time_t cop_cluster_earliest_start(const cop_cluster_t *cluster,
 			start = COP_MAX(start, times[count]);
 		count++;
 	}
-	if (count < wanted)
+	if (count < wanted) {
 		start = COP_NEVER;
-	else
-		start = COP_MAX(start, _nth_time(times, count, wanted - 1));
+	} else {
+		cop_sort_nth(times, count, wanted - 1);
+		start = COP_MAX(start, times[wanted - 1]);
+	}
 	free(times);
 	return start;
 }

@@ -4,7 +4,8 @@
  * When the main scheduler finds no room for a job, it closes the job's whole
  * partition for the rest of the pass. That is wrong where the job may use only
  * some of the nodes, or where a limit is what stopped it. Such a job is tried
- * out here first, and closes only the nodes that it waits for.
+ * out here first, and closes only the nodes that it waits for. That takes a
+ * selection only where a limit needs the job's real size.
  */
 #include "src/common/sched/pass.h"
 
@@ -19,21 +20,33 @@
  */
 #define WARY_SECONDS 60
 
-static bool _needs_try_out(const cop_sched_t *sched,
-			   const cop_selection_t *asked,
-			   const cop_verdict_t *verdict)
+/* RET whether the job's real size may break a limit that its least does not */
+static bool _may_be_oversized(const cop_sched_t *sched,
+			      const cop_selection_t *asked,
+			      const cop_verdict_t *verdict)
 {
-	const cop_job_t *job = asked->job;
 	const time_t *oversized =
 		cop_ptrmap_find(&sched->pass.oversized, asked->job_part->assoc);
 
-	if (asked->caller != COP_CALLER_MAIN || asked->has_reservation ||
-	    !job->ready || asked->site_preempts)
-		return false;
-	return cop_node_rules_bind(sched, asked->job_part) ||
-	       sched->pass.closed || verdict->tight || job->over_limit ||
-	       job->shown ||
+	return verdict->tight || asked->job->over_limit || asked->job->shown ||
 	       (oversized && sched->ledger->now - *oversized < WARY_SECONDS);
+}
+
+/* RET whether others could use nodes of the partition that this job may not */
+static bool _leaves_nodes_to_others(const cop_sched_t *sched,
+				    const cop_job_part_t *job_part)
+{
+	cop_nodes_t *nodes;
+	bool leaves;
+
+	if (sched->ledger->claims.count)
+		return true;
+	if (!cop_node_rules_bind(sched, job_part))
+		return false;
+	nodes = cop_nodes_of_queue(sched, job_part);
+	leaves = !cop_nodes_equal(nodes, job_part->assoc->partition->nodes);
+	free(nodes);
+	return leaves;
 }
 
 /* RET whether jobs ahead of this job have closed all nodes that it could use */
@@ -73,7 +86,7 @@ static void _close_nodes(cop_sched_t *sched, cop_selection_t *selection)
 
 /* The scheduler has its own reasons for some failures, so such jobs may try. */
 static cop_admission_t _try_out(cop_sched_t *sched,
-				const cop_selection_t *asked)
+				const cop_selection_t *asked, bool with_size)
 {
 	cop_selection_t offer = *asked, trial;
 	const cop_job_t *job = asked->job;
@@ -83,6 +96,7 @@ static cop_admission_t _try_out(cop_sched_t *sched,
 		return COP_MAY_TRY;
 	trial = offer;
 	trial.mode = COP_SELECT_NOW;
+	trial.only_whether = !with_size;
 	trial.nodes = cop_nodes_copy(offer.nodes);
 	if ((passes = cop_select(sched, &trial)))
 		sched->backend->discard(sched, &trial);
@@ -102,6 +116,7 @@ cop_pass_judge(cop_sched_t *sched, const cop_selection_t *asked, bool test_only)
 				  .job_part = asked->job_part,
 				  .reserved = asked->has_reserved_room };
 	cop_verdict_t verdict;
+	bool with_size;
 
 	if (sched->warming ||
 	    !cop_limits_check(sched->ledger, &attempt, &verdict))
@@ -116,11 +131,15 @@ cop_pass_judge(cop_sched_t *sched, const cop_selection_t *asked, bool test_only)
 			return COP_WAITS_IN_LINE;
 		}
 	}
-	if (!_needs_try_out(sched, asked, &verdict))
+	if (asked->caller != COP_CALLER_MAIN || asked->has_reservation ||
+	    !asked->job->ready || asked->site_preempts)
 		return COP_MAY_TRY;
 	if (_is_behind(sched, asked))
 		return COP_WAITS_IN_LINE;
-	return _try_out(sched, asked);
+	with_size = _may_be_oversized(sched, asked, &verdict);
+	if (!with_size && !_leaves_nodes_to_others(sched, asked->job_part))
+		return COP_MAY_TRY;
+	return _try_out(sched, asked, with_size);
 }
 
 extern void cop_pass_note_failure(cop_sched_t *sched,

@@ -82,7 +82,9 @@ static bool _select_by_rules(cop_sched_t *sched, cop_selection_t *selection)
 	cop_job_t *job = selection->job;
 	const cop_job_part_t *job_part = selection->job_part;
 	bool planned = cop_backfill_binds(sched, selection);
-	bool limited = cop_limits_bind_size(job_part->assoc), placed, oversized;
+	bool limited = !selection->only_whether &&
+		       cop_limits_bind_size(job_part->assoc);
+	bool placed, oversized;
 	cop_verdict_t verdict = { 0 };
 	cop_nodes_t *reserved;
 

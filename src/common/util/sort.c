@@ -91,3 +91,28 @@ extern size_t cop_sort_run_end(const cop_sort_list_t *list, size_t position)
 		position++;
 	return position;
 }
+
+/* Quickselect */
+extern void cop_sort_nth(int64_t *values, size_t count, size_t position)
+{
+	int64_t low = 0, high = (int64_t) count - 1, nth = (int64_t) position;
+
+	while (low < high) {
+		int64_t pivot = values[nth], i = low, j = high;
+
+		while (i <= j) {
+			while (values[i] < pivot)
+				i++;
+			while (values[j] > pivot)
+				j--;
+			if (i <= j) {
+				int64_t swapped = values[i];
+
+				values[i++] = values[j];
+				values[j--] = swapped;
+			}
+		}
+		low = j < nth ? i : low;
+		high = nth < i ? j : high;
+	}
+}

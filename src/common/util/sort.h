@@ -1,4 +1,4 @@
-/* sort.h - a stable radix sort of ids by 64-bit keys */
+/* sort.h - a stable radix sort of ids by 64-bit keys, and a partial sort */
 #ifndef COP_SORT_H
 #define COP_SORT_H
 
@@ -43,5 +43,11 @@ extern void cop_sort(cop_sort_list_t *list);
 
 /* RET the first position after this one with another key, or list->count */
 extern size_t cop_sort_run_end(const cop_sort_list_t *list, size_t position);
+
+/*
+ * Puts at position the value that a sort would put there, with no larger value
+ * before it and no smaller one after it.
+ */
+extern void cop_sort_nth(int64_t *values, size_t count, size_t position);
 
 #endif

@@ -164,13 +164,29 @@ static void _policy(metric_writer_t *writer, json_object *status)
 	_pop(writer, 1);
 }
 
+static void _sample_each(metric_writer_t *writer, const char *label,
+			 json_object *numbers)
+{
+	COP_JSON_EACH_KEY (key, numbers)
+		_sample_by(writer, label, key,
+			   cop_json_get_number(numbers, key));
+}
+
 static void _by_task(metric_writer_t *writer, json_object *status)
 {
-	json_object *tasks = cop_json_get(status, "plugin_seconds");
+	_sample_each(writer, "task", cop_json_get(status, "plugin_seconds"));
+}
 
-	COP_JSON_EACH_KEY (task, tasks)
-		_sample_by(writer, "task", task,
-			   cop_json_get_number(tasks, task));
+static void _by_answer(metric_writer_t *writer, json_object *status)
+{
+	_sample_each(writer, "answer",
+		     cop_json_get(cop_json_get(status, "planner"), "answers"));
+}
+
+static void _by_fallback(metric_writer_t *writer, json_object *status)
+{
+	_sample_each(writer, "reason",
+		     cop_json_get(cop_json_get(status, "planner"), "fallbacks"));
 }
 
 static const metric_t metrics[] = {
@@ -189,6 +205,14 @@ static const metric_t metrics[] = {
 	{ OF_STATUS, _number, "longest_lock_hold", NULL, "gauge",
 	  "longest_lock_hold_seconds",
 	  "The longest that the plugins have held slurmctld's job lock." },
+	{ OF_STATUS, _by_answer, NULL, NULL, "counter", "planner_answers_total",
+	  "Questions for the node selector, by how they were answered." },
+	{ OF_STATUS, _by_fallback, NULL, NULL, "counter",
+	  "planner_fallbacks_total",
+	  "Questions that the planner left to select/cons_tres, by reason." },
+	{ OF_STATUS, _number, "planner", "differences", "counter",
+	  "planner_differences_total",
+	  "Wrong answers of the planner that CheckCoppicePlanner has found." },
 	{ OF_POOL, _amounts, "total", NULL, "gauge", "pool_size",
 	  "What the pool has to share; mem in bytes." },
 	{ OF_POOL, _amounts, "used", NULL, "gauge", "pool_used",

@@ -52,12 +52,60 @@
 
 #if COP_SLURM_SINCE(25, 11)
 #define CR_CORE SELECT_CORE
+#define CR_CPU SELECT_CPU
 #define CR_LLN SELECT_LLN
 #define CR_MEMORY SELECT_MEMORY
 #define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
 #define CR_SOCKET SELECT_SOCKET
 #define MULTIPLE_SHARING_GRES_PJ SELECT_MULTIPLE_SHARING_GRES_PJ
 #endif
+
+/*
+ * RET a bitmap's words, which follow its magic and its size.
+ * Slurm has no function that hands them over, and a walk by bits would cost more
+ * than all the rest of a plan.
+ */
+static inline uint64_t *compat_bitmap_words(bitstr_t *bitmap)
+{
+	return (uint64_t *) bitmap + 2;
+}
+
+/* RET a word of a bitmap with node 0 in the lowest bit, or the other way round */
+static inline uint64_t compat_bitmap_word(uint64_t word)
+{
+#ifdef SLURM_BIGENDIAN
+	uint64_t reversed = 0;
+
+	for (int bit = 0; bit < 64; bit++)
+		reversed = reversed << 1 | (word >> bit & 1);
+	return reversed;
+#else
+	return word;
+#endif
+}
+
+/*
+ * RET when the selector expects a running job to end. Since 25.05 that may be
+ * its --time-min, and once that is past, half way to its limit.
+ */
+static inline time_t compat_expected_end(const job_record_t *job_ptr,
+					 time_t now)
+{
+	time_t end = job_ptr->start_time + (time_t) job_ptr->time_min * 60;
+
+	if (!COP_SLURM_SINCE(25, 5) || !job_ptr->time_min ||
+	    !xstrcasestr(slurm_conf.sched_params, "time_min_as_soft_limit"))
+		return job_ptr->end_time;
+	return end < now ? now + (job_ptr->end_time - now) / 2 : end;
+}
+
+/* RET whether a plan takes this node only where no node that is up will do */
+static inline bool compat_weighs_as_powered_down(const node_record_t *node_ptr)
+{
+	return IS_NODE_POWERED_DOWN(node_ptr) ||
+	       IS_NODE_POWERING_DOWN(node_ptr) ||
+	       (COP_SLURM_SINCE(25, 5) && IS_NODE_POWERING_UP(node_ptr));
+}
 
 /* RET a new list of the licences in text that the cluster has, or NULL */
 static inline list_t *compat_parse_licenses(char *text)

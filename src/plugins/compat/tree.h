@@ -51,6 +51,18 @@ static inline compat_tree_t *compat_tree_of(const topology_eval_t *eval)
 #endif
 }
 
+static inline bool compat_tree_serves(const compat_tree_t *tree,
+				      const part_record_t *part_ptr)
+{
+#if COP_SLURM_SINCE(25, 5)
+	return tree->idx == part_ptr->topology_idx;
+#else
+	(void) tree;
+	(void) part_ptr;
+	return true;
+#endif
+}
+
 /* RET the tree's switches, valid until the tree changes */
 static inline const switch_record_t *compat_switches(const compat_tree_t *tree,
 						     int *count)

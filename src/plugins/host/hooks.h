@@ -29,6 +29,8 @@ typedef struct {
 	void (*attach)(cop_selector_t *stock);
 	cop_selector_t *select;
 	void (*changed)(job_record_t *job_ptr);
+	/* The selector has read the nodes anew. Under the node write lock. */
+	void (*renewed)(void);
 	bool (*may_resume)(job_record_t *job_ptr);
 } cop_select_hooks_t;
 

@@ -3,7 +3,8 @@
  *
  * It needs the stock file, where Slurm finds all that is not defined here. A
  * name of its own would get into the saved state. Clients and slurmd load it
- * too; there, and wherever the queue plugin is not in use, calls pass through.
+ * too; there, and where no other plugin of Coppice's is in use, calls pass
+ * through.
  */
 #include "config.h"
 
@@ -25,6 +26,7 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 static const cop_select_hooks_t *hooks;
 
 WRAPS(init);
+WRAPS(select_p_node_init);
 WRAPS(select_p_job_test);
 WRAPS(select_p_select_nodeinfo_set);
 WRAPS(select_p_job_fini);
@@ -96,13 +98,21 @@ static void *_open_library(void)
 	return library;
 }
 
+/* topology.yaml takes topology/coppice from the folder tree, by another name. */
+static bool _has_other_plugins(void)
+{
+	return xstrstr(slurm_conf.bb_type, "coppice") ||
+	       xstrstr(slurm_conf.topology_plugin, "coppice") ||
+	       xstrstr(slurm_conf.plugindir, COPPICE_PLUGIN_DIR "/tree");
+}
+
 extern int init(void)
 {
 	void *library;
 
 	if (running_in_slurmctld())
 		cop_check_topology_yaml();
-	if (running_in_slurmctld() && xstrstr(slurm_conf.bb_type, "coppice")) {
+	if (running_in_slurmctld() && _has_other_plugins()) {
 		if (!(library = _open_library())) {
 			error("coppice: %s", dlerror());
 			return SLURM_ERROR;
@@ -111,6 +121,14 @@ extern int init(void)
 		hooks->attach(_stock_select);
 	}
 	return STOCK(init)();
+}
+
+/* Slurm calls this at start, and when a node or partition comes or goes. */
+extern int select_p_node_init(void)
+{
+	if (hooks)
+		hooks->renewed();
+	return STOCK(select_p_node_init)();
 }
 
 /* Slurm calls this when a job has been given its resources. */

@@ -9,6 +9,7 @@ src_plugins_topology_topology_coppice_la_SOURCES = \
 	src/plugins/topology/check_conf.h \
 	src/plugins/topology/choose.c \
 	src/plugins/topology/choose.h \
+	src/plugins/topology/hooks.h \
 	src/plugins/topology/offer.c \
 	src/plugins/topology/offer.h \
 	src/plugins/topology/topology_coppice.c \

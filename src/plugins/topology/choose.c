@@ -32,6 +32,7 @@ struct cop_chooser {
 	bool dragonfly;
 
 	topology_eval_t *eval;
+	bool first_pass_only;
 	const cop_offer_t *offer;
 	cop_place_request_t request;
 	cop_placement_t placement;
@@ -60,6 +61,13 @@ extern void cop_chooser_destroy(cop_chooser_t *chooser)
 	cop_placer_destroy(chooser->placer);
 	cop_fabric_destroy(chooser->fabric);
 	free(chooser);
+}
+
+extern cop_placing_t cop_chooser_placing(const cop_chooser_t *chooser)
+{
+	return (cop_placing_t){ .placer = chooser->placer,
+				.by_tree = true,
+				.dragonfly = chooser->dragonfly };
 }
 
 static void _start_accepting(cop_chooser_t *chooser)
@@ -228,7 +236,7 @@ static cop_place_status_t _attempt_passes(cop_chooser_t *chooser,
 			    MAX(details->num_tasks, eval->min_nodes));
 	eval->first_pass = true;
 	status = _attempt(chooser);
-	if ((status != COP_PLACE_NO_FIT) ||
+	if ((status != COP_PLACE_NO_FIT) || chooser->first_pass_only ||
 	    (!eval->job_ptr->gres_list_req &&
 	     (request->max_nodes == eval->max_nodes)))
 		return status;
@@ -289,7 +297,7 @@ static int _publish(cop_chooser_t *chooser)
 	return SLURM_SUCCESS;
 }
 
-extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval)
+extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval, bool first_pass_only)
 {
 	cop_place_request_t *request = &chooser->request;
 	cop_place_status_t status;
@@ -300,6 +308,7 @@ extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval)
 	if ((uint32_t) bit_set_count(eval->node_map) < request->min_nodes)
 		return SLURM_ERROR;
 	chooser->eval = eval;
+	chooser->first_pass_only = first_pass_only;
 	chooser->offer =
 		cop_offer_builder_load(chooser->builder, eval, request->need);
 	request->want_nodes = MAX(request->min_nodes, eval->req_nodes);

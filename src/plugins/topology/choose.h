@@ -2,7 +2,7 @@
 #ifndef COP_TOPOLOGY_CHOOSE_H
 #define COP_TOPOLOGY_CHOOSE_H
 
-#include "src/common/place/fabric.h"
+#include "src/plugins/topology/hooks.h"
 #include "src/plugins/compat/tree.h"
 
 typedef struct cop_chooser cop_chooser_t;
@@ -18,6 +18,9 @@ extern void cop_chooser_destroy(cop_chooser_t *chooser);
  * the job's wait for switches and its GRES counts.
  * RET SLURM_SUCCESS or an error code
  */
-extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval);
+extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval, bool first_pass_only);
+
+/* Lends the chooser's placer, for use between calls of cop_choose(). */
+extern cop_placing_t cop_chooser_placing(const cop_chooser_t *chooser);
 
 #endif

@@ -7,12 +7,15 @@
  */
 #include "src/plugins/topology/trees.h"
 
+#include "src/plugins/topology/hooks.h"
+
 const char plugin_name[] = "Coppice topology plugin";
 const char plugin_type[] = "topology/coppice";
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 static bool topo_optional;
 static bool pack_serial_at_end;
+static bool first_pass_only;
 
 extern int init(void)
 {
@@ -27,16 +30,16 @@ extern int init(void)
 }
 
 /* RET whether Slurm places this job by a method that ignores switches */
-static bool _bypasses_tree(const topology_eval_t *eval)
+static bool _bypasses_tree(const job_record_t *job, uint16_t cr_type,
+			   uint32_t req_nodes)
 {
-	const job_record_t *job = eval->job_ptr;
 	bool least_loaded =
-		(eval->cr_type & CR_LLN) ||
+		(cr_type & CR_LLN) ||
 		(job->part_ptr && (job->part_ptr->flags & PART_FLAG_LLN));
-	bool serial = (job->details->min_cpus == 1) && (eval->req_nodes == 1);
+	bool serial = (job->details->min_cpus == 1) && (req_nodes == 1);
 
 	return (job->bit_flags & SPREAD_JOB) || job->details->contiguous ||
-	       eval->prefer_alloc_nodes || least_loaded ||
+	       least_loaded ||
 	       (pack_serial_at_end && serial) ||
 	       (topo_optional && !job->req_switch);
 }
@@ -48,8 +51,9 @@ static int _eval_nodes(topology_eval_t *eval)
 	/* Our search does not know the layers of a hierarchical resource. */
 	if (chooser && compat_has_hierarchy(eval->job_ptr))
 		return compat_tree_choose(eval);
-	if (chooser && !_bypasses_tree(eval))
-		return cop_choose(chooser, eval);
+	if (chooser && !eval->prefer_alloc_nodes &&
+	    !_bypasses_tree(eval->job_ptr, eval->cr_type, eval->req_nodes))
+		return cop_choose(chooser, eval, first_pass_only);
 	eval->eval_nodes = NULL;
 	eval->trump_others = false;
 	return common_topo_choose_nodes(eval);
@@ -72,3 +76,28 @@ extern int topology_p_eval_nodes(topology_eval_t *eval)
 	job->bit_flags |= SPREAD_JOB;
 	return rc;
 }
+
+static cop_placing_t _find_placing(const job_record_t *job_ptr,
+				   uint16_t cr_type, uint32_t req_nodes)
+{
+	compat_tree_t *tree;
+	cop_chooser_t *chooser;
+
+	if (!cop_trees_find(job_ptr->part_ptr, &tree) ||
+	    compat_has_hierarchy(job_ptr))
+		return (cop_placing_t){ 0 };
+	chooser = cop_trees_chooser(tree);
+	if (!chooser || _bypasses_tree(job_ptr, cr_type, req_nodes))
+		return (cop_placing_t){ .placer = cop_trees_flat_placer() };
+	return cop_chooser_placing(chooser);
+}
+
+static void _keep_to_first_pass(bool on)
+{
+	first_pass_only = on;
+}
+
+const cop_topology_hooks_t cop_topology_hooks = {
+	.find_placing = _find_placing,
+	.keep_to_first_pass = _keep_to_first_pass,
+};

@@ -8,12 +8,18 @@
 #include "src/plugins/topology/check_conf.h"
 
 typedef struct {
-	const compat_tree_t *tree;
+	compat_tree_t *tree;
 	cop_chooser_t *chooser; /* NULL while the switches are unusable */
 	bool changed; /* read the switches again before the next job */
 } tree_entry_t;
 
 static cop_vec_t entries;
+
+/* All nodes on one leaf, for jobs that are placed without regard to switches */
+static struct {
+	cop_fabric_t *fabric;
+	cop_placer_t *placer;
+} flat;
 
 static tree_entry_t *_find(const compat_tree_t *tree)
 {
@@ -98,6 +104,14 @@ static void _make_chooser(tree_entry_t *entry)
 		_complain(entry->tree, &err);
 }
 
+static void _free_flat(void)
+{
+	cop_placer_destroy(flat.placer);
+	cop_fabric_destroy(flat.fabric);
+	flat.placer = NULL;
+	flat.fabric = NULL;
+}
+
 static void _forget(const compat_tree_t *tree)
 {
 	tree_entry_t *entry = _find(tree);
@@ -107,31 +121,34 @@ static void _forget(const compat_tree_t *tree)
 	cop_vec_remove(&entries, entry);
 	cop_chooser_destroy(entry->chooser);
 	free(entry);
-	if (!entries.count)
-		cop_vec_free(&entries, NULL);
+	if (entries.count)
+		return;
+	cop_vec_free(&entries, NULL);
+	_free_flat();
 }
 
 /* If the switches are unusable, logs that and goes on without them. */
 static void _build(compat_tree_t *tree)
 {
-	tree_entry_t *entry;
+	tree_entry_t *entry = NULL;
 	cop_error_t err;
 
 	_forget(tree);
 	compat_tree_clear(tree);
 	if (!node_record_count)
 		return;
+	if (running_in_slurmctld()) {
+		entry = cop_calloc(1, sizeof(*entry));
+		entry->tree = tree;
+		cop_vec_add(&entries, entry);
+	}
 	if (_check_conf(tree, &err) < 0) {
 		_complain(tree, &err);
 		return;
 	}
 	compat_tree_read(tree);
-	if (!running_in_slurmctld())
-		return;
-	entry = cop_calloc(1, sizeof(*entry));
-	entry->tree = tree;
-	cop_vec_add(&entries, entry);
-	_make_chooser(entry);
+	if (entry)
+		_make_chooser(entry);
 }
 
 static void _changed(const compat_tree_t *tree)
@@ -163,4 +180,33 @@ extern cop_chooser_t *cop_trees_chooser(const compat_tree_t *tree)
 	if (entry->changed)
 		_make_chooser(entry);
 	return entry->chooser;
+}
+
+extern bool cop_trees_find(const part_record_t *part_ptr, compat_tree_t **tree)
+{
+	COP_EACH (tree_entry_t, entry, &entries) {
+		if (!compat_tree_serves(entry->tree, part_ptr))
+			continue;
+		*tree = entry->tree;
+		return true;
+	}
+	return false;
+}
+
+extern cop_placer_t *cop_trees_flat_placer(void)
+{
+	size_t count = node_record_count;
+	uint32_t *nodes;
+
+	if (flat.fabric && flat.fabric->node_count == count)
+		return flat.placer;
+	_free_flat();
+	nodes = cop_calloc(count, sizeof(*nodes));
+	for (size_t i = 0; i < count; i++)
+		nodes[i] = i;
+	flat.fabric = cop_fabric_create(
+		count, &(cop_switch_spec_t){ .nodes = { nodes, count } }, 1,
+		NULL);
+	free(nodes);
+	return flat.placer = cop_placer_create(flat.fabric);
 }

@@ -1,6 +1,7 @@
 /* selector.c - the core's selections, on select/cons_tres */
 #include "src/plugins/host/backend/selector.h"
 
+#include "src/plugins/host/plan/plan.h"
 #include "src/plugins/host/record/allocation.h"
 #include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/record/exclusive.h"
@@ -112,6 +113,19 @@ static bool _prepare(const cop_selection_t *selection, cop_job_test_t *test)
 	if (details->exc_node_bitmap && !(job_ptr->bit_flags & BACKFILL_SCHED))
 		bit_and_not(test->nodes, details->exc_node_bitmap);
 	return !job_req_node_filter(job_ptr, test->nodes, true);
+}
+
+static int _ask(const cop_selection_t *selection, const cop_job_test_t *test)
+{
+	const host_call_t *call = selection->call;
+	bool fits;
+
+	if (call->past_planner)
+		return host.stock_select(test);
+	if (selection->only_whether && selection->mode == COP_SELECT_NOW &&
+	    host_plan_foresee(test, &fits))
+		return fits ? SLURM_SUCCESS : ESLURM_NODES_BUSY;
+	return host_plan_select(test);
 }
 
 extern void host_selection_init(cop_selection_t *selection, host_call_t *call,
@@ -237,7 +251,7 @@ extern bool host_selector_run(void *arg, cop_selection_t *selection)
 		FREE_NULL_LIST(*test.victims);
 	host_write_bitmap(test.nodes, selection->nodes);
 	if (_prepare(selection, &test))
-		rc = host.stock_select(&test);
+		rc = _ask(selection, &test);
 
 	selection->error = rc;
 	selection->lacks_licenses |= rc == ESLURM_LICENSES_UNAVAILABLE;

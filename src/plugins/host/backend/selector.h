@@ -8,6 +8,8 @@
 typedef struct {
 	cop_job_test_t test;
 	struct host_offer *offer; /* NULL where Slurm itself has asked */
+	/* The records are not as the planner knows them, as in a trial. */
+	bool past_planner;
 } host_call_t;
 
 /* Fills in all that the job's record tells, but not the node sets. */

@@ -156,7 +156,7 @@ extern int host_trial_select(const cop_job_test_t *test)
 	 * end of now skips all later tries.
 	 */
 	will_run_data_t when = { .start = now + 2, .end = now };
-	host_call_t call = { .test = *test };
+	host_call_t call = { .test = *test, .past_planner = true };
 	cop_selection_t selection;
 	bool placed;
 

@@ -3,6 +3,7 @@
 
 #include "src/plugins/host/command/explain.h"
 #include "src/plugins/host/command/privacy.h"
+#include "src/plugins/host/plan/plan.h"
 #include "src/plugins/host/sync/refresh.h"
 #include "src/plugins/host/sync/sync.h"
 #include "src/plugins/host/totals/keeper.h"
@@ -62,6 +63,7 @@ static void _write_state(uid_t uid, json_object *document)
 	_write_policy(uid, cop_json_object(document, "policy"));
 	_write_time_spent(cop_json_object(document, "plugin_seconds"));
 	cop_json_number(document, "longest_lock_hold", host.longest_hold);
+	host_plan_write_counts(cop_json_object(document, "planner"));
 	cop_json_bool(document, "totals_unsaved", host_keeper_is_failing());
 	if (host.ledger)
 		return;

@@ -9,6 +9,7 @@
 #include "src/plugins/host/backend/trial.h"
 #include "src/plugins/host/hooks/gate.h"
 #include "src/plugins/host/hooks/submit.h"
+#include "src/plugins/host/plan/plan.h"
 #include "src/plugins/host/record/allocation.h"
 #include "src/plugins/host/sync/sync.h"
 
@@ -42,7 +43,7 @@ static int _estimate(cop_selection_t *selection, const cop_job_test_t *test)
 	host_selection_finish(selection, true);
 	if (!has_required)
 		return ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE;
-	rc = host.stock_select(test);
+	rc = host_plan_select(test);
 	/* Slurm does not say which of the job's partitions it asks about. */
 	if (rc == SLURM_SUCCESS && test->mode == SELECT_MODE_WILL_RUN &&
 	    host_in_request())
@@ -95,7 +96,7 @@ extern int host_select(const cop_job_test_t *test)
 	if (!host.enforcing || !job_ptr->job_id || !job_ptr->details ||
 	    (test->mode == SELECT_MODE_TEST_ONLY &&
 	     !host_is_submitting(job_ptr)))
-		return host.stock_select(test);
+		return host_plan_select(test);
 	/* The record is read by a later call, and the job waits a cycle. */
 	if (_hides_time_limit(job_ptr) && host_sync_must_read(job_ptr)) {
 		cop_host_changed(job_ptr);
@@ -103,7 +104,7 @@ extern int host_select(const cop_job_test_t *test)
 		return ESLURM_NODES_BUSY;
 	}
 	if (!(job = host_gate_find(job_ptr, &job_part)) || !job_part)
-		return host.stock_select(test);
+		return host_plan_select(test);
 	/* Slurm offers jobs that borrow a reservation's time without asking. */
 	if (host.own_preempt && test->candidates) {
 		call.test.candidates = list_shallow_copy(test->candidates);

@@ -7,6 +7,8 @@
 #include "src/plugins/host/backend/reason.h"
 #include "src/plugins/host/backend/victim.h"
 #include "src/plugins/host/hooks/select.h"
+#include "src/plugins/host/plan/plan.h"
+#include "src/plugins/host/plan/rooms.h"
 #include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/sync/journal.h"
 #include "src/plugins/host/sync/policy.h"
@@ -61,6 +63,14 @@ static int _check_selector(void)
 static void _attach(cop_selector_t *stock)
 {
 	host.stock_select = stock;
+	host_plan_read_parameters();
+}
+
+static void _changed(job_record_t *job_ptr)
+{
+	if (host_plan_is_on())
+		host_rooms_note(job_ptr);
+	cop_host_changed(job_ptr);
 }
 
 static void _stop(void)
@@ -90,7 +100,8 @@ static void _log_start(void)
 const cop_select_hooks_t cop_host_select_hooks = {
 	.attach = _attach,
 	.select = host_select,
-	.changed = cop_host_changed,
+	.changed = _changed,
+	.renewed = host_rooms_outdate,
 	.may_resume = host_may_resume,
 };
 

@@ -60,39 +60,35 @@ extern cop_nodes_t *host_nodes_of(bitstr_t *bitmap)
 	return nodes;
 }
 
-/* Slurm keeps a bitmap's words to itself, but most are all set or all clear. */
+/* RET the bits of a word that stand for nodes; the others may be set too */
+static uint64_t _bits_in_use(int64_t size, int64_t word)
+{
+	int64_t count = size - word * 64;
+
+	return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
 extern void host_read_bitmap(cop_nodes_t *nodes, bitstr_t *bitmap)
 {
+	const uint64_t *words = compat_bitmap_words(bitmap);
 	int64_t size = bit_size(bitmap);
 
-	for (uint32_t word = 0; word < nodes->word_count; word++) {
-		int64_t first = (int64_t) word * 64;
-		int count = first < size ?
-				    bit_set_count_range(bitmap, first,
-							MIN(first + 64, size)) :
-				    0;
-
-		nodes->words[word] = count == 64 ? UINT64_MAX : 0;
-		for (count %= 64; count; count--, first++) {
-			first = bit_ffs_from_bit(bitmap, first);
-			cop_nodes_add(nodes, first);
-		}
-	}
+	for (int64_t i = 0; i < nodes->word_count; i++)
+		nodes->words[i] = i * 64 < size ? compat_bitmap_word(words[i]) &
+							  _bits_in_use(size, i) :
+						  0;
 }
 
 extern void host_write_bitmap(bitstr_t *bitmap, const cop_nodes_t *nodes)
 {
+	uint64_t *words = compat_bitmap_words(bitmap);
 	int64_t size = bit_size(bitmap);
 
-	bit_clear_all(bitmap);
-	for (uint32_t node = cop_nodes_next(nodes, 0); node < size;) {
-		uint32_t last = node;
-
-		if (nodes->words[node / 64] == UINT64_MAX)
-			last = MIN(node | 63, size - 1);
-		bit_nset(bitmap, node, last);
-		node = cop_nodes_next(nodes, last + 1);
-	}
+	for (int64_t i = 0; i * 64 < size; i++)
+		words[i] = i < nodes->word_count ?
+				   compat_bitmap_word(nodes->words[i] &
+						      _bits_in_use(size, i)) :
+				   0;
 }
 
 extern cop_nodes_t *host_find_nodes(void *arg, const char *list,

@@ -30,8 +30,7 @@ static int _is_default(void *x, void *type)
 	return ((job_defaults_t *) x)->type == *(uint16_t *) type;
 }
 
-/* RET DefCpuPerGPU or DefMemPerGPU, or 0 */
-static double _gpu_default(const part_record_t *part_ptr, uint16_t type)
+extern uint64_t host_gpu_default(const part_record_t *part_ptr, uint16_t type)
 {
 	list_t *lists[] = { part_ptr->job_defaults_list,
 			    slurm_conf.job_defaults_list };
@@ -94,9 +93,9 @@ static int _add_gres(void *x, void *arg)
 		host_add_gres(&request->total, gres, state->type_name, total);
 	}
 	if (gpu && !cpus && sum->counts->cpus_per_task == NO_VAL16)
-		cpus = _gpu_default(sum->part_ptr, JOB_DEF_CPU_PER_GPU);
+		cpus = host_gpu_default(sum->part_ptr, JOB_DEF_CPU_PER_GPU);
 	if (gpu && !memory)
-		memory = _gpu_default(sum->part_ptr, JOB_DEF_MEM_PER_GPU);
+		memory = host_gpu_default(sum->part_ptr, JOB_DEF_MEM_PER_GPU);
 	sum->cpus += total * cpus;
 	sum->memory += total * memory;
 	return 0;

@@ -31,4 +31,7 @@ extern void host_part_desc(const job_desc_msg_t *desc,
 extern uint32_t host_time_limit(uint32_t minutes,
 				const part_record_t *part_ptr);
 
+/* RET DefCpuPerGPU or DefMemPerGPU, by its JOB_DEF_ type; or 0 */
+extern uint64_t host_gpu_default(const part_record_t *part_ptr, uint16_t type);
+
 #endif

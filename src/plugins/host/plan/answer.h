@@ -1,0 +1,28 @@
+/* answer.h - answer select_p_job_test() with as little of cons_tres as will do */
+#ifndef COP_HOST_ANSWER_PLAN_H
+#define COP_HOST_ANSWER_PLAN_H
+
+#include "src/plugins/host/plan/question.h"
+
+/* Who gave an answer */
+typedef enum {
+	HOST_BY_PLAN, /* the planner named a later start */
+	HOST_BY_REFUSAL, /* the planner saw that there is no room */
+	HOST_BY_CHOICE, /* the selector, on the nodes that the planner chose */
+	HOST_BY_SIFTING, /* the selector, on the nodes that have room */
+	HOST_BY_STOCK, /* the selector, on all nodes */
+	HOST_BY_KINDS
+} host_answered_t;
+
+typedef struct {
+	int rc; /* as the selector's, and so are the job's record and bitmap */
+	host_answered_t by;
+} host_answer_t;
+
+/* Sets the question's unjudged, if the answer is by stock for a new reason. */
+extern host_answer_t host_answer_question(host_question_t *question);
+
+/* As host_plan_foresee() */
+extern bool host_answer_foresee(const host_question_t *question, bool *fits);
+
+#endif

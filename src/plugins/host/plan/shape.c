@@ -1,0 +1,244 @@
+/* shape.c - a job's request, as the planner counts */
+#include "src/plugins/host/plan/shape.h"
+
+#include "src/plugins/host/record/cluster.h"
+#include "src/plugins/host/record/request.h"
+
+/* No sum of such counts overflows, and no node has more. */
+#define MAX_COUNT (INT64_C(1) << 56)
+
+typedef struct {
+	const job_record_t *job_ptr;
+	cop_shape_t *shape;
+	bool has_lead; /* the first GRES has more than a count for each node */
+	bool memory_by_gres;
+	bool unjudged;
+} gres_reader_t;
+
+static int64_t _count(uint64_t count)
+{
+	return (int64_t) MIN(count, (uint64_t) MAX_COUNT);
+}
+
+static uint16_t _given(uint16_t value)
+{
+	return value == NO_VAL16 || value == INFINITE16 ? 0 : value;
+}
+
+static bool _shares_cpus(const job_record_t *job_ptr)
+{
+	uint16_t max_share = job_ptr->part_ptr->max_share;
+
+	return (max_share & SHARED_FORCE) ||
+	       (max_share > 1 && job_ptr->details->share_res == 1);
+}
+
+/* The selector sets a partition's defaults in the record only as it tries it. */
+static void _read_lead(gres_reader_t *reader, const gres_state_t *gres)
+{
+	const gres_job_state_t *state = gres->gres_data;
+	const job_record_t *job_ptr = reader->job_ptr;
+	cop_shape_t *shape = reader->shape;
+	uint64_t cpus = 0, memory = 0;
+
+	if (gres->plugin_id == gres_get_gpu_plugin_id()) {
+		if (job_ptr->details->orig_cpus_per_task == NO_VAL16)
+			cpus = host_gpu_default(job_ptr->part_ptr,
+						JOB_DEF_CPU_PER_GPU);
+		memory = host_gpu_default(job_ptr->part_ptr,
+					  JOB_DEF_MEM_PER_GPU);
+	}
+	shape->gres_per_job = _count(state->gres_per_job);
+	shape->gres_per_task = _count(state->gres_per_task);
+	shape->cpus_per_gres =
+		state->cpus_per_gres ? state->cpus_per_gres : (uint16_t) cpus;
+	shape->memory_per_gres =
+		_count(state->mem_per_gres ? state->mem_per_gres : memory);
+	if (cpus && state->gres_per_task)
+		shape->cpus_per_task =
+			MAX(shape->cpus_per_task,
+			    (uint16_t) (state->gres_per_task * cpus));
+	reader->memory_by_gres |= shape->memory_per_gres > 0;
+	reader->has_lead = true;
+}
+
+static bool _is_read(const cop_shape_t *shape, const gres_state_t *gres)
+{
+	for (int i = 0; i < shape->gres_count; i++)
+		if (shape->gres[i].id.name == gres->plugin_id)
+			return true;
+	return false;
+}
+
+static int _read_gres(void *x, void *arg)
+{
+	const gres_state_t *gres = x;
+	const gres_job_state_t *state = gres->gres_data;
+	gres_reader_t *reader = arg;
+	cop_shape_t *shape = reader->shape;
+	bool leads = gres->plugin_id == gres_get_gpu_plugin_id() ||
+		     state->gres_per_job || state->gres_per_task ||
+		     state->cpus_per_gres || state->mem_per_gres;
+	bool counted = state->gres_per_node || state->gres_per_job ||
+		       state->gres_per_task;
+	int place = shape->gres_count;
+
+	reader->memory_by_gres |= state->mem_per_gres || state->def_mem_per_gres;
+	if (gres_id_shared(gres->config_flags) || state->gres_per_socket ||
+	    _given(state->ntasks_per_gres) || !counted ||
+	    place == COP_SHAPE_GRES || _is_read(shape, gres) ||
+	    (leads && reader->has_lead)) {
+		reader->unjudged = true;
+		return 0;
+	}
+	shape->gres_count++;
+	if (leads) {
+		shape->gres[place] = shape->gres[0];
+		place = 0;
+		_read_lead(reader, gres);
+	}
+	shape->gres[place] = (cop_shape_gres_t){
+		.id = { gres->plugin_id, state->type_name ? state->type_id : 0 },
+		.per_node = _count(state->gres_per_node),
+	};
+	return 0;
+}
+
+static void _read_nodes(const cop_job_test_t *test, cop_shape_t *shape)
+{
+	const job_details_t *details = test->job_ptr->details;
+
+	shape->min_nodes = test->min_nodes;
+	if (details->ntasks_per_node && details->num_tasks)
+		shape->min_nodes =
+			MAX(shape->min_nodes, ROUNDUP(details->num_tasks,
+						      details->ntasks_per_node));
+	shape->want_nodes = MAX(shape->min_nodes, test->req_nodes);
+	shape->max_nodes = MIN(test->max_nodes, (uint32_t) node_record_count);
+	shape->max_nodes = MAX(shape->max_nodes, shape->min_nodes);
+	shape->whole = details->whole_node & WHOLE_NODE_REQUIRED;
+}
+
+static void _read_cpus(const job_details_t *details, uint16_t cr_type,
+		       cop_shape_t *shape)
+{
+	const multi_core_data_t *layout = details->mc_ptr;
+
+	shape->cpus_per_task = 1;
+	if (details->overcommit)
+		return;
+	shape->cpus = details->min_cpus;
+	shape->node_cpus = details->pn_min_cpus;
+	shape->max_node_cpus =
+		details->max_cpus == NO_VAL ? 0 : details->max_cpus;
+	shape->tasks = details->num_tasks == NO_VAL ? 0 : details->num_tasks;
+	shape->tasks_per_node = _given(details->ntasks_per_node);
+	shape->cpus_per_task = MAX(_given(details->cpus_per_task), 1);
+	shape->by_core = cr_type & CR_CORE;
+	shape->threads_per_core = layout ? _given(layout->threads_per_core) : 0;
+	shape->core_per_task = layout && layout->ntasks_per_core == 1;
+}
+
+/* Memory for each GRES takes the place of a default, but not of --mem. */
+static void _read_memory(const job_record_t *job_ptr, bool by_gres,
+			 cop_shape_t *shape)
+{
+	uint64_t memory = job_ptr->details->pn_min_memory;
+
+	if (by_gres && !(job_ptr->bit_flags & JOB_MEM_SET))
+		return;
+	if (memory & MEM_PER_CPU)
+		shape->cpu_memory = _count(memory & ~MEM_PER_CPU);
+	else
+		shape->node_memory = _count(memory);
+	shape->all_memory = !memory;
+}
+
+static bool _binds_tasks(const job_record_t *job_ptr, uint16_t cr_type)
+{
+	const job_details_t *details = job_ptr->details;
+	const multi_core_data_t *layout = details->mc_ptr;
+	const part_record_t *part_ptr = job_ptr->part_ptr;
+	uint32_t dist = details->task_dist & SLURM_DIST_STATE_BASE;
+
+	if (layout && (_given(layout->sockets_per_node) > 1 ||
+		       _given(layout->cores_per_socket) > 1 ||
+		       _given(layout->ntasks_per_socket) ||
+		       _given(layout->ntasks_per_board) ||
+		       _given(layout->ntasks_per_core) > 1))
+		return true;
+	return details->overcommit || details->job_size_bitmap ||
+	       dist == SLURM_DIST_PLANE || dist == SLURM_DIST_ARBITRARY ||
+	       (cr_type & CR_SOCKET) ||
+	       part_ptr->max_cpus_per_node != INFINITE ||
+	       part_ptr->max_cpus_per_socket != INFINITE;
+}
+
+/* RET whether --mincpus asks for more than the tasks of a node could bring */
+static bool _has_spare_cpus(const cop_shape_t *shape)
+{
+	int64_t tasks = shape->tasks_per_node;
+
+	if (!tasks && (!shape->gres_count || !shape->tasks))
+		return false;
+	tasks = MAX(tasks, shape->max_nodes == 1 ? shape->tasks : 1);
+	return shape->node_cpus > tasks * shape->cpus_per_task;
+}
+
+static host_unjudged_t _judge(const cop_job_test_t *test, uint16_t cr_type,
+			      const cop_shape_t *shape)
+{
+	const job_record_t *job_ptr = test->job_ptr;
+	const resv_exc_t *reserved = test->resv_exc;
+
+	if (_binds_tasks(job_ptr, cr_type) || _has_spare_cpus(shape) ||
+	    (!job_ptr->part_ptr->max_share && !shape->whole))
+		return HOST_UNJUDGED_LAYOUT;
+	if (job_ptr->gres_list_req &&
+	    (job_ptr->bit_flags & GRES_ENFORCE_BIND))
+		return HOST_UNJUDGED_GRES;
+	if (job_ptr->req_switch || job_ptr->details->contiguous ||
+	    (job_ptr->bit_flags & SPREAD_JOB))
+		return HOST_UNJUDGED_NETWORK;
+	if (reserved && (reserved->exc_cores || reserved->gres_list_exc))
+		return HOST_UNJUDGED_RESERVATION;
+	return HOST_JUDGED;
+}
+
+/*
+ * A job with --core-spec may take a node's specialized cores. With features that
+ * need a reboot, backfill waives the memory of the CPUs that a job did not ask for.
+ */
+extern bool host_shape_escapes(const cop_job_test_t *test)
+{
+	const job_record_t *job_ptr = test->job_ptr;
+
+	return _shares_cpus(job_ptr) ||
+	       job_ptr->details->core_spec != NO_VAL16 ||
+	       (job_ptr->bit_flags & BF_WHOLE_NODE_TEST) ||
+	       (test->resv_exc && test->resv_exc->gres_list_inc);
+}
+
+extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
+				       cop_shape_t *shape)
+{
+	const job_record_t *job_ptr = test->job_ptr;
+	uint16_t cr_type = host_select_type(job_ptr->part_ptr);
+	gres_reader_t reader = { .job_ptr = job_ptr, .shape = shape };
+
+	*shape = (cop_shape_t){ 0 };
+	_read_nodes(test, shape);
+	_read_cpus(job_ptr->details, cr_type, shape);
+	if (job_ptr->gres_list_req)
+		list_for_each_ro(job_ptr->gres_list_req, _read_gres, &reader);
+	if (cr_type & CR_MEMORY)
+		_read_memory(job_ptr, reader.memory_by_gres, shape);
+	else
+		shape->memory_per_gres = 0;
+	if (!reader.unjudged)
+		return _judge(test, cr_type, shape);
+	/* A GRES that was passed over may have defaults that replace these. */
+	shape->cpu_memory = shape->node_memory = 0;
+	shape->all_memory = false;
+	return HOST_UNJUDGED_GRES;
+}
