@@ -161,4 +161,3 @@ noinst_PROGRAMS += testsuite/bench/churn
 testsuite_bench_churn_SOURCES = testsuite/bench/churn.c
 testsuite_bench_churn_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 testsuite_bench_churn_LDADD = $(SLURM_LIBS)
-EXTRA_DIST += testsuite/bench/throughput

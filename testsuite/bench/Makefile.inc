@@ -32,13 +32,18 @@ testsuite_bench_planning_driver_SOURCES = \
 	testsuite/bench/planning_driver.c \
 	testsuite/bench/planning_driver.h \
 	testsuite/bench/planning_fill.c \
-	testsuite/bench/planning_mix.c
+	testsuite/bench/planning_mix.c \
+	testsuite/bench/planning_start.c \
+	testsuite/bench/planning_stream.c
 testsuite_bench_planning_driver_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 testsuite_bench_planning_driver_LDADD = $(PLACEMENT_DRIVER_LIBS)
 
 EXTRA_DIST += \
 	testsuite/bench/planning \
 	testsuite/bench/planning_cluster.sh \
-	testsuite/bench/planning_cycle.sh
+	testsuite/bench/planning_cycle.sh \
+	testsuite/bench/planning_start.sh \
+	testsuite/bench/planning_stream.sh \
+	testsuite/bench/planning_waits.sh
 
 EXTRA_DIST += testsuite/bench/lock testsuite/bench/reclaim

@@ -1,13 +1,10 @@
 /*
  * churn.c - a stream of jobs through a live controller
  *
- *	churn fill COUNT	submits batch jobs that end as they start
- *	churn flow COUNT PID	submits one such for each that ends, until COUNT
- *				have; prints the seconds a job took, and those
- *				of that process's CPU
- *	churn soak COUNT SEED	jobs of mixed shape and fate; prints their ids
+ * Usage: churn soak COUNT SEED
  *
- * Jobs go to the accounts a0 to a989, or for a soak a0 to a3. Takes root.
+ * Starts jobs of mixed shape and fate in the accounts a0 to a3, and prints
+ * their ids. Takes root.
  */
 #include <err.h>
 #include <pwd.h>
@@ -15,17 +12,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "src/plugins/compat/client.h"
 
-/* libslurm exports it, and its header leaves it out. */
-extern void slurm_free_stats_response_msg(stats_info_response_msg_t *msg);
-
-#define ACCOUNTS 990
-#define POLL_MICROSECONDS 100000
-#define SOAK_ACCOUNTS 4
+#define ACCOUNTS 4
 #define SOAK_WINDOW 60 /* jobs that are in the system at one time */
 
 static unsigned _pick(unsigned count)
@@ -33,16 +24,7 @@ static unsigned _pick(unsigned count)
 	return lrand48() % count;
 }
 
-static double _seconds(clockid_t clock)
-{
-	struct timespec now;
-
-	if (clock_gettime(clock, &now))
-		err(1, "clock_gettime");
-	return now.tv_sec + now.tv_nsec / 1e9;
-}
-
-static void _describe(job_desc_msg_t *desc, unsigned accounts)
+static void _describe(job_desc_msg_t *desc)
 {
 	static const char *const users[] = { "alice", "bob", "carol", "dave" };
 	static char account[16];
@@ -50,7 +32,7 @@ static void _describe(job_desc_msg_t *desc, unsigned accounts)
 
 	if (!user)
 		errx(1, "run this in the sandbox");
-	snprintf(account, sizeof(account), "a%u", _pick(accounts));
+	snprintf(account, sizeof(account), "a%u", _pick(ACCOUNTS));
 	slurm_init_job_desc_msg(desc);
 	desc->user_id = user->pw_uid;
 	desc->group_id = user->pw_gid;
@@ -104,55 +86,11 @@ static uint32_t _submit(job_desc_msg_t *desc, char *script)
 	return id;
 }
 
-static void _fill(unsigned count)
-{
-	while (count--) {
-		job_desc_msg_t desc;
-
-		_describe(&desc, ACCOUNTS);
-		if (!_submit(&desc, "#!/bin/true\n"))
-			errx(1, "a job was refused: %s", slurm_strerror(errno));
-	}
-}
-
-static unsigned _completed(void)
-{
-	stats_info_request_msg_t request = { .command_id = STAT_COMMAND_GET };
-	stats_info_response_msg_t *stats;
-	unsigned count;
-
-	if (slurm_get_statistics(&stats, &request))
-		errx(1, "no statistics: %s", slurm_strerror(errno));
-	count = stats->jobs_completed;
-	slurm_free_stats_response_msg(stats);
-	return count;
-}
-
-static void _flow(unsigned count, pid_t controller)
-{
-	unsigned first = _completed(), ended = 0;
-	double wall = _seconds(CLOCK_MONOTONIC), cpu;
-	clockid_t clock;
-
-	if (clock_getcpuclockid(controller, &clock))
-		errx(1, "there is no process %d", controller);
-	cpu = _seconds(clock);
-	while (ended < count) {
-		unsigned replaced = ended;
-
-		usleep(POLL_MICROSECONDS);
-		ended = _completed() - first;
-		_fill(ended - replaced);
-	}
-	printf("%g %g\n", (_seconds(CLOCK_MONOTONIC) - wall) / ended,
-	       (_seconds(clock) - cpu) / ended);
-}
-
 static uint32_t _start_mixed(void)
 {
 	job_desc_msg_t desc;
 
-	_describe(&desc, SOAK_ACCOUNTS);
+	_describe(&desc);
 	desc.min_nodes += !_pick(5);
 	desc.max_nodes = desc.min_nodes + (_pick(8) ? 0 : 2);
 	desc.min_cpus = desc.num_tasks = desc.min_nodes * (1 + _pick(3));
@@ -217,18 +155,10 @@ static void _soak(unsigned count)
 
 int main(int argc, char **argv)
 {
-	unsigned count = argc > 2 ? strtoul(argv[2], NULL, 10) : 0;
-	long number = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
-
-	if (!count)
-		errx(2, "usage: churn fill|flow|soak COUNT [PID|SEED]");
+	if ((argc != 4) || (strcmp(argv[1], "soak") != 0))
+		errx(2, "usage: churn soak COUNT SEED");
 	slurm_init(NULL);
-	srand48(number);
-	if (!strcmp(argv[1], "fill"))
-		_fill(count);
-	else if (!strcmp(argv[1], "flow"))
-		_flow(count, number);
-	else
-		_soak(count);
+	srand48(strtol(argv[3], NULL, 10));
+	_soak(strtoul(argv[2], NULL, 10));
 	return EXIT_SUCCESS;
 }

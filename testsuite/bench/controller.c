@@ -102,3 +102,15 @@ extern controller_counts_t controller_counts(void)
 	slurm_free_stats_response_msg(stats);
 	return counts;
 }
+
+extern void controller_open_partition(char *nodes)
+{
+	update_part_msg_t update;
+
+	slurm_init_part_desc_msg(&update);
+	update.name = "main";
+	update.nodes = nodes;
+	update.state_up = PARTITION_UP;
+	if (slurm_update_partition(&update) != SLURM_SUCCESS)
+		errx(EXIT_FAILURE, "partition: %s", slurm_strerror(errno));
+}

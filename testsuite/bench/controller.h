@@ -27,4 +27,7 @@ extern double controller_peak_megabytes(void);
 
 extern controller_counts_t controller_counts(void);
 
+/* Lets the partition "main" start jobs, on these nodes unless they are NULL. */
+extern void controller_open_partition(char *nodes);
+
 #endif

@@ -76,8 +76,8 @@ make_state() {
 	[ -z "$base" ] || restore $base
 	start_with_nodes_down
 	case $1 in
-	part) open_partition && drive part "$nodes" ;;
-	full) open_partition && drive rest "$nodes" ;;
+	part) drive part "$nodes" ;;
+	full) drive rest "$nodes" ;;
 	*) drive queue "$1" ;;
 	esac
 	controller_stop

@@ -22,24 +22,13 @@
 #define POLL_MICROSECONDS 50000
 #define MAX_POLLS 12000
 
-/* Backfill runs only after a change, and this counts as one. */
-static void _open_partition(void)
-{
-	update_part_msg_t update;
-
-	slurm_init_part_desc_msg(&update);
-	update.name = "main";
-	update.state_up = PARTITION_UP;
-	if (slurm_update_partition(&update) != SLURM_SUCCESS)
-		errx(EXIT_FAILURE, "partition: %s", slurm_strerror(errno));
-}
-
 /* RET the counts at the end of the next cycle */
 static controller_counts_t _run_cycle(void)
 {
 	uint32_t cycles = controller_counts().cycles;
 
-	_open_partition();
+	/* Backfill runs only after a change, and this counts as one. */
+	controller_open_partition(NULL);
 	for (int polls = 0; polls < MAX_POLLS; polls++) {
 		controller_counts_t counts = controller_counts();
 

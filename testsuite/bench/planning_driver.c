@@ -7,6 +7,8 @@
  *	rest NODES	then starts jobs on all the others
  *	queue JOBS	submits that many batch jobs
  *	cycle TURNS	times at most that many cycles of backfill
+ *	start NODES	times the start of jobs of several shapes
+ *	stream SECONDS	submits and ends jobs for that long
  */
 #include "testsuite/bench/planning_driver.h"
 
@@ -21,10 +23,9 @@ static const struct {
 	const char *name;
 	void (*run)(uint32_t number);
 } commands[] = {
-	{ "part", fill_part },
-	{ "rest", fill_rest },
-	{ "queue", fill_queue },
-	{ "cycle", measure_cycle },
+	{ "part", fill_part },	    { "rest", fill_rest },
+	{ "queue", fill_queue },    { "cycle", measure_cycle },
+	{ "start", measure_start }, { "stream", measure_stream },
 };
 
 int main(int argc, char **argv)

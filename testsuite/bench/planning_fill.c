@@ -1,21 +1,26 @@
 /*
  * planning_fill.c - the running and the waiting jobs of the cluster
  *
- * Running jobs name their nodes, which makes them quick to start.
+ * Running jobs name their nodes. Slurm looks at the whole partition even so,
+ * and it is narrowed to a few leaves meanwhile. The next controller forgets
+ * that.
  */
 #include <err.h>
 #include <stdlib.h>
 
 #include "src/common/util/memory.h"
+#include "testsuite/bench/controller.h"
 #include "testsuite/bench/planning_driver.h"
 #include "testsuite/unit/place_world.h"
 
 #define LEAF_SIZE 32
+#define PARTITION_SIZE 256
 
 typedef struct {
 	uint32_t node_count;
 	uint32_t *used; /* GPUs of each node */
 	uint32_t open; /* the first node with a free GPU */
+	uint32_t partition_end;
 } layout_t;
 
 /* RET the first of the nodes that the job is given, or node_count for none */
@@ -46,6 +51,21 @@ static bool _is_in_part(uint32_t first, uint64_t *seed)
 	return world_random(seed, 0, 4) && (first % LEAF_SIZE >= idle);
 }
 
+/* Makes the partition hold the next job, wherever that will fit first. */
+static void _move_partition(layout_t *layout)
+{
+	uint32_t end =
+		COP_MIN(layout->open + PARTITION_SIZE, layout->node_count);
+	char nodes[32];
+
+	if ((end == layout->partition_end) ||
+	    (layout->open + (PARTITION_SIZE / 2) < layout->partition_end))
+		return;
+	snprintf(nodes, sizeof(nodes), "n[%u-%u]", layout->open + 1, end);
+	controller_open_partition(nodes);
+	layout->partition_end = end;
+}
+
 static void _start(const draw_t *draw, uint32_t first)
 {
 	job_t job = mix_job(draw);
@@ -61,14 +81,16 @@ static void _start(const draw_t *draw, uint32_t first)
 /* Lays out the full cluster, and starts the jobs in the part or the others. */
 static void _fill(uint32_t node_count, bool part)
 {
-	layout_t layout = { node_count,
-			    cop_calloc(node_count, sizeof(*layout.used)), 0 };
+	layout_t layout = { .node_count = node_count };
 	uint64_t seed = 1;
 
+	layout.used = cop_calloc(node_count, sizeof(*layout.used));
 	while (layout.open < node_count) {
 		draw_t draw = mix_draw(&seed);
-		uint32_t first = _first_fit(&layout, &draw);
+		uint32_t first;
 
+		_move_partition(&layout);
+		first = _first_fit(&layout, &draw);
 		if ((first < node_count) && (_is_in_part(first, &seed) == part))
 			_start(&draw, first);
 	}
