@@ -32,7 +32,7 @@ static int64_t _usable_threads(const cop_shape_t *shape,
 {
 	int64_t threads = kind->threads;
 
-	if (shape->core_per_task && !shape->cpus_per_gres)
+	if (shape->core_per_task)
 		threads = COP_MIN(threads, shape->cpus_per_task);
 	if (shape->threads_per_core)
 		threads = COP_MIN(threads, shape->threads_per_core);
@@ -129,7 +129,7 @@ static int64_t _tasks_on_cores(const cop_shape_fit_t *fit, int64_t cores)
 {
 	const cop_shape_t *shape = fit->shape;
 
-	if (shape->core_per_task && shape->cpus_per_task > 1)
+	if (shape->core_per_task)
 		return cores / _divide_up(shape->cpus_per_task, fit->threads);
 	return cores * fit->threads / shape->cpus_per_task;
 }
@@ -159,7 +159,8 @@ static int64_t _usable_cpus(const cop_shape_fit_t *fit, const cop_room_t *room)
 	if (!shape->gres_count) {
 		int64_t tasks = _tasks_on_cores(fit, cores);
 
-		if (shape->tasks_per_node && !shape->whole)
+		if (shape->tasks_per_node && shape->only_tasks &&
+		    !(shape->core_per_task && shape->cpus_per_task > fit->threads))
 			tasks = COP_MIN(tasks, shape->tasks_per_node);
 		cpus = tasks * shape->cpus_per_task;
 	}
@@ -207,11 +208,14 @@ static cop_yield_t _yield_with_gres(const cop_shape_fit_t *fit,
 	int64_t per_node = shape->gres[0].per_node, least = _least_tasks(shape);
 	int64_t usable = _usable_gres(fit, room, cpus), count = usable;
 	int64_t tasks = _tasks_on_cores(fit, room->of[COP_ROOM_CORES]);
+	int64_t for_gres;
 
 	tasks = COP_MIN(tasks, cpus / shape->cpus_per_task);
 	tasks = COP_MIN(tasks, _most_tasks(shape));
 	if (per_node)
 		count = count < per_node ? 0 : per_node;
+	else if (shape->gres_per_job > shape->min_nodes - 1)
+		count = COP_MIN(count, shape->gres_per_job - (shape->min_nodes - 1));
 	if (shape->cpus_per_gres) {
 		int64_t fed =
 			count * shape->cpus_per_gres / shape->cpus_per_task;
@@ -224,9 +228,9 @@ static cop_yield_t _yield_with_gres(const cop_shape_fit_t *fit,
 	}
 	if (!count || tasks < least)
 		return (cop_yield_t){ 0 };
+	for_gres = _divide_up(count * shape->cpus_per_gres, fit->threads) * fit->threads;
 	return (cop_yield_t){
-		.cpus = COP_MAX(tasks * shape->cpus_per_task,
-				count * shape->cpus_per_gres),
+		.cpus = COP_MAX(tasks * shape->cpus_per_task, COP_MIN(for_gres, cpus)),
 		.gres = count,
 		.spare_gpus = fit->all_types_place == COP_ROOM_GPUS ? usable : 0,
 	};

@@ -28,6 +28,7 @@ typedef struct {
 	int64_t cpus_per_task; /* at least 1 */
 	int64_t threads_per_core;
 	bool core_per_task; /* no two tasks share a core */
+	bool only_tasks; /* a node offers no CPUs beyond tasks_per_node */
 	bool by_core; /* memory is counted for all threads of a core */
 
 	int64_t node_memory, cpu_memory;

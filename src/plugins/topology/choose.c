@@ -236,7 +236,7 @@ static cop_place_status_t _attempt_passes(cop_chooser_t *chooser,
 			    MAX(details->num_tasks, eval->min_nodes));
 	eval->first_pass = true;
 	status = _attempt(chooser);
-	if ((status != COP_PLACE_NO_FIT) || chooser->first_pass_only ||
+	if ((status == COP_PLACE_FOUND) || chooser->first_pass_only ||
 	    (!eval->job_ptr->gres_list_req &&
 	     (request->max_nodes == eval->max_nodes)))
 		return status;

@@ -41,6 +41,14 @@ static uint64_t _weigh_for_now(uint32_t node)
 			0);
 }
 
+static bool _has_threads(const cop_timeline_t *timeline)
+{
+	COP_EACH (const cop_node_kind_t, kind, &timeline->kinds)
+		if (kind->threads > 1)
+			return true;
+	return false;
+}
+
 static void _find_choice(host_question_t *question)
 {
 	const cop_job_test_t *test = question->test;
@@ -78,7 +86,7 @@ extern void host_question_open(host_question_t *question,
 	*question = (host_question_t){ .test = test,
 				       .rooms = host_rooms_catch_up(),
 				       .offered = host_nodes_of(test->nodes) };
-	question->unjudged = host_shape_read(test, &question->shape);
+	question->unjudged = host_shape_read(test, _has_threads(question->rooms.timeline), &question->shape);
 	question->shape.required =
 		host_nodes_of(test->job_ptr->details->req_node_bitmap);
 	_find_choice(question);

@@ -5,7 +5,7 @@
 #include "src/plugins/host/record/request.h"
 
 /* No sum of such counts overflows, and no node has more. */
-#define MAX_COUNT (INT64_C(1) << 56)
+#define MAX_COUNT (INT64_C(1) << 46)
 
 typedef struct {
 	const job_record_t *job_ptr;
@@ -59,6 +59,9 @@ static void _read_lead(gres_reader_t *reader, const gres_state_t *gres)
 			MAX(shape->cpus_per_task,
 			    (uint16_t) (state->gres_per_task * cpus));
 	reader->memory_by_gres |= shape->memory_per_gres > 0;
+	/* Another partition's default makes the selector drop the job's memory. */
+	reader->unjudged |= state->def_mem_per_gres && !shape->memory_per_gres &&
+			    !(job_ptr->bit_flags & JOB_MEM_SET);
 	reader->has_lead = true;
 }
 
@@ -134,6 +137,7 @@ static void _read_cpus(const job_details_t *details, uint16_t cr_type,
 	shape->tasks = details->num_tasks == NO_VAL ? 0 : details->num_tasks;
 	shape->tasks_per_node = _given(details->ntasks_per_node);
 	shape->cpus_per_task = MAX(_given(details->cpus_per_task), 1);
+	shape->only_tasks = details->share_res;
 	shape->by_core = cr_type & CR_CORE;
 	shape->threads_per_core = layout ? _given(layout->threads_per_core) : 0;
 	shape->core_per_task = layout && layout->ntasks_per_core == 1;
@@ -174,33 +178,74 @@ static bool _binds_tasks(const job_record_t *job_ptr, uint16_t cr_type)
 	       part_ptr->max_cpus_per_socket != INFINITE;
 }
 
+/*
+ * For --gpus, Slurm may take more nodes than there are tasks. Unless something
+ * else gives cores on those nodes, the job then fails for want of them.
+ */
+static bool _needs_task_on_each_node(const job_record_t *job_ptr, uint16_t cr_type,
+				     const cop_shape_t *shape)
+{
+	uint32_t dist = job_ptr->details->task_dist & SLURM_DIST_SOCKMASK;
+
+	return !shape->gres_per_job ||
+	       (!shape->cpus_per_gres && !shape->whole && (cr_type & CR_CORE) &&
+	       !(cr_type & CR_CORE_DEFAULT_DIST_BLOCK) && dist != SLURM_DIST_SOCKBLOCK);
+}
+
 /* RET whether --mincpus asks for more than the tasks of a node could bring */
 static bool _has_spare_cpus(const cop_shape_t *shape)
 {
 	int64_t tasks = shape->tasks_per_node;
 
-	if (!tasks && (!shape->gres_count || !shape->tasks))
+	if (!tasks && !shape->cpus_per_gres && (!shape->gres_count || !shape->tasks))
 		return false;
 	tasks = MAX(tasks, shape->max_nodes == 1 ? shape->tasks : 1);
-	return shape->node_cpus > tasks * shape->cpus_per_task;
+	return shape->node_cpus > MAX(tasks * shape->cpus_per_task,
+		MAX(shape->gres[0].per_node, 1) * shape->cpus_per_gres);
+}
+
+/*
+ * RET whether the CPUs for each GRES are at odds with the job's tasks, threads or
+ * other GRES. What the selector does then depends on the order of its steps.
+ */
+static bool _has_tangled_cpus(const cop_shape_t *shape)
+{
+	if (!shape->cpus_per_gres)
+		return shape->gres_per_task && shape->threads_per_core;
+	return shape->gres_count > 1 || shape->core_per_task ||
+	       (shape->gres_per_job &&
+		shape->cpus > shape->gres_per_job * shape->cpus_per_gres);
+}
+
+/* RET whether cores or GRES are reserved on some node of the offer */
+static bool _meets_reservation(const cop_job_test_t *test)
+{
+	const resv_exc_t *reserved = test->resv_exc;
+
+	if (!reserved || !reserved->exc_cores)
+		return reserved && reserved->gres_list_exc;
+	for (int i = 0; i < node_record_count; i++)
+		if (reserved->exc_cores[i] && bit_test(test->nodes, i) &&
+		    bit_ffs(reserved->exc_cores[i]) >= 0)
+			return true;
+	return reserved->gres_list_exc;
 }
 
 static host_unjudged_t _judge(const cop_job_test_t *test, uint16_t cr_type,
 			      const cop_shape_t *shape)
 {
 	const job_record_t *job_ptr = test->job_ptr;
-	const resv_exc_t *reserved = test->resv_exc;
 
 	if (_binds_tasks(job_ptr, cr_type) || _has_spare_cpus(shape) ||
 	    (!job_ptr->part_ptr->max_share && !shape->whole))
 		return HOST_UNJUDGED_LAYOUT;
-	if (job_ptr->gres_list_req &&
-	    (job_ptr->bit_flags & GRES_ENFORCE_BIND))
+	if ((job_ptr->gres_list_req &&
+	    (job_ptr->bit_flags & GRES_ENFORCE_BIND)) || _has_tangled_cpus(shape))
 		return HOST_UNJUDGED_GRES;
 	if (job_ptr->req_switch || job_ptr->details->contiguous ||
 	    (job_ptr->bit_flags & SPREAD_JOB))
 		return HOST_UNJUDGED_NETWORK;
-	if (reserved && (reserved->exc_cores || reserved->gres_list_exc))
+	if (_meets_reservation(test))
 		return HOST_UNJUDGED_RESERVATION;
 	return HOST_JUDGED;
 }
@@ -219,7 +264,7 @@ extern bool host_shape_escapes(const cop_job_test_t *test)
 	       (test->resv_exc && test->resv_exc->gres_list_inc);
 }
 
-extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
+extern host_unjudged_t host_shape_read(const cop_job_test_t *test, bool has_threads,
 				       cop_shape_t *shape)
 {
 	const job_record_t *job_ptr = test->job_ptr;
@@ -231,6 +276,10 @@ extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
 	_read_cpus(job_ptr->details, cr_type, shape);
 	if (job_ptr->gres_list_req)
 		list_for_each_ro(job_ptr->gres_list_req, _read_gres, &reader);
+	if (!has_threads)
+		shape->threads_per_core = shape->core_per_task = 0;
+	if (shape->tasks && _needs_task_on_each_node(job_ptr, cr_type, shape))
+		shape->max_nodes = MAX(MIN(shape->max_nodes, shape->tasks), shape->min_nodes);
 	if (cr_type & CR_MEMORY)
 		_read_memory(job_ptr, reader.memory_by_gres, shape);
 	else

@@ -30,8 +30,9 @@ extern bool host_shape_escapes(const cop_job_test_t *test);
 /*
  * Fills in all but the required nodes. The shape of a job that is not judged
  * asks for no more than the job does.
+ * IN has_threads - some node has several CPUs on a core
  */
-extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
+extern host_unjudged_t host_shape_read(const cop_job_test_t *test, bool has_threads,
 				       cop_shape_t *shape);
 
 #endif
