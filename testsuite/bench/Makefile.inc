@@ -16,6 +16,8 @@ testsuite_bench_job_submit_backdate_la_LDFLAGS = -module -avoid-version \
 
 noinst_PROGRAMS += testsuite/bench/reclaim_measure
 testsuite_bench_reclaim_measure_SOURCES = \
+	testsuite/bench/controller.c \
+	testsuite/bench/controller.h \
 	testsuite/bench/median.h \
 	testsuite/bench/reclaim_crowd.c \
 	testsuite/bench/reclaim_crowd.h \
@@ -43,6 +45,7 @@ EXTRA_DIST += \
 	testsuite/bench/planning_cluster.sh \
 	testsuite/bench/planning_cycle.sh \
 	testsuite/bench/planning_start.sh \
+	testsuite/bench/planning_state.sh \
 	testsuite/bench/planning_stream.sh \
 	testsuite/bench/planning_waits.sh
 

@@ -3,6 +3,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,11 +44,12 @@ static bool _read_line(const char *folder, const char *name, char *line,
 	if (!(file = fopen(path, "r")))
 		return false;
 	read = fgets(line, size, file);
+	line[read ? strcspn(line, "\n") : 0] = '\0';
 	fclose(file);
 	return read;
 }
 
-extern double controller_thread_time(const char *prefix)
+extern double controller_thread_time(const char *pattern)
 {
 	char line[128];
 	double time = 0;
@@ -58,7 +60,7 @@ extern double controller_thread_time(const char *prefix)
 		errx(EXIT_FAILURE, "slurmctld is gone");
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		if (_read_line(found.gl_pathv[i], "comm", line, sizeof(line)) &&
-		    !strncmp(line, prefix, strlen(prefix)) &&
+		    !fnmatch(pattern, line, 0) &&
 		    _read_line(found.gl_pathv[i], "schedstat", line,
 			       sizeof(line)))
 			time += strtod(line, NULL) / 1e6;

@@ -19,8 +19,8 @@ extern void controller_watch(pid_t pid);
 /* RET the CPU milliseconds of the whole process */
 extern double controller_time(void);
 
-/* RET the CPU milliseconds of the live threads whose names start so, or 0 */
-extern double controller_thread_time(const char *prefix);
+/* RET the CPU milliseconds of the live threads that match the glob, or 0 */
+extern double controller_thread_time(const char *pattern);
 
 /* RET the most resident memory that it has had */
 extern double controller_peak_megabytes(void);

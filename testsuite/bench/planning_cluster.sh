@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # "nodes" is the script's
-# Part of planning: the cluster of $nodes nodes, its saved states, and its sides.
+# Part of planning: the cluster of $nodes nodes, and the turns of its sides.
 
 readonly DRIVER=$TOP/build/plain/testsuite/bench/planning_driver
 readonly STORE=${KEEP:-$TMPDIR/store}
@@ -8,8 +8,7 @@ readonly STORE=${KEEP:-$TMPDIR/store}
 # The tables write a line here for each target that is missed.
 export MISSES=$TMPDIR/misses
 
-# The first running jobs reach their limits after an hour.
-readonly SHELF_MINUTES=45
+readonly NODE='Sockets=2 CoresPerSocket=32 RealMemory=512000 Gres=gpu:8'
 
 # Backfill looks far enough ahead to see the longest job end.
 # shellcheck disable=SC2034 # for the measures
@@ -30,80 +29,34 @@ print_32_queues() {
 	}'
 }
 
-# create SIDE POLICY LINE...: leaves of 32 nodes, 8 leaves a pod, and one root.
+# create FIRST-NODE COUNT SIDE POLICY LINE...
+# The tree has leaves of 32 nodes, 8 leaves a pod, and one root.
 create() {
-	cluster_create --emulate --plugins "${1/stock/none}" --coppice "$2" \
-		--tree "$((nodes / 256))x8" --conf "
-		NodeName=n[1-$nodes] Sockets=2 CoresPerSocket=32 RealMemory=512000 Gres=gpu:8
+	cluster_create --emulate --plugins "${3/stock/none}" --coppice "$4" \
+		--tree "$(($2 / 256))x8" --conf "
+		NodeName=n[$1-$(($1 + $2 - 1))] $NODE
 		PartitionName=main Nodes=ALL Default=YES State=DOWN
 		Licenses=solver:100
-		MaxJobCount=500000
+		MaxJobCount=100000
 		MessageTimeout=100
 		SlurmctldDebug=error"
-	cluster_set "${@:3}"
+	cluster_set "${@:5}"
 }
 
 open_partition() {
 	scontrol update PartitionName=main State=UP
 }
 
-drive() {
-	"$DRIVER" "$(controller_pid)" "$@"
-}
-
-# restore STATE
-restore() {
-	cp -a "$STORE/$nodes/$1/." "$CLUSTER_DIR/state"
-}
-
-# Slurm gives out no node that is powering up after a restart, so the nodes of a
-# saved state must stay down. Without a program for it, none is woken.
-start_with_nodes_down() {
-	cluster_set ResumeProgram=/nonexistent
-	controller_start
-}
-
-# make_state STATE: "part" and "full" have only running jobs. A number is "full"
-# with that many waiting, which a closed partition takes without a selection.
-make_state() {
-	local base=full
-	case $1 in
-	part) base= ;;
-	full) base=part ;;
-	esac
-	[ -z "$base" ] || need_state $base
-	create stock '' SchedulerParameters=defer_batch,bf_interval=-1
-	[ -z "$base" ] || restore $base
-	start_with_nodes_down
-	case $1 in
-	part) drive part "$nodes" ;;
-	full) drive rest "$nodes" ;;
-	*) drive queue "$1" ;;
-	esac
-	controller_stop
-	cp -a "$CLUSTER_DIR/state" "$STORE/$nodes/new"
-	mv "$STORE/$nodes/new" "$STORE/$nodes/$1"
-}
-
-# need_state STATE
-need_state() {
-	local dir=$STORE/$nodes
-	[ -z "$(find "$dir/born" -mmin +$SHELF_MINUTES 2>/dev/null)" ] ||
-		rm -r "$dir"
-	[ -e "$dir/born" ] || install -D /dev/null "$dir/born"
-	rm -rf "$dir/new"
-	[ -d "$dir/$1" ] || make_state "$1"
-}
-
 all_nodes_power_up() {
 	[ -z "$(sinfo --noheader --states=POWERED_DOWN --format=%N)" ]
 }
 
-# boot SIDE STATE POLICY LINE...: the partition is still closed.
+# boot SIDE STATE POLICY LINE...: the partition is still closed. The nodes are
+# woken only now, since Slurm gives out none that was powering up at its start.
 boot() {
 	need_state "$2"
-	create "$1" "${@:3}"
-	restore "$2"
+	create 1 "$nodes" "$1" "${@:3}"
+	restore_state "$2"
 	controller_start
 	scontrol update NodeName=ALL State=POWER_UP
 	wait_for -t 120 all_nodes_power_up

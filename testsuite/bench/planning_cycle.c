@@ -66,10 +66,10 @@ extern void measure_cycle(uint32_t most_turns)
 
 	do {
 		double backfill = controller_thread_time("bckfl");
-		double coppice = controller_thread_time("coppice");
+		double coppice = controller_thread_time("coppice*");
 
 		counts = _run_cycle();
-		ours[turns] = controller_thread_time("coppice") - coppice;
+		ours[turns] = controller_thread_time("coppice*") - coppice;
 		both[turns] = controller_thread_time("bckfl") - backfill +
 			      ours[turns];
 		spent += both[turns++];

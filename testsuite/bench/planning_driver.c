@@ -3,8 +3,8 @@
  *
  * Usage: planning_driver CONTROLLER-PID COMMAND NUMBER
  *
- *	part NODES	starts jobs on about 60% of an empty cluster's GPUs
- *	rest NODES	then starts jobs on all the others
+ *	part SLICE	starts jobs on about 60% of the GPUs of that 1,024 nodes
+ *	full SLICE	then starts jobs on all the others
  *	queue JOBS	submits that many batch jobs
  *	cycle TURNS	times at most that many cycles of backfill
  *	start NODES	times the start of jobs of several shapes
@@ -23,7 +23,7 @@ static const struct {
 	const char *name;
 	void (*run)(uint32_t number);
 } commands[] = {
-	{ "part", fill_part },	    { "rest", fill_rest },
+	{ "part", fill_part },	    { "full", fill_rest },
 	{ "queue", fill_queue },    { "cycle", measure_cycle },
 	{ "start", measure_start }, { "stream", measure_stream },
 };

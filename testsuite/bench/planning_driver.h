@@ -19,8 +19,8 @@ extern draw_t mix_draw(uint64_t *seed);
 extern job_t mix_job(const draw_t *draw);
 
 /* The driver's commands. Each exits on failure. */
-extern void fill_part(uint32_t node_count);
-extern void fill_rest(uint32_t node_count);
+extern void fill_part(uint32_t slice);
+extern void fill_rest(uint32_t slice);
 extern void fill_queue(uint32_t job_count);
 extern void measure_cycle(uint32_t most_turns);
 extern void measure_start(uint32_t node_count);

@@ -13,29 +13,31 @@
 #include "testsuite/bench/planning_driver.h"
 #include "testsuite/unit/place_world.h"
 
+#define SLICE_SIZE 1024
+#define FIRST_SEED 100 /* above those of the queue and the stream */
 #define LEAF_SIZE 32
 #define PARTITION_SIZE 256
 
 typedef struct {
-	uint32_t node_count;
-	uint32_t *used; /* GPUs of each node */
+	uint32_t base; /* the nodes in earlier slices */
+	uint32_t used[SLICE_SIZE]; /* GPUs of each node */
 	uint32_t open; /* the first node with a free GPU */
 	uint32_t partition_end;
 } layout_t;
 
-/* RET the first of the nodes that the job is given, or node_count for none */
+/* RET the first of the nodes that the job is given, or SLICE_SIZE for none */
 static uint32_t _first_fit(layout_t *layout, const draw_t *draw)
 {
-	uint32_t first = layout->open, count = layout->node_count;
+	uint32_t first = layout->open;
 
-	while ((first < count) &&
+	while ((first < SLICE_SIZE) &&
 	       (layout->used[first] + draw->gpus > NODE_GPUS))
 		first++;
-	if (first + draw->nodes > count)
-		return count;
+	if (first + draw->nodes > SLICE_SIZE)
+		return SLICE_SIZE;
 	for (uint32_t node = first; node < first + draw->nodes; node++)
 		layout->used[node] += draw->gpus;
-	while ((layout->open < count) &&
+	while ((layout->open < SLICE_SIZE) &&
 	       (layout->used[layout->open] == NODE_GPUS))
 		layout->open++;
 	return first;
@@ -54,14 +56,14 @@ static bool _is_in_part(uint32_t first, uint64_t *seed)
 /* Makes the partition hold the next job, wherever that will fit first. */
 static void _move_partition(layout_t *layout)
 {
-	uint32_t end =
-		COP_MIN(layout->open + PARTITION_SIZE, layout->node_count);
+	uint32_t end = COP_MIN(layout->open + PARTITION_SIZE, SLICE_SIZE);
 	char nodes[32];
 
 	if ((end == layout->partition_end) ||
 	    (layout->open + (PARTITION_SIZE / 2) < layout->partition_end))
 		return;
-	snprintf(nodes, sizeof(nodes), "n[%u-%u]", layout->open + 1, end);
+	snprintf(nodes, sizeof(nodes), "n[%u-%u]",
+		 layout->base + layout->open + 1, layout->base + end);
 	controller_open_partition(nodes);
 	layout->partition_end = end;
 }
@@ -78,33 +80,32 @@ static void _start(const draw_t *draw, uint32_t first)
 		errx(EXIT_FAILURE, "cannot start a job on %s", nodes);
 }
 
-/* Lays out the full cluster, and starts the jobs in the part or the others. */
-static void _fill(uint32_t node_count, bool part)
+/* Lays out the full slice, and starts the jobs in the part or the others. */
+static void _fill(uint32_t slice, bool part)
 {
-	layout_t layout = { .node_count = node_count };
-	uint64_t seed = 1;
+	layout_t layout = { .base = slice * SLICE_SIZE };
+	uint64_t seed = FIRST_SEED + slice;
 
-	layout.used = cop_calloc(node_count, sizeof(*layout.used));
-	while (layout.open < node_count) {
+	while (layout.open < SLICE_SIZE) {
 		draw_t draw = mix_draw(&seed);
 		uint32_t first;
 
 		_move_partition(&layout);
 		first = _first_fit(&layout, &draw);
-		if ((first < node_count) && (_is_in_part(first, &seed) == part))
-			_start(&draw, first);
+		if ((first < SLICE_SIZE) &&
+		    (_is_in_part(layout.base + first, &seed) == part))
+			_start(&draw, layout.base + first);
 	}
-	free(layout.used);
 }
 
-extern void fill_part(uint32_t node_count)
+extern void fill_part(uint32_t slice)
 {
-	_fill(node_count, true);
+	_fill(slice, true);
 }
 
-extern void fill_rest(uint32_t node_count)
+extern void fill_rest(uint32_t slice)
 {
-	_fill(node_count, false);
+	_fill(slice, false);
 }
 
 extern void fill_queue(uint32_t job_count)

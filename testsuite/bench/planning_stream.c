@@ -24,7 +24,7 @@
 #define SETTLE_SECONDS 3 /* for the scheduler to use the last ends */
 
 static const char *const threads[] = { "bckfl", "sched_agent", "sstate",
-				       "coppice" };
+				       "coppice*" };
 
 typedef struct {
 	double whole, of_thread[COP_COUNT(threads)];

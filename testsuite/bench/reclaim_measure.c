@@ -6,19 +6,16 @@
  * For the cluster that the script "reclaim" starts, which it fills first.
  * Prints lines of a figure and what it is of, with a tab between.
  */
-#include "config.h"
-
 #include <err.h>
 #include <errno.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "src/plugins/compat/client.h"
 
-#include "src/common/slurm_protocol_defs.h"
 #include "src/common/util/memory.h"
+#include "testsuite/bench/controller.h"
 #include "testsuite/bench/median.h"
 #include "testsuite/bench/placement_job.h"
 #include "testsuite/bench/reclaim_crowd.h"
@@ -40,54 +37,10 @@ static const job_t claims[] = {
 	{ .tasks = 256 },
 };
 
-static pid_t controller;
-
-static bool _read_line(const char *folder, const char *name, char *line,
-		       int size)
-{
-	char path[128];
-	FILE *file;
-	bool read;
-
-	snprintf(path, sizeof(path), "%s/%s", folder, name);
-	if (!(file = fopen(path, "r")))
-		return false;
-	read = fgets(line, size, file);
-	line[read ? strcspn(line, "\n") : 0] = '\0';
-	fclose(file);
-	return read;
-}
-
-/* RET the CPU milliseconds of the controller's thread of that name, or 0 */
-static double _thread_time(const char *name)
-{
-	char line[128];
-	double time = 0;
-	glob_t found;
-
-	snprintf(line, sizeof(line), "/proc/%d/task/*", controller);
-	if (glob(line, 0, NULL, &found))
-		errx(EXIT_FAILURE, "slurmctld is gone");
-	for (size_t i = 0; i < found.gl_pathc && !time; i++)
-		if (_read_line(found.gl_pathv[i], "comm", line, sizeof(line)) &&
-		    !strcmp(line, name) &&
-		    _read_line(found.gl_pathv[i], "schedstat", line,
-			       sizeof(line)))
-			time = strtod(line, NULL) / 1e6;
-	globfree(&found);
-	return time;
-}
-
-/* RET the CPU milliseconds of all its threads but the one that saves state */
+/* RET the CPU milliseconds of all threads but the one that saves state */
 static double _controller_time(void)
 {
-	struct timespec now;
-	clockid_t clock;
-
-	if (clock_getcpuclockid(controller, &clock) ||
-	    clock_gettime(clock, &now))
-		errx(EXIT_FAILURE, "slurmctld is gone");
-	return now.tv_sec * 1e3 + now.tv_nsec / 1e6 - _thread_time("sstate");
+	return controller_time() - controller_thread_time("sstate");
 }
 
 static void _wait_for(bool (*condition)(uint32_t), uint32_t arg)
@@ -110,7 +63,7 @@ static bool _has_victims(uint32_t id)
 		errx(EXIT_FAILURE, "job %u: %s", id, slurm_strerror(errno));
 	job = info->job_array;
 	/* Stock warns its victims in the pass that gives the job a reason. */
-	if (_thread_time("coppice"))
+	if (controller_thread_time("coppice"))
 		chosen = job->state_desc && strstr(job->state_desc, "to leave");
 	else
 		chosen = job->state_reason != WAIT_NO_REASON;
@@ -118,22 +71,9 @@ static bool _has_victims(uint32_t id)
 	return chosen;
 }
 
-static uint32_t _passes(void)
-{
-	stats_info_request_msg_t request = { STAT_COMMAND_GET };
-	stats_info_response_msg_t *stats;
-	uint32_t passes;
-
-	if (slurm_get_statistics(&stats, &request) != SLURM_SUCCESS)
-		errx(EXIT_FAILURE, "statistics: %s", slurm_strerror(errno));
-	passes = stats->schedule_cycle_counter;
-	slurm_free_stats_response_msg(stats);
-	return passes;
-}
-
 static bool _has_passed(uint32_t passes)
 {
-	return _passes() > passes;
+	return controller_counts().passes > passes;
 }
 
 /* RET the CPU hours lost; spent is the controller's time up to the warnings */
@@ -192,22 +132,24 @@ static void _measure_pass(void)
 	for (uint32_t i = 0; i < WAITING; i++)
 		_add_waiting(i);
 	for (int i = -2; i < PASSES; i++) {
-		uint32_t passes = _passes();
-		double before = _thread_time("sched_agent");
+		uint32_t passes = controller_counts().passes;
+		double before = controller_thread_time("sched_agent");
 
 		if (!i) {
 			began = time(NULL);
-			beside = _thread_time("coppice");
+			beside = controller_thread_time("coppice");
 		}
 		_add_waiting(0);
 		_wait_for(_has_passed, passes);
-		pass[COP_MAX(i, 0)] = (_thread_time("sched_agent") - before) /
-				      (_passes() - passes);
+		pass[COP_MAX(i, 0)] =
+			(controller_thread_time("sched_agent") - before) /
+			(controller_counts().passes - passes);
 	}
 	printf("%f\tA pass with %d waiting jobs\n", median(pass, PASSES),
 	       WAITING);
 	printf("%f\tCoppice's own thread meanwhile, each second\n",
-	       (_thread_time("coppice") - beside) / (time(NULL) - began));
+	       (controller_thread_time("coppice") - beside) /
+		       (time(NULL) - began));
 }
 
 int main(int argc, char **argv)
@@ -217,7 +159,7 @@ int main(int argc, char **argv)
 	if (argc != 5)
 		errx(2,
 		     "usage: reclaim_measure loss|choice|pass NODES SEED PID");
-	controller = strtol(argv[4], NULL, 10);
+	controller_watch((pid_t) strtol(argv[4], NULL, 10));
 	job_init();
 	running = crowd_start(strtoul(argv[2], NULL, 10),
 			      strtoull(argv[3], NULL, 10));
