@@ -119,9 +119,9 @@ def churn(pick):
 
 
 def show_news(log, options, last):
-    """Prints what the planner got wrong or passed on, once for each job."""
+    """Prints what the planner got wrong, once for each job."""
     for line in log.readlines():
-        found = re.search(r"JobId=(\d+).*the planner (?!says)", line)
+        found = re.search(r"JobId=(\d+).*the planner (?!says|leaves.*: [^o])", line)
         if found and (words := options.get(found[1], last)):
             print(line.split("] ", 1)[1].strip(), "<-", *words)
             options[found[1]] = None

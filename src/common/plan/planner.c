@@ -76,7 +76,8 @@ extern bool cop_plan_could_fit(cop_planner_t *planner, const cop_shape_t *shape,
 		    cop_nodes_has(timeline->doubted[COP_DOUBT_ALL], node)) {
 			cop_search_offer(planner, node,
 					 (cop_yield_t){ COP_MAX(shape->cpus, 1),
-							shape->gres_per_job, 0 });
+							shape->gres_per_job,
+							0 });
 			continue;
 		}
 		fit = cop_search_fit(planner, line->kind);

@@ -29,9 +29,9 @@ extern void cop_planner_destroy(cop_planner_t *planner);
 
 /*
  * Removes the nodes that are of no use to the job then, even if it fails. This
- * errs only towards the job, also where it has options that the shape lacks, and
- * on doubted nodes. For COP_PRESENT it looks only at nodes that have some room.
- * RET false if the job cannot fit
+ * errs only towards the job, also where it has options that the shape lacks,
+ * and on doubted nodes. For COP_PRESENT it looks only at nodes that have some
+ * room. RET false if the job cannot fit
  */
 extern bool cop_plan_could_fit(cop_planner_t *planner, const cop_shape_t *shape,
 			       time_t when, cop_nodes_t *nodes);

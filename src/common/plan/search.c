@@ -23,15 +23,16 @@ extern void cop_search_begin(cop_planner_t *planner, const cop_shape_t *shape)
 	cop_yield_t most = { 0 };
 
 	COP_EACH (const cop_node_kind_t, kind, &planner->timeline->kinds) {
-		int place = shape->gres_count ?
-				    cop_node_kind_place(kind,
-							shape->gres[0].id) :
-				    0;
+		int place =
+			shape->gres_count ?
+				cop_node_kind_place(kind, shape->gres[0].id) :
+				0;
 		cop_shape_fit_t fit = { .shape = shape,
 					.kind = kind,
 					.gres_place = place,
 					.all_types_place = place };
-		cop_yield_t all = cop_shape_yield_at_most(&fit, &kind->capacity);
+		cop_yield_t all =
+			cop_shape_yield_at_most(&fit, &kind->capacity);
 
 		most.cpus = COP_MAX(most.cpus, all.cpus);
 		most.gres = COP_MAX(most.gres, all.gres);

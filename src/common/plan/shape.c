@@ -160,7 +160,8 @@ static int64_t _usable_cpus(const cop_shape_fit_t *fit, const cop_room_t *room)
 		int64_t tasks = _tasks_on_cores(fit, cores);
 
 		if (shape->tasks_per_node && shape->only_tasks &&
-		    !(shape->core_per_task && shape->cpus_per_task > fit->threads))
+		    !(shape->core_per_task &&
+		      shape->cpus_per_task > fit->threads))
 			tasks = COP_MIN(tasks, shape->tasks_per_node);
 		cpus = tasks * shape->cpus_per_task;
 	}
@@ -215,7 +216,8 @@ static cop_yield_t _yield_with_gres(const cop_shape_fit_t *fit,
 	if (per_node)
 		count = count < per_node ? 0 : per_node;
 	else if (shape->gres_per_job > shape->min_nodes - 1)
-		count = COP_MIN(count, shape->gres_per_job - (shape->min_nodes - 1));
+		count = COP_MIN(count,
+				shape->gres_per_job - (shape->min_nodes - 1));
 	if (shape->cpus_per_gres) {
 		int64_t fed =
 			count * shape->cpus_per_gres / shape->cpus_per_task;
@@ -228,11 +230,14 @@ static cop_yield_t _yield_with_gres(const cop_shape_fit_t *fit,
 	}
 	if (!count || tasks < least)
 		return (cop_yield_t){ 0 };
-	for_gres = _divide_up(count * shape->cpus_per_gres, fit->threads) * fit->threads;
+	for_gres = _divide_up(count * shape->cpus_per_gres, fit->threads) *
+		   fit->threads;
 	return (cop_yield_t){
-		.cpus = COP_MAX(tasks * shape->cpus_per_task, COP_MIN(for_gres, cpus)),
+		.cpus = COP_MAX(tasks * shape->cpus_per_task,
+				COP_MIN(for_gres, cpus)),
 		.gres = count,
-		.spare_gpus = fit->all_types_place == COP_ROOM_GPUS ? usable : 0,
+		.spare_gpus =
+			fit->all_types_place == COP_ROOM_GPUS ? usable : 0,
 	};
 }
 
@@ -257,8 +262,8 @@ extern int64_t cop_shape_charged_cpus(const cop_shape_t *shape,
 				      const cop_nodes_t *nodes)
 {
 	int64_t left = cop_nodes_count(nodes), sum = 0, unit, wanted;
-	int64_t gres = COP_MAX(shape->gres_per_job,
-			       shape->gres[0].per_node * left);
+	int64_t gres =
+		COP_MAX(shape->gres_per_job, shape->gres[0].per_node * left);
 
 	unit = shape->cpus_per_gres ? shape->cpus_per_gres :
 				      shape->cpus_per_task;

@@ -44,7 +44,8 @@ typedef struct {
 typedef struct {
 	const cop_shape_t *shape;
 	const cop_node_kind_t *kind;
-	/* The job has no use for a node with less, whatever other nodes give. */
+	/* The job has no use for a node with less, whatever other nodes give.
+	 */
 	cop_room_t least;
 	int gres_place, all_types_place; /* of the first GRES */
 	int64_t threads; /* that the job uses of a core */

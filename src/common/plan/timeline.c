@@ -212,7 +212,8 @@ extern int cop_timeline_check(const cop_timeline_t *timeline, cop_error_t *err)
 		for (uint32_t i = 1; i < line->count; i++)
 			if (line->tenants[i - 1].end > line->tenants[i].end)
 				return cop_error_set(
-					err, "node %u has its jobs out of order",
+					err,
+					"node %u has its jobs out of order",
 					node);
 	}
 	return 0;

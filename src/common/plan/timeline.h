@@ -49,7 +49,8 @@ typedef enum {
 typedef struct {
 	time_t end;
 	cop_room_t room;
-	uint64_t cores; /* bit i is set if it has core i, or i + 64, and so on */
+	uint64_t
+		cores; /* bit i is set if it has core i, or i + 64, and so on */
 	uint32_t job;
 	uint16_t doubts; /* a mask of cop_doubt_t */
 	bool resumed; /* so it may be on cores that others have got meanwhile */
@@ -101,8 +102,9 @@ extern void cop_timeline_leave(cop_timeline_t *timeline, uint32_t node,
 extern int cop_node_kind_place(const cop_node_kind_t *kind, cop_gres_id_t id);
 
 /*
- * Removes nodes that lack the cores, memory or GPUs of least now, by whole words
- * of the set. Nodes that have more than half of each stay, and doubted ones.
+ * Removes nodes that lack the cores, memory or GPUs of least now, by whole
+ * words of the set. Nodes that have more than half of each stay, and doubted
+ * ones.
  */
 extern void cop_timeline_sift(const cop_timeline_t *timeline,
 			      const cop_room_t *least, bool whole,

@@ -46,7 +46,8 @@ typedef struct {
 	bool has_second_try;
 	bool site_preempts; /* the scheduler preempts by a plugin of its own */
 	bool with_victims; /* the selector may count on that preemption here */
-	/* Only yes or no is wanted, and the backend may know without selecting. */
+	/* Only yes or no is wanted, and the backend may know without selecting.
+	 */
 	bool only_whether;
 	bool unfiltered; /* the job's options may forbid some of the nodes */
 

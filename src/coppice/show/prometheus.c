@@ -185,8 +185,9 @@ static void _by_answer(metric_writer_t *writer, json_object *status)
 
 static void _by_fallback(metric_writer_t *writer, json_object *status)
 {
-	_sample_each(writer, "reason",
-		     cop_json_get(cop_json_get(status, "planner"), "fallbacks"));
+	_sample_each(
+		writer, "reason",
+		cop_json_get(cop_json_get(status, "planner"), "fallbacks"));
 }
 
 static const metric_t metrics[] = {

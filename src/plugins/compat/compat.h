@@ -62,15 +62,16 @@
 
 /*
  * RET a bitmap's words, which follow its magic and its size.
- * Slurm has no function that hands them over, and a walk by bits would cost more
- * than all the rest of a plan.
+ * Slurm has no function that hands them over, and a walk by bits would cost
+ * more than all the rest of a plan.
  */
 static inline uint64_t *compat_bitmap_words(bitstr_t *bitmap)
 {
 	return (uint64_t *) bitmap + 2;
 }
 
-/* RET a word of a bitmap with node 0 in the lowest bit, or the other way round */
+/* RET a word of a bitmap with node 0 in the lowest bit, or the other way round
+ */
 static inline uint64_t compat_bitmap_word(uint64_t word)
 {
 #ifdef SLURM_BIGENDIAN

@@ -98,7 +98,8 @@ static void *_open_library(void)
 	return library;
 }
 
-/* topology.yaml takes topology/coppice from the folder tree, by another name. */
+/* topology.yaml takes topology/coppice from the folder tree, by another name.
+ */
 static bool _has_other_plugins(void)
 {
 	return xstrstr(slurm_conf.bb_type, "coppice") ||

@@ -297,7 +297,8 @@ static int _publish(cop_chooser_t *chooser)
 	return SLURM_SUCCESS;
 }
 
-extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval, bool first_pass_only)
+extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval,
+		      bool first_pass_only)
 {
 	cop_place_request_t *request = &chooser->request;
 	cop_place_status_t status;

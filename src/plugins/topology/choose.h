@@ -18,7 +18,8 @@ extern void cop_chooser_destroy(cop_chooser_t *chooser);
  * the job's wait for switches and its GRES counts.
  * RET SLURM_SUCCESS or an error code
  */
-extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval, bool first_pass_only);
+extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval,
+		      bool first_pass_only);
 
 /* Lends the chooser's placer, for use between calls of cop_choose(). */
 extern cop_placing_t cop_chooser_placing(const cop_chooser_t *chooser);

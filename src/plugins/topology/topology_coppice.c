@@ -39,8 +39,7 @@ static bool _bypasses_tree(const job_record_t *job, uint16_t cr_type,
 	bool serial = (job->details->min_cpus == 1) && (req_nodes == 1);
 
 	return (job->bit_flags & SPREAD_JOB) || job->details->contiguous ||
-	       least_loaded ||
-	       (pack_serial_at_end && serial) ||
+	       least_loaded || (pack_serial_at_end && serial) ||
 	       (topo_optional && !job->req_switch);
 }
 

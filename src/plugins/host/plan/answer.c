@@ -1,4 +1,5 @@
-/* answer.c - answer select_p_job_test() with as little of cons_tres as will do */
+/* answer.c - answer select_p_job_test() with as little of cons_tres as will do
+ */
 #include "src/plugins/host/plan/answer.h"
 
 #include "src/plugins/host/record/nodes.h"
@@ -35,12 +36,13 @@ static bool _try_choice(const host_question_t *question, time_t when,
 	bool taken;
 
 	if (question->unjudged || !question->by_tree ||
-	    !cop_nodes_reach(fitting, shape->want_nodes + shape->want_nodes / 4 +
+	    !cop_nodes_reach(fitting, shape->want_nodes +
+					      shape->want_nodes / 4 +
 					      FEW_SPARE_NODES))
 		return false;
 	picked = cop_nodes_copy(fitting);
-	taken = cop_plan_place(question->rooms.planner, shape, &question->choice,
-			       when, picked) &&
+	taken = cop_plan_place(question->rooms.planner, shape,
+			       &question->choice, when, picked) &&
 		host_question_try_near(question, picked) == SLURM_SUCCESS;
 	free(picked);
 	return taken;
@@ -134,7 +136,8 @@ static host_answer_t _plan_later(host_question_t *question, time_t from,
 		answer = _refuse(question);
 	else if (job_ptr->bit_flags & BACKFILL_TEST)
 		_write_plan(question, picked);
-	else if (start <= now || !host_question_confirm(question, picked, start))
+	else if (start <= now ||
+		 !host_question_confirm(question, picked, start))
 		answer = _by_stock(question, HOST_UNJUDGED_REFUSED);
 	if (answer.by == HOST_BY_PLAN)
 		job_ptr->start_time = start == from ? now : start;
@@ -146,8 +149,10 @@ static bool _has_place_now(const host_question_t *question)
 {
 	cop_nodes_t *nodes = cop_nodes_copy(question->offered);
 	cop_planner_t *planner = question->rooms.planner;
-	bool fits = cop_plan_could_fit(planner, &question->shape, COP_PRESENT, nodes) &&
-		cop_plan_place(planner, &question->shape, &question->choice, COP_PRESENT, nodes);
+	bool fits = cop_plan_could_fit(planner, &question->shape, COP_PRESENT,
+				       nodes) &&
+		    cop_plan_place(planner, &question->shape, &question->choice,
+				   COP_PRESENT, nodes);
 
 	free(nodes);
 	return fits;
@@ -159,13 +164,15 @@ static host_answer_t _will_run(host_question_t *question)
 	const job_record_t *job_ptr = test->job_ptr;
 	const will_run_data_t *bounds = test->will_run;
 	time_t from = bounds && bounds->start ? bounds->start : COP_PRESENT;
-	time_t until = bounds && bounds->end ? MAX(bounds->end, from) : COP_NEVER;
+	time_t until =
+		bounds && bounds->end ? MAX(bounds->end, from) : COP_NEVER;
 	host_answer_t now = { SLURM_ERROR, HOST_BY_REFUSAL };
 
 	host_rooms_recheck(job_ptr->bit_flags & BACKFILL_TEST ?
 				   RECHECK_FOR_BACKFILL :
 				   RECHECK_FOR_REQUESTS);
-	if (from <= time(NULL) && (now = _fit_now(question)).rc == SLURM_SUCCESS)
+	if (from <= time(NULL) &&
+	    (now = _fit_now(question)).rc == SLURM_SUCCESS)
 		return now;
 	if (test->candidates)
 		return _by_stock(question, HOST_UNJUDGED_PREEMPTION);

@@ -1,4 +1,5 @@
-/* answer.h - answer select_p_job_test() with as little of cons_tres as will do */
+/* answer.h - answer select_p_job_test() with as little of cons_tres as will do
+ */
 #ifndef COP_HOST_ANSWER_PLAN_H
 #define COP_HOST_ANSWER_PLAN_H
 

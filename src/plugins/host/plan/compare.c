@@ -44,8 +44,9 @@ static bool _really_fits(const host_question_t *question, const outcome_t *plan)
 	time_t start_time = job_ptr->start_time;
 	uint32_t total_cpus = job_ptr->total_cpus;
 	time_t asked = test->will_run ? test->will_run->start : 0;
-	bool fits = host_question_confirm(question, plan->nodes,
-					  MAX(MAX(plan->start, asked), start_time));
+	bool fits =
+		host_question_confirm(question, plan->nodes,
+				      MAX(MAX(plan->start, asked), start_time));
 
 	job_ptr->start_time = start_time;
 	job_ptr->total_cpus = total_cpus;

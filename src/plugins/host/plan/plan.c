@@ -5,7 +5,7 @@
 #include "src/plugins/host/plan/compare.h"
 
 static const char *const answer_names[HOST_BY_KINDS] = {
-	[HOST_BY_PLAN] = "planned", [HOST_BY_REFUSAL] = "refused",
+	[HOST_BY_PLAN] = "planned",  [HOST_BY_REFUSAL] = "refused",
 	[HOST_BY_CHOICE] = "chosen", [HOST_BY_SIFTING] = "sifted",
 	[HOST_BY_STOCK] = "stock",
 };

@@ -56,7 +56,8 @@ static void _find_choice(host_question_t *question)
 
 	if (_topology())
 		placing = _topology()->find_placing(
-			test->job_ptr, host_select_type(test->job_ptr->part_ptr),
+			test->job_ptr,
+			host_select_type(test->job_ptr->part_ptr),
 			test->req_nodes);
 	question->by_tree = placing.by_tree;
 	question->choice = (cop_plan_choice_t){
@@ -86,7 +87,8 @@ extern void host_question_open(host_question_t *question,
 	*question = (host_question_t){ .test = test,
 				       .rooms = host_rooms_catch_up(),
 				       .offered = host_nodes_of(test->nodes) };
-	question->unjudged = host_shape_read(test, _has_threads(question->rooms.timeline), &question->shape);
+	question->unjudged = host_shape_read(
+		test, _has_threads(question->rooms.timeline), &question->shape);
 	question->shape.required =
 		host_nodes_of(test->job_ptr->details->req_node_bitmap);
 	_find_choice(question);

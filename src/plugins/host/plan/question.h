@@ -11,7 +11,8 @@ typedef struct {
 	cop_shape_t shape;
 	cop_nodes_t *offered;
 	host_unjudged_t unjudged;
-	cop_plan_choice_t choice; /* with no placer if the network is unjudged */
+	cop_plan_choice_t
+		choice; /* with no placer if the network is unjudged */
 	bool by_tree; /* the choice is the one that the selector would make */
 } host_question_t;
 
@@ -35,7 +36,8 @@ extern int host_question_try_near(const host_question_t *question,
 extern bool host_question_confirm(const host_question_t *question,
 				  const cop_nodes_t *nodes, time_t when);
 
-/* RET a node's weight when backfill plans for it, as the selector would set it */
+/* RET a node's weight when backfill plans for it, as the selector would set it
+ */
 extern uint64_t host_weigh_for_later(uint32_t node);
 
 #endif

@@ -33,7 +33,19 @@ static bool _shares_cpus(const job_record_t *job_ptr)
 	       (max_share > 1 && job_ptr->details->share_res == 1);
 }
 
-/* The selector sets a partition's defaults in the record only as it tries it. */
+/* RET whether defaults of a partition that was tried before still bind the job
+ */
+static bool _keeps_other_defaults(const job_record_t *job_ptr,
+				  const gres_job_state_t *state,
+				  const cop_shape_t *shape)
+{
+	return (job_ptr->details->min_gres_cpu && !shape->cpus_per_gres) ||
+	       (state->def_mem_per_gres && !shape->memory_per_gres &&
+		!(job_ptr->bit_flags & JOB_MEM_SET));
+}
+
+/* The selector sets a partition's defaults in the record only as it tries it.
+ */
 static void _read_lead(gres_reader_t *reader, const gres_state_t *gres)
 {
 	const gres_job_state_t *state = gres->gres_data;
@@ -59,9 +71,7 @@ static void _read_lead(gres_reader_t *reader, const gres_state_t *gres)
 			MAX(shape->cpus_per_task,
 			    (uint16_t) (state->gres_per_task * cpus));
 	reader->memory_by_gres |= shape->memory_per_gres > 0;
-	/* Another partition's default makes the selector drop the job's memory. */
-	reader->unjudged |= state->def_mem_per_gres && !shape->memory_per_gres &&
-			    !(job_ptr->bit_flags & JOB_MEM_SET);
+	reader->unjudged |= _keeps_other_defaults(job_ptr, state, shape);
 	reader->has_lead = true;
 }
 
@@ -86,7 +96,8 @@ static int _read_gres(void *x, void *arg)
 		       state->gres_per_task;
 	int place = shape->gres_count;
 
-	reader->memory_by_gres |= state->mem_per_gres || state->def_mem_per_gres;
+	reader->memory_by_gres |=
+		state->mem_per_gres || state->def_mem_per_gres;
 	if (gres_id_shared(gres->config_flags) || state->gres_per_socket ||
 	    _given(state->ntasks_per_gres) || !counted ||
 	    place == COP_SHAPE_GRES || _is_read(shape, gres) ||
@@ -101,7 +112,8 @@ static int _read_gres(void *x, void *arg)
 		_read_lead(reader, gres);
 	}
 	shape->gres[place] = (cop_shape_gres_t){
-		.id = { gres->plugin_id, state->type_name ? state->type_id : 0 },
+		.id = { gres->plugin_id,
+			state->type_name ? state->type_id : 0 },
 		.per_node = _count(state->gres_per_node),
 	};
 	return 0;
@@ -113,9 +125,9 @@ static void _read_nodes(const cop_job_test_t *test, cop_shape_t *shape)
 
 	shape->min_nodes = test->min_nodes;
 	if (details->ntasks_per_node && details->num_tasks)
-		shape->min_nodes =
-			MAX(shape->min_nodes, ROUNDUP(details->num_tasks,
-						      details->ntasks_per_node));
+		shape->min_nodes = MAX(
+			shape->min_nodes,
+			ROUNDUP(details->num_tasks, details->ntasks_per_node));
 	shape->want_nodes = MAX(shape->min_nodes, test->req_nodes);
 	shape->max_nodes = MIN(test->max_nodes, (uint32_t) node_record_count);
 	shape->max_nodes = MAX(shape->max_nodes, shape->min_nodes);
@@ -182,14 +194,15 @@ static bool _binds_tasks(const job_record_t *job_ptr, uint16_t cr_type)
  * For --gpus, Slurm may take more nodes than there are tasks. Unless something
  * else gives cores on those nodes, the job then fails for want of them.
  */
-static bool _needs_task_on_each_node(const job_record_t *job_ptr, uint16_t cr_type,
-				     const cop_shape_t *shape)
+static bool _needs_task_on_each_node(const job_record_t *job_ptr,
+				     uint16_t cr_type, const cop_shape_t *shape)
 {
 	uint32_t dist = job_ptr->details->task_dist & SLURM_DIST_SOCKMASK;
 
 	return !shape->gres_per_job ||
 	       (!shape->cpus_per_gres && !shape->whole && (cr_type & CR_CORE) &&
-	       !(cr_type & CR_CORE_DEFAULT_DIST_BLOCK) && dist != SLURM_DIST_SOCKBLOCK);
+		!(cr_type & CR_CORE_DEFAULT_DIST_BLOCK) &&
+		dist != SLURM_DIST_SOCKBLOCK);
 }
 
 /* RET whether --mincpus asks for more than the tasks of a node could bring */
@@ -197,16 +210,18 @@ static bool _has_spare_cpus(const cop_shape_t *shape)
 {
 	int64_t tasks = shape->tasks_per_node;
 
-	if (!tasks && !shape->cpus_per_gres && (!shape->gres_count || !shape->tasks))
+	if (!tasks && !shape->cpus_per_gres &&
+	    (!shape->gres_count || !shape->tasks))
 		return false;
 	tasks = MAX(tasks, shape->max_nodes == 1 ? shape->tasks : 1);
-	return shape->node_cpus > MAX(tasks * shape->cpus_per_task,
-		MAX(shape->gres[0].per_node, 1) * shape->cpus_per_gres);
+	return shape->node_cpus >
+	       MAX(tasks * shape->cpus_per_task,
+		   MAX(shape->gres[0].per_node, 1) * shape->cpus_per_gres);
 }
 
 /*
- * RET whether the CPUs for each GRES are at odds with the job's tasks, threads or
- * other GRES. What the selector does then depends on the order of its steps.
+ * RET whether the CPUs for each GRES are at odds with the job's tasks, threads
+ * or other GRES. What the selector does then depends on the order of its steps.
  */
 static bool _has_tangled_cpus(const cop_shape_t *shape)
 {
@@ -240,7 +255,8 @@ static host_unjudged_t _judge(const cop_job_test_t *test, uint16_t cr_type,
 	    (!job_ptr->part_ptr->max_share && !shape->whole))
 		return HOST_UNJUDGED_LAYOUT;
 	if ((job_ptr->gres_list_req &&
-	    (job_ptr->bit_flags & GRES_ENFORCE_BIND)) || _has_tangled_cpus(shape))
+	     (job_ptr->bit_flags & GRES_ENFORCE_BIND)) ||
+	    _has_tangled_cpus(shape))
 		return HOST_UNJUDGED_GRES;
 	if (job_ptr->req_switch || job_ptr->details->contiguous ||
 	    (job_ptr->bit_flags & SPREAD_JOB))
@@ -251,8 +267,9 @@ static host_unjudged_t _judge(const cop_job_test_t *test, uint16_t cr_type,
 }
 
 /*
- * A job with --core-spec may take a node's specialized cores. With features that
- * need a reboot, backfill waives the memory of the CPUs that a job did not ask for.
+ * A job with --core-spec may take a node's specialized cores. With features
+ * that need a reboot, backfill waives the memory of the CPUs that a job did not
+ * ask for.
  */
 extern bool host_shape_escapes(const cop_job_test_t *test)
 {
@@ -264,8 +281,8 @@ extern bool host_shape_escapes(const cop_job_test_t *test)
 	       (test->resv_exc && test->resv_exc->gres_list_inc);
 }
 
-extern host_unjudged_t host_shape_read(const cop_job_test_t *test, bool has_threads,
-				       cop_shape_t *shape)
+extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
+				       bool has_threads, cop_shape_t *shape)
 {
 	const job_record_t *job_ptr = test->job_ptr;
 	uint16_t cr_type = host_select_type(job_ptr->part_ptr);
@@ -279,7 +296,8 @@ extern host_unjudged_t host_shape_read(const cop_job_test_t *test, bool has_thre
 	if (!has_threads)
 		shape->threads_per_core = shape->core_per_task = 0;
 	if (shape->tasks && _needs_task_on_each_node(job_ptr, cr_type, shape))
-		shape->max_nodes = MAX(MIN(shape->max_nodes, shape->tasks), shape->min_nodes);
+		shape->max_nodes = MAX(MIN(shape->max_nodes, shape->tasks),
+				       shape->min_nodes);
 	if (cr_type & CR_MEMORY)
 		_read_memory(job_ptr, reader.memory_by_gres, shape);
 	else

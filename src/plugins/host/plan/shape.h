@@ -32,7 +32,7 @@ extern bool host_shape_escapes(const cop_job_test_t *test);
  * asks for no more than the job does.
  * IN has_threads - some node has several CPUs on a core
  */
-extern host_unjudged_t host_shape_read(const cop_job_test_t *test, bool has_threads,
-				       cop_shape_t *shape);
+extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
+				       bool has_threads, cop_shape_t *shape);
 
 #endif

@@ -1,4 +1,5 @@
-/* tenant.c - a node's hardware, and a job's part of it, as the planner counts */
+/* tenant.c - a node's hardware, and a job's part of it, as the planner counts
+ */
 #include "src/plugins/host/plan/tenant.h"
 
 typedef struct {
@@ -59,7 +60,8 @@ extern void host_node_kind_read(const node_record_t *node_ptr,
 		(int64_t) (node_ptr->real_memory - node_ptr->mem_spec_limit);
 	if (node_ptr->gres_list)
 		list_for_each_ro(node_ptr->gres_list, _add_node_gres, kind);
-	if (node_ptr->gpu_spec_bitmap || node_ptr->cpus != node_ptr->tot_cores * kind->threads)
+	if (node_ptr->gpu_spec_bitmap ||
+	    node_ptr->cpus != node_ptr->tot_cores * kind->threads)
 		kind->doubts |= COP_BIT(COP_DOUBT_ALL);
 }
 
@@ -103,8 +105,9 @@ static void _take_cores(job_resources_t *resources, uint32_t n, int node,
 	int first = get_job_resources_offset(resources, n, 0, 0);
 	int64_t count = node_record_table_ptr[node]->tot_cores;
 
-	count = first < 0 ? 0 :
-			    MIN(count, bit_size(resources->core_bitmap) - first);
+	count = first < 0 ?
+			0 :
+			MIN(count, bit_size(resources->core_bitmap) - first);
 	for (int core = 0; core < count; core++) {
 		if (!bit_test(resources->core_bitmap, first + core))
 			continue;

@@ -74,9 +74,10 @@ extern void host_read_bitmap(cop_nodes_t *nodes, bitstr_t *bitmap)
 	int64_t size = bit_size(bitmap);
 
 	for (int64_t i = 0; i < nodes->word_count; i++)
-		nodes->words[i] = i * 64 < size ? compat_bitmap_word(words[i]) &
-							  _bits_in_use(size, i) :
-						  0;
+		nodes->words[i] = i * 64 < size ?
+					  compat_bitmap_word(words[i]) &
+						  _bits_in_use(size, i) :
+					  0;
 }
 
 extern void host_write_bitmap(bitstr_t *bitmap, const cop_nodes_t *nodes)
