@@ -55,7 +55,10 @@ differ() {
 	(($(metric differences) == 0))
 	(($(metric 'answers.*planned') > 200))
 	(($(metric 'answers.*chosen') > 50 && $(metric 'answers.*refused') > 50))
-	[ "$1" = all ] || (($(metric fallbacks) == $(metric 'fallbacks.*gres')))
+	[ "$1" != all ] || return 0
+	# A few jobs ask for CPUs in two ways that disagree. See planner.bats.
+	(($(metric fallbacks) == $(metric 'fallbacks.*gres')))
+	(($(metric fallbacks) * 20 < $(metric answers)))
 }
 
 @test "ordinary jobs on a tree" {

@@ -6,22 +6,23 @@ that the cluster stays full and backfill has a line to plan.
 """
 
 import os
-import random
 import re
 import subprocess
 import sys
 import time
+from random import Random
+from typing import TextIO
 
 WAITING = 20
 JOBS_A_ROUND = 100
 
 
-def run(*words):
+def run(*words: str) -> list[str]:
     done = subprocess.run(words, capture_output=True, text=True, check=False)
     return done.stdout.split()
 
 
-def size(pick):
+def size(pick: Random) -> list[str]:
     nodes = pick.choice([1, 1, 1, 2, 2, 3, 4, 8])
     return pick.choice([
         [],
@@ -35,7 +36,7 @@ def size(pick):
     ])
 
 
-def gpus(pick):
+def gpus(pick: Random) -> list[str]:
     kind = pick.choice(["", "", "", "a100:", "t4:"])
     return pick.choice([
         [f"--gres=gpu:{kind}{pick.randint(1, 4)}"],
@@ -47,20 +48,23 @@ def gpus(pick):
     ])
 
 
-def ordinary(pick):
+def ordinary(pick: Random) -> list[str]:
     words = size(pick)
     with_gpus = pick.random() < 0.5
     if with_gpus:
         words += gpus(pick)
-    cpus = [[], [], [f"-c{pick.choice([1, 2, 2, 3, 4, 8])}"]]
-    memory = [[], [], [f"--mem={pick.choice([0, 500, 2000, 3000, 5000])}"],
-              [f"--mem-per-cpu={pick.choice([100, 300, 700, 1500])}"]]
+    cpus: list[list[str]] = [[], [], [f"-c{pick.choice([1, 2, 2, 3, 4, 8])}"]]
+    memory: list[list[str]] = [
+        [], [], [f"--mem={pick.choice([0, 500, 2000, 3000, 5000])}"],
+        [f"--mem-per-cpu={pick.choice([100, 300, 700, 1500])}"]]
     if with_gpus:
         if "nic" not in words[-1]:
             cpus.append([f"--cpus-per-gpu={pick.randint(1, 4)}"])
         memory.append([f"--mem-per-gpu={pick.choice([300, 1000, 2500])}"])
     words += pick.choice(cpus) + pick.choice(memory)
-    return words + pick.choice(12 * [[]] + [
+    if pick.random() < 0.5:
+        return words
+    return words + pick.choice([
         ["--exclusive"], ["--exclusive"], ["--hint=nomultithread"],
         [f"--nodelist=n{pick.randint(1, 60)}"], ["--exclude=n[1-20]"],
         ["--constraint=big"], ["--partition=half,main"], ["--array=1-3"],
@@ -68,7 +72,7 @@ def ordinary(pick):
     ])
 
 
-def unusual(pick):
+def unusual(pick: Random) -> list[str]:
     return pick.choice([
         ["--contiguous"], ["--spread-job"], ["--switches=1@60"], ["-O"],
         ["--licenses=solver:2"], ["--ntasks-per-socket=2"], ["--mincpus=6"],
@@ -81,7 +85,7 @@ def unusual(pick):
     ])
 
 
-def draw(pick, kind):
+def draw(pick: Random, kind: str) -> list[str]:
     words = [f"--time={pick.randint(30, 900)}"]
     if pick.random() < 0.6:
         words.append("--test-only")
@@ -91,22 +95,22 @@ def draw(pick, kind):
     return words
 
 
-def jobs_in(states):
+def jobs_in(states: str) -> list[str]:
     return run("squeue", "--noheader", f"--states={states}", "--format=%A")
 
 
-def count_cycles():
+def count_cycles() -> str:
     text = " ".join(run("sdiag"))
-    return re.search(r"since last stats cycle start.*?Total cycles: (\d+)", text)[1]
+    return text.split("Backfilling stats")[1].split("Total cycles:")[1].split()[0]
 
 
-def wait_for_backfill():
+def wait_for_backfill() -> None:
     before = count_cycles()
     while jobs_in("PD") and count_cycles() == before:
         time.sleep(0.1)
 
 
-def churn(pick):
+def churn(pick: Random) -> None:
     running, waiting = jobs_in("CF,R"), jobs_in("PD")
     pick.shuffle(running)
     for job in running[-3:]:
@@ -118,18 +122,19 @@ def churn(pick):
         run("scancel", *doomed)
 
 
-def show_news(log, options, last):
+def show_news(log: TextIO, options: dict[str, list[str]], last: list[str]) -> None:
     """Prints what the planner got wrong, once for each job."""
     for line in log.readlines():
         found = re.search(r"JobId=(\d+).*the planner (?!says|leaves.*: [^o])", line)
         if found and (words := options.get(found[1], last)):
             print(line.split("] ", 1)[1].strip(), "<-", *words)
-            options[found[1]] = None
+            options[found[1]] = []
 
 
-def main():
+def main() -> None:
     kind, seed, count = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-    pick, options = random.Random(seed), {}
+    pick = Random(seed)
+    options: dict[str, list[str]] = {}
     with open(os.environ["CLUSTER_LOG"], encoding="utf-8") as log:
         for number in range(1, count + 1):
             words = draw(pick, kind)

@@ -92,12 +92,16 @@ static inline uint64_t compat_bitmap_word(uint64_t word)
 static inline time_t compat_expected_end(const job_record_t *job_ptr,
 					 time_t now)
 {
+#if COP_SLURM_SINCE(25, 5)
 	time_t end = job_ptr->start_time + (time_t) job_ptr->time_min * 60;
 
-	if (!COP_SLURM_SINCE(25, 5) || !job_ptr->time_min ||
-	    !xstrcasestr(slurm_conf.sched_params, "time_min_as_soft_limit"))
-		return job_ptr->end_time;
-	return end < now ? now + (job_ptr->end_time - now) / 2 : end;
+	if (job_ptr->time_min &&
+	    xstrcasestr(slurm_conf.sched_params, "time_min_as_soft_limit"))
+		return end < now ? now + (job_ptr->end_time - now) / 2 : end;
+#else
+	(void) now;
+#endif
+	return job_ptr->end_time;
 }
 
 /* RET whether a plan takes this node only where no node that is up will do */

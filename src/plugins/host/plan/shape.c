@@ -226,7 +226,9 @@ static bool _has_spare_cpus(const cop_shape_t *shape)
 static bool _has_tangled_cpus(const cop_shape_t *shape)
 {
 	if (!shape->cpus_per_gres)
-		return shape->gres_per_task && shape->threads_per_core;
+		return (shape->gres_per_task && shape->threads_per_core) ||
+		       (shape->gres_count && shape->core_per_task &&
+			shape->cpus_per_task > 1 && shape->cpu_memory);
 	return shape->gres_count > 1 || shape->core_per_task ||
 	       (shape->gres_per_job &&
 		shape->cpus > shape->gres_per_job * shape->cpus_per_gres);
