@@ -8,7 +8,7 @@
  *	queue JOBS	submits that many batch jobs
  *	cycle TURNS	times at most that many cycles of backfill
  *	start NODES	times the start of jobs of several shapes
- *	stream SECONDS	submits and ends jobs for that long
+ *	stream PACE	submits and ends that many jobs a second
  */
 #include "testsuite/bench/planning_driver.h"
 

@@ -24,6 +24,6 @@ extern void fill_rest(uint32_t slice);
 extern void fill_queue(uint32_t job_count);
 extern void measure_cycle(uint32_t most_turns);
 extern void measure_start(uint32_t node_count);
-extern void measure_stream(uint32_t seconds);
+extern void measure_stream(uint32_t pace);
 
 #endif

@@ -20,7 +20,7 @@
 #include "testsuite/bench/planning_driver.h"
 #include "testsuite/unit/place_world.h"
 
-#define JOBS_A_SECOND 8
+#define SECONDS 32 /* holds one cycle of backfill at its default interval */
 #define SETTLE_SECONDS 3 /* for the scheduler to use the last ends */
 
 static const char *const threads[] = { "bckfl", "sched_agent", "sstate",
@@ -79,10 +79,11 @@ static uint32_t *_choose_ends(uint32_t count, uint64_t *seed)
 }
 
 /* Sleeps until a seeded moment in the step's own slot of time. */
-static void _await_step(double start, uint32_t step, uint64_t *seed)
+static void _await_step(double start, uint32_t step, uint32_t pace,
+			uint64_t *seed)
 {
 	double slots = step + (world_random(seed, 0, 999) / 1000.0);
-	double left = start + (slots / JOBS_A_SECOND) - _seconds();
+	double left = start + (slots / pace) - _seconds();
 
 	if (left > 0)
 		usleep((useconds_t) (left * 1e6));
@@ -101,10 +102,10 @@ static void _print(const reading_t *first, const reading_t *last)
 	putchar('\n');
 }
 
-extern void measure_stream(uint32_t seconds)
+extern void measure_stream(uint32_t pace)
 {
 	uint64_t seed = 3;
-	uint32_t count = seconds * JOBS_A_SECOND;
+	uint32_t count = SECONDS * pace;
 	uint32_t *ends = _choose_ends(count, &seed);
 	reading_t first = _read(), last;
 
@@ -112,7 +113,7 @@ extern void measure_stream(uint32_t seconds)
 		draw_t draw = mix_draw(&seed);
 		job_t job = mix_job(&draw);
 
-		_await_step(first.seconds, step, &seed);
+		_await_step(first.seconds, step, pace, &seed);
 		job_submit_batch(&job);
 		job_cancel(ends[step]);
 	}

@@ -2,9 +2,6 @@
 # shellcheck disable=SC2154 # "nodes" is the script's
 # Part of planning: the whole controller under a stream of submissions and ends.
 
-# Long enough to hold one cycle of backfill at its default interval.
-readonly STREAM_SECONDS=32
-
 # A change ends a cycle at its first pause, but Slurm sees changes by the second.
 # With the default pause of half a second, chance gives a cycle 2 s or 4 s.
 readonly WHOLE_PAUSE=bf_yield_sleep=1000000
@@ -36,12 +33,17 @@ print_1000_queues() {
 	}'
 }
 
+# On the largest clusters, stock could not keep up with the quicker pace.
+jobs_a_second() {
+	echo $((nodes <= 4096 ? 8 : 3))
+}
+
 # stream_turn SIDE RUN
 stream_turn() {
 	boot "$1" "$waiting" "$(print_1000_queues)" \
 		"SchedulerParameters=$WINDOW,$WHOLE_PAUSE"
 	open_partition
-	record "$2" stream $STREAM_SECONDS
+	record "$2" stream "$(jobs_a_second)"
 }
 
 stream_heading() {

@@ -7,7 +7,10 @@
 
 # The commands come at a steady pace, whether or not the last have been answered.
 # It is out of step with backfill, which holds the locks for 2 s in every 2.5.
-readonly COMMAND_PAUSE=0.7
+# On the largest clusters, stock could not keep up with the quicker pace.
+command_pause() {
+	if ((nodes <= 4096)); then echo 0.7; else echo 1.8; fi
+}
 
 # time_command COMMAND...: adds its milliseconds to the file of its name.
 time_command() {
@@ -16,11 +19,18 @@ time_command() {
 	echo $(((${EPOCHREALTIME//[!0-9]/} - start) / 1000)) >>"$TMPDIR/$1.waits"
 }
 
-# ask_while PID
+# one_cycle RUN: closes the partition, lest a command wait for the next cycle too.
+one_cycle() {
+	record "$1" cycle 1
+	scontrol update PartitionName=main State=DOWN
+}
+
+# ask_while PID: asks at least once.
 ask_while() {
 	local pid pids=()
 	rm -f "$TMPDIR"/*.waits
-	while sleep $COMMAND_PAUSE && [ -d "/proc/$1" ]; do
+	while sleep "$(command_pause)" &&
+		[[ -d /proc/$1 || ${#pids[@]} == 0 ]]; do
 		time_command squeue --me &
 		pids+=($!)
 		time_command sbatch --account=a0 --time=240 --gpus=1 -c8 \
@@ -43,7 +53,7 @@ waits_turn() {
 	local cycle options=$WINDOW,bf_interval=1,bf_continue,bf_max_time=30
 	options+=,bf_max_job_test=100000
 	boot "$1" 10000 "$(print_32_queues)" "SchedulerParameters=$options"
-	record "$2" cycle 1 >"$TMPDIR/cycle" &
+	one_cycle "$2" >"$TMPDIR/cycle" &
 	cycle=$!
 	ask_while $cycle
 	wait $cycle
