@@ -42,8 +42,10 @@ every slurmd after changing these lines. A change of _coppice.conf_ needs only
 _select_cons_tres.so_
 	A wrapper around Slurm's file of that name, found first through
 	*PluginDir*. It keeps a job off the nodes that it may not use, and
-	checks its real allocation against the limits. Without
-	*burst_buffer/coppice* it only passes calls through.
+	checks its real allocation against the limits. Its planner answers
+	backfill's questions about later starts, and hands Slurm's selector only
+	nodes that have room. With neither *burst_buffer/coppice* nor
+	*topology/coppice* it only passes calls through.
 
 *preempt/coppice*
 	Orders the waiting jobs, and lets Coppice preempt. *PreemptMode* in
@@ -83,6 +85,15 @@ Under *preempt/coppice*:
 *PrivateData*
 	With *jobs*, *usage*, *users* or *accounts*, a victim is not told of its
 	claimant.
+
+Two words in *TopologyParam* are Coppice's:
+
+*NoCoppicePlanner*
+	Turns the planner off. Slurm's selector then answers every question.
+
+*CheckCoppicePlanner*
+	Asks the selector too, and logs an error where the planner is wrong. This
+	is slower than stock Slurm.
 
 # CHECKS AT START
 

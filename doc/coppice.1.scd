@@ -226,7 +226,8 @@ run there. A queue also has *borrowed*, *guest_used* (of other queues'
 *status* adds each pool's *used_outside*: the part of *used* on nodes that *total*
 leaves out. It adds each queue's *jobs* and *history*, and at the top *limits*,
 *claims* (the first 200), *preemption*, *partial*, *time*, *plugin_seconds*,
-*longest_lock_hold* in seconds, *totals_unsaved*, and
+*longest_lock_hold* in seconds, *totals_unsaved*, *planner* (with *enabled*,
+*answers*, *fallbacks*, *compared* and *differences*), and
 *policy*, whose *source* is *file*, *saved* or *none*. With none, *mode* is *Off*.
 
 *why* prints *jobs*, each with *job*, *id*, *user*, *state* and, where they

@@ -6,7 +6,7 @@
 #include "src/sim/internal.h"
 
 /* What a selection is taken to cost: a real clock would make runs differ. */
-#define SELECTION_SECONDS 1e-5
+#define SELECTION_SECONDS 4e-6
 
 static cop_sim_t *_sim(void *arg)
 {

@@ -36,6 +36,13 @@ occupy() {
 	gets 'n[18-24]' -N7 --exclusive
 }
 
+@test "a required node gives cores far from its GPU, if the job needs them" {
+	start --tree 1 --conf 'NodeName=n[1-2] Sockets=2 CoresPerSocket=4 Gres=gpu:1
+		SelectTypeParameters=CR_Core' \
+		--gres "Name=gpu File=$SANDBOX_DIR/dev/gpu0 Cores=0-3"
+	gets 'n[1-2]' -n15 --gpus-per-node=1 --nodelist=n2
+}
+
 @test "a CPU count takes the tightest leaf that holds it" {
 	start
 	gets n5 -n3 --nodelist=n5

@@ -3,6 +3,7 @@
 # of cons_tres. For a longer hunt, set PLANNER_JOBS and PLANNER_SEED.
 
 load helpers
+load planner
 
 # nodes THREADS: 64 nodes of four kinds, mixed by number.
 nodes() {
@@ -41,24 +42,18 @@ start() {
 		PartitionName=capped Nodes=n[1-60] MaxCPUsPerNode=6' "$@"
 }
 
-# metric PATTERN: the sum of the planner's counters that match.
-metric() {
-	coppice metrics | awk -v pattern="^coppice_planner_$1" \
-		'$1 ~ pattern { sum += $2 } END { print sum + 0 }'
-}
-
 # differ ordinary|all
 differ() {
 	python3 "$TOP/testsuite/cluster/planner_jobs.py" "$1" \
 		"${PLANNER_SEED:-$BATS_TEST_NUMBER}" "${PLANNER_JOBS:-1500}"
 	coppice metrics | grep ^coppice_planner
-	(($(metric differences) == 0))
-	(($(metric 'answers.*planned') > 200))
-	(($(metric 'answers.*chosen') > 50 && $(metric 'answers.*refused') > 50))
+	(($(planner_count differences) == 0))
+	(($(planner_count 'answers.*planned') > 200))
+	(($(planner_count 'answers.*chosen') > 50 && $(planner_count 'answers.*refused') > 50))
 	[ "$1" != all ] || return 0
 	# A few jobs ask for CPUs in two ways that disagree. See planner.bats.
-	(($(metric fallbacks) == $(metric 'fallbacks.*gres')))
-	(($(metric fallbacks) * 20 < $(metric answers)))
+	(($(planner_count fallbacks) == $(planner_count 'fallbacks.*gres')))
+	(($(planner_count fallbacks) * 20 < $(planner_count answers)))
 }
 
 @test "ordinary jobs on a tree" {

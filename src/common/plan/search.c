@@ -6,8 +6,6 @@
 #include "src/common/util/memory.h"
 #include "src/common/util/sort.h"
 
-#define WEIGHT_OF_GPUS 0xff /* the low byte of a weight */
-
 static size_t _count_resources(const cop_shape_t *shape)
 {
 	return shape->gres_per_job ? 2 : 1;
@@ -51,41 +49,34 @@ extern void cop_search_withdraw(cop_planner_t *planner)
 	}
 }
 
-extern void cop_search_offer(cop_planner_t *planner, uint32_t node,
-			     cop_yield_t yield)
-{
-	if (yield.cpus <= 0)
-		return;
-	planner->offered[planner->offered_count++] = node;
-	planner->amount[COP_PLACE_CPUS][node] = yield.cpus;
-	planner->amount[1][node] =
-		COP_MIN(yield.gres, planner->shape->gres_per_job);
-	planner->spare_gpus[node] = COP_MIN(yield.spare_gpus, WEIGHT_OF_GPUS);
-}
-
-/* Most nodes are like the one before, where many have room. */
+/* Where many nodes have room, most are empty, and like the one before. */
 extern void cop_search_offer_at(cop_planner_t *planner, time_t when,
 				const cop_nodes_t *nodes)
 {
-	const cop_node_kind_t *last_kind = NULL;
-	cop_room_t last_room = { 0 };
-	cop_yield_t yield = { 0 };
+	const cop_node_kind_t *empty_kind = NULL;
+	cop_yield_t empty_yield = { 0 };
 
 	cop_search_withdraw(planner);
 	COP_EACH_NODE (node, nodes) {
 		const cop_node_line_t *line = &planner->timeline->nodes[node];
-		cop_room_t room;
+		const cop_node_kind_t *kind = line->kind;
 
-		if (!line->kind)
+		if (!kind)
 			continue;
-		room = cop_room_at(line, when);
-		if (line->kind != last_kind ||
-		    memcmp(&room, &last_room, sizeof(room)) != 0)
-			yield = cop_shape_yield(
-				cop_search_fit(planner, line->kind), &room);
-		last_kind = line->kind;
-		last_room = room;
-		cop_search_offer(planner, node, yield);
+		if (line->count && when != COP_NEVER) {
+			cop_room_t room = cop_room_at(line, when);
+
+			cop_search_offer(
+				planner, node,
+				cop_shape_yield(cop_search_fit(planner, kind),
+						&room));
+			continue;
+		}
+		if (kind != empty_kind)
+			empty_yield = cop_shape_yield(
+				cop_search_fit(planner, kind), &kind->capacity);
+		empty_kind = kind;
+		cop_search_offer(planner, node, empty_yield);
 	}
 }
 
@@ -132,7 +123,7 @@ static void _weigh_offer(cop_planner_t *planner,
 		uint64_t weight = choice->weigh(node);
 
 		if (planner->shape->gres_count)
-			weight = (weight | WEIGHT_OF_GPUS) -
+			weight = (weight | COP_WEIGHT_OF_GPUS) -
 				 planner->spare_gpus[node];
 		planner->weight[node] = weight;
 	}

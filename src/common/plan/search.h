@@ -1,11 +1,14 @@
-/* search.h - what planner.c and earliest.c share */
+/* search.h - an offer of nodes to one job, for planner.c and earliest.c */
 #ifndef COP_PLAN_SEARCH_H
 #define COP_PLAN_SEARCH_H
 
 #include "src/common/plan/planner.h"
+#include "src/common/util/memory.h"
 
 /* The resources of an offer: CPUs, and the GRES that is asked for per job */
 #define COP_PLAN_RESOURCES 2
+
+#define COP_WEIGHT_OF_GPUS 0xff /* the low byte of a weight */
 
 /* What one node yields from one end of a job to the next that changes it */
 typedef struct {
@@ -48,8 +51,18 @@ static inline const cop_shape_fit_t *cop_search_fit(cop_planner_t *planner,
 extern void cop_search_withdraw(cop_planner_t *planner);
 
 /* Adds a node to the offer, unless it yields nothing. */
-extern void cop_search_offer(cop_planner_t *planner, uint32_t node,
-			     cop_yield_t yield);
+static inline void cop_search_offer(cop_planner_t *planner, uint32_t node,
+				    cop_yield_t yield)
+{
+	if (yield.cpus <= 0)
+		return;
+	planner->offered[planner->offered_count++] = node;
+	planner->amount[COP_PLACE_CPUS][node] = yield.cpus;
+	planner->amount[1][node] =
+		COP_MIN(yield.gres, planner->shape->gres_per_job);
+	planner->spare_gpus[node] =
+		COP_MIN(yield.spare_gpus, COP_WEIGHT_OF_GPUS);
+}
 
 /* Offers what those nodes yield then, and no others. */
 extern void cop_search_offer_at(cop_planner_t *planner, time_t when,

@@ -14,6 +14,14 @@ static void _put(cop_nodes_t *set, uint32_t node, bool member)
 		cop_nodes_remove(set, node);
 }
 
+/* RET how many levels of the index have a node with that much free */
+static int _count_levels(int64_t amount)
+{
+	return amount > 0 ?
+		       COP_MIN(64 - __builtin_clzll(amount), COP_INDEX_LEVELS) :
+		       0;
+}
+
 static cop_room_t _count_free(const cop_node_line_t *line)
 {
 	cop_room_t room = { 0 };
@@ -49,13 +57,18 @@ static uint32_t _find_doubts(const cop_node_line_t *line)
 static void _recount(cop_timeline_t *timeline, uint32_t node)
 {
 	cop_node_line_t *line = &timeline->nodes[node];
+	cop_room_t room = _count_free(line);
 	uint32_t doubts;
 
-	line->free = _count_free(line);
-	for (int place = 0; place < COP_INDEXED_PLACES; place++)
-		for (int level = 0; level < COP_INDEX_LEVELS; level++)
-			_put(timeline->with[place][level], node,
-			     line->free.of[place] >= INT64_C(1) << level);
+	for (int place = 0; place < COP_INDEXED_PLACES; place++) {
+		int before = _count_levels(line->free.of[place]);
+		int after = _count_levels(room.of[place]);
+
+		for (int level = COP_MIN(before, after);
+		     level < COP_MAX(before, after); level++)
+			_put(timeline->with[place][level], node, level < after);
+	}
+	line->free = room;
 	_put(timeline->unused, node,
 	     line->kind && line->free.of[COP_ROOM_CORES] ==
 				   line->kind->capacity.of[COP_ROOM_CORES]);
@@ -171,13 +184,10 @@ extern void cop_timeline_sift(const cop_timeline_t *timeline,
 
 	cop_nodes_and(doubted, timeline->doubted[COP_DOUBT_ALL]);
 	for (int place = 0; place < COP_INDEXED_PLACES; place++) {
-		int level;
+		int levels = _count_levels(least->of[place]);
 
-		if (least->of[place] <= 0)
-			continue;
-		level = 63 - __builtin_clzll(least->of[place]);
-		level = COP_MIN(level, COP_INDEX_LEVELS - 1);
-		cop_nodes_and(nodes, timeline->with[place][level]);
+		if (levels)
+			cop_nodes_and(nodes, timeline->with[place][levels - 1]);
 	}
 	if (whole)
 		cop_nodes_and(nodes, timeline->unused);

@@ -13,8 +13,8 @@
 #include "src/common/util/memory.h"
 
 /* Seconds of processor time that each call adds to a rota's savings */
-#define CLAIMANTS_INCOME 0.005
-#define OTHERS_INCOME 0.001
+#define CLAIMANTS_INCOME 0.002
+#define OTHERS_INCOME 0.0004
 
 /* A rota saves the income of this many calls at most. */
 #define MAX_SAVED 5

@@ -94,13 +94,44 @@ extern bool cop_host_needs_preemption(void)
 	return sorted != asked || host_in_trial();
 }
 
-/* Nothing changes during a sort, so only its first call finds work here. */
+/* A sort of two blank records has Slurm ask, where too few jobs wait for one.
+ */
+extern void host_order_prompt_sort(void)
+{
+	static job_record_t job;
+	job_queue_rec_t blank = { .job_ptr = &job }, *rec = &blank;
+
+	if (sorted != asked)
+		sort_job_queue2(&rec, &rec);
+}
+
+/*
+ * Nothing changes during a sort, so only its first call finds work here. After
+ * a no, Slurm asks about the same two the other way round.
+ */
 extern bool cop_host_goes_before(const job_queue_rec_t *a,
 				 const job_queue_rec_t *b)
 {
+	static struct {
+		const job_queue_rec_t *a, *b;
+		bool answer;
+	} next;
+	int64_t a_rank, b_rank;
+	bool expected = a == next.a && b == next.b;
+
+	next.a = NULL;
+	if (expected)
+		return next.answer;
 	sorted = asked;
-	if (!host.enforcing)
+	if (!host.enforcing || a == b)
 		return false;
 	host_order_renew();
-	return _rank(a) > _rank(b);
+	a_rank = _rank(a);
+	b_rank = _rank(b);
+	if (a_rank > b_rank)
+		return true;
+	next.a = b;
+	next.b = a;
+	next.answer = b_rank > a_rank;
+	return false;
 }

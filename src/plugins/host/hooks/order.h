@@ -10,4 +10,8 @@ extern void host_order_earn(void);
 /* RET whether the ranking is up to date now; false if it has to wait */
 extern bool host_order_renew(void);
 
+/* Spares Slurm its search for jobs to preempt. See cop_host_needs_preemption().
+ */
+extern void host_order_prompt_sort(void);
+
 #endif

@@ -72,6 +72,7 @@ static void _refresh(void)
 		cop_tick_refresh(host.sched, false);
 	}
 	host_order_earn();
+	host_order_prompt_sort();
 	cop_host_end_pass();
 }
 

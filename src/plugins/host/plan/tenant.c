@@ -104,15 +104,20 @@ static void _take_cores(job_resources_t *resources, uint32_t n, int node,
 {
 	int first = get_job_resources_offset(resources, n, 0, 0);
 	int64_t count = node_record_table_ptr[node]->tot_cores;
+	int64_t end = MIN(first + count, bit_size(resources->core_bitmap));
+	int64_t taken, core = first - 1;
 
-	count = first < 0 ?
-			0 :
-			MIN(count, bit_size(resources->core_bitmap) - first);
-	for (int core = 0; core < count; core++) {
-		if (!bit_test(resources->core_bitmap, first + core))
-			continue;
-		tenant->room.of[COP_ROOM_CORES]++;
-		tenant->cores |= UINT64_C(1) << (core % 64);
+	if (first < 0 || first >= end)
+		return;
+	taken = bit_set_count_range(resources->core_bitmap, first, end);
+	tenant->room.of[COP_ROOM_CORES] = taken;
+	if (taken == count) {
+		tenant->cores = UINT64_MAX;
+		return;
+	}
+	while (taken--) {
+		core = bit_ffs_from_bit(resources->core_bitmap, core + 1);
+		tenant->cores |= UINT64_C(1) << ((core - first) % 64);
 	}
 }
 

@@ -1,0 +1,149 @@
+#!/usr/bin/env bats
+# The planner in front of cons_tres: what it answers, what it leaves, and that it
+# follows the cluster. planner_diff.bats has the random jobs.
+
+load helpers
+load planner
+
+# start_of SBATCH-OPTION...: when and where Slurm expects the job to start.
+start_of() {
+	sbatch --test-only "$@" --wrap true 2>&1 |
+		sed -nE 's/.* to start at ([^ ]*) .* on nodes ([^ ]*) .*/\1 \2/p'
+}
+
+# run_on NODE MINUTES [SBATCH-OPTION...]: prints the id of a job that has started.
+run_on() {
+	local job
+	job=$(submit alice --nodelist="$1" --time="$2" "${@:3}") &&
+		wait_for_state "$job" RUNNING && echo "$job"
+}
+
+# Stock takes running jobs away in batches, and so plans for the second end here.
+start_with_two_close_ends() {
+	cluster_start --nodes 2 --tree 1 "$@"
+	first=$(run_on n1 60 --exclusive)
+	second=$(run_on n2 60 --exclusive)
+	scontrol update "JobId=$second" \
+		"EndTime=$(date -d "$(job_field "$first" EndTime) 10 seconds" +%FT%T)"
+}
+
+is_planned_after() {
+	prints "$(job_field "$2" EndTime)" job_field "$1" StartTime
+}
+
+@test "with topology/coppice alone, backfill plans a job for the very end that frees its room" {
+	start_with_two_close_ends --plugins topology \
+		--conf SchedulerParameters=bf_interval=1
+	job=$(submit bob --time=10)
+	wait_for is_planned_after "$job" "$first"
+	assert_equal "$(job_field "$job" SchedNodes)" n1
+}
+
+@test "NoCoppicePlanner leaves all plans to cons_tres" {
+	start_with_two_close_ends --coppice 'QueueName=all Users=*' \
+		--conf TopologyParam=NoCoppicePlanner
+	assert_contains "$(start_of)" "$(job_field "$second" EndTime)"
+	assert_equal "$(planner_count answers)" 0
+}
+
+@test "a plan follows new time limits, and a restart" {
+	cluster_start --nodes 2 --tree 1 --plugins topology \
+		--conf SchedulerParameters=bf_interval=1
+	first=$(run_on n1 60 --exclusive)
+	second=$(run_on n2 90 --exclusive)
+	job=$(submit bob --time=10)
+	wait_for is_planned_after "$job" "$first"
+	scontrol update "JobId=$first" TimeLimit=120
+	wait_for is_planned_after "$job" "$second"
+	controller_restart
+	scontrol update "JobId=$first" TimeLimit=30
+	wait_for is_planned_after "$job" "$first"
+}
+
+@test "ordinary jobs are planned without cons_tres, and others are counted" {
+	cluster_start --emulate --nodes 16 --cpus 16 --gpus a100:4 --tree 2 \
+		--features fast --coppice 'QueueName=all Users=*' --conf '
+		TopologyParam=CheckCoppicePlanner
+		Licenses=solver:1
+		PartitionName=main Nodes=ALL Default=YES
+		PartitionName=gpu Nodes=ALL DefCpuPerGPU=4 DefMemPerGPU=500
+		PartitionName=whole Nodes=ALL OverSubscribe=EXCLUSIVE'
+	salloc --no-shell -N16 --exclusive --time=60 --quiet &
+	wait_for prints 1 count_jobs --states=CONFIGURING
+	while read -r -a options; do
+		before=$(planner_count 'answers.*planned')
+		[ -n "$(start_of "${options[@]}")" ]
+		(($(planner_count 'answers.*planned') > before))
+	done <<-END
+		-n1
+		-n40 -c2 --mem-per-cpu=100
+		-N2-4 --ntasks-per-node=4 --mem=0
+		-N2 --exclusive -C fast -w n3,n9 -x n4
+		-N2 -p whole
+		--gres=gpu:2 -c8 --mem=1000
+		-N2 --gpus-per-node=a100:4 --ntasks-per-node=4 -c4
+		--gpus=12 --cpus-per-gpu=2 --mem-per-gpu=500
+		-n8 --gpus-per-task=1
+		-p gpu --gpus=6
+	END
+	assert_equal "$(planner_count fallbacks)" 0
+	while read -r reason option; do
+		[ -n "$(start_of -N2 --gpus-per-node=1 "$option")" ]
+		(($(planner_count "fallbacks.*$reason") > 0))
+	done <<-END
+		layout --ntasks-per-socket=1
+		gres --gres-flags=enforce-binding
+		network --contiguous
+		licenses --licenses=solver
+	END
+	assert_equal "$(planner_count differences)" 0
+}
+
+@test "suspended, resumed and shrunk jobs leave the room that cons_tres sees" {
+	cluster_start --nodes 3 --gpus 1 --tree 1 --coppice 'QueueName=all Users=*' \
+		--conf 'TopologyParam=CheckCoppicePlanner
+		SchedulerParameters=bf_interval=1'
+	sleeper=$(run_on n1 60 -c2 --gpus=1)
+	wide=$(run_on 'n[2-3]' 90 -N2 --exclusive)
+	scontrol suspend "$sleeper"
+	gpu=$(submit bob --gpus=1 --time=10 --nodelist=n1)
+	wait_for is_planned_after "$gpu" "$sleeper"
+	over=$(run_on n1 5 -c2)
+	scontrol resume "$sleeper"
+	run_on n1 5 -c1
+	end_job "$over"
+	scontrol update "JobId=$wide" NodeList=n2
+	run_on n3 5 --exclusive
+	assert_equal "$(planner_count differences)" 0
+}
+
+@test "a node that is given more GRES takes the job that was waiting for it" {
+	cluster_start --nodes 1 --tree 1 --plugins topology \
+		--conf 'NodeName=n1 CPUs=4 RealMemory=4000 Gres=nic:1'
+	run_on n1 60 --gres=nic:1
+	job=$(submit bob --gres=nic:1)
+	wait_for_reason "$job" Resources
+	scontrol update NodeName=n1 Gres=nic:2
+	submit bob
+	wait_for_state "$job" RUNNING
+}
+
+# selections_for_a_start POLICY: the selections in the pass that starts one job.
+selections_for_a_start() {
+	local job
+	cluster_start --emulate --nodes 8 --tree 2 --coppice "$1" --conf '
+		SchedulerParameters=defer,bf_interval=-1,sched_interval=1
+		SlurmctldDebug=verbose
+		DebugFlags=SelectType' >&2
+	job=$(submit alice -N2)
+	wait_for_state "$job" CONFIGURING
+	grep -c "JobId=$job node_mode:.*Run_Now" "$CLUSTER_LOG"
+}
+
+@test "OwnNodes costs the jobs of other queues no trial selection" {
+	for keys in '' DisablePreemption=YES; do
+		assert_equal "$(selections_for_a_start "
+			QueueName=owner Users=bob OwnNodes=n[1-2]
+			QueueName=other Users=* Capacity=100% $keys")" 1
+	done
+}
