@@ -66,6 +66,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/policy/resource.h \
 	src/common/policy/window.c \
 	src/common/policy/window.h \
+	src/common/reclaim/bounds.c \
+	src/common/reclaim/bounds.h \
 	src/common/reclaim/cheapest.c \
 	src/common/reclaim/cheapest.h \
 	src/common/reclaim/choice.c \
@@ -76,6 +78,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/fit.h \
 	src/common/reclaim/hold.c \
 	src/common/reclaim/hold.h \
+	src/common/reclaim/lacks.c \
+	src/common/reclaim/lacks.h \
 	src/common/reclaim/model.c \
 	src/common/reclaim/moves.c \
 	src/common/reclaim/moves.h \
@@ -87,6 +91,10 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/round.c \
 	src/common/reclaim/round.h \
 	src/common/reclaim/search.h \
+	src/common/reclaim/shortlist.c \
+	src/common/reclaim/shortlist.h \
+	src/common/reclaim/survey.c \
+	src/common/reclaim/survey.h \
 	src/common/reclaim/trial.c \
 	src/common/reclaim/victim_search.c \
 	src/common/reclaim/victim_search.h \

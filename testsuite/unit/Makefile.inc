@@ -102,6 +102,10 @@ check_PROGRAMS += testsuite/unit/share_test
 testsuite_unit_share_test_SOURCES = testsuite/unit/share_test.c
 testsuite_unit_share_test_LDADD = $(SIM_TEST_LIBS)
 
+check_PROGRAMS += testsuite/unit/shortlist_test
+testsuite_unit_shortlist_test_SOURCES = testsuite/unit/shortlist_test.c
+testsuite_unit_shortlist_test_LDADD = $(SIM_TEST_LIBS)
+
 check_PROGRAMS += testsuite/unit/victims_test
 testsuite_unit_victims_test_SOURCES = testsuite/unit/victims_test.c
 testsuite_unit_victims_test_LDADD = $(SIM_TEST_LIBS)

@@ -43,6 +43,7 @@ typedef struct cop_claimant {
 	uint8_t rights; /* the job's grounds at the last try */
 	cop_claim_t *claims;
 	uint32_t claim_count;
+	bool room_is_free; /* of some claim, at the last review */
 	cop_obstacle_t obstacle;
 	const cop_queue_conf_t *blocker; /* the queue in the way, or NULL */
 	uint32_t would_preempt; /* as last reported, where Mode forbids it */

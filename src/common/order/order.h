@@ -18,6 +18,7 @@ enum {
 	COP_TIER_OWN_GUARANTEE = COP_TIER_GUARANTEE + COP_MAX_DEPTH,
 	COP_TIER_EXPRESS,
 	COP_TIER_CLAIM,
+	COP_TIER_FREE_ROOM, /* in sort keys only */
 };
 
 /* What the last ranking found for a waiting job in one of its partitions */
@@ -109,13 +110,22 @@ static inline int64_t cop_rank_key(const cop_rank_t *rank)
 	return ((int64_t) rank->tier << 33) + rank->priority;
 }
 
-/* RET a number that is higher for a job that the scheduler is to see first */
+/*
+ * Claimants whose room is free go before those that still wait, which would use
+ * up the depth of a pass, and before heterogeneous ones, at which a pass stops.
+ * RET a number that is higher for a job that the scheduler is to see first
+ */
 static inline int64_t cop_order_sort_key(const cop_order_t *order,
 					 const cop_job_t *job,
 					 const cop_job_part_t *job_part)
 {
 	const cop_rank_t *rank = cop_order_rank(order, job, job_part);
 
+	if (rank->tier == COP_TIER_CLAIM && !job->next_comp &&
+	    cop_job_claims(job) && job->claimant->room_is_free)
+		return cop_rank_key(
+			&(cop_rank_t){ .tier = COP_TIER_FREE_ROOM,
+				       .priority = rank->priority });
 	if (order->ledger->one_queue)
 		return (rank->tier != COP_TIER_BLOCKED) +
 		       (rank->tier == COP_TIER_CLAIM);

@@ -97,6 +97,8 @@ extern bool cop_holds_review(const cop_reclaim_t *reclaim)
 	cop_ledger_t *ledger = reclaim->ledger;
 	bool any_free = false;
 
+	COP_EACH (const cop_claim_t, claim, &ledger->claims)
+		claim->job->claimant->room_is_free = false;
 	for (size_t i = ledger->claims.count; i--;) {
 		cop_claim_t *claim = ledger->claims.items[i];
 		room_state_t state = _check_room(reclaim, claim);
@@ -107,9 +109,17 @@ extern bool cop_holds_review(const cop_reclaim_t *reclaim)
 			cop_claim_forfeit(ledger, claim);
 		else if (state == ROOM_LOST || _expire(ledger, claim))
 			cop_claim_abandon(ledger, claim);
-		else
-			any_free |= state == ROOM_FREE;
+		else if (state == ROOM_FREE)
+			any_free = claim->job->claimant->room_is_free = true;
 	}
 	cop_forfeits_review(ledger);
 	return any_free;
+}
+
+extern bool cop_hold_is_free(const cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (!cop_job_claims(comp) || !comp->claimant->room_is_free)
+			return false;
+	return true;
 }

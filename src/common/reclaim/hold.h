@@ -10,6 +10,9 @@
  */
 extern bool cop_holds_review(const cop_reclaim_t *reclaim);
 
+/* RET whether the last review found free room for each component of the job */
+extern bool cop_hold_is_free(const cop_job_t *job);
+
 /* RET when the hold runs out, unless its job starts */
 extern time_t cop_hold_expiry(const cop_claim_t *claim);
 

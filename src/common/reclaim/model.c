@@ -1,7 +1,7 @@
 /* model.c - build the fit model from the claimant's nodes and their jobs */
 #include <stdlib.h>
 
-#include "src/common/reclaim/search.h"
+#include "src/common/reclaim/shortlist.h"
 #include "src/common/util/memory.h"
 
 static void _add_need(cop_victim_search_t *search, const cop_share_t *share,
@@ -72,23 +72,31 @@ static double _frees(const cop_job_t *comp, const cop_need_t *need)
 	return alloc->on[COP_SHARED]->of[need->resource];
 }
 
-/* A required node that the job may not have is in the model, as full. */
-static void _add_nodes(cop_victim_search_t *search, cop_fit_node_t **by_index)
+/* RET a new set. A required node is in the model even if the job is barred. */
+static cop_nodes_t *_find_nodes(const cop_victim_search_t *search)
 {
-	const cop_queue_t *owner = search->job_part->assoc->queue->owner;
-	const cop_cluster_t *cluster = &search->ledger->cluster;
-	const cop_nodes_t *required = search->request.required;
+	uint32_t count = search->ledger->cluster.node_count;
+	cop_nodes_t *nodes;
 
-	for (uint32_t i = 0; i < cluster->node_count; i++) {
-		const cop_node_t *node = &cluster->nodes[i];
-		bool open = cop_nodes_has(search->eligible, i) &&
-			    (node->owner ? node->owner == owner :
-					   !search->own_only);
+	if (search->shortlist)
+		return cop_nodes_copy(search->shortlist->nodes);
+	nodes = cop_nodes_create(count);
+	for (uint32_t i = 0; i < count; i++)
+		if (cop_search_may_use(search, i) ||
+		    (search->request.required &&
+		     cop_nodes_has(search->request.required, i)))
+			cop_nodes_add(nodes, i);
+	return nodes;
+}
 
-		if (!open && !(required && cop_nodes_has(required, i)))
-			continue;
+static void _add_nodes(cop_victim_search_t *search, const cop_nodes_t *nodes,
+		       cop_fit_node_t **by_index)
+{
+	COP_EACH_NODE (i, nodes) {
+		const cop_node_t *node = &search->ledger->cluster.nodes[i];
+
 		by_index[i] = cop_fit_add_node(search->model, i, node);
-		if (!open)
+		if (!cop_search_may_use(search, i))
 			cop_fit_close_node(search->model, by_index[i], node);
 	}
 }
@@ -173,46 +181,54 @@ static void _add_candidate(cop_victim_search_t *search,
 			frees |= candidate->frees[i] > 0;
 		}
 	}
-	if (!frees && !candidate->holding_count)
+	/* A shortlist has jobs of other nodes that count as gone. */
+	if (!frees && !candidate->holding_count && !search->shortlist)
 		search->model->candidate_count--;
+}
+
+extern void cop_search_find_needs(cop_victim_search_t *search)
+{
+	_find_license_needs(search);
+	if (!search->own_only)
+		_find_ceiling_needs(search);
 }
 
 extern void cop_search_build_model(cop_victim_search_t *search)
 {
 	const cop_ledger_t *ledger = search->ledger;
-	cop_fit_bounds_t bounds = { .nodes = ledger->cluster.node_count,
-				    .candidates = ledger->running.count };
-	cop_fit_node_t **by_index = cop_calloc(bounds.nodes, sizeof(void *));
+	const cop_vec_t *jobs =
+		search->shortlist ? &search->shortlist->jobs : &ledger->running;
+	cop_nodes_t *nodes = _find_nodes(search);
+	cop_fit_bounds_t bounds = { .nodes = cop_nodes_count(nodes),
+				    .candidates = jobs->count,
+				    .needs = search->needs.count };
+	cop_fit_node_t **by_index =
+		cop_calloc(ledger->cluster.node_count, sizeof(void *));
 
 	search->on_nodes = search->request;
 	COP_EACH_BIT (r, ledger->licenses)
 		cop_tres_set(&search->on_nodes.total, r, 0);
-	_find_license_needs(search);
-	if (!search->own_only)
-		_find_ceiling_needs(search);
-
-	bounds.needs = search->needs.count;
-	for (uint32_t i = 0; i < bounds.nodes; i++)
+	COP_EACH_NODE (i, nodes)
 		bounds.holdings += ledger->cluster.nodes[i].job_count;
 	search->model = cop_fit_create(&search->on_nodes, &bounds);
 	for (size_t i = 0; i < search->needs.count; i++)
 		search->model->needs[i] =
 			((cop_need_t *) search->needs.items[i])->amount;
 
-	_add_nodes(search, by_index);
+	_add_nodes(search, nodes, by_index);
 	_add_claims(search, by_index, &ledger->claims);
 	_add_claims(search, by_index, &search->whatif->claims);
-	COP_EACH (cop_job_t, job, &ledger->running)
+	COP_EACH (cop_job_t, job, jobs)
 		_add_candidate(search, by_index, job);
 	cop_fit_open(search->model);
 	free(by_index);
+	free(nodes);
 }
 
 extern void cop_search_free_model(cop_victim_search_t *search)
 {
 	cop_fit_destroy(search->model);
 	search->model = NULL;
-	cop_vec_free(&search->needs, free);
 	COP_EACH (const cop_tres_t, tres, &search->blocked)
 		cop_tres_drop(&search->ledger->tres_table, tres);
 	cop_vec_free(&search->blocked, NULL);

@@ -13,6 +13,7 @@
 #include "src/common/ledger/whatif.h"
 #include "src/common/reclaim/hold.h"
 #include "src/common/reclaim/round.h"
+#include "src/common/reclaim/survey.h"
 #include "src/common/reclaim/victim_search.h"
 #include "src/common/util/memory.h"
 
@@ -184,7 +185,7 @@ static bool _is_forfeited(job_plan_t *plan, const cop_job_t *comp,
 static bool _plan_comp(job_plan_t *plan, cop_job_t *comp,
 		       cop_job_part_t *job_part, bool victims)
 {
-	const cop_reclaim_t *reclaim = plan->reclaim;
+	cop_reclaim_t *reclaim = plan->reclaim;
 	cop_claimant_t *claimant = plan->job->claimant;
 	cop_preempt_plan_t found = { 0 };
 	time_t start;
@@ -281,6 +282,7 @@ static void _carry_out(const job_plan_t *plan)
 				victim);
 		COP_EACH_HET_COMP (comp, victim)
 			cop_job_set_leaving(reclaim->ledger, comp, true);
+		cop_survey_note_victim(reclaim->survey, victim);
 		reclaim->ops->preempt(reclaim->arg, preemption);
 	}
 }
@@ -407,6 +409,8 @@ extern cop_reclaim_result_t cop_reclaim_run(cop_reclaim_t *reclaim)
 		*count += due->failed_until && _has_failed(job->claimant);
 	}
 	cop_vec_free(&all_due, free);
+	cop_survey_destroy(reclaim->survey);
+	reclaim->survey = NULL;
 	if (version != reclaim->ledger->claims_version)
 		result.room_is_free = cop_holds_review(reclaim);
 	reclaim->unsettled |= first_version != reclaim->ledger->claims_version;

@@ -20,6 +20,7 @@ typedef struct {
 	cop_job_part_t *job_part;
 	const cop_vec_t *gone; /* cop_job_t; each with all its components */
 	const cop_vec_t *other_comps; /* cop_claim_t, not yet in the ledger */
+	const cop_claim_t *claim; /* on whose room the job is tried, or NULL */
 	cop_nodes_t *nodes; /* IN: the nodes on offer; OUT: the nodes picked */
 	double cpus; /* OUT */
 } cop_trial_t;
@@ -74,6 +75,8 @@ typedef cop_nodes_t *cop_describe_t(void *arg, cop_job_t *job,
 				    cop_job_part_t *job_part,
 				    cop_request_t *request);
 
+typedef struct cop_survey cop_survey_t;
+
 typedef struct {
 	cop_ledger_t *ledger;
 	cop_order_t *order;
@@ -89,6 +92,10 @@ typedef struct {
 	 */
 	uint64_t changes;
 
+	/* Tests compare with this, which turns shortlist.h off. */
+	bool searches_all_nodes;
+
+	cop_survey_t *survey; /* from its first use to the end of a run */
 	cop_ptrmap_t rounds; /* for round.c */
 	bool unsettled; /* the last run changed what a ranking depends on */
 } cop_reclaim_t;

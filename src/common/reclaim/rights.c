@@ -10,6 +10,20 @@ static const cop_queue_assoc_t *_assoc(const cop_job_t *job)
 	return job->parts->assoc;
 }
 
+/* RET whether an express queue outranks the claimant's */
+static bool _is_above(const cop_victim_search_t *search,
+		      const cop_queue_t *queue)
+{
+	return cop_queue_is_express(search->ledger, queue) &&
+	       queue->conf->priority >
+		       search->job_part->assoc->queue->conf->priority;
+}
+
+static bool _is_too_young(const cop_ledger_t *ledger, const cop_job_t *job)
+{
+	return ledger->now - job->since < _assoc(job)->queue->conf->exempt_time;
+}
+
 /* RET what keeps a component from being a victim, and its whole job with it */
 static cop_obstacle_t _bar_comp(const cop_victim_search_t *search,
 				const cop_job_t *job)
@@ -21,11 +35,9 @@ static cop_obstacle_t _bar_comp(const cop_victim_search_t *search,
 	if (queue->conf->disable_preemption || job->queue_gone ||
 	    !queue->parent)
 		return COP_OBSTACLE_PROTECTED;
-	if (cop_queue_is_express(search->ledger, queue) &&
-	    queue->conf->priority >
-		    search->job_part->assoc->queue->conf->priority)
+	if (_is_above(search, queue))
 		return COP_OBSTACLE_EXPRESS;
-	if (search->ledger->now - job->since < queue->conf->exempt_time)
+	if (_is_too_young(search->ledger, job))
 		return COP_OBSTACLE_EXEMPT;
 	return COP_OBSTACLE_NONE;
 }
@@ -206,23 +218,10 @@ static bool _all_lower(const cop_victim_search_t *search, const cop_job_t *job)
 	return true;
 }
 
-static bool _over_soft(const cop_victim_search_t *search, const cop_job_t *job)
+/* A job that has only just started is still worth something. */
+static double _loss(const cop_preemption_t *preemption, double size)
 {
-	COP_EACH_HET_COMP (comp, job)
-		if (cop_queue_assoc_over_soft(
-			    _assoc(comp),
-			    cop_alloc_extent(comp->alloc)->total->has,
-			    search->whatif))
-			return true;
-	return false;
-}
-
-static bool _can_requeue(const cop_job_t *job)
-{
-	COP_EACH_HET_COMP (comp, job)
-		if (comp->can_requeue && !_assoc(comp)->queue->conf->cancel)
-			return true;
-	return false;
+	return preemption->loss + size / 256 + 1e-9;
 }
 
 /* RET the job's largest part of its pool, and in which resource */
@@ -245,6 +244,26 @@ static double _dominant_share(const cop_job_t *job, int *resource)
 		}
 	}
 	return share;
+}
+
+extern bool cop_rights_over_soft(const cop_victim_search_t *search,
+				 const cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (cop_queue_assoc_over_soft(
+			    _assoc(comp),
+			    cop_alloc_extent(comp->alloc)->total->has,
+			    search->whatif))
+			return true;
+	return false;
+}
+
+extern bool cop_rights_can_requeue(const cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->can_requeue && !_assoc(comp)->queue->conf->cancel)
+			return true;
+	return false;
 }
 
 extern bool cop_rights_cover(const cop_victim_search_t *search,
@@ -304,7 +323,8 @@ extern const char *cop_rights_grounds(const cop_victim_search_t *search,
 	if ((rights & COP_RIGHT_GUARANTEE) &&
 	    _any_borrows(search, candidate, false))
 		return "guarantee";
-	if ((rights & COP_RIGHT_SOFT) && _over_soft(search, candidate->job))
+	if ((rights & COP_RIGHT_SOFT) &&
+	    cop_rights_over_soft(search, candidate->job))
 		return "soft-limit";
 	if ((rights & COP_RIGHT_BALANCE) &&
 	    _any_borrows(search, candidate, true))
@@ -318,6 +338,30 @@ extern const char *cop_rights_grounds(const cop_victim_search_t *search,
 		     _borrows(search, comp, candidate->lacked, false)))
 			return "express";
 	return NULL;
+}
+
+extern bool cop_rights_is_shielded(const cop_victim_search_t *search,
+				   const cop_job_t *job)
+{
+	cop_obstacle_t bar = cop_rights_bar(search, job);
+
+	if (bar != COP_OBSTACLE_EXPRESS)
+		return bar;
+	/* That bar is for some claimants only, and may hide another. */
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->state != COP_RUNNING ||
+		    _is_too_young(search->ledger, comp))
+			return true;
+	return !job->next_comp && _shelter(search, job);
+}
+
+extern bool cop_rights_may_take(const cop_victim_search_t *search,
+				cop_job_t *job)
+{
+	cop_candidate_t anywhere = { .job = job, .lacked = ~(cop_mask_t) 0 };
+
+	return !_is_above(search, _assoc(job)->queue) &&
+	       cop_rights_grounds(search, &anywhere);
 }
 
 extern double cop_preemption_measure(const cop_ledger_t *ledger,
@@ -336,12 +380,20 @@ extern double cop_preemption_measure(const cop_ledger_t *ledger,
 	return share;
 }
 
+extern double cop_rights_loss(const cop_ledger_t *ledger, cop_job_t *job)
+{
+	cop_preemption_t preemption;
+
+	preemption.victim = job;
+	return _loss(&preemption, cop_preemption_measure(ledger, &preemption));
+}
+
 /*
  * Each rank of cost outweighs all lower ranks together. Where no candidate is
  * over a soft limit, the first rank would only count victims, and would put one
  * old job before two new ones; so then it is left out.
  */
-extern void cop_rights_price(const cop_victim_search_t *search)
+extern bool cop_rights_price(const cop_victim_search_t *search)
 {
 	double losses = 0, all = 0;
 	bool any_soft = false;
@@ -351,20 +403,21 @@ extern void cop_rights_price(const cop_victim_search_t *search)
 
 		if (!each->open)
 			continue;
-		/* A job that has only just started is still worth something. */
 		each->size =
 			cop_preemption_measure(search->ledger, &preemption);
 		each->age = preemption.ran;
-		each->cost = preemption.loss + each->size / 256 + 1e-9;
+		each->cost = _loss(&preemption, each->size);
 		losses += each->cost;
-		any_soft |= _over_soft(search, each->job);
+		any_soft |= cop_rights_over_soft(search, each->job);
 	}
 	EACH_CANDIDATE (each, search->model) {
-		if (each->open && !_can_requeue(each->job))
+		if (each->open && !cop_rights_can_requeue(each->job))
 			each->cost += 2 * losses;
 		all += each->open ? each->cost : 0;
 	}
 	EACH_CANDIDATE (each, search->model)
-		if (any_soft && each->open && !_over_soft(search, each->job))
+		if (any_soft && each->open &&
+		    !cop_rights_over_soft(search, each->job))
 			each->cost += 2 * all;
+	return any_soft;
 }

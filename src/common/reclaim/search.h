@@ -17,10 +17,13 @@ typedef enum {
 	COP_TO_TARGET,
 	COP_TO_GUARANTEE,
 	COP_TO_NOTHING, /* by an express job */
+	COP_DEPTHS
 } cop_depth_t;
 
+typedef struct cop_shortlist cop_shortlist_t;
+
 typedef struct {
-	const cop_reclaim_t *reclaim;
+	cop_reclaim_t *reclaim;
 	cop_ledger_t *ledger;
 	cop_whatif_t *whatif; /* counts the model's gone jobs as gone too */
 	cop_job_t *job;
@@ -40,10 +43,29 @@ typedef struct {
 	cop_vec_t needs; /* cop_need_t */
 	/* cop_tres_t of jobs that block more than they hold */
 	cop_vec_t blocked;
+	cop_shortlist_t *shortlist; /* NULL if the model has all nodes */
 	cop_fit_model_t *model;
 
 	cop_alloc_t *alloc; /* where the selector last put the job */
 } cop_victim_search_t;
+
+/* RET whether the search may put the job on that node */
+static inline bool cop_search_may_use(const cop_victim_search_t *search,
+				      uint32_t node)
+{
+	const cop_queue_t *owner = search->ledger->cluster.nodes[node].owner;
+
+	return cop_nodes_has(search->eligible, node) &&
+	       (owner ? owner == search->job_part->assoc->queue->owner :
+			!search->own_only);
+}
+
+/* victim_search.c: RET the seconds from a grace's end to the job's own */
+extern int64_t cop_search_lateness(const cop_victim_search_t *search,
+				   const cop_job_t *job);
+
+/* model.c: adds to the search's needs, which its model then has too. */
+extern void cop_search_find_needs(cop_victim_search_t *search);
 
 /* model.c: makes the search's model from the cluster, with no job gone. */
 extern void cop_search_build_model(cop_victim_search_t *search);
@@ -64,8 +86,28 @@ extern cop_obstacle_t cop_rights_bar(const cop_victim_search_t *search,
 extern const char *cop_rights_grounds(const cop_victim_search_t *search,
 				      const cop_candidate_t *candidate);
 
-/* rights.c: sets the cost of each open candidate. */
-extern void cop_rights_price(const cop_victim_search_t *search);
+/* rights.c: RET whether the job is barred for every claimant */
+extern bool cop_rights_is_shielded(const cop_victim_search_t *search,
+				   const cop_job_t *job);
+
+/*
+ * rights.c: RET whether a job that is neither shielded nor a guest could be a
+ * victim at the search's depth, if the claimant lacked all that it holds
+ */
+extern bool cop_rights_may_take(const cop_victim_search_t *search,
+				cop_job_t *job);
+
+/* rights.c: the three ranks of a job's cost, from the highest */
+extern bool cop_rights_over_soft(const cop_victim_search_t *search,
+				 const cop_job_t *job);
+extern bool cop_rights_can_requeue(const cop_job_t *job);
+extern double cop_rights_loss(const cop_ledger_t *ledger, cop_job_t *job);
+
+/*
+ * rights.c: sets the cost of each open candidate.
+ * RET whether the costs count the rank of soft limits
+ */
+extern bool cop_rights_price(const cop_victim_search_t *search);
 
 /* rights.c: fills in resource, ran and loss. RET the victim's share of pools */
 extern double cop_preemption_measure(const cop_ledger_t *ledger,

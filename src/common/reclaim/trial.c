@@ -95,9 +95,53 @@ static bool _covers_request(const cop_fit_model_t *model,
 	return alloc->count;
 }
 
+/* RET a new allocation where the selector has put the job, or NULL */
+static cop_alloc_t *_ask_selector(const cop_victim_search_t *search,
+				  cop_trial_t *trial)
+{
+	const cop_fit_model_t *model = search->model;
+
+	for (uint32_t i = 0; i < model->node_count; i++)
+		if (model->nodes[i].usable)
+			cop_nodes_add(trial->nodes, model->nodes[i].node);
+	if (!search->reclaim->ops->trial(search->reclaim->arg, trial))
+		return NULL;
+	return _make_alloc(search, trial);
+}
+
+/* RET whether there were any earlier victims among the gone jobs */
+static bool _keep_earlier_victims(cop_vec_t *gone)
+{
+	size_t all = gone->count, kept = 0;
+
+	for (size_t i = 0; i < all; i++)
+		if (!((const cop_job_t *) gone->items[i])->leaving)
+			gone->items[kept++] = gone->items[i];
+	cop_vec_truncate(gone, kept);
+	return kept < all;
+}
+
+/*
+ * The selector knows of no claims. If it has counted on their room, it is asked
+ * again with their victims still in it.
+ * RET a new allocation that covers the request, or NULL
+ */
+static cop_alloc_t *_place(const cop_victim_search_t *search,
+			   cop_trial_t *trial, cop_vec_t *gone)
+{
+	cop_alloc_t *alloc;
+
+	while ((alloc = _ask_selector(search, trial)) &&
+	       !_covers_request(search->model, alloc)) {
+		cop_alloc_destroy(search->ledger, alloc);
+		if (!_keep_earlier_victims(gone))
+			return NULL;
+	}
+	return alloc;
+}
+
 extern bool cop_search_confirm(cop_victim_search_t *search)
 {
-	const cop_reclaim_t *reclaim = search->reclaim;
 	cop_fit_model_t *model = search->model;
 	cop_vec_t gone = { 0 };
 	cop_trial_t trial = {
@@ -107,21 +151,17 @@ extern bool cop_search_confirm(cop_victim_search_t *search)
 		.other_comps = &search->whatif->claims,
 		.nodes = cop_nodes_create(search->ledger->cluster.node_count),
 	};
-	cop_alloc_t *alloc = NULL;
-	bool placed, agreed;
+	cop_alloc_t *alloc;
+	bool agreed;
 
 	EACH_CANDIDATE (each, model)
 		if (each->gone)
 			cop_vec_add(&gone, each->job);
-	for (uint32_t i = 0; i < model->node_count; i++)
-		if (model->nodes[i].usable)
-			cop_nodes_add(trial.nodes, model->nodes[i].node);
-	placed = reclaim->ops->trial(reclaim->arg, &trial) &&
-		 _covers_request(model, alloc = _make_alloc(search, &trial));
-	agreed = placed && cop_rights_cover(search, alloc);
+	alloc = _place(search, &trial, &gone);
+	agreed = alloc && cop_rights_cover(search, alloc);
 
-	search->refused |= !placed;
-	search->outgrown |= placed && !agreed;
+	search->refused |= !alloc;
+	search->outgrown |= alloc && !agreed;
 	if (agreed) {
 		cop_alloc_destroy(search->ledger, search->alloc);
 		search->alloc = alloc;

@@ -11,7 +11,7 @@
 
 #include "src/common/ledger/whatif.h"
 #include "src/common/reclaim/cheapest.h"
-#include "src/common/reclaim/search.h"
+#include "src/common/reclaim/shortlist.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
@@ -45,9 +45,11 @@ static bool _confirm(void *search)
 
 static bool _is_overdue(void *arg)
 {
-	const cop_reclaim_t *reclaim = ((cop_victim_search_t *) arg)->reclaim;
+	const cop_victim_search_t *search = arg;
+	const cop_reclaim_t *reclaim = search->reclaim;
 
-	return reclaim->ops->is_overdue(reclaim->arg);
+	return cop_shortlist_has_failed(search) ||
+	       reclaim->ops->is_overdue(reclaim->arg);
 }
 
 /* RET when the job's last component ends; one past its limit may run on */
@@ -181,12 +183,18 @@ static bool _choose_at_depth(cop_victim_search_t *search, cop_depth_t depth,
 {
 	cop_judge_t judge = { _count_as_gone, _may_go, _confirm, _is_overdue,
 			      search };
+	bool found = false, by_soft = false;
 
 	search->depth = depth;
-	if (!_open_candidates(search))
+	if (cop_shortlist_has_failed(search))
 		return false;
-	cop_rights_price(search);
-	return cop_cheapest_victims(search->model, &judge, victims);
+	if (_open_candidates(search)) {
+		by_soft = cop_rights_price(search);
+		found = cop_cheapest_victims(search->model, &judge, victims);
+	}
+	if (search->shortlist)
+		cop_shortlist_judge(search, found ? victims : NULL, by_soft);
+	return found;
 }
 
 /* RET the work that the victims would lose, and their size in all */
@@ -411,25 +419,24 @@ static void _find_obstacle(cop_victim_search_t *search,
 	}
 }
 
-/* Searches the queue's own nodes, or those and the pool's. */
-static bool _search_nodes(cop_victim_search_t *search, bool own_only,
-			  bool may_preempt, cop_preempt_plan_t *plan)
+/* RET whether there is room, and on a shortlist whether it is the best */
+static bool _search_model(cop_victim_search_t *search, bool may_preempt,
+			  cop_preempt_plan_t *plan)
 {
 	cop_vec_t victims = { 0 };
 	bool found;
 
-	search->own_only = own_only;
 	cop_search_build_model(search);
 	EACH_CANDIDATE (each, search->model)
-		each->late = _end(search, each->job) - search->ledger->now -
-			     cop_job_grace(each->job);
-	found = _fits_without_victims(search) ||
-		(may_preempt && _choose_victims(search, &victims));
+		each->late = cop_search_lateness(search, each->job);
+	found = (_fits_without_victims(search) ||
+		 (may_preempt && _choose_victims(search, &victims))) &&
+		!cop_shortlist_has_failed(search);
 	if (found) {
 		_list_preemptions(search, &victims, &plan->preemptions);
 		plan->claim = _make_claim(search, &victims);
 		plan->owed = _is_owed(search, plan->claim);
-	} else if (may_preempt) {
+	} else if (may_preempt && !search->shortlist) {
 		_find_obstacle(search, plan);
 	}
 	EACH_CANDIDATE (each, search->model)
@@ -438,6 +445,46 @@ static bool _search_nodes(cop_victim_search_t *search, bool own_only,
 	cop_search_free_model(search);
 	cop_vec_free(&victims, NULL);
 	return found;
+}
+
+/*
+ * Only all nodes can show what is in the way, or whether a job that waits for
+ * time limits could have had victims.
+ * RET whether the shortlist has settled the claim, which is then in plan if any
+ */
+static bool _search_shortlist(cop_victim_search_t *search, bool may_preempt,
+			      cop_preempt_plan_t *plan)
+{
+	bool found, settled;
+
+	search->shortlist = cop_shortlist_create(search, _deepest(search));
+	if (!search->shortlist)
+		return false;
+	do
+		found = _search_model(search, may_preempt, plan);
+	while (!found && cop_shortlist_widen(search));
+	settled = found ? plan->owed || !plan->claim->awaited_count :
+			  !may_preempt && !cop_shortlist_has_failed(search);
+	if (found && !settled) {
+		cop_claim_destroy(search->ledger, plan->claim);
+		plan->claim = NULL;
+	}
+	cop_shortlist_destroy(search->shortlist);
+	search->shortlist = NULL;
+	search->refused = search->outgrown = false;
+	return settled;
+}
+
+/* Searches the queue's own nodes, or those and the pool's. */
+static bool _search_nodes(cop_victim_search_t *search, bool own_only,
+			  bool may_preempt, cop_preempt_plan_t *plan)
+{
+	search->own_only = own_only;
+	cop_search_find_needs(search);
+	if (!_search_shortlist(search, may_preempt, plan))
+		_search_model(search, may_preempt, plan);
+	cop_vec_free(&search->needs, free);
+	return plan->claim;
 }
 
 /* Room that costs no victim comes first, and then own nodes before the pool. */
@@ -486,10 +533,15 @@ static void _find_rights(cop_victim_search_t *search)
 		cop_share_judged(search->fits ? search->fits : share, pooled);
 }
 
-extern bool cop_victim_search(const cop_reclaim_t *reclaim,
-			      cop_whatif_t *whatif, cop_job_t *job,
-			      cop_job_part_t *job_part, bool victims,
-			      cop_preempt_plan_t *plan)
+extern int64_t cop_search_lateness(const cop_victim_search_t *search,
+				   const cop_job_t *job)
+{
+	return _end(search, job) - search->ledger->now - cop_job_grace(job);
+}
+
+extern bool cop_victim_search(cop_reclaim_t *reclaim, cop_whatif_t *whatif,
+			      cop_job_t *job, cop_job_part_t *job_part,
+			      bool victims, cop_preempt_plan_t *plan)
 {
 	cop_victim_search_t search = { .reclaim = reclaim,
 				       .ledger = reclaim->ledger,

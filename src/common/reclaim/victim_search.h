@@ -19,9 +19,8 @@ typedef struct {
  * other components. With victims unset, looks only for room that costs none.
  * RET whether there is room; the plan's claim and preemptions are the caller's
  */
-extern bool cop_victim_search(const cop_reclaim_t *reclaim,
-			      cop_whatif_t *whatif, cop_job_t *job,
-			      cop_job_part_t *job_part, bool victims,
-			      cop_preempt_plan_t *plan);
+extern bool cop_victim_search(cop_reclaim_t *reclaim, cop_whatif_t *whatif,
+			      cop_job_t *job, cop_job_part_t *job_part,
+			      bool victims, cop_preempt_plan_t *plan);
 
 #endif

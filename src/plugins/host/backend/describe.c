@@ -56,6 +56,16 @@ static int _require_unconsumed(void *x, void *nodes)
 	return 0;
 }
 
+/* The selector gives a job no more nodes than it has tasks. */
+static void _limit_nodes_to_tasks(const job_details_t *details,
+				  cop_request_t *request)
+{
+	if (details->num_tasks && !details->ntasks_per_node)
+		request->max_nodes =
+			MAX(MIN(request->max_nodes, details->num_tasks),
+			    request->min_nodes);
+}
+
 static int _clear_use(void *x, void *arg)
 {
 	(void) arg;
@@ -88,6 +98,7 @@ extern void host_describe(void *arg, cop_selection_t *selection,
 	(void) arg;
 	host_desc_of_record(&desc, job_ptr);
 	host_request(&desc, job_ptr->part_ptr, request);
+	_limit_nodes_to_tasks(job_ptr->details, request);
 	request->license_choices = compat_license_choices(job_ptr);
 
 	host_write_bitmap(test->nodes, selection->nodes);
