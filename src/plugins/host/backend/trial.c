@@ -22,6 +22,7 @@ typedef struct {
 	cop_vec_t gone; /* gone_t */
 	bitstr_t *allowed, *picked;
 	uint32_t cpus;
+	bool skips_candidates; /* until Slurm has come to their search */
 } trial_state_t;
 
 /* A job that is taken to be gone, and the fields that a trial changes in it */
@@ -57,6 +58,33 @@ static void _set_sharing(const trial_state_t *new, bool as_asked)
 }
 
 /*
+ * The selector walks job_list only to find the jobs that end first, so it is
+ * lent a list of just those. It needs all jobs under gang scheduling, and for
+ * licences, whose test may renew a reservation. The list is never freed, in
+ * case of a reader with no lock.
+ */
+static bool _select_among_gone(cop_selection_t *selection)
+{
+	static list_t *only_gone;
+	const host_call_t *call = selection->call;
+	list_t *all = job_list;
+	bool placed;
+
+	if (!host.own_preempt || call->test.job_ptr->license_list ||
+	    (slurm_conf.preempt_mode & PREEMPT_MODE_GANG))
+		return cop_select_for_trial(host.sched, selection);
+	if (!only_gone)
+		only_gone = list_create(NULL);
+	COP_EACH (const gone_t, gone, &current->gone)
+		list_append(only_gone, gone->job_ptr);
+	job_list = only_gone;
+	placed = cop_select_for_trial(host.sched, selection);
+	job_list = all;
+	list_flush(only_gone);
+	return placed;
+}
+
+/*
  * The selector leaves out the jobs that end before the start that it is asked
  * about. Given them as candidates, it would search that list for every job.
  */
@@ -68,12 +96,24 @@ static bool _select_without_gone(cop_selection_t *selection)
 		gone->job_ptr->end_time = host.ledger->now;
 		gone->job_ptr->time_min = 0;
 	}
-	placed = cop_select_for_trial(host.sched, selection);
+	placed = _select_among_gone(selection);
 	COP_EACH (const gone_t, gone, &current->gone) {
 		gone->job_ptr->end_time = gone->end_time;
 		gone->job_ptr->time_min = gone->time_min;
 	}
 	return placed;
+}
+
+/* RET whether --exclusive=user keeps the job from some of the nodes */
+static bool _meets_other_user(job_record_t *job_ptr, bitstr_t *nodes)
+{
+	bitstr_t *open = bit_copy(nodes);
+	bool meets;
+
+	filter_by_node_owner(job_ptr, open);
+	meets = !bit_equal(open, nodes);
+	FREE_NULL_BITMAP(open);
+	return meets;
 }
 
 /*
@@ -87,6 +127,7 @@ static bool _run(job_record_t *job_ptr, trial_state_t *new)
 	job_node_select_t request = { .job_ptr = job_ptr };
 	int rc;
 
+	new->skips_candidates = !_meets_other_user(job_ptr, new->allowed);
 	cg_node_bitmap = host_stuck_nodes();
 	share_node_bitmap = bit_copy(new->allowed);
 	_set_sharing(new, false);
@@ -144,6 +185,18 @@ extern bool host_trial(void *arg, cop_trial_t *trial)
 extern bool host_in_trial(void)
 {
 	return current;
+}
+
+/*
+ * Slurm asks first before it walks all jobs for candidates, and then to learn
+ * whether busy nodes may be offered.
+ */
+extern bool host_trial_needs_preemption(void)
+{
+	bool needs = !current->skips_candidates;
+
+	current->skips_candidates = false;
+	return needs;
 }
 
 extern int host_trial_select(const cop_job_test_t *test)

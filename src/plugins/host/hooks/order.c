@@ -90,8 +90,10 @@ extern bool host_order_renew(void)
  */
 extern bool cop_host_needs_preemption(void)
 {
+	if (host_in_trial())
+		return host_trial_needs_preemption();
 	asked = slurm_conf.last_update;
-	return sorted != asked || host_in_trial();
+	return sorted != asked;
 }
 
 /* A sort of two blank records has Slurm ask, where too few jobs wait for one.

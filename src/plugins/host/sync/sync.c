@@ -93,6 +93,9 @@ static void _note_start(const job_record_t *job_ptr, const cop_alloc_t *alloc)
 
 	if (!source || source->state != COP_WAITING)
 		return;
+	/* More claimants may have room than one pass goes deep. */
+	if (cop_job_claims(source) && host.ledger->claims.count > 1)
+		schedule(false);
 	if (!host.enforcing)
 		host_would_start(job_ptr, source, alloc);
 	cop_pass_note_start(host.sched, source,
