@@ -34,6 +34,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/hooks.h \
 	src/plugins/host/hooks/gate.c \
 	src/plugins/host/hooks/gate.h \
+	src/plugins/host/hooks/hetjob.c \
+	src/plugins/host/hooks/hetjob.h \
 	src/plugins/host/hooks/order.c \
 	src/plugins/host/hooks/order.h \
 	src/plugins/host/hooks/preempt.c \

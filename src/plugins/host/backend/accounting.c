@@ -84,7 +84,8 @@ static void _count_claim(const cop_claim_t *claim, job_record_t *job_ptr,
 	xfree(tres);
 }
 
-static void _count_claims(const cop_vec_t *claims, int sign)
+static void _count_claims(const cop_vec_t *claims, const cop_claim_t *but,
+			  int sign)
 {
 	COP_EACH (const cop_claim_t, claim, claims) {
 		job_record_t *job_ptr = find_job_record(claim->job->id);
@@ -92,8 +93,8 @@ static void _count_claims(const cop_vec_t *claims, int sign)
 			claim->job_part->assoc->partition->name);
 		part_record_t *present;
 
-		if (!job_ptr || !part_ptr || !job_ptr->tres_req_cnt ||
-		    !job_ptr->assoc_ptr)
+		if (claim == but || !job_ptr || !part_ptr ||
+		    !job_ptr->tres_req_cnt || !job_ptr->assoc_ptr)
 			continue;
 		present = job_ptr->part_ptr;
 		job_ptr->part_ptr = part_ptr;
@@ -127,13 +128,13 @@ extern bool host_accounting_allows(job_record_t *job_ptr,
 		return true;
 	assoc_mgr_lock(&locks);
 	tres = _tres(job_ptr, cpus, trial->job_part->tres->of[COP_MEM], nodes);
-	_count_claims(&host.ledger->claims, 1);
-	_count_claims(trial->other_comps, 1);
+	_count_claims(&host.ledger->claims, trial->claim, 1);
+	_count_claims(trial->other_comps, trial->claim, 1);
 	allowed = _has_association(job_ptr) &&
 		  acct_policy_job_runnable_pre_select(job_ptr, true) &&
 		  acct_policy_job_runnable_post_select(job_ptr, tres, true);
-	_count_claims(trial->other_comps, -1);
-	_count_claims(&host.ledger->claims, -1);
+	_count_claims(trial->other_comps, trial->claim, -1);
+	_count_claims(&host.ledger->claims, trial->claim, -1);
 	assoc_mgr_unlock(&locks);
 	job_ptr->qos_blocking_ptr = blocking;
 	job_ptr->limit_set.time = time_set_by;

@@ -13,6 +13,7 @@
 #include "src/plugins/host/backend/backend.h"
 #include "src/plugins/host/backend/victim.h"
 #include "src/plugins/host/command/tickets.h"
+#include "src/plugins/host/hooks/hetjob.h"
 #include "src/plugins/host/hooks/order.h"
 #include "src/plugins/host/hooks/reclaim.h"
 #include "src/plugins/host/lock.h"
@@ -27,10 +28,11 @@
 #define REFRESH_PART 0.001 /* of the time */
 
 /*
- * Holds of the locks for claims, each second. Between two holds, Slurm has the
- * locks for as long.
+ * Holds of the locks for claims, each second, and those of them that may serve
+ * none. Slurm has the locks between two holds.
  */
-#define MAX_LOCKINGS 4
+#define MAX_LOCKINGS 12
+#define MAX_IN_VAIN 4
 
 #define LAST_COUNT_SECONDS 5 /* that a stop waits for the locks */
 
@@ -61,8 +63,7 @@ static bool _end_graces(void)
 /* No warning goes out before the choice is on disk. RET as host_lock() */
 static bool _warn_victims(void)
 {
-	return host_journal_save() && _finish(host_victims_warn) &&
-	       host_journal_save();
+	return host_journal_save() && _finish(host_victims_warn);
 }
 
 static void _refresh(void)
@@ -76,28 +77,44 @@ static void _refresh(void)
 	cop_host_end_pass();
 }
 
-/* Victims are seen to their end even if coppice.conf has gone meanwhile. */
-static void _tick(void)
+/*
+ * One save has a hold's choices, and the warnings of the hold before.
+ * RET as host_lock()
+ */
+static bool _serve_claims(void)
 {
 	bool claims_left = true;
 
+	for (int lockings = 0, in_vain = 0;
+	     claims_left && lockings < MAX_LOCKINGS && in_vain < MAX_IN_VAIN;
+	     lockings++) {
+		size_t claims;
+
+		if (!host_lock_renew())
+			return false;
+		claims = host.ledger->claims.count;
+		claims_left = host_reclaim();
+		in_vain += host.ledger->claims.count <= claims;
+		if (!_warn_victims())
+			return false;
+	}
+	return host_journal_save();
+}
+
+/* Victims are seen to their end even if coppice.conf has gone meanwhile. */
+static void _tick(void)
+{
 	host_backend_read_parameters();
-	if (!_end_graces() || !_warn_victims() || !host.ledger ||
-	    !host_lock_renew())
+	if (!_end_graces() || !_warn_victims() || !host_journal_save() ||
+	    !host.ledger || !host_lock_renew())
 		return;
 	_refresh();
 	if (!host_lock_renew())
 		return;
 	host_review_prospects();
 	host_totals_tick();
-	for (int lockings = 0; claims_left && lockings < MAX_LOCKINGS;
-	     lockings++) {
-		if (!host_lock_renew())
-			return;
-		claims_left = host_reclaim();
-		if (!_warn_victims())
-			return;
-	}
+	if (_serve_claims() && host_lock_renew())
+		host_hetjobs_start();
 }
 
 /* Once nobody waits for this, slurmctld may have freed what it would read. */
