@@ -49,4 +49,5 @@ EXTRA_DIST += \
 	testsuite/bench/planning_stream.sh \
 	testsuite/bench/planning_waits.sh
 
+EXTRA_DIST += testsuite/bench/claims
 EXTRA_DIST += testsuite/bench/lock testsuite/bench/reclaim
