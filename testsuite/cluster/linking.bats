@@ -33,7 +33,8 @@ check_exports() {
 		if [ "${file##*/}" = "$HOST" ]; then
 			refute grep -v '^cop_' <(exports "$file") || return
 		else
-			allowed=$(looked_up "$file") || return
+			# Coppice's library looks up the one other name.
+			allowed=$(looked_up "$file" && echo cop_topology_hooks) || return
 			refute grep -vxF "$allowed" <(exports "$file") || return
 		fi
 	done

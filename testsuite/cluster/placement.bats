@@ -37,8 +37,7 @@ occupy() {
 }
 
 @test "a required node gives cores far from its GPU, if the job needs them" {
-	start --tree 1 --conf 'NodeName=n[1-2] Sockets=2 CoresPerSocket=4 Gres=gpu:1
-		SelectTypeParameters=CR_Core' \
+	start --tree 1 --conf 'NodeName=n[1-2] Sockets=2 CoresPerSocket=4 RealMemory=4000 Gres=gpu:1' \
 		--gres "Name=gpu File=$SANDBOX_DIR/dev/gpu0 Cores=0-3"
 	gets 'n[1-2]' -n15 --gpus-per-node=1 --nodelist=n2
 }

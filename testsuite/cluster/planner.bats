@@ -68,9 +68,9 @@ is_planned_after() {
 		PartitionName=main Nodes=ALL Default=YES
 		PartitionName=gpu Nodes=ALL DefCpuPerGPU=4 DefMemPerGPU=500
 		PartitionName=whole Nodes=ALL OverSubscribe=EXCLUSIVE'
-	salloc --no-shell -N16 --exclusive --time=60 --quiet &
-	wait_for prints 1 count_jobs --states=CONFIGURING
+	wait_for_state "$(submit alice -N16 --exclusive --time=60)" CONFIGURING
 	while read -r -a options; do
+		echo "${options[*]}"
 		before=$(planner_count 'answers.*planned')
 		[ -n "$(start_of "${options[@]}")" ]
 		(($(planner_count 'answers.*planned') > before))
@@ -126,6 +126,22 @@ is_planned_after() {
 	scontrol update NodeName=n1 Gres=nic:2
 	submit bob
 	wait_for_state "$job" RUNNING
+}
+
+@test "a job starts on more nodes than it has tasks, where cons_tres lets it" {
+	cluster_start --emulate --nodes 4 --gpus 4 --tree 1 --plugins topology \
+		--conf 'PartitionName=main Nodes=ALL Default=YES
+		PartitionName=whole Nodes=ALL OverSubscribe=EXCLUSIVE'
+	[ -n "$(start_of -n1 --gpus=6 --partition=whole)" ]
+	wait_for_state "$(submit alice -n1 --gpus=6 -m plane=1)" CONFIGURING
+}
+
+@test "under bf_busy_nodes, a plan leaves the idle node free" {
+	cluster_start --nodes 3 --tree 1 --plugins topology \
+		--conf SchedulerParameters=bf_interval=1,bf_busy_nodes
+	run_on 'n[2-3]' 60 -N2 --exclusive
+	job=$(submit bob -N2 --time=10)
+	wait_for prints 'n[2-3]' job_field "$job" SchedNodes
 }
 
 # selections_for_a_start POLICY: the selections in the pass that starts one job.

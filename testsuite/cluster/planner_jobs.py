@@ -68,7 +68,7 @@ def ordinary(pick: Random) -> list[str]:
         ["--exclusive"], ["--exclusive"], ["--hint=nomultithread"],
         [f"--nodelist=n{pick.randint(1, 60)}"], ["--exclude=n[1-20]"],
         ["--constraint=big"], ["--partition=half,main"], ["--array=1-3"],
-        ["--exclusive=user"], ["--time-min=20"],
+        ["--exclusive=user"], ["--partition=whole"], ["--time-min=20"],
     ])
 
 
@@ -79,7 +79,7 @@ def unusual(pick: Random) -> list[str]:
         ["--ntasks-per-core=1"], ["--ntasks-per-core=2"], ["-m", "plane=2"],
         ["--gres-flags=enforce-binding"], ["--sockets-per-node=2"],
         ["--ntasks-per-gpu=2"], ["--gpus-per-socket=1", "--sockets-per-node=1"],
-        ["--partition=every"], ["--partition=shared"], ["--partition=whole"], ["--partition=capped"],
+        ["--partition=every"], ["--partition=shared"], ["--partition=capped"],
         ["--constraint=[big*1&small*1]"], ["--prefer=big"], ["-N2-8:2"],
         [":", "-N2", "--time=90"], ["--reservation=cores", "--partition=every"],
     ])

@@ -93,6 +93,8 @@ extern cop_shape_fit_t cop_shape_fit(const cop_shape_t *shape,
 
 	if (shape->whole)
 		fit.least = kind->capacity;
+	if (shape->alone)
+		*cores = kind->capacity.of[COP_ROOM_CORES];
 	fit.least.of[COP_ROOM_MEMORY] = _least_memory(shape, kind, least);
 	*cores = COP_MAX(*cores, _divide_up(least.cpus, kind->threads));
 	for (int i = shape->gres_count - 1; i >= 0; i--) {

@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
 	uint32_t min_nodes, want_nodes, max_nodes;
 	const cop_nodes_t *required; /* or NULL */
-	bool whole; /* the job shares no node */
+	bool whole; /* the job gets all cores and GRES of its nodes */
+	bool alone; /* no other job may be running on them */
 
 	int64_t cpus; /* in all */
 	int64_t node_cpus; /* on each node */

@@ -38,6 +38,19 @@ static cop_nodes_t *_pick(cop_sched_t *sched, const cop_selection_t *offer,
 	return NULL;
 }
 
+static bool _fits(cop_sched_t *sched, const cop_selection_t *offer,
+		  const cop_nodes_t *among, cop_select_mode_t mode)
+{
+	cop_selection_t question = *offer;
+	cop_nodes_t *picked;
+	bool fits;
+
+	question.only_whether = true;
+	fits = (picked = _pick(sched, &question, among, mode));
+	free(picked);
+	return fits;
+}
+
 /* Notes a queue whose nodes the job would fit, were they open to it. */
 static void _find_keeper(cop_sched_t *sched, const cop_selection_t *offer,
 			 const cop_nodes_t *open, cop_select_mode_t mode)
@@ -63,22 +76,19 @@ static void _find_keeper(cop_sched_t *sched, const cop_selection_t *offer,
 static void _examine_nodes(cop_sched_t *sched, const cop_selection_t *offer)
 {
 	cop_job_part_t *job_part = offer->job_part;
-	cop_nodes_t *open = cop_nodes_copy(offer->nodes), *ever, *now = NULL;
+	cop_nodes_t *open = cop_nodes_copy(offer->nodes);
 
 	if (sched->enforcing)
 		cop_mask_by_queue(sched, job_part, open);
-	ever = _pick(sched, offer, open, COP_SELECT_EVER);
-	job_part->unreachable = !ever;
+	job_part->unreachable = !_fits(sched, offer, open, COP_SELECT_EVER);
 	/* A queue that has Nodes has no business on any others. */
 	if (!job_part->assoc->queue->nodes_queue &&
 	    !cop_nodes_equal(open, offer->nodes)) {
-		if (!ever)
+		if (job_part->unreachable)
 			_find_keeper(sched, offer, open, COP_SELECT_EVER);
-		else if (!(now = _pick(sched, offer, open, COP_SELECT_NOW)))
+		else if (!_fits(sched, offer, open, COP_SELECT_NOW))
 			_find_keeper(sched, offer, open, COP_SELECT_NOW);
 	}
-	free(now);
-	free(ever);
 	free(open);
 }
 

@@ -27,6 +27,7 @@ static const cop_select_hooks_t *hooks;
 
 WRAPS(init);
 WRAPS(select_p_node_init);
+WRAPS(select_p_reconfigure);
 WRAPS(select_p_job_test);
 WRAPS(select_p_select_nodeinfo_set);
 WRAPS(select_p_job_fini);
@@ -124,12 +125,20 @@ extern int init(void)
 	return STOCK(init)();
 }
 
-/* Slurm calls this at start, and when a node or partition comes or goes. */
+/* Slurm calls this at start, and when a backup takes over. */
 extern int select_p_node_init(void)
 {
 	if (hooks)
 		hooks->renewed();
 	return STOCK(select_p_node_init)();
+}
+
+/* Slurm calls this when a node or partition comes or goes. */
+extern int select_p_reconfigure(void)
+{
+	if (hooks)
+		hooks->renewed();
+	return STOCK(select_p_reconfigure)();
 }
 
 /* Slurm calls this when a job has been given its resources. */

@@ -13,7 +13,7 @@ typedef struct {
 	bool dragonfly;
 } cop_placing_t;
 
-/* The node write lock guards both. */
+/* The job write lock guards both. */
 typedef struct {
 	/* RET what holds until a node or switch changes */
 	cop_placing_t (*find_placing)(const job_record_t *job_ptr,

@@ -74,6 +74,21 @@ static bool _could_fit(const host_question_t *question, time_t when)
 	return could;
 }
 
+/*
+ * The shape may keep a job to a node for each task, by a rule that the
+ * selector does not always apply. No job is turned away by that rule.
+ * RET whether the job may now have more nodes
+ */
+static bool _allow_more_nodes(host_question_t *question)
+{
+	cop_shape_t *shape = &question->shape;
+	uint32_t before = shape->max_nodes;
+	int64_t most = MIN(question->test->max_nodes, shape->gres_per_job);
+
+	shape->max_nodes = MAX(before, most);
+	return shape->max_nodes > before;
+}
+
 /* Only the selector tells a want of licences from a want of nodes. */
 static host_answer_t _start(host_question_t *question)
 {
@@ -82,6 +97,8 @@ static host_answer_t _start(host_question_t *question)
 
 	if (answer.rc != SLURM_SUCCESS &&
 	    host_rooms_recheck(RECHECK_FOR_REFUSALS))
+		answer = _fit_now(question);
+	if (answer.rc != SLURM_SUCCESS && _allow_more_nodes(question))
 		answer = _fit_now(question);
 	if (answer.rc == SLURM_SUCCESS)
 		return answer;
@@ -125,11 +142,10 @@ static host_answer_t _plan_later(host_question_t *question, time_t from,
 {
 	job_record_t *job_ptr = question->test->job_ptr;
 	cop_nodes_t *picked = cop_nodes_copy(question->offered);
-	cop_plan_choice_t choice = question->choice;
+	cop_plan_choice_t choice = host_choice_for_later(question);
 	host_answer_t answer = { SLURM_SUCCESS, HOST_BY_PLAN };
 	time_t now = time(NULL), start;
 
-	choice.weigh = host_weigh_for_later;
 	start = cop_plan_earliest(question->rooms.planner, &question->shape,
 				  &choice, from, until, picked);
 	if (start == COP_NEVER)

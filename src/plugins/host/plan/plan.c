@@ -75,6 +75,9 @@ extern int host_plan_select(const cop_job_test_t *test)
 	if (!_is_for_planner(test))
 		return host.stock_select(test);
 	if (host_shape_escapes(test)) {
+		/* Or the notes would pile up, where all jobs are like this one.
+		 */
+		host_rooms_catch_up();
 		_count(test->job_ptr, HOST_BY_STOCK, HOST_UNJUDGED_SHARING);
 		return host.stock_select(test);
 	}

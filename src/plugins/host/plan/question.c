@@ -10,6 +10,7 @@
 /* The parts of a weight, from the least. The low byte counts free GPUs. */
 #define WEIGHT_COMPLETING (UINT64_C(1) << 8)
 #define WEIGHT_REBOOTING (UINT64_C(1) << 9)
+#define WEIGHT_IDLE (UINT64_C(1) << 10) /* under bf_busy_nodes */
 #define WEIGHT_SHIFT 16
 #define WEIGHT_POWERED_DOWN (UINT64_C(1) << 49)
 
@@ -33,9 +34,28 @@ static uint64_t _weigh_for_start(uint32_t node)
 	return node_record_table_ptr[node]->sched_weight;
 }
 
+static uint64_t _weigh_for_later(uint32_t node)
+{
+	const node_record_t *node_ptr = node_record_table_ptr[node];
+	uint64_t weight = (uint64_t) node_ptr->weight << WEIGHT_SHIFT;
+
+	if (IS_NODE_REBOOT_REQUESTED(node_ptr) ||
+	    IS_NODE_REBOOT_ISSUED(node_ptr))
+		weight |= WEIGHT_REBOOTING;
+	if (compat_weighs_as_powered_down(node_ptr))
+		weight |= WEIGHT_POWERED_DOWN;
+	return weight;
+}
+
+static uint64_t _weigh_idle_last(uint32_t node)
+{
+	return _weigh_for_later(node) |
+	       (bit_test(idle_node_bitmap, node) ? WEIGHT_IDLE : 0);
+}
+
 static uint64_t _weigh_for_now(uint32_t node)
 {
-	return host_weigh_for_later(node) |
+	return _weigh_for_later(node) |
 	       (IS_NODE_COMPLETING(node_record_table_ptr[node]) ?
 			WEIGHT_COMPLETING :
 			0);
@@ -68,17 +88,14 @@ static void _find_choice(host_question_t *question)
 	};
 }
 
-extern uint64_t host_weigh_for_later(uint32_t node)
+extern cop_plan_choice_t host_choice_for_later(const host_question_t *question)
 {
-	const node_record_t *node_ptr = node_record_table_ptr[node];
-	uint64_t weight = (uint64_t) node_ptr->weight << WEIGHT_SHIFT;
+	cop_plan_choice_t choice = question->choice;
 
-	if (IS_NODE_REBOOT_REQUESTED(node_ptr) ||
-	    IS_NODE_REBOOT_ISSUED(node_ptr))
-		weight |= WEIGHT_REBOOTING;
-	if (compat_weighs_as_powered_down(node_ptr))
-		weight |= WEIGHT_POWERED_DOWN;
-	return weight;
+	choice.weigh = xstrcasestr(slurm_conf.sched_params, "bf_busy_nodes") ?
+			       _weigh_idle_last :
+			       _weigh_for_later;
+	return choice;
 }
 
 extern void host_question_open(host_question_t *question,

@@ -36,8 +36,8 @@ extern int host_question_try_near(const host_question_t *question,
 extern bool host_question_confirm(const host_question_t *question,
 				  const cop_nodes_t *nodes, time_t when);
 
-/* RET a node's weight when backfill plans for it, as the selector would set it
- */
-extern uint64_t host_weigh_for_later(uint32_t node);
+/* RET the choice for a later start, with the weights that the selector would
+ * set */
+extern cop_plan_choice_t host_choice_for_later(const host_question_t *question);
 
 #endif

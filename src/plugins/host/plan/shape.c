@@ -129,9 +129,10 @@ static void _read_nodes(const cop_job_test_t *test, cop_shape_t *shape)
 			shape->min_nodes,
 			ROUNDUP(details->num_tasks, details->ntasks_per_node));
 	shape->want_nodes = MAX(shape->min_nodes, test->req_nodes);
-	shape->max_nodes = MIN(test->max_nodes, (uint32_t) node_record_count);
+	shape->max_nodes = test->max_nodes;
 	shape->max_nodes = MAX(shape->max_nodes, shape->min_nodes);
 	shape->whole = details->whole_node & WHOLE_NODE_REQUIRED;
+	shape->alone = !test->job_ptr->part_ptr->max_share;
 }
 
 static void _read_cpus(const job_details_t *details, uint16_t cr_type,
@@ -197,12 +198,14 @@ static bool _binds_tasks(const job_record_t *job_ptr, uint16_t cr_type)
 static bool _needs_task_on_each_node(const job_record_t *job_ptr,
 				     uint16_t cr_type, const cop_shape_t *shape)
 {
-	uint32_t dist = job_ptr->details->task_dist & SLURM_DIST_SOCKMASK;
+	uint32_t dist = job_ptr->details->task_dist;
+	bool by_blocks = (cr_type & CR_CORE_DEFAULT_DIST_BLOCK) ||
+			 (dist & SLURM_DIST_SOCKMASK) == SLURM_DIST_SOCKBLOCK ||
+			 (dist & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE;
 
 	return !shape->gres_per_job ||
-	       (!shape->cpus_per_gres && !shape->whole && (cr_type & CR_CORE) &&
-		!(cr_type & CR_CORE_DEFAULT_DIST_BLOCK) &&
-		dist != SLURM_DIST_SOCKBLOCK);
+	       (!shape->cpus_per_gres && !shape->whole && !shape->alone &&
+		(cr_type & CR_CORE) && !by_blocks);
 }
 
 /* RET whether --mincpus asks for more than the tasks of a node could bring */
@@ -253,8 +256,7 @@ static host_unjudged_t _judge(const cop_job_test_t *test, uint16_t cr_type,
 {
 	const job_record_t *job_ptr = test->job_ptr;
 
-	if (_binds_tasks(job_ptr, cr_type) || _has_spare_cpus(shape) ||
-	    (!job_ptr->part_ptr->max_share && !shape->whole))
+	if (_binds_tasks(job_ptr, cr_type) || _has_spare_cpus(shape))
 		return HOST_UNJUDGED_LAYOUT;
 	if ((job_ptr->gres_list_req &&
 	     (job_ptr->bit_flags & GRES_ENFORCE_BIND)) ||
