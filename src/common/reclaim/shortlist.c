@@ -9,6 +9,9 @@
 /* Sums of the same costs differ by this part, in another order. */
 #define ROUNDING 1e-12
 
+/* For a job that spreads, the best node alone may have too little to free. */
+#define FIRST_NODES_TO_SPREAD 3
+
 /*
  * Licences and room under a ceiling may be freed on any node. The survey knows
  * nothing of what was planned for another component. A refusal by the selector
@@ -44,7 +47,7 @@ static cop_stance_t *_take_stances(const cop_victim_search_t *search)
 	return stances;
 }
 
-/* Lists the nodes that may cost nothing, and the best of the others. */
+/* Lists the nodes that may cost nothing, and the best that is not listed. */
 static void _list_best(cop_shortlist_t *list, const double *bounds)
 {
 	uint32_t best = COP_NO_NODE;
@@ -53,7 +56,8 @@ static void _list_best(cop_shortlist_t *list, const double *bounds)
 	COP_EACH_NODE (node, list->lacks.nodes) {
 		if (bounds[node] <= 0) {
 			cop_nodes_add(list->nodes, node);
-		} else if (bounds[node] < least) {
+		} else if (bounds[node] < least &&
+			   !cop_nodes_has(list->nodes, node)) {
 			least = bounds[node];
 			best = node;
 		}
@@ -79,7 +83,8 @@ static void _add_level(cop_shortlist_t *list, const cop_victim_search_t *search)
 	level->bounds =
 		cop_calloc(search->ledger->cluster.node_count, sizeof(double));
 	over_soft = cop_bounds_find(&list->lacks, stances, level->bounds);
-	_list_best(list, level->bounds);
+	for (int i = list->lacks.spreads ? FIRST_NODES_TO_SPREAD : 1; i; i--)
+		_list_best(list, level->bounds);
 	/* One such job changes what all the others cost. */
 	if ((level->by_soft = over_soft != COP_NO_NODE))
 		cop_nodes_add(list->nodes, over_soft);
