@@ -31,6 +31,8 @@ print_32_queues() {
 
 # create FIRST-NODE COUNT SIDE POLICY LINE...
 # The tree has leaves of 32 nodes, 8 leaves a pod, and one root.
+# Six threads for requests are the default after Slurm 24.11; its 64 cost each
+# request more than a selection does.
 create() {
 	cluster_create --emulate --plugins "${3/stock/none}" --coppice "$4" \
 		--tree "$(($2 / 256))x8" --conf "
@@ -39,6 +41,7 @@ create() {
 		Licenses=solver:100
 		MaxJobCount=100000
 		MessageTimeout=100
+		SlurmctldParameters=conmgr_threads=6
 		SlurmctldDebug=error"
 	cluster_set "${@:5}"
 }

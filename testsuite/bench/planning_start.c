@@ -4,9 +4,13 @@
  * Each job is an allocation that starts at once or not at all, and is then
  * cancelled. Its time is that of all threads, from the request until slurmctld
  * is at rest, but for the saving of state and the waking of emulated nodes.
- * Prints a line for each shape: its kind, the median of its milliseconds,
- * whether it started, and its options.
+ * Ordinary shapes also start as batch jobs, a few in each pass of the main
+ * scheduler, and then only the scheduler's thread counts.
+ *
+ * Prints a line for each shape and way: its kind, or "pass"; the median of its
+ * milliseconds; whether it started; and its options.
  */
+#include <string.h>
 #include <unistd.h>
 
 #include "src/common/util/memory.h"
@@ -15,8 +19,9 @@
 #include "testsuite/bench/planning_driver.h"
 
 #define TURNS 15
-#define PATIENCE 1000 /* milliseconds after which a shape gets no more turns   \
-		       */
+#define PASS_TURNS 5
+#define JOBS_A_PASS 8
+#define PATIENCE 1000 /* milliseconds, after which a shape has no turns */
 #define HALF UINT32_MAX /* stands for half the nodes */
 
 /* The clock of a running thread moves only at the kernel's ticks. */
@@ -96,6 +101,31 @@ static void _take_turn(timing_t *timing, job_t job)
 	job_cancel(id);
 }
 
+static void _take_pass(timing_t *timing, job_t job)
+{
+	uint32_t ids[JOBS_A_PASS], started = controller_counts().started;
+	double start = controller_thread_time("sched_agent");
+
+	for (int i = 0; i < JOBS_A_PASS; i++)
+		ids[i] = job_submit_batch(&job);
+	while (controller_counts().started < started + JOBS_A_PASS)
+		usleep(10 * REST_MICROSECONDS);
+	_time_at_rest();
+	timing->times[timing->turns++] =
+		(controller_thread_time("sched_agent") - start) / JOBS_A_PASS;
+	timing->started = true;
+	for (int i = 0; i < JOBS_A_PASS; i++)
+		job_cancel(ids[i]);
+}
+
+static void _print(const char *kind, timing_t *timing, job_t job)
+{
+	printf("%s %.3f %d", kind, median(timing->times, timing->turns),
+	       timing->started);
+	job_print(stdout, &job);
+	putchar('\n');
+}
+
 /* The shapes take turns, so that none gains from having just been asked. */
 extern void measure_start(uint32_t node_count)
 {
@@ -106,13 +136,15 @@ extern void measure_start(uint32_t node_count)
 			if (timings[i].spent < PATIENCE)
 				_take_turn(&timings[i],
 					   _job_of(&shapes[i], node_count));
-	for (size_t i = 0; i < COP_COUNT(shapes); i++) {
+	for (size_t i = 0; i < COP_COUNT(shapes); i++)
+		_print(shapes[i].kind, &timings[i],
+		       _job_of(&shapes[i], node_count));
+	for (size_t i = 0; !strcmp(shapes[i].kind, "ordinary"); i++) {
 		job_t job = _job_of(&shapes[i], node_count);
+		timing_t timing = { 0 };
 
-		printf("%s %.3f %d", shapes[i].kind,
-		       median(timings[i].times, timings[i].turns),
-		       timings[i].started);
-		job_print(stdout, &job);
-		putchar('\n');
+		while (timing.turns < PASS_TURNS)
+			_take_pass(&timing, job);
+		_print("pass", &timing, job);
 	}
 }

@@ -7,7 +7,8 @@ readonly START_NOISE=1.1
 
 # start_turn SIDE RUN
 start_turn() {
-	boot "$1" part "$(print_32_queues)" SchedulerParameters=bf_interval=-1
+	boot "$1" part "$(print_32_queues)" \
+		SchedulerParameters=bf_interval=-1,defer_batch,batch_sched_delay=1,sched_interval=3600
 	open_partition
 	record "$2" start "$nodes"
 }
@@ -25,18 +26,19 @@ start_rows() {
 			job = $5
 			for (i = 6; i <= NF; i++)
 				job = job " " $i
+			key = $2 job
 		}
-		$1 == "stock" { cpu[job] = $3; started[job] = $4; next }
+		$1 == "stock" { cpu[key] = $3; started[key] = $4; next }
 		{
 			printf "| %d | %s | `%s`%s | %s | %.2f | %.2f | %.1f |\n",
 				nodes, side, job, ($4 ? "" : ", waits"), $2,
-				cpu[job], $3, cpu[job] / $3
-			need($4 >= started[job], job " starts only on stock")
+				cpu[key], $3, cpu[key] / $3
+			need($4 >= started[key], job " starts only on stock")
 		}
-		$2 == "ordinary" {
+		$2 != "unusual" {
 			need($4, job " does not start")
-			need(cpu[job] >= gain * $3, job " is not " gain " times cheaper")
+			need(cpu[key] >= gain * $3, $2 " " job " is not " gain " times cheaper")
 		}
-		$2 == "unusual" { need($3 <= noise * cpu[job], job " is slower") }' \
+		$2 == "unusual" { need($3 <= noise * cpu[key], job " is slower") }' \
 		-v gain=$((nodes < 16384 ? 2 : 5)) -v noise=$START_NOISE
 }

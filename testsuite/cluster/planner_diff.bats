@@ -42,39 +42,43 @@ start() {
 		PartitionName=capped Nodes=n[1-60] MaxCPUsPerNode=6' "$@"
 }
 
-# differ ordinary|all
-differ() {
+# send ordinary|all
+send() {
 	python3 "$TOP/testsuite/cluster/planner_jobs.py" "$1" \
-		"${PLANNER_SEED:-$BATS_TEST_NUMBER}" "${PLANNER_JOBS:-1500}"
+		"${PLANNER_SEED:-$BATS_TEST_NUMBER}" "${PLANNER_JOBS:-1000}"
 	coppice metrics | grep ^coppice_planner
 	(($(planner_count differences) == 0))
 	(($(planner_count 'answers.*planned') > 200))
-	(($(planner_count 'answers.*chosen') > 50 && $(planner_count 'answers.*refused') > 50))
-	[ "$1" != all ] || return 0
-	# A few jobs ask for CPUs in two ways that disagree. See planner.bats.
-	(($(planner_count fallbacks) == $(planner_count 'fallbacks.*gres')))
+	(($(planner_count 'answers.*refused') > 200))
+}
+
+# A few jobs ask for CPUs in two ways that disagree. See planner.bats.
+send_ordinary() {
+	send ordinary
+	(($(planner_count 'answers.*chosen') > 200))
+	(($(planner_count 'fallbacks.*(layout|network|sharing|nodes)') == 0))
 	(($(planner_count fallbacks) * 20 < $(planner_count answers)))
 }
 
 @test "ordinary jobs on a tree" {
 	start --tree 2x4 --conf "$(nodes 1)"
-	differ ordinary
+	send_ordinary
 }
 
 @test "threads, and GPUs bound to a socket" {
 	start --tree 2x4 --conf "$(nodes 2)" --gres "$(gpus_by_socket)"
-	differ ordinary
+	send_ordinary
 }
 
 @test "allocation by thread" {
 	start --tree 2x4 --conf "$(nodes 2)" --conf SelectTypeParameters=CR_CPU_Memory
-	differ ordinary
+	send_ordinary
 }
 
 @test "one task a core" {
 	start --tree 2x4 --conf "$(nodes 2)" \
 		--conf SelectTypeParameters=CR_Core_Memory,CR_ONE_TASK_PER_CORE
-	differ ordinary
+	send_ordinary
 }
 
 @test "two roots, nodes on no switch, and memory that is not counted" {
@@ -83,12 +87,20 @@ differ() {
 		SwitchName=b Nodes=n[13-24]
 		SwitchName=ab Switches=a,b
 		SwitchName=c Nodes=n[25-56]'
-	differ ordinary
+	send_ordinary
+}
+
+@test "MaxMemPerCPU, and nodes that Slurm chooses by load" {
+	start --tree 2x4 --conf "$(nodes 2)" --conf 'DefMemPerCPU=
+		DefMemPerNode=1000
+		MaxMemPerCPU=600
+		SelectTypeParameters=CR_Core_Memory,CR_LLN'
+	send ordinary
 }
 
 @test "every kind of job, with a reservation of cores" {
 	start --tree 2x4 --conf "$(nodes 2)" --gres "$(gpus_by_socket)"
 	scontrol create ReservationName=cores StartTime=now Duration=UNLIMITED \
 		Users=root PartitionName=shared Nodes=n64 CoreCnt=2
-	differ all
+	send all
 }

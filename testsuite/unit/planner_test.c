@@ -222,6 +222,10 @@ START_TEST(charged_cpus_are_whole_cores)
 	shape.cpus_per_task = 3;
 	ck_assert_int_eq(cop_shape_charged_cpus(&shape, timeline, _offer(3)),
 			 8);
+	/* 18 tasks go on two nodes as 10 and 8, not as 9 and 9. */
+	shape = _shape(2, 18);
+	ck_assert_int_eq(cop_shape_charged_cpus(&shape, timeline, _offer(3)),
+			 18);
 	shape.whole = true;
 	ck_assert_int_eq(cop_shape_charged_cpus(&shape, timeline, _offer(3)),
 			 32);

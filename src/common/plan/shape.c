@@ -259,29 +259,40 @@ extern cop_yield_t cop_shape_yield(const cop_shape_fit_t *fit,
 	return (cop_yield_t){ .cpus = cpus };
 }
 
+/* RET what so many of the job's CPUs take of such a node */
+static int64_t _with_whole_cores(const cop_shape_t *shape,
+				 const cop_node_kind_t *kind, int64_t cpus)
+{
+	if (!shape->by_core)
+		return cpus;
+	return _divide_up(cpus, _usable_threads(shape, kind)) * kind->threads;
+}
+
 extern int64_t cop_shape_charged_cpus(const cop_shape_t *shape,
 				      const cop_timeline_t *timeline,
 				      const cop_nodes_t *nodes)
 {
-	int64_t left = cop_nodes_count(nodes), sum = 0, unit, wanted;
-	int64_t gres =
-		COP_MAX(shape->gres_per_job, shape->gres[0].per_node * left);
+	int64_t count = cop_nodes_count(nodes), by_node = 0, in_all = TOO_MUCH;
+	int64_t per_node = shape->gres[0].per_node;
+	int64_t gres = COP_MAX(shape->gres_per_job, per_node * count);
+	int64_t wanted = COP_MAX(shape->cpus, gres * shape->cpus_per_gres);
+	int64_t each = shape->cpus_per_task;
 
-	unit = shape->cpus_per_gres ? shape->cpus_per_gres :
-				      shape->cpus_per_task;
-	wanted = COP_MAX(shape->cpus, shape->node_cpus * left);
-	wanted = _divide_up(COP_MAX(wanted, gres * shape->cpus_per_gres), unit);
+	if (shape->tasks_per_node &&
+	    (!shape->tasks || shape->tasks >= shape->tasks_per_node * count))
+		each *= shape->tasks_per_node;
+	each = COP_MAX(each, per_node * shape->cpus_per_gres);
 	COP_EACH_NODE (node, nodes) {
 		const cop_node_kind_t *kind = timeline->nodes[node].kind;
-		int64_t units = _divide_up(wanted, left--);
-		int64_t cores =
-			_divide_up(units * unit, _usable_threads(shape, kind));
 
-		wanted -= units;
-		if (shape->whole)
-			cores = kind->capacity.of[COP_ROOM_CORES];
-		sum += shape->whole || shape->by_core ? cores * kind->threads :
-							units * unit;
+		by_node += shape->whole ? kind->capacity.of[COP_ROOM_CORES] *
+						  kind->threads :
+					  _with_whole_cores(shape, kind, each);
+		in_all =
+			COP_MIN(in_all, _with_whole_cores(shape, kind, wanted));
 	}
-	return sum;
+	if (shape->whole)
+		return by_node;
+	/* A node with no task may get no CPUs. */
+	return shape->tasks && shape->tasks < count ? in_all : COP_MAX(by_node, in_all);
 }

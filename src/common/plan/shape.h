@@ -74,7 +74,10 @@ extern cop_yield_t cop_shape_yield_at_most(const cop_shape_fit_t *fit,
 extern cop_yield_t cop_shape_yield(const cop_shape_fit_t *fit,
 				   const cop_room_t *room);
 
-/* RET the CPUs that the job would be charged, with its tasks spread evenly */
+/*
+ * Limits are tested with this, so it errs towards the job.
+ * RET the fewest CPUs that the job could be charged on those nodes
+ */
 extern int64_t cop_shape_charged_cpus(const cop_shape_t *shape,
 				      const cop_timeline_t *timeline,
 				      const cop_nodes_t *nodes);

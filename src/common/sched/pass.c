@@ -15,21 +15,22 @@
 #include "src/common/sched/select.h"
 
 /*
- * After a job came out too large, other jobs of its queue association get a
- * trial selection for this long.
+ * After a job came out too large, or failed where room was foreseen, other jobs
+ * of its queue association get a trial selection for this long.
  */
 #define WARY_SECONDS 60
 
-/* RET whether the job's real size may break a limit that its least does not */
-static bool _may_be_oversized(const cop_sched_t *sched,
-			      const cop_selection_t *asked,
-			      const cop_verdict_t *verdict)
+/* RET whether only a selection can tell, as where a limit needs the real size
+ */
+static bool _needs_selection(const cop_sched_t *sched,
+			     const cop_selection_t *asked,
+			     const cop_verdict_t *verdict)
 {
-	const time_t *oversized =
-		cop_ptrmap_find(&sched->pass.oversized, asked->job_part->assoc);
+	const time_t *wary =
+		cop_ptrmap_find(&sched->pass.wary, asked->job_part->assoc);
 
 	return verdict->tight || asked->job->over_limit || asked->job->shown ||
-	       (oversized && sched->ledger->now - *oversized < WARY_SECONDS);
+	       (wary && sched->ledger->now - *wary < WARY_SECONDS);
 }
 
 /* RET whether others could use nodes of the partition that this job may not */
@@ -100,6 +101,7 @@ static cop_admission_t _try_out(cop_sched_t *sched,
 	trial.nodes = cop_nodes_copy(offer.nodes);
 	if ((passes = cop_select(sched, &trial)))
 		sched->backend->discard(sched, &trial);
+	sched->pass.foreseen = passes && !with_size ? job->id : 0;
 	passes |= trial.lacks_licenses;
 	if (!passes && !job->over_limit && !cop_job_claims(job) &&
 	    !asked->has_second_try)
@@ -136,7 +138,7 @@ cop_pass_judge(cop_sched_t *sched, const cop_selection_t *asked, bool test_only)
 		return COP_MAY_TRY;
 	if (_is_behind(sched, asked))
 		return COP_WAITS_IN_LINE;
-	with_size = _may_be_oversized(sched, asked, &verdict);
+	with_size = _needs_selection(sched, asked, &verdict);
 	if (!with_size && !_leaves_nodes_to_others(sched, asked->job_part))
 		return COP_MAY_TRY;
 	return _try_out(sched, asked, with_size);
@@ -145,9 +147,17 @@ cop_pass_judge(cop_sched_t *sched, const cop_selection_t *asked, bool test_only)
 extern void cop_pass_note_failure(cop_sched_t *sched,
 				  const cop_selection_t *selection)
 {
-	if (selection->caller == COP_CALLER_MAIN &&
-	    selection->job->over_limit && !selection->has_reservation &&
-	    !selection->site_preempts)
+	const cop_job_t *job = selection->job;
+	bool misjudged = sched->pass.foreseen == job->id;
+
+	if (selection->caller != COP_CALLER_MAIN ||
+	    selection->has_reservation || selection->site_preempts)
+		return;
+	sched->pass.foreseen = 0;
+	if (misjudged)
+		cop_pass_be_wary(&sched->pass, selection->job_part->assoc,
+				 sched->ledger->now);
+	if (misjudged || job->over_limit)
 		sched->backend->request_pass(sched);
 }
 
@@ -167,6 +177,6 @@ extern void cop_pass_end(cop_sched_t *sched)
 
 	free(pass->closed);
 	pass->closed = NULL;
-	if (sched->ledger->now - pass->last_oversized >= WARY_SECONDS)
-		cop_ptrmap_free(&pass->oversized);
+	if (sched->ledger->now - pass->last_wary >= WARY_SECONDS)
+		cop_ptrmap_free(&pass->wary);
 }

@@ -36,7 +36,7 @@ extern void cop_sched_destroy(cop_sched_t *sched)
 	if (!sched)
 		return;
 	free(sched->pass.closed);
-	cop_ptrmap_free(&sched->pass.oversized);
+	cop_ptrmap_free(&sched->pass.wary);
 	cop_backfill_end_cycle(sched);
 	cop_node_rules_free(sched);
 	cop_rounds_free(&sched->reclaim);

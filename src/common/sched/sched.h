@@ -24,9 +24,10 @@ typedef struct {
 typedef struct {
 	cop_nodes_t *closed; /* nodes that jobs ahead in the pass wait for */
 	uint32_t outran; /* an array whose tasks have used up its tier */
+	uint32_t foreseen; /* the last job that was let try with no selection */
 	/* time_t by association: see cop_pass_judge() */
-	cop_ptrmap_t oversized;
-	time_t last_oversized;
+	cop_ptrmap_t wary;
+	time_t last_wary;
 } cop_pass_t;
 
 typedef struct {
@@ -72,6 +73,16 @@ typedef struct {
 	cop_backfill_t backfill;
 	cop_rota_t rotas[2];
 } cop_sched_t;
+
+/* Has pass.c run the selector for the association's jobs before the scheduler
+ * does. */
+static inline void cop_pass_be_wary(cop_pass_t *pass,
+				    const cop_queue_assoc_t *assoc, time_t now)
+{
+	time_t *when = cop_ptrmap_get(&pass->wary, assoc, sizeof(*when));
+
+	*when = pass->last_wary = now;
+}
 
 /* Borrows policy and backend. */
 extern cop_sched_t *cop_sched_create(const cop_policy_t *policy,

@@ -68,15 +68,6 @@ static bool _select_preferred(cop_sched_t *sched, cop_selection_t *selection,
 	return placed;
 }
 
-/* Has pass.c try out the association's jobs before the main scheduler does. */
-static void _note_oversized(cop_sched_t *sched, const cop_queue_assoc_t *assoc)
-{
-	time_t *when =
-		cop_ptrmap_get(&sched->pass.oversized, assoc, sizeof(*when));
-
-	*when = sched->pass.last_oversized = sched->ledger->now;
-}
-
 static bool _select_by_rules(cop_sched_t *sched, cop_selection_t *selection)
 {
 	cop_job_t *job = selection->job;
@@ -110,7 +101,8 @@ static bool _select_by_rules(cop_sched_t *sched, cop_selection_t *selection)
 
 	oversized = !placed && verdict.cause >= COP_CAUSE_LIMIT;
 	if (oversized)
-		_note_oversized(sched, job_part->assoc);
+		cop_pass_be_wary(&sched->pass, job_part->assoc,
+				 sched->ledger->now);
 	if (oversized || selection->mode == COP_SELECT_NOW)
 		cop_limits_note_over(sched->ledger, job,
 				     oversized ? &verdict : NULL);

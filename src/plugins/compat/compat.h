@@ -44,6 +44,12 @@
 
 #define COMPAT_TOPOLOGY_YAML COP_SLURM_SINCE(25, 5)
 
+/*
+ * Whether the selector may refuse nodes that have room for a job with GRES, if
+ * its last node has fewer tasks, or its tasks leave GRES of whole nodes over
+ */
+#define COMPAT_GRES_NEED_EVEN_TASKS COP_SLURM_SINCE(25, 5)
+
 /* Goes before a hook that only such releases look up. */
 #if COP_SLURM_SINCE(26, 5)
 #define COP_HOOK_SINCE_26_05 extern

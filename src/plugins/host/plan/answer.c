@@ -134,8 +134,18 @@ static void _write_plan(const host_question_t *question,
 }
 
 /*
- * As the selector does, this says "now" for a job that fits at the time that it
- * is asked about. A user's question is rare, and gets the selector's own sizes.
+ * A user's question is rare, and gets the selector's own sizes. Without a tree,
+ * Slurm's choice among nodes may miss a sum of GRES that they have.
+ */
+static bool _needs_confirming(const host_question_t *question,
+			      const cop_nodes_t *picked)
+{
+	return !(question->test->job_ptr->bit_flags & BACKFILL_TEST) ||
+	       (!question->by_tree && question->shape.gres_per_job &&
+		cop_nodes_reach(picked, 2));
+}
+
+/* As the selector does, this says "now" for a job that fits at the time asked.
  */
 static host_answer_t _plan_later(host_question_t *question, time_t from,
 				 time_t until)
@@ -150,7 +160,7 @@ static host_answer_t _plan_later(host_question_t *question, time_t from,
 				  &choice, from, until, picked);
 	if (start == COP_NEVER)
 		answer = _refuse(question);
-	else if (job_ptr->bit_flags & BACKFILL_TEST)
+	else if (!_needs_confirming(question, picked))
 		_write_plan(question, picked);
 	else if (start <= now ||
 		 !host_question_confirm(question, picked, start))

@@ -36,22 +36,29 @@ static outcome_t _ask_stock(const host_question_t *question)
 	return outcome;
 }
 
-/* Leaves the record and the bitmap as the plan has them. */
-static bool _really_fits(const host_question_t *question, const outcome_t *plan)
+/* Leaves the record and the bitmap as the plan has them. RET as _find_fault()
+ */
+static const char *_check_plan(const host_question_t *question,
+			       const outcome_t *plan)
 {
 	const cop_job_test_t *test = question->test;
 	job_record_t *job_ptr = test->job_ptr;
 	time_t start_time = job_ptr->start_time;
 	uint32_t total_cpus = job_ptr->total_cpus;
 	time_t asked = test->will_run ? test->will_run->start : 0;
-	bool fits =
-		host_question_confirm(question, plan->nodes,
-				      MAX(MAX(plan->start, asked), start_time));
+	const char *fault = NULL;
 
+	if (!host_question_confirm(question, plan->nodes,
+				   MAX(asked, start_time)))
+		fault = "names nodes that it would not fit";
+	else if (total_cpus > job_ptr->total_cpus &&
+		 (uint32_t) bit_set_count(test->nodes) ==
+			 cop_nodes_count(plan->nodes))
+		fault = "counts too many CPUs";
 	job_ptr->start_time = start_time;
 	job_ptr->total_cpus = total_cpus;
 	host_write_bitmap(test->nodes, plan->nodes);
-	return fits;
+	return fault;
 }
 
 /* RET what is wrong with our answer, or NULL */
@@ -63,9 +70,7 @@ static const char *_find_fault(const host_question_t *question,
 		return stock->placed ? "finds no room" : NULL;
 	if (stock->placed && ours->start > stock->start)
 		return "starts it later";
-	if (by == HOST_BY_PLAN && !_really_fits(question, ours))
-		return "names nodes that it would not fit";
-	return NULL;
+	return by == HOST_BY_PLAN ? _check_plan(question, ours) : NULL;
 }
 
 static char *_describe(const host_question_t *question,

@@ -208,12 +208,18 @@ static bool _needs_task_on_each_node(const job_record_t *job_ptr,
 		(cr_type & CR_CORE) && !by_blocks);
 }
 
-/* RET whether --mincpus asks for more than the tasks of a node could bring */
-static bool _has_spare_cpus(const cop_shape_t *shape)
+/*
+ * RET whether the job's CPUs and its tasks disagree, as --mincpus or
+ * MaxMemPerCPU may have them do
+ */
+static bool _has_odd_cpus(const job_details_t *details,
+			  const cop_shape_t *shape)
 {
 	int64_t tasks = shape->tasks_per_node;
 
-	if (!tasks && !shape->cpus_per_gres &&
+	if (shape->cpus < shape->tasks * details->cpus_per_task)
+		return true;
+	if (!tasks && !shape->cpus_per_gres && shape->cpus_per_task == 1 &&
 	    (!shape->gres_count || !shape->tasks))
 		return false;
 	tasks = MAX(tasks, shape->max_nodes == 1 ? shape->tasks : 1);
@@ -237,6 +243,14 @@ static bool _has_tangled_cpus(const cop_shape_t *shape)
 		shape->cpus > shape->gres_per_job * shape->cpus_per_gres);
 }
 
+static bool _has_uneven_gres(const cop_shape_t *shape)
+{
+	return COMPAT_GRES_NEED_EVEN_TASKS && shape->gres_count &&
+	       ((shape->tasks_per_node &&
+		 shape->tasks % shape->tasks_per_node) ||
+		(shape->gres_per_task && (shape->whole || shape->alone)));
+}
+
 /* RET whether cores or GRES are reserved on some node of the offer */
 static bool _meets_reservation(const cop_job_test_t *test)
 {
@@ -256,11 +270,12 @@ static host_unjudged_t _judge(const cop_job_test_t *test, uint16_t cr_type,
 {
 	const job_record_t *job_ptr = test->job_ptr;
 
-	if (_binds_tasks(job_ptr, cr_type) || _has_spare_cpus(shape))
+	if (_binds_tasks(job_ptr, cr_type) ||
+	    _has_odd_cpus(job_ptr->details, shape))
 		return HOST_UNJUDGED_LAYOUT;
 	if ((job_ptr->gres_list_req &&
 	     (job_ptr->bit_flags & GRES_ENFORCE_BIND)) ||
-	    _has_tangled_cpus(shape))
+	    _has_tangled_cpus(shape) || _has_uneven_gres(shape))
 		return HOST_UNJUDGED_GRES;
 	if (job_ptr->req_switch || job_ptr->details->contiguous ||
 	    (job_ptr->bit_flags & SPREAD_JOB))
@@ -291,6 +306,7 @@ extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
 	const job_record_t *job_ptr = test->job_ptr;
 	uint16_t cr_type = host_select_type(job_ptr->part_ptr);
 	gres_reader_t reader = { .job_ptr = job_ptr, .shape = shape };
+	host_unjudged_t unjudged;
 
 	*shape = (cop_shape_t){ 0 };
 	_read_nodes(test, shape);
@@ -299,17 +315,20 @@ extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
 		list_for_each_ro(job_ptr->gres_list_req, _read_gres, &reader);
 	if (!has_threads)
 		shape->threads_per_core = shape->core_per_task = 0;
-	if (shape->tasks && _needs_task_on_each_node(job_ptr, cr_type, shape))
-		shape->max_nodes = MAX(MIN(shape->max_nodes, shape->tasks),
-				       shape->min_nodes);
 	if (cr_type & CR_MEMORY)
 		_read_memory(job_ptr, reader.memory_by_gres, shape);
 	else
 		shape->memory_per_gres = 0;
-	if (!reader.unjudged)
-		return _judge(test, cr_type, shape);
-	/* A GRES that was passed over may have defaults that replace these. */
-	shape->cpu_memory = shape->node_memory = 0;
-	shape->all_memory = false;
-	return HOST_UNJUDGED_GRES;
+	if (reader.unjudged) {
+		/* A GRES that was passed over may have a default that replaces these. */
+		shape->cpu_memory = shape->node_memory = 0;
+		shape->all_memory = false;
+		return HOST_UNJUDGED_GRES;
+	}
+	if ((unjudged = _judge(test, cr_type, shape)))
+		return unjudged;
+	if (shape->tasks && _needs_task_on_each_node(job_ptr, cr_type, shape))
+		shape->max_nodes = MAX(MIN(shape->max_nodes, shape->tasks),
+				       shape->min_nodes);
+	return HOST_JUDGED;
 }
