@@ -90,11 +90,21 @@ send_ordinary() {
 	send_ordinary
 }
 
-@test "MaxMemPerCPU, and nodes that Slurm chooses by load" {
+@test "MaxMemPerCPU" {
 	start --tree 2x4 --conf "$(nodes 2)" --conf 'DefMemPerCPU=
 		DefMemPerNode=1000
-		MaxMemPerCPU=600
-		SelectTypeParameters=CR_Core_Memory,CR_LLN'
+		MaxMemPerCPU=600'
+	send ordinary
+}
+
+@test "no topology.conf" {
+	start --conf "$(nodes 2)"
+	send ordinary
+}
+
+@test "nodes that Slurm chooses by load" {
+	start --tree 2x4 --conf "$(nodes 2)" \
+		--conf SelectTypeParameters=CR_Core_Memory,CR_LLN
 	send ordinary
 }
 

@@ -23,6 +23,9 @@ static double debt;
 /* slurm_conf.last_update when Slurm last asked about preemption, and sorted */
 static time_t asked, sorted;
 
+/* Some reservation has MaxStartDelay, and takes back its time by preemption. */
+static bool time_is_lent;
+
 static bool _is_reserved(const job_queue_rec_t *rec)
 {
 	const slurmctld_resv_t *resv =
@@ -85,7 +88,7 @@ extern bool host_order_renew(void)
 
 /*
  * With preemption enabled Slurm walks all jobs for candidates at each
- * selection, and only a trial has any. The sort needs it enabled too, but asks
+ * selection, and only a trial or a reservation has any. The sort needs it enabled too, but asks
  * once for each update of slurm_conf and keeps the answer.
  */
 extern bool cop_host_needs_preemption(void)
@@ -93,16 +96,25 @@ extern bool cop_host_needs_preemption(void)
 	if (host_in_trial())
 		return host_trial_needs_preemption();
 	asked = slurm_conf.last_update;
-	return sorted != asked;
+	return sorted != asked || time_is_lent;
 }
 
-/* A sort of two blank records has Slurm ask, where too few jobs wait for one.
- */
-extern void host_order_prompt_sort(void)
+static int _lends_time(void *resv_ptr, void *arg)
+{
+	(void) arg;
+	return ((slurmctld_resv_t *) resv_ptr)->max_start_delay > 0;
+}
+
+/* A sort of two blank records has Slurm ask, where too few jobs wait. */
+extern void host_order_review_preemption(void)
 {
 	static job_record_t job;
 	job_queue_rec_t blank = { .job_ptr = &job }, *rec = &blank;
+	bool was_lent = time_is_lent;
 
+	time_is_lent = host.own_preempt && resv_list && list_find_first_ro(resv_list, _lends_time, NULL);
+	if (time_is_lent && !was_lent)
+		schedule(true);
 	if (sorted != asked)
 		sort_job_queue2(&rec, &rec);
 }

@@ -10,8 +10,7 @@ extern void host_order_earn(void);
 /* RET whether the ranking is up to date now; false if it has to wait */
 extern bool host_order_renew(void);
 
-/* Spares Slurm its search for jobs to preempt. See cop_host_needs_preemption().
- */
-extern void host_order_prompt_sort(void);
+/* Call it each second. It renews what cop_host_needs_preemption() goes by. */
+extern void host_order_review_preemption(void);
 
 #endif

@@ -73,7 +73,6 @@ static void _refresh(void)
 		cop_tick_refresh(host.sched, false);
 	}
 	host_order_earn();
-	host_order_prompt_sort();
 	cop_host_end_pass();
 }
 
@@ -105,6 +104,7 @@ static bool _serve_claims(void)
 static void _tick(void)
 {
 	host_backend_read_parameters();
+	host_order_review_preemption();
 	if (!_end_graces() || !_warn_victims() || !host_journal_save() ||
 	    !host.ledger || !host_lock_renew())
 		return;
