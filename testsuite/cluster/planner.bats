@@ -76,6 +76,7 @@ is_planned_after() {
 		(($(planner_count 'answers.*planned') > before))
 	done <<-END
 		-n1
+		-N1 -c2
 		-n40 -c2 --mem-per-cpu=100
 		-N2-4 --ntasks-per-node=4 --mem=0
 		-N2 --exclusive -C fast -w n3,n9 -x n4

@@ -91,9 +91,7 @@ send_ordinary() {
 }
 
 @test "MaxMemPerCPU" {
-	start --tree 2x4 --conf "$(nodes 2)" --conf 'DefMemPerCPU=
-		DefMemPerNode=1000
-		MaxMemPerCPU=600'
+	start --tree 2x4 --conf "$(nodes 2)" --conf MaxMemPerCPU=600
 	send ordinary
 }
 

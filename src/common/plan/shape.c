@@ -294,5 +294,6 @@ extern int64_t cop_shape_charged_cpus(const cop_shape_t *shape,
 	if (shape->whole)
 		return by_node;
 	/* A node with no task may get no CPUs. */
-	return shape->tasks && shape->tasks < count ? in_all : COP_MAX(by_node, in_all);
+	return shape->tasks && shape->tasks < count ? in_all :
+						      COP_MAX(by_node, in_all);
 }

@@ -88,8 +88,9 @@ extern bool host_order_renew(void)
 
 /*
  * With preemption enabled Slurm walks all jobs for candidates at each
- * selection, and only a trial or a reservation has any. The sort needs it enabled too, but asks
- * once for each update of slurm_conf and keeps the answer.
+ * selection, and only a trial or a reservation has any. The sort needs it
+ * enabled too, but asks once for each update of slurm_conf and keeps the
+ * answer.
  */
 extern bool cop_host_needs_preemption(void)
 {
@@ -112,7 +113,8 @@ extern void host_order_review_preemption(void)
 	job_queue_rec_t blank = { .job_ptr = &job }, *rec = &blank;
 	bool was_lent = time_is_lent;
 
-	time_is_lent = host.own_preempt && resv_list && list_find_first_ro(resv_list, _lends_time, NULL);
+	time_is_lent = host.own_preempt && resv_list &&
+		       list_find_first_ro(resv_list, _lends_time, NULL);
 	if (time_is_lent && !was_lent)
 		schedule(true);
 	if (sorted != asked)

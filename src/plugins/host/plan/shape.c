@@ -217,12 +217,15 @@ static bool _has_odd_cpus(const job_details_t *details,
 {
 	int64_t tasks = shape->tasks_per_node;
 
-	if (shape->cpus < shape->tasks * details->cpus_per_task)
+	if (shape->cpus < shape->tasks * details->cpus_per_task ||
+	    details->pn_min_cpus > details->orig_pn_min_cpus ||
+	    (shape->cpu_memory && (details->orig_pn_min_memory & MEM_PER_CPU) &&
+	     details->pn_min_memory < details->orig_pn_min_memory))
 		return true;
 	if (!tasks && !shape->cpus_per_gres && shape->cpus_per_task == 1 &&
 	    (!shape->gres_count || !shape->tasks))
 		return false;
-	tasks = MAX(tasks, shape->max_nodes == 1 ? shape->tasks : 1);
+	tasks = MAX(MAX(tasks, 1), shape->max_nodes == 1 ? shape->tasks : 0);
 	return shape->node_cpus >
 	       MAX(tasks * shape->cpus_per_task,
 		   MAX(shape->gres[0].per_node, 1) * shape->cpus_per_gres);
@@ -320,7 +323,8 @@ extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
 	else
 		shape->memory_per_gres = 0;
 	if (reader.unjudged) {
-		/* A GRES that was passed over may have a default that replaces these. */
+		/* A GRES that was passed over may have a default that replaces
+		 * these. */
 		shape->cpu_memory = shape->node_memory = 0;
 		shape->all_memory = false;
 		return HOST_UNJUDGED_GRES;
