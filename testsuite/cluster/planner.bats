@@ -18,7 +18,7 @@ run_on() {
 		wait_for_state "$job" RUNNING && echo "$job"
 }
 
-# Stock takes running jobs away in batches, and so plans for the second end here.
+# Stock 24.11 takes running jobs away in batches, and so plans for the second end here.
 start_with_two_close_ends() {
 	cluster_start --nodes 2 --tree 1 "$@"
 	first=$(run_on n1 60 --exclusive)
@@ -42,7 +42,9 @@ is_planned_after() {
 @test "NoCoppicePlanner leaves all plans to cons_tres" {
 	start_with_two_close_ends --coppice 'QueueName=all Users=*' \
 		--conf TopologyParam=NoCoppicePlanner
-	assert_contains "$(start_of)" "$(job_field "$second" EndTime)"
+	start=$(start_of)
+	slurm_since 25.05 || assert_contains "$start" "$(job_field "$second" EndTime)"
+	[ -n "$start" ]
 	assert_equal "$(planner_count answers)" 0
 }
 
@@ -86,6 +88,7 @@ is_planned_after() {
 		--gpus=12 --cpus-per-gpu=2 --mem-per-gpu=500
 		-n8 --gpus-per-task=1
 		-p gpu --gpus=6
+		-p gpu -n4 --gpus-per-task=1
 	END
 	assert_equal "$(planner_count fallbacks)" 0
 	while read -r reason option; do
@@ -130,6 +133,7 @@ is_planned_after() {
 }
 
 @test "a job starts on more nodes than it has tasks, where cons_tres lets it" {
+	! slurm_since 25.05 || skip "is about Slurm 24.11"
 	cluster_start --emulate --nodes 4 --gpus 4 --tree 1 --plugins topology \
 		--conf 'PartitionName=main Nodes=ALL Default=YES
 		PartitionName=whole Nodes=ALL OverSubscribe=EXCLUSIVE'

@@ -134,15 +134,19 @@ static void _write_plan(const host_question_t *question,
 }
 
 /*
- * A user's question is rare, and gets the selector's own sizes. Without a tree,
- * Slurm's choice among nodes may miss a sum of GRES that they have.
+ * A user's question is rare, and gets the selector's own sizes. Slurm's ways to
+ * choose without a tree may miss a sum of GRES, and that by load any sum.
  */
 static bool _needs_confirming(const host_question_t *question,
 			      const cop_nodes_t *picked)
 {
-	return !(question->test->job_ptr->bit_flags & BACKFILL_TEST) ||
-	       (!question->by_tree && question->shape.gres_per_job &&
-		cop_nodes_reach(picked, 2));
+	const job_record_t *job_ptr = question->test->job_ptr;
+	bool by_load = (slurm_conf.select_type_param & CR_LLN) ||
+		       (job_ptr->part_ptr->flags & PART_FLAG_LLN);
+
+	return !(job_ptr->bit_flags & BACKFILL_TEST) ||
+	       (!question->by_tree && cop_nodes_reach(picked, 2) &&
+		(question->shape.gres_per_job || by_load));
 }
 
 /* As the selector does, this says "now" for a job that fits at the time asked.

@@ -39,7 +39,12 @@ static bool _keeps_other_defaults(const job_record_t *job_ptr,
 				  const gres_job_state_t *state,
 				  const cop_shape_t *shape)
 {
-	return (job_ptr->details->min_gres_cpu && !shape->cpus_per_gres) ||
+	const job_details_t *details = job_ptr->details;
+	bool has_cpus = details->min_gres_cpu ||
+			(state->gres_per_task && details->cpus_per_task > 1 &&
+			 details->orig_cpus_per_task == NO_VAL16);
+
+	return (has_cpus && !shape->cpus_per_gres) ||
 	       (state->def_mem_per_gres && !shape->memory_per_gres &&
 		!(job_ptr->bit_flags & JOB_MEM_SET));
 }
@@ -217,7 +222,8 @@ static bool _has_odd_cpus(const job_details_t *details,
 {
 	int64_t tasks = shape->tasks_per_node;
 
-	if (shape->cpus < shape->tasks * details->cpus_per_task ||
+	if ((!shape->cpus_per_gres &&
+	     shape->cpus < shape->tasks * shape->cpus_per_task) ||
 	    details->pn_min_cpus > details->orig_pn_min_cpus ||
 	    (shape->cpu_memory && (details->orig_pn_min_memory & MEM_PER_CPU) &&
 	     details->pn_min_memory < details->orig_pn_min_memory))
