@@ -78,7 +78,7 @@ send_ordinary() {
 @test "one task a core" {
 	start --tree 2x4 --conf "$(nodes 2)" \
 		--conf SelectTypeParameters=CR_Core_Memory,CR_ONE_TASK_PER_CORE
-	send_ordinary
+	send ordinary
 }
 
 @test "two roots, nodes on no switch, and memory that is not counted" {
