@@ -80,3 +80,24 @@ claim_pair() {
 	wait_for prints 2 count_jobs -u alice -t PENDING
 	assert_equal "$(sinfo --noheader --states=ALLOCATED --format=%D)" 1
 }
+
+@test "a heterogeneous claimant that was taken back takes no more victims" {
+	start "$ALL_OWNED" --nodes 2 --gpus 2 --accounting \
+		--conf "$(quick_requeue),bf_interval=3600
+		AccountingStorageTRES=gres/gpu
+		AccountingStorageEnforce=associations,limits,qos"
+	sacctmgr -i add account own,other
+	sacctmgr -i add user bob account=other
+	sacctmgr -i add user alice account=own GrpTRES=gres/gpu=3
+	wait_for as_user alice sbatch --test-only --wrap true
+	wait_for as_user bob sbatch --test-only --wrap true
+	first=$(occupy bob -w n1 --exclusive --no-requeue)
+	# Slurm counts all GPUs of a whole node only as it starts the job.
+	claimant=$(claim_pair 'sleep infinity' --gpus=1)
+	wait_for_log 'so the components before it wait again'
+	wait_for grab salloc --no-shell -w n1 --exclusive
+	# This clears the reason that Slurm gave, which bars a claim by itself.
+	scontrol hold "$claimant+1"
+	scontrol release "$claimant+1"
+	holds_for 15 prints "$first" victims
+}

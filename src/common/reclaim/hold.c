@@ -78,11 +78,17 @@ static bool _expire(const cop_ledger_t *ledger, const cop_claim_t *claim)
 		if (comp->id < first->id)
 			first = comp;
 	}
-	/* Without a penalty the same victims would be taken again and again. */
-	first->claimant->obstacle = COP_OBSTACLE_FAILED;
-	first->claimant->next_try =
-		ledger->now + (victims ? COP_CLAIM_PENALTY : COP_HOLD_UNUSED);
+	cop_hold_penalise(ledger, first->claimant, victims);
 	return true;
+}
+
+/* Without a penalty the same victims would be taken again and again. */
+extern void cop_hold_penalise(const cop_ledger_t *ledger,
+			      cop_claimant_t *claimant, bool victims)
+{
+	claimant->obstacle = COP_OBSTACLE_FAILED;
+	claimant->next_try =
+		ledger->now + (victims ? COP_CLAIM_PENALTY : COP_HOLD_UNUSED);
 }
 
 extern time_t cop_hold_expiry(const cop_claim_t *claim)

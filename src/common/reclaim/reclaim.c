@@ -72,15 +72,20 @@ static uint64_t _changes(const cop_reclaim_t *reclaim)
 static time_t _due_at(const cop_reclaim_t *reclaim, const cop_job_t *job)
 {
 	const cop_ledger_t *ledger = reclaim->ledger;
+	time_t due = job->claimant->next_try;
 
 	if (reclaim->changes &&
 	    job->claimant->tried_at_change == _changes(reclaim))
 		return COP_NEVER;
-	COP_EACH_HET_COMP (comp, job)
+	COP_EACH_HET_COMP (comp, job) {
 		if (comp->id < job->id || comp->alloc)
 			return COP_NEVER;
+		if (comp->claimant &&
+		    comp->claimant->obstacle == COP_OBSTACLE_FAILED)
+			due = COP_MAX(due, comp->claimant->next_try);
+	}
 	return COP_MAX(job->claimant->since + ledger->policy->reclaim_after,
-		       job->claimant->next_try);
+		       due);
 }
 
 static due_t *_note_due(const cop_order_t *order, cop_job_t *job)

@@ -20,6 +20,7 @@ typedef struct {
 	job_record_t *job_ptr;
 	part_record_t *part_ptr;
 	bitstr_t *elsewhere; /* all nodes but those of its claim */
+	bool had_victims;
 } comp_t;
 
 /*
@@ -102,6 +103,7 @@ static bool _prepare(comp_t *comp)
 	    !_passes_trial(job, comp->elsewhere))
 		return false;
 	bit_not(comp->elsewhere);
+	comp->had_victims = job->claimant->claims->victims;
 	comp->part_ptr = find_part_record(
 		job->claimant->claims->job_part->assoc->partition->name);
 	return comp->part_ptr;
@@ -148,6 +150,18 @@ static void _take_back(job_record_t *job_ptr)
 		batch_requeue_fini(job_ptr);
 }
 
+/* The refused component bears it, as those that started are claimants anew. */
+static void _penalise(const comp_t *refused, const comp_t *comps, size_t count)
+{
+	cop_job_t *job = cop_job_find(host.ledger, refused->job_ptr->job_id);
+	bool victims = false;
+
+	for (size_t i = 0; i < count; i++)
+		victims |= comps[i].had_victims;
+	if (job && job->claimant)
+		cop_hold_penalise(host.ledger, job->claimant, victims);
+}
+
 /* RET whether all components have their nodes; if not, none has */
 static bool _allocate_all(const comp_t *comps, size_t count)
 {
@@ -156,9 +170,11 @@ static bool _allocate_all(const comp_t *comps, size_t count)
 
 		if (rc == SLURM_SUCCESS)
 			continue;
-		if (i)
-			info("coppice: %pJ did not start, so the components before it wait again: %s",
-			     comps[i].job_ptr, slurm_strerror(rc));
+		if (!i)
+			return false;
+		info("coppice: %pJ did not start, so the components before it wait again: %s",
+		     comps[i].job_ptr, slurm_strerror(rc));
+		_penalise(&comps[i], comps, count);
 		while (i--)
 			_take_back(comps[i].job_ptr);
 		return false;
