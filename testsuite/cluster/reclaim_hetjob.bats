@@ -82,22 +82,34 @@ claim_pair() {
 }
 
 @test "a heterogeneous claimant that was taken back takes no more victims" {
-	start "$ALL_OWNED" --nodes 2 --gpus 2 --accounting \
-		--conf "$(quick_requeue),bf_interval=3600
+	cluster_create --emulate --nodes 2 --coppice "ReclaimAfter=0 GraceTime=0
+		RoundLimit=100% RoundInterval=1
+		$ALL_OWNED" --conf "$(quick_requeue),bf_interval=3600
+		SlurmctldParameters=max_powered_nodes=1"
+	controller_start
+	wait_for_state "$(submit bob -w n1 --exclusive --no-requeue)" CONFIGURING
+	claimant=$(submit alice -A own --exclusive -w n1 : -A own --exclusive -w n2)
+	wait_for_log 'so the components before it wait again'
+	# A hold also clears the reason that Slurm gave, which bars a claim by itself.
+	scontrol hold "$claimant+0" "$claimant+1"
+	wait_for_state "$(submit bob -w n1 --exclusive --no-requeue)" CONFIGURING
+	scontrol release "$claimant+0" "$claimant+1"
+	holds_for 10 prints 1 count_victims
+}
+
+@test "nobody is preempted for whole nodes whose GPUs would pass Slurm's limit" {
+	start "$ALL_OWNED" --nodes 2 --gpus 2 --accounting --conf '
 		AccountingStorageTRES=gres/gpu
-		AccountingStorageEnforce=associations,limits,qos"
+		AccountingStorageEnforce=associations,limits,qos'
 	sacctmgr -i add account own,other
 	sacctmgr -i add user bob account=other
 	sacctmgr -i add user alice account=own GrpTRES=gres/gpu=3
 	wait_for as_user alice sbatch --test-only --wrap true
 	wait_for as_user bob sbatch --test-only --wrap true
-	first=$(occupy bob -w n1 --exclusive --no-requeue)
-	# Slurm counts all GPUs of a whole node only as it starts the job.
-	claimant=$(claim_pair 'sleep infinity' --gpus=1)
-	wait_for_log 'so the components before it wait again'
-	wait_for grab salloc --no-shell -w n1 --exclusive
-	# This clears the reason that Slurm gave, which bars a claim by itself.
-	scontrol hold "$claimant+1"
-	scontrol release "$claimant+1"
-	holds_for 15 prints "$first" victims
+	occupy bob -N2 --exclusive
+	pair=$(claim_pair 'sleep infinity' --gpus=1)
+	wide=$(submit alice -A own -N2 --exclusive --gpus=2)
+	holds_for 6 prints 0 count_victims
+	scancel "$pair" "$wide"
+	wait_for_state "$(submit alice -A own --exclusive --gpus=1)" RUNNING
 }

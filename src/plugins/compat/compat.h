@@ -38,6 +38,7 @@
 #include "src/slurmctld/reservation.h"
 #include "src/slurmctld/slurmctld.h"
 #include "src/slurmctld/state_save.h"
+#include "src/stepmgr/gres_stepmgr.h"
 
 #define COP_SLURM_SINCE(year, month)                                           \
 	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))

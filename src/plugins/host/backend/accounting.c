@@ -8,6 +8,8 @@
  */
 #include "src/plugins/host/backend/accounting.h"
 
+#include "src/plugins/host/record/nodes.h"
+
 /* What a claim would use once it ran */
 typedef struct {
 	const uint64_t *tres;
@@ -15,16 +17,43 @@ typedef struct {
 	int64_t sign; /* 1 to add it, -1 to take it off */
 } usage_t;
 
+/* As it starts a job on whole nodes, Slurm counts all their GRES. */
+static void _add_gres_of_nodes(const job_record_t *job_ptr,
+			       const cop_nodes_t *nodes, uint64_t *tres)
+{
+	uint64_t *whole = xcalloc(slurmctld_tres_cnt, sizeof(*whole));
+	list_t *gres = NULL;
+
+	COP_EACH_NODE (i, nodes) {
+		const node_record_t *node_ptr = node_record_table_ptr[i];
+
+		if (node_ptr && node_ptr->gres_list)
+			gres_stepmgr_job_select_whole_node(
+				&gres, node_ptr->gres_list, job_ptr->job_id,
+				node_ptr->name);
+	}
+	gres_stepmgr_set_job_tres_cnt(gres, cop_nodes_count(nodes), whole,
+				      true);
+	for (int i = 0; i < slurmctld_tres_cnt; i++)
+		tres[i] = MAX(tres[i], whole[i]);
+	FREE_NULL_LIST(gres);
+	xfree(whole);
+}
+
 /* RET a new array, for xfree(). Needs the TRES lock. */
 static uint64_t *_tres(const job_record_t *job_ptr, double cpus, double memory,
-		       double nodes)
+		       const cop_nodes_t *nodes)
 {
 	uint64_t *tres = xcalloc(slurmctld_tres_cnt, sizeof(*tres));
 
 	memcpy(tres, job_ptr->tres_req_cnt, slurmctld_tres_cnt * sizeof(*tres));
 	tres[TRES_ARRAY_CPU] = cpus;
 	tres[TRES_ARRAY_MEM] = memory;
-	tres[TRES_ARRAY_NODE] = nodes;
+	tres[TRES_ARRAY_NODE] = cop_nodes_count(nodes);
+	if (job_ptr->details &&
+	    ((job_ptr->details->whole_node & WHOLE_NODE_REQUIRED) ||
+	     !job_ptr->part_ptr->max_share))
+		_add_gres_of_nodes(job_ptr, nodes, tres);
 	tres[TRES_ARRAY_BILLING] = assoc_mgr_tres_weighted(
 		tres, job_ptr->part_ptr->billing_weights,
 		slurm_conf.priority_flags, true);
@@ -64,11 +93,14 @@ static void _count_claim(const cop_claim_t *claim, job_record_t *job_ptr,
 			 int sign)
 {
 	const double *held = claim->alloc->total->of;
-	uint64_t *tres =
-		_tres(job_ptr, held[COP_CPU], held[COP_MEM], held[COP_NODE]);
-	usage_t usage = { tres, claim->job_part->time_limit, sign };
+	cop_nodes_t *nodes = cop_nodes_create(node_record_count);
+	usage_t usage = { NULL, claim->job_part->time_limit, sign };
 	slurmdb_qos_rec_t *first, *second;
+	uint64_t *tres;
 
+	cop_alloc_add_nodes(claim->alloc, nodes);
+	usage.tres = tres = _tres(job_ptr, held[COP_CPU], held[COP_MEM], nodes);
+	free(nodes);
 	if (job_ptr->qos_ptr && job_ptr->qos_ptr->usage_factor >= 0)
 		usage.seconds *= job_ptr->qos_ptr->usage_factor;
 	acct_policy_set_qos_order(job_ptr, &first, &second);
@@ -114,18 +146,20 @@ static bool _has_association(const job_record_t *job_ptr)
 
 extern bool host_accounting_allows(job_record_t *job_ptr,
 				   const cop_trial_t *trial, uint32_t cpus,
-				   uint32_t nodes)
+				   bitstr_t *picked)
 {
 	assoc_mgr_lock_t locks = { .assoc = WRITE_LOCK,
 				   .qos = WRITE_LOCK,
 				   .tres = READ_LOCK };
 	slurmdb_qos_rec_t *blocking = job_ptr->qos_blocking_ptr;
 	uint16_t time_set_by = job_ptr->limit_set.time;
+	cop_nodes_t *nodes;
 	uint64_t *tres;
 	bool allowed;
 
 	if (!(accounting_enforce & ACCOUNTING_ENFORCE_LIMITS))
 		return true;
+	nodes = host_nodes_of(picked);
 	assoc_mgr_lock(&locks);
 	tres = _tres(job_ptr, cpus, trial->job_part->tres->of[COP_MEM], nodes);
 	_count_claims(&host.ledger->claims, trial->claim, 1);
@@ -139,5 +173,6 @@ extern bool host_accounting_allows(job_record_t *job_ptr,
 	job_ptr->qos_blocking_ptr = blocking;
 	job_ptr->limit_set.time = time_set_by;
 	xfree(tres);
+	free(nodes);
 	return allowed;
 }

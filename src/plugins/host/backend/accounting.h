@@ -10,6 +10,6 @@
  */
 extern bool host_accounting_allows(job_record_t *job_ptr,
 				   const cop_trial_t *trial, uint32_t cpus,
-				   uint32_t nodes);
+				   bitstr_t *picked);
 
 #endif

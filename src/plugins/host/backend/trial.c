@@ -148,7 +148,7 @@ static bool _would_start(job_record_t *job_ptr, void *arg)
 	FREE_NULL_BITMAP(new->picked);
 	return _run(job_ptr, new) &&
 	       host_accounting_allows(job_ptr, new->trial, new->cpus,
-				      bit_set_count(new->picked));
+				      new->picked);
 }
 
 extern bool host_trial(void *arg, cop_trial_t *trial)
