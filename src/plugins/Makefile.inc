@@ -55,6 +55,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/plan/answer.h \
 	src/plugins/host/plan/compare.c \
 	src/plugins/host/plan/compare.h \
+	src/plugins/host/plan/judge.c \
+	src/plugins/host/plan/judge.h \
 	src/plugins/host/plan/plan.c \
 	src/plugins/host/plan/plan.h \
 	src/plugins/host/plan/question.c \

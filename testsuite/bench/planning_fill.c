@@ -43,8 +43,7 @@ static uint32_t _first_fit(layout_t *layout, const draw_t *draw)
 	return first;
 }
 
-/* The part leaves up to half of each leaf idle, and a fifth of other jobs out.
- */
+/* The part leaves up to half of each leaf idle, and a fifth of jobs out. */
 static bool _is_in_part(uint32_t first, uint64_t *seed)
 {
 	uint64_t leaf_seed = 1 + (first / LEAF_SIZE);

@@ -68,8 +68,7 @@ static inline void cop_search_offer(cop_planner_t *planner, uint32_t node,
 extern void cop_search_offer_at(cop_planner_t *planner, time_t when,
 				const cop_nodes_t *nodes);
 
-/* RET whether the largest nodes on offer have enough, for each resource alone
- */
+/* RET whether the largest nodes on offer have enough of each resource */
 extern bool cop_search_adds_up(cop_planner_t *planner);
 
 /* RET whether the job fits the offer; if so, sets nodes unless that is NULL */

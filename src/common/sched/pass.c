@@ -20,8 +20,7 @@
  */
 #define WARY_SECONDS 60
 
-/* RET whether only a selection can tell, as where a limit needs the real size
- */
+/* RET whether only a selection can tell, as where a limit needs the size */
 static bool _needs_selection(const cop_sched_t *sched,
 			     const cop_selection_t *asked,
 			     const cop_verdict_t *verdict)

@@ -78,8 +78,7 @@ static inline uint64_t *compat_bitmap_words(bitstr_t *bitmap)
 	return (uint64_t *) bitmap + 2;
 }
 
-/* RET a word of a bitmap with node 0 in the lowest bit, or the other way round
- */
+/* Turns a word from Slurm's order of bits to lowest first, or back. */
 static inline uint64_t compat_bitmap_word(uint64_t word)
 {
 #ifdef SLURM_BIGENDIAN

@@ -99,8 +99,7 @@ static void *_open_library(void)
 	return library;
 }
 
-/* topology.yaml takes topology/coppice from the folder tree, by another name.
- */
+/* With topology.yaml, topology/coppice comes from the folder tree. */
 static bool _has_other_plugins(void)
 {
 	return xstrstr(slurm_conf.bb_type, "coppice") ||

@@ -1,5 +1,4 @@
-/* answer.c - answer select_p_job_test() with as little of cons_tres as will do
- */
+/* answer.c - answer the selector's questions, with little help from it */
 #include "src/plugins/host/plan/answer.h"
 
 #include "src/plugins/host/record/nodes.h"
@@ -149,8 +148,7 @@ static bool _needs_confirming(const host_question_t *question,
 		(question->shape.gres_per_job || by_load));
 }
 
-/* As the selector does, this says "now" for a job that fits at the time asked.
- */
+/* Like the selector, this says "now" for a job that fits at the time asked. */
 static host_answer_t _plan_later(host_question_t *question, time_t from,
 				 time_t until)
 {

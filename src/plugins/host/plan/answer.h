@@ -1,5 +1,4 @@
-/* answer.h - answer select_p_job_test() with as little of cons_tres as will do
- */
+/* answer.h - answer the selector's questions, with little help from it */
 #ifndef COP_HOST_ANSWER_PLAN_H
 #define COP_HOST_ANSWER_PLAN_H
 

@@ -36,8 +36,7 @@ static outcome_t _ask_stock(const host_question_t *question)
 	return outcome;
 }
 
-/* Leaves the record and the bitmap as the plan has them. RET as _find_fault()
- */
+/* Leaves the record as the plan has it. RET as _find_fault() */
 static const char *_check_plan(const host_question_t *question,
 			       const outcome_t *plan)
 {

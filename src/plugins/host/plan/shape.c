@@ -20,21 +20,7 @@ static int64_t _count(uint64_t count)
 	return (int64_t) MIN(count, (uint64_t) MAX_COUNT);
 }
 
-static uint16_t _given(uint16_t value)
-{
-	return value == NO_VAL16 || value == INFINITE16 ? 0 : value;
-}
-
-static bool _shares_cpus(const job_record_t *job_ptr)
-{
-	uint16_t max_share = job_ptr->part_ptr->max_share;
-
-	return (max_share & SHARED_FORCE) ||
-	       (max_share > 1 && job_ptr->details->share_res == 1);
-}
-
-/* RET whether defaults of a partition that was tried before still bind the job
- */
+/* RET whether the defaults of another partition still bind the job */
 static bool _keeps_other_defaults(const job_record_t *job_ptr,
 				  const gres_job_state_t *state,
 				  const cop_shape_t *shape)
@@ -49,8 +35,7 @@ static bool _keeps_other_defaults(const job_record_t *job_ptr,
 		!(job_ptr->bit_flags & JOB_MEM_SET));
 }
 
-/* The selector sets a partition's defaults in the record only as it tries it.
- */
+/* The record gets a partition's defaults only as the selector tries it. */
 static void _read_lead(gres_reader_t *reader, const gres_state_t *gres)
 {
 	const gres_job_state_t *state = gres->gres_data;
@@ -104,7 +89,7 @@ static int _read_gres(void *x, void *arg)
 	reader->memory_by_gres |=
 		state->mem_per_gres || state->def_mem_per_gres;
 	if (gres_id_shared(gres->config_flags) || state->gres_per_socket ||
-	    _given(state->ntasks_per_gres) || !counted ||
+	    host_given(state->ntasks_per_gres) || !counted ||
 	    place == COP_SHAPE_GRES || _is_read(shape, gres) ||
 	    (leads && reader->has_lead)) {
 		reader->unjudged = true;
@@ -134,8 +119,7 @@ static void _read_nodes(const cop_job_test_t *test, cop_shape_t *shape)
 			shape->min_nodes,
 			ROUNDUP(details->num_tasks, details->ntasks_per_node));
 	shape->want_nodes = MAX(shape->min_nodes, test->req_nodes);
-	shape->max_nodes = test->max_nodes;
-	shape->max_nodes = MAX(shape->max_nodes, shape->min_nodes);
+	shape->max_nodes = MAX(shape->min_nodes, test->max_nodes);
 	shape->whole = details->whole_node & WHOLE_NODE_REQUIRED;
 	shape->alone = !test->job_ptr->part_ptr->max_share;
 }
@@ -153,11 +137,12 @@ static void _read_cpus(const job_details_t *details, uint16_t cr_type,
 	shape->max_node_cpus =
 		details->max_cpus == NO_VAL ? 0 : details->max_cpus;
 	shape->tasks = details->num_tasks == NO_VAL ? 0 : details->num_tasks;
-	shape->tasks_per_node = _given(details->ntasks_per_node);
-	shape->cpus_per_task = MAX(_given(details->cpus_per_task), 1);
+	shape->tasks_per_node = host_given(details->ntasks_per_node);
+	shape->cpus_per_task = MAX(host_given(details->cpus_per_task), 1);
 	shape->only_tasks = details->share_res;
 	shape->by_core = cr_type & CR_CORE;
-	shape->threads_per_core = layout ? _given(layout->threads_per_core) : 0;
+	shape->threads_per_core =
+		layout ? host_given(layout->threads_per_core) : 0;
 	shape->core_per_task = layout && layout->ntasks_per_core == 1;
 }
 
@@ -176,26 +161,6 @@ static void _read_memory(const job_record_t *job_ptr, bool by_gres,
 	shape->all_memory = !memory;
 }
 
-static bool _binds_tasks(const job_record_t *job_ptr, uint16_t cr_type)
-{
-	const job_details_t *details = job_ptr->details;
-	const multi_core_data_t *layout = details->mc_ptr;
-	const part_record_t *part_ptr = job_ptr->part_ptr;
-	uint32_t dist = details->task_dist & SLURM_DIST_STATE_BASE;
-
-	if (layout && (_given(layout->sockets_per_node) > 1 ||
-		       _given(layout->cores_per_socket) > 1 ||
-		       _given(layout->ntasks_per_socket) ||
-		       _given(layout->ntasks_per_board) ||
-		       _given(layout->ntasks_per_core) > 1))
-		return true;
-	return details->overcommit || details->job_size_bitmap ||
-	       dist == SLURM_DIST_PLANE || dist == SLURM_DIST_ARBITRARY ||
-	       (cr_type & CR_SOCKET) ||
-	       part_ptr->max_cpus_per_node != INFINITE ||
-	       part_ptr->max_cpus_per_socket != INFINITE;
-}
-
 /*
  * For --gpus, Slurm may take more nodes than there are tasks. Unless something
  * else gives cores on those nodes, the job then fails for want of them.
@@ -211,102 +176,6 @@ static bool _needs_task_on_each_node(const job_record_t *job_ptr,
 	return !shape->gres_per_job ||
 	       (!shape->cpus_per_gres && !shape->whole && !shape->alone &&
 		(cr_type & CR_CORE) && !by_blocks);
-}
-
-/*
- * RET whether the job's CPUs and its tasks disagree, as --mincpus or
- * MaxMemPerCPU may have them do
- */
-static bool _has_odd_cpus(const job_details_t *details,
-			  const cop_shape_t *shape)
-{
-	int64_t tasks = shape->tasks_per_node;
-
-	if ((!shape->cpus_per_gres &&
-	     shape->cpus < shape->tasks * shape->cpus_per_task) ||
-	    details->pn_min_cpus > details->orig_pn_min_cpus ||
-	    (shape->cpu_memory && (details->orig_pn_min_memory & MEM_PER_CPU) &&
-	     details->pn_min_memory < details->orig_pn_min_memory))
-		return true;
-	if (!tasks && !shape->cpus_per_gres && shape->cpus_per_task == 1 &&
-	    (!shape->gres_count || !shape->tasks))
-		return false;
-	tasks = MAX(MAX(tasks, 1), shape->max_nodes == 1 ? shape->tasks : 0);
-	return shape->node_cpus >
-	       MAX(tasks * shape->cpus_per_task,
-		   MAX(shape->gres[0].per_node, 1) * shape->cpus_per_gres);
-}
-
-/*
- * RET whether the CPUs for each GRES are at odds with the job's tasks, threads
- * or other GRES. What the selector does then depends on the order of its steps.
- */
-static bool _has_tangled_cpus(const cop_shape_t *shape)
-{
-	if (!shape->cpus_per_gres)
-		return (shape->gres_per_task && shape->threads_per_core) ||
-		       (shape->gres_count && shape->core_per_task &&
-			shape->cpus_per_task > 1 && shape->cpu_memory);
-	return shape->gres_count > 1 || shape->core_per_task ||
-	       (shape->gres_per_job &&
-		shape->cpus > shape->gres_per_job * shape->cpus_per_gres);
-}
-
-static bool _has_uneven_gres(const cop_shape_t *shape)
-{
-	return COMPAT_GRES_NEED_EVEN_TASKS && shape->gres_count &&
-	       ((shape->tasks_per_node &&
-		 shape->tasks % shape->tasks_per_node) ||
-		(shape->gres_per_task && (shape->whole || shape->alone)));
-}
-
-/* RET whether cores or GRES are reserved on some node of the offer */
-static bool _meets_reservation(const cop_job_test_t *test)
-{
-	const resv_exc_t *reserved = test->resv_exc;
-
-	if (!reserved || !reserved->exc_cores)
-		return reserved && reserved->gres_list_exc;
-	for (int i = 0; i < node_record_count; i++)
-		if (reserved->exc_cores[i] && bit_test(test->nodes, i) &&
-		    bit_ffs(reserved->exc_cores[i]) >= 0)
-			return true;
-	return reserved->gres_list_exc;
-}
-
-static host_unjudged_t _judge(const cop_job_test_t *test, uint16_t cr_type,
-			      const cop_shape_t *shape)
-{
-	const job_record_t *job_ptr = test->job_ptr;
-
-	if (_binds_tasks(job_ptr, cr_type) ||
-	    _has_odd_cpus(job_ptr->details, shape))
-		return HOST_UNJUDGED_LAYOUT;
-	if ((job_ptr->gres_list_req &&
-	     (job_ptr->bit_flags & GRES_ENFORCE_BIND)) ||
-	    _has_tangled_cpus(shape) || _has_uneven_gres(shape))
-		return HOST_UNJUDGED_GRES;
-	if (job_ptr->req_switch || job_ptr->details->contiguous ||
-	    (job_ptr->bit_flags & SPREAD_JOB))
-		return HOST_UNJUDGED_NETWORK;
-	if (_meets_reservation(test))
-		return HOST_UNJUDGED_RESERVATION;
-	return HOST_JUDGED;
-}
-
-/*
- * A job with --core-spec may take a node's specialized cores. With features
- * that need a reboot, backfill waives the memory of the CPUs that a job did not
- * ask for.
- */
-extern bool host_shape_escapes(const cop_job_test_t *test)
-{
-	const job_record_t *job_ptr = test->job_ptr;
-
-	return _shares_cpus(job_ptr) ||
-	       job_ptr->details->core_spec != NO_VAL16 ||
-	       (job_ptr->bit_flags & BF_WHOLE_NODE_TEST) ||
-	       (test->resv_exc && test->resv_exc->gres_list_inc);
 }
 
 extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
@@ -329,13 +198,12 @@ extern host_unjudged_t host_shape_read(const cop_job_test_t *test,
 	else
 		shape->memory_per_gres = 0;
 	if (reader.unjudged) {
-		/* A GRES that was passed over may have a default that replaces
-		 * these. */
+		/* A GRES that was passed over may replace these. */
 		shape->cpu_memory = shape->node_memory = 0;
 		shape->all_memory = false;
 		return HOST_UNJUDGED_GRES;
 	}
-	if ((unjudged = _judge(test, cr_type, shape)))
+	if ((unjudged = host_judge_shape(test, cr_type, shape)))
 		return unjudged;
 	if (shape->tasks && _needs_task_on_each_node(job_ptr, cr_type, shape))
 		shape->max_nodes = MAX(MIN(shape->max_nodes, shape->tasks),

@@ -1,5 +1,4 @@
-/* tenant.c - a node's hardware, and a job's part of it, as the planner counts
- */
+/* tenant.c - a node's hardware and a job's part of it, for the planner */
 #include "src/plugins/host/plan/tenant.h"
 
 typedef struct {

@@ -1,5 +1,4 @@
-/* tenant.h - a node's hardware, and a job's part of it, as the planner counts
- */
+/* tenant.h - a node's hardware and a job's part of it, for the planner */
 #ifndef COP_HOST_TENANT_H
 #define COP_HOST_TENANT_H
 
