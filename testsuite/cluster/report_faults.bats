@@ -8,8 +8,9 @@ teardown() {
 	cluster_teardown
 }
 
+# An hour that is over is saved in the file of its day.
 is_saved() {
-	grep -qs -- "$1" "$STORE/current"
+	grep -qs -- "$1" "$STORE/current" "$STORE"/????-??-??
 }
 
 unsaved() {
