@@ -125,6 +125,9 @@ src_common_libcommon_la_SOURCES = \
 	src/common/share/leaves.c \
 	src/common/share/share.h \
 	src/common/share/target.c \
+	src/common/share/top.c \
+	src/common/share/wants.c \
+	src/common/share/wants.h \
 	src/common/util/error.c \
 	src/common/util/error.h \
 	src/common/util/file.c \

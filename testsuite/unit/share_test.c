@@ -76,6 +76,35 @@ START_TEST(share_line_makes_siblings_shrink)
 }
 END_TEST
 
+static double _top(const char *queue)
+{
+	review();
+	return cop_share_top_guarantee(share_of(queue, "main"), COP_CPU);
+}
+
+START_TEST(top_guarantee_is_of_the_whole_pool)
+{
+	cop_queue_t *leaf;
+
+	open_cluster(
+		"QueueName=a Capacity=cpu=20\nQueueName=b Capacity=50%\n"
+		"QueueName=b.x Capacity=1w MaxCapacity=cpu=7\n"
+		"QueueName=c Capacity=1w AutoCreate=User LeafCapacity=25%\n",
+		10, 10);
+	cop_sim_fail_node(sim, 1);
+	assert_near(_has("b", "cpu"), 35);
+	assert_near(_top("a"), 20);
+	assert_near(_top("b"), 40);
+	assert_near(_top("b.x"), 7);
+	leaf = cop_queue_leaf_for(sim->ledger, cop_queue_find(sim->ledger, "c"),
+				  "bob");
+	assert_near(cop_share_top_guarantee(leaf->shares.items[0], COP_CPU),
+		    10);
+	_add_partition(1, 1, "gpu");
+	assert_near(_top("b"), 35);
+}
+END_TEST
+
 START_TEST(typed_gpus_count_as_gpus)
 {
 	open_cluster(
@@ -215,6 +244,7 @@ extern Suite *unit_suite(void)
 		amounts_shrink_with_the_pool,
 		ceiling_is_a_part_of_the_parents,
 		share_line_makes_siblings_shrink,
+		top_guarantee_is_of_the_whole_pool,
 		typed_gpus_count_as_gpus,
 		pool_is_less_what_others_hold,
 		joined_partitions_are_one_pool,

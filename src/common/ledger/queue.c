@@ -247,15 +247,8 @@ extern const cop_capacity_t *cop_share_capacity(const cop_share_t *share,
 	if (share->queue->automatic)
 		key = key == COP_CAPACITY ? COP_LEAF_CAPACITY :
 					    COP_LEAF_MAX_CAPACITY;
-	COP_EACH (const cop_share_conf_t, line, &conf->shares) {
-		if (line->capacities[key].kind == COP_CAPACITY_UNSET ||
-		    strcmp(line->pool, share->pool->name) != 0)
-			continue;
-		if (from_share_line)
-			*from_share_line = true;
-		return &line->capacities[key];
-	}
-	return &conf->capacities[key];
+	return cop_queue_conf_capacity(conf, share->pool->name, key,
+				       from_share_line);
 }
 
 extern void cop_queues_declare(cop_ledger_t *ledger)

@@ -31,6 +31,7 @@ struct cop_queue {
 typedef struct {
 	double guaranteed, max, target;
 	double ceiling; /* max, but an amount is not cut to the pool's size */
+	double top, leaf_top; /* see cop_share_top_guarantee() */
 } cop_tres_share_t;
 
 /* reclaim/: what has happened to a leaf's jobs so far */

@@ -2,6 +2,7 @@
 #include "src/common/policy/policy.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/common/util/text.h"
 
@@ -62,6 +63,21 @@ extern bool cop_queue_conf_is_parent(const cop_queue_conf_t *queue)
 {
 	return queue->children.count && !queue->route.count &&
 	       queue->auto_create == COP_EVERYONE;
+}
+
+extern const cop_capacity_t *
+cop_queue_conf_capacity(const cop_queue_conf_t *conf, const char *pool,
+			cop_capacity_key_t key, bool *from_share_line)
+{
+	COP_EACH (const cop_share_conf_t, line, &conf->shares) {
+		if (line->capacities[key].kind == COP_CAPACITY_UNSET ||
+		    strcmp(line->pool, pool) != 0)
+			continue;
+		if (from_share_line)
+			*from_share_line = true;
+		return &line->capacities[key];
+	}
+	return &conf->capacities[key];
 }
 
 extern char *cop_origin_message(cop_origin_t origin, const char *message)

@@ -235,4 +235,9 @@ extern bool cop_names_has(const cop_names_t *names, const char *name);
 /* RET whether the queue is a parent of declared queues, and so takes no job */
 extern bool cop_queue_conf_is_parent(const cop_queue_conf_t *queue);
 
+/* RET what the queue has for a capacity key in that pool; may be unset */
+extern const cop_capacity_t *
+cop_queue_conf_capacity(const cop_queue_conf_t *conf, const char *pool,
+			cop_capacity_key_t key, bool *from_share_line);
+
 #endif

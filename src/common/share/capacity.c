@@ -1,35 +1,14 @@
 /* capacity.c - guarantees and ceilings */
 #include <math.h>
 
-#include "src/common/share/share.h"
-
-/* What siblings ask of one resource. Index 1 is for those with a Share line. */
-typedef struct {
-	double amount[2];
-	double percent[2];
-	double weight;
-} wants_t;
-
-/* A guarantee that names only types of a GRES has their sum of the GRES. */
-static double _amount(const cop_ledger_t *ledger, const cop_amounts_t *amounts,
-		      int resource)
-{
-	double sum = 0;
-
-	if (amounts->named & COP_BIT(resource))
-		return amounts->values[resource];
-	if (ledger->gres & COP_BIT(resource))
-		COP_EACH_BIT (r, amounts->named & ledger->kin[resource])
-			sum += amounts->values[r];
-	return sum;
-}
+#include "src/common/share/wants.h"
 
 extern double cop_share_written_amount(const cop_ledger_t *ledger,
 				       const cop_share_t *share, int resource)
 {
-	return _amount(ledger,
-		       &cop_share_capacity(share, COP_CAPACITY, NULL)->amounts,
-		       resource);
+	return cop_wants_amount(
+		ledger, &cop_share_capacity(share, COP_CAPACITY, NULL)->amounts,
+		resource);
 }
 
 static cop_mask_t _named(const cop_ledger_t *ledger, const cop_share_t *share)
@@ -44,55 +23,14 @@ static cop_mask_t _named(const cop_ledger_t *ledger, const cop_share_t *share)
 }
 
 static void _add_wants(const cop_ledger_t *ledger, const cop_share_t *share,
-		       int resource, wants_t *wants)
+		       int resource, cop_wants_t *wants)
 {
 	bool first = false;
 	const cop_capacity_t *capacity =
 		cop_share_capacity(share, COP_CAPACITY, &first);
 
-	if (share->queue->automatic && !share->active)
-		return;
-	if (capacity->kind == COP_CAPACITY_AMOUNTS)
-		wants->amount[first] +=
-			_amount(ledger, &capacity->amounts, resource);
-	else if (capacity->kind == COP_CAPACITY_PERCENT)
-		wants->percent[first] += capacity->value;
-	else if (capacity->kind == COP_CAPACITY_WEIGHT)
-		wants->weight += capacity->value;
-}
-
-/* Serves wanted out of left. RET how much each wanted unit gets */
-static double _serve(double wanted, double unit, double *left)
-{
-	double given = fmin(wanted * unit, *left);
-
-	*left -= given;
-	return wanted > 0 ? given / wanted : 0;
-}
-
-/* RET the worth of one unit of each kind of want */
-static wants_t _rates(const wants_t *wants, double left)
-{
-	wants_t rates;
-	double base;
-
-	rates.amount[1] = _serve(wants->amount[1], 1, &left);
-	rates.amount[0] = _serve(wants->amount[0], 1, &left);
-	base = left;
-	rates.percent[1] = _serve(wants->percent[1], base, &left);
-	rates.percent[0] = _serve(wants->percent[0], base, &left);
-	rates.weight = wants->weight > 0 ? left / wants->weight : 0;
-	return rates;
-}
-
-static double _worth(const wants_t *wants, const wants_t *rates)
-{
-	double sum = wants->weight * rates->weight;
-
-	for (int i = 0; i < 2; i++)
-		sum += wants->amount[i] * rates->amount[i] +
-		       wants->percent[i] * rates->percent[i];
-	return sum;
+	if (!share->queue->automatic || share->active)
+		cop_wants_add(wants, ledger, capacity, first, resource);
 }
 
 static void _set_ceilings(cop_share_t *share, const cop_share_t *parent)
@@ -120,20 +58,20 @@ static void _set_ceilings(cop_share_t *share, const cop_share_t *parent)
 static void _divide_resource(const cop_ledger_t *ledger,
 			     const cop_share_t *parent, int resource)
 {
-	wants_t all = { 0 }, rates;
+	cop_wants_t all = { 0 }, rates;
 
 	COP_EACH (const cop_queue_t, child, &parent->queue->children)
 		_add_wants(ledger, cop_queue_share(child, parent->pool),
 			   resource, &all);
-	rates = _rates(&all, parent->of[resource].guaranteed);
+	rates = cop_wants_rates(&all, parent->of[resource].guaranteed);
 	COP_EACH (const cop_queue_t, child, &parent->queue->children) {
 		cop_share_t *share = cop_queue_share(child, parent->pool);
 		cop_tres_share_t *tres_share = &share->of[resource];
-		wants_t own = { 0 };
+		cop_wants_t own = { 0 };
 
 		_add_wants(ledger, share, resource, &own);
 		tres_share->guaranteed =
-			fmin(_worth(&own, &rates), tres_share->max);
+			fmin(cop_wants_worth(&own, &rates), tres_share->max);
 	}
 }
 
@@ -163,6 +101,7 @@ extern void cop_shares_divide(cop_ledger_t *ledger)
 	COP_EACH (cop_pool_t, pool, &ledger->pools) {
 		cop_share_t *root = cop_queue_share(ledger->root, pool);
 
+		cop_tops_renew(ledger, pool);
 		if (!pool->stale)
 			continue;
 		for (int r = 0; r < ledger->resources; r++) {

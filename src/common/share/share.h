@@ -36,6 +36,14 @@ extern bool cop_share_under_ceiling(const cop_share_t *share,
 /* RET the ceiling that the queue would have, were its pool whole */
 extern double cop_share_top_ceiling(const cop_share_t *share, int resource);
 
+/*
+ * RET the greatest guarantee that the queue can come to have: with its pool
+ * whole, in the best of the Share windows that lie ahead, and for an
+ * auto-created leaf while it holds its LeafCapacity. It is as of the last
+ * cop_shares_divide().
+ */
+extern double cop_share_top_guarantee(const cop_share_t *share, int resource);
+
 /* Demand is a what-if in which every waiting job that could run has a claim. */
 static inline double cop_share_demand(const cop_share_t *share, int resource,
 				      const cop_whatif_t *demand)
