@@ -90,6 +90,13 @@ its size, where it stands in the order, the rule that stops it with the numbers
 and the line, and what would let it start. For a job that runs: whether it may
 be preempted. For one that was preempted: when, for whom and why.
 
+A job that a rule stops gets an estimated start. This supposes that each job runs
+to its time limit, and that those which wait ahead of it for the same rule go
+first. It is for an array's next task, and for all components of a heterogeneous
+job. The job may start sooner, as jobs end early; or later, for lack of nodes.
+Behind more than 1,000 jobs only the earliest time is told. No start is in sight
+behind a job with no time limit. A job that Slurm holds back gets no estimate.
+
 _JOB_ is 1234, 1234\_7 for a task of an array, or 1234+1 for a component of a
 heterogeneous job. The id of a whole array or heterogeneous job explains up to
 eight of its records, those that wait first. A job that has ended is known until
@@ -236,6 +243,9 @@ partition has *size*, its queue's *guaranteed*, *used*, *guest_used* and
 *own_used*, *standing*, *remedy* and *stopped_by*, which in
 *Mode=Report* is *would_stop*; there *never* says that the job is too large even
 alone. A waiting job has *constraints*, the options that keep it off some nodes.
+A partition may have an *estimate*; if all do, the job has the best of them. Its
+*outlook* is *start* or *later*, with *start* in seconds since 1970; or *endless*
+(a job in its way has no end), *far* (over a year) or *never*.
 
 *replay* and *report* print *kind*, *notes* and *runs*, one for each column. Times
 are seconds, and amounts are resource hours.

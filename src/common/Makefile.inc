@@ -42,6 +42,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/ledger/whatif.h \
 	src/common/limits/estimate.c \
 	src/common/limits/estimate.h \
+	src/common/limits/headroom.c \
+	src/common/limits/headroom.h \
 	src/common/limits/job.c \
 	src/common/limits/limits.c \
 	src/common/limits/limits.h \

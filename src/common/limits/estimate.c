@@ -1,76 +1,310 @@
-/* estimate.c - when the queues' rules will let a waiting job start */
+/*
+ * estimate.c - when the queues' rules will let a waiting job start
+ *
+ * The future is played on a copy of the use under the job's rules. The jobs
+ * there end one by one, and those ahead in line take what comes free, until
+ * there is room for this one.
+ */
 #include "src/common/limits/estimate.h"
 
+#include <stdlib.h>
+
+#include "src/common/limits/headroom.h"
 #include "src/common/policy/window.h"
 #include "src/common/util/memory.h"
 
-static bool _counts_in(const cop_job_t *job, const cop_usage_t *usage)
+/* These bound the work, which slurmctld does under its job lock. */
+#define MAX_AHEAD 1000 /* waiting jobs that are checked */
+#define MAX_STARTS 4000 /* of jobs, or of tasks that start together */
+
+/* A started job, or tasks that are supposed to have started */
+typedef struct {
+	time_t end;
+	const cop_job_t *started;
+	const cop_job_part_t *job_part;
+	double tasks;
+} holder_t;
+
+typedef struct {
+	cop_ledger_t *ledger;
+	const cop_job_t *job;
+	const cop_job_part_t *job_part;
+	cop_headroom_t headroom;
+	time_t when, horizon;
+
+	holder_t *holders; /* a heap, with the earliest end first */
+	size_t holder_count, holder_room;
+	bool endless; /* some holder is not in the heap, as it has no end */
+
+	cop_vec_t ahead; /* cop_job_t, in line */
+	bool more_ahead; /* than MAX_AHEAD */
+	size_t next; /* the first that has tasks left */
+	double next_started; /* of its tasks */
+	size_t starts;
+} future_t;
+
+static void _push(future_t *future, holder_t holder)
 {
-	const cop_queue_assoc_t *assoc = job->parts->assoc;
+	size_t at = future->holder_count;
 
-	COP_EACH (const cop_limit_usage_t, limit_usage,
-		  &assoc->limit_usages[COP_LIMIT_RUNNING])
-		if (&limit_usage->usage == usage)
-			return true;
-	for (const cop_share_t *up = assoc->share; up; up = up->parent)
-		if (&up->usage == usage)
-			return !job->reserved;
-	return false;
-}
-
-static int _compare_ends(const void *a, const void *b)
-{
-	time_t x = (*(cop_job_t *const *) a)->end;
-	time_t y = (*(cop_job_t *const *) b)->end;
-
-	return (x > y) - (x < y);
-}
-
-/* RET when enough of the jobs under the verdict's bound will have ended */
-static time_t _time_of_room(const cop_ledger_t *ledger,
-			    const cop_verdict_t *verdict)
-{
-	double used = verdict->used;
-	time_t when = ledger->now;
-	cop_vec_t jobs = { 0 };
-
-	if (cop_above(verdict->need, verdict->max))
-		return COP_UNLIMITED;
-	COP_EACH (cop_job_t, job, &ledger->running)
-		if (job->state == COP_RUNNING &&
-		    _counts_in(job, verdict->usage))
-			cop_vec_add(&jobs, job);
-	cop_vec_sort(&jobs, _compare_ends);
-	COP_EACH (const cop_job_t, job, &jobs) {
-		if (!cop_above(used + verdict->need, verdict->max))
-			break;
-		used -= job->alloc->total->of[verdict->resource];
-		when = job->end;
+	if (holder.job_part->time_limit == COP_NO_TIME_LIMIT &&
+	    !(holder.started && holder.started->leaving)) {
+		future->endless = true;
+		return;
 	}
-	cop_vec_free(&jobs, NULL);
-	return when;
+	if (future->holder_count++ == future->holder_room) {
+		future->holder_room = 2 * future->holder_count;
+		future->holders = cop_realloc(
+			future->holders, future->holder_room, sizeof(holder));
+	}
+	for (; at && future->holders[(at - 1) / 2].end > holder.end;
+	     at = (at - 1) / 2)
+		future->holders[at] = future->holders[(at - 1) / 2];
+	future->holders[at] = holder;
 }
 
-extern time_t cop_limits_estimate(const cop_ledger_t *ledger, cop_job_t *job,
-				  cop_job_part_t *job_part, time_t earliest)
+static holder_t _pop(future_t *future)
 {
-	cop_attempt_t attempt = { .job = job,
+	holder_t *heap = future->holders;
+	holder_t first = heap[0], last = heap[--future->holder_count];
+	size_t at = 0, child;
+
+	while ((child = 2 * at + 1) < future->holder_count) {
+		if (child + 1 < future->holder_count &&
+		    heap[child + 1].end < heap[child].end)
+			child++;
+		if (heap[child].end >= last.end)
+			break;
+		heap[at] = heap[child];
+		at = child;
+	}
+	heap[at] = last;
+	return first;
+}
+
+static void _push_tasks(future_t *future, const cop_job_part_t *job_part,
+			time_t start, double tasks)
+{
+	_push(future, (holder_t){ .end = start + job_part->time_limit,
 				  .job_part = job_part,
-				  .reserved = job->reserved };
-	time_t horizon = ledger->now + COP_ESTIMATE_HORIZON;
-	time_t start = COP_MAX(earliest, ledger->now);
+				  .tasks = tasks });
+}
+
+/* A claim is charged already. A suspended job's clock stands still. */
+static void _list_holders(future_t *future)
+{
+	const cop_ledger_t *ledger = future->ledger;
+
+	COP_EACH (const cop_job_t, job, &ledger->running) {
+		if (!cop_headroom_counts(&future->headroom, job->parts))
+			continue;
+		if (job->state == COP_SUSPENDED)
+			future->endless = true;
+		else
+			_push(future, (holder_t){ .end = job->end,
+						  .started = job,
+						  .job_part = job->parts });
+	}
+	COP_EACH (const cop_claim_t, claim, &ledger->claims)
+		if (cop_headroom_counts(&future->headroom, claim->job_part))
+			_push_tasks(future, claim->job_part,
+				    COP_MAX(claim->free_by, ledger->now), 1);
+}
+
+static double _ready_tasks(const cop_job_t *job)
+{
+	return (double) COP_MIN(job->ready, job->tasks) - cop_job_claims(job);
+}
+
+static bool _may_go_before(const future_t *future, const cop_job_t *other)
+{
+	if (!other->id || other->reserved || _ready_tasks(other) < 1 ||
+	    other->parts->stuck || other->parts->unreachable ||
+	    !cop_headroom_counts(&future->headroom, other->parts))
+		return false;
+	COP_EACH_HET_COMP (comp, other)
+		if (comp == future->job || !comp->ready)
+			return false;
+	return true;
+}
+
+/* A job that waits for something else takes no room when it comes free. */
+static bool _waits_for_the_same(const future_t *future, cop_job_t *other)
+{
 	cop_verdict_t verdict;
 
-	if (!cop_limits_check_task(ledger, &attempt, &verdict) &&
-	    verdict.usage) {
-		time_t room = _time_of_room(ledger, &verdict);
+	if (cop_limits_check_job(future->ledger, other, &verdict))
+		return false;
+	if (verdict.cause == COP_CAUSE_CLOSED)
+		return other->parts->assoc->queue ==
+		       future->job_part->assoc->queue;
+	return cop_headroom_has_usage(&future->headroom, verdict.usage) &&
+	       !cop_above(verdict.need, verdict.max);
+}
 
-		start = COP_MAX(start, room);
+static void _list_ahead(future_t *future)
+{
+	size_t checked = 0;
+
+	COP_EACH (cop_job_t, other, &future->ledger->waiting) {
+		if (other == future->job)
+			break;
+		if (!_may_go_before(future, other))
+			continue;
+		if (checked++ == MAX_AHEAD) {
+			future->more_ahead = future->ahead.count;
+			break;
+		}
+		if (_waits_for_the_same(future, other))
+			cop_vec_add(&future->ahead, other);
 	}
-	while (start < horizon &&
-	       !cop_limits_check_time(ledger, job_part, start, &verdict))
-		start = verdict.window ?
-				cop_window_at(verdict.window, start).changes :
-				horizon;
-	return job_part->barred ? horizon : COP_MIN(start, horizon);
+}
+
+static bool _check_time(const future_t *future, cop_verdict_t *verdict)
+{
+	COP_EACH_HET_COMP (comp, future->job)
+		if (!cop_limits_check_time(future->ledger,
+					   comp == future->job ?
+						   future->job_part :
+						   cop_headroom_part_of(comp),
+					   future->when, verdict))
+			return false;
+	return true;
+}
+
+/* RET false if State or a window shuts the job out up to the horizon */
+static bool _await_windows(future_t *future)
+{
+	cop_verdict_t verdict;
+
+	while (future->when < future->horizon && !_check_time(future, &verdict))
+		future->when = verdict.window ? cop_window_at(verdict.window,
+							      future->when)
+							.changes :
+						future->horizon;
+	return future->when < future->horizon;
+}
+
+static void _end_holders(future_t *future)
+{
+	while (future->holder_count && future->holders->end <= future->when) {
+		holder_t holder = _pop(future);
+
+		if (holder.started)
+			cop_headroom_release(&future->headroom, holder.started);
+		else
+			cop_headroom_charge(&future->headroom, holder.job_part,
+					    -holder.tasks);
+	}
+}
+
+static void _start_those_ahead(future_t *future)
+{
+	while (future->next < future->ahead.count) {
+		const cop_job_t *job = future->ahead.items[future->next];
+		double left = _ready_tasks(job) - future->next_started;
+		double tasks =
+			cop_headroom_fit(&future->headroom, job->parts, left);
+
+		if (tasks > 0) {
+			cop_headroom_charge(&future->headroom, job->parts,
+					    tasks);
+			_push_tasks(future, job->parts, future->when, tasks);
+			future->starts++;
+		}
+		future->next_started += tasks;
+		if (tasks < left)
+			return;
+		future->next++;
+		future->next_started = 0;
+	}
+}
+
+static cop_outlook_t _play(future_t *future)
+{
+	if (!cop_headroom_could_suffice(&future->headroom) ||
+	    !_await_windows(future))
+		return COP_OUTLOOK_NEVER;
+	_list_holders(future);
+	_list_ahead(future);
+	do {
+		_end_holders(future);
+		_start_those_ahead(future);
+		if (cop_headroom_suffices(&future->headroom))
+			break;
+		if (future->starts > MAX_STARTS)
+			return COP_OUTLOOK_LATER;
+		/* What else is charged, as for closed nodes, goes with them. */
+		if (!future->holder_count && !future->endless)
+			break;
+		if (!future->holder_count)
+			return COP_OUTLOOK_ENDLESS;
+		future->when = future->holders->end;
+	} while (_await_windows(future));
+	if (future->when >= future->horizon)
+		return COP_OUTLOOK_FAR;
+	return future->more_ahead ? COP_OUTLOOK_LATER : COP_OUTLOOK_START;
+}
+
+/* Takes a future that has only its first fields. */
+static cop_estimate_t _estimate(future_t future, const cop_verdict_t *verdict,
+				bool on_own_nodes)
+{
+	cop_estimate_t estimate;
+
+	cop_headroom_init(&future.headroom, future.ledger, future.job,
+			  future.job_part, verdict, on_own_nodes);
+	estimate.outlook = _play(&future);
+	estimate.start = estimate.outlook > COP_OUTLOOK_LATER ? future.horizon :
+								future.when;
+	estimate.behind_others = future.starts;
+	cop_headroom_fini(&future.headroom);
+	cop_vec_free(&future.ahead, NULL);
+	free(future.holders);
+	return estimate;
+}
+
+static bool _has_own_nodes(const cop_queue_assoc_t *assoc)
+{
+	const cop_queue_t *owner = assoc->queue->owner;
+
+	return owner &&
+	       cop_queue_share(owner, assoc->share->pool)->has_own_nodes;
+}
+
+extern cop_estimate_t cop_limits_estimate(cop_ledger_t *ledger, cop_job_t *job,
+					  cop_job_part_t *job_part,
+					  time_t earliest)
+{
+	future_t future = { .ledger = ledger,
+			    .job = job,
+			    .job_part = job_part,
+			    .when = COP_MAX(earliest, ledger->now),
+			    .horizon = ledger->now + COP_ESTIMATE_HORIZON };
+	cop_estimate_t never = { .outlook = COP_OUTLOOK_NEVER,
+				 .start = future.horizon };
+	cop_estimate_t pooled, own;
+	cop_verdict_t verdict;
+
+	if (cop_limits_check_part(ledger, job, job_part, &verdict) ||
+	    verdict.cause == COP_CAUSE_LICENSE)
+		return _await_windows(&future) ?
+			       (cop_estimate_t){ .start = future.when } :
+			       never;
+	if (verdict.cause == COP_CAUSE_BARRED ||
+	    verdict.cause == COP_CAUSE_JOB_SIZE)
+		return never;
+	pooled = _estimate(future, &verdict, false);
+	if (!_has_own_nodes(job_part->assoc))
+		return pooled;
+	own = _estimate(future, &verdict, true);
+	return cop_estimate_is_better(&own, &pooled) ? own : pooled;
+}
+
+extern bool cop_estimate_is_better(const cop_estimate_t *a,
+				   const cop_estimate_t *b)
+{
+	if (a->start != b->start)
+		return a->start < b->start;
+	return a->outlook < b->outlook;
 }

@@ -7,12 +7,35 @@
 /* What is further off than this is not told apart from never. */
 #define COP_ESTIMATE_HORIZON (365 * 86400L)
 
+typedef enum {
+	COP_OUTLOOK_OPEN, /* no rule stops the job now */
+	COP_OUTLOOK_START,
+	COP_OUTLOOK_LATER, /* not before start: too many jobs are ahead of it */
+	/* With these no start is in sight. */
+	COP_OUTLOOK_ENDLESS, /* a job in its way has no end */
+	COP_OUTLOOK_FAR, /* past the horizon */
+	COP_OUTLOOK_NEVER, /* the job, a rule or the pool has to change */
+} cop_outlook_t;
+
+typedef struct {
+	cop_outlook_t outlook;
+	time_t start; /* the horizon if none is in sight */
+	bool behind_others; /* waiting jobs go before it under its rules */
+} cop_estimate_t;
+
 /*
- * Supposes that running jobs last until their time limits, and that no other
- * starts. Of several limits that stop the job, only the first is waited out.
- * RET a time from earliest on; COP_ESTIMATE_HORIZON from now if there is none
+ * Supposes that each job lasts until its time limit, that none is preempted,
+ * and that no others start but those that wait ahead of this one for one of its
+ * rules. It is for the next task of an array, and for all components of a
+ * heterogeneous job. Whether nodes are free then is not asked.
+ * RET an estimate whose start is not before earliest
  */
-extern time_t cop_limits_estimate(const cop_ledger_t *ledger, cop_job_t *job,
-				  cop_job_part_t *job_part, time_t earliest);
+extern cop_estimate_t cop_limits_estimate(cop_ledger_t *ledger, cop_job_t *job,
+					  cop_job_part_t *job_part,
+					  time_t earliest);
+
+/* RET whether a gives the earlier start, or else the better hope of one */
+extern bool cop_estimate_is_better(const cop_estimate_t *a,
+				   const cop_estimate_t *b);
 
 #endif

@@ -10,6 +10,8 @@ src_common_report_libreport_la_SOURCES = \
 	src/common/report/json.c \
 	src/common/report/json.h \
 	src/common/report/limits.c \
+	src/common/report/outlook.c \
+	src/common/report/outlook.h \
 	src/common/report/period.c \
 	src/common/report/period.h \
 	src/common/report/plan.c \
@@ -49,3 +51,8 @@ check_PROGRAMS += testsuite/unit/report_test
 testsuite_unit_report_test_SOURCES = testsuite/unit/report_test.c
 testsuite_unit_report_test_CPPFLAGS = $(REPORT_TEST_CPPFLAGS)
 testsuite_unit_report_test_LDADD = $(REPORT_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/estimate_test
+testsuite_unit_estimate_test_SOURCES = testsuite/unit/estimate_test.c
+testsuite_unit_estimate_test_CPPFLAGS = $(REPORT_TEST_CPPFLAGS)
+testsuite_unit_estimate_test_LDADD = $(REPORT_LA) $(SIM_TEST_LIBS)

@@ -1,11 +1,10 @@
 /* remedy.c - what would let a waiting job start */
 #include "src/common/report/remedy.h"
 
-#include "src/common/conf/format.h"
 #include "src/common/order/order.h"
 #include "src/common/util/memory.h"
 
-static cop_formatted_t _moment(time_t when)
+extern cop_formatted_t cop_moment_text(time_t when)
 {
 	cop_formatted_t result = { "?" };
 	struct tm local;
@@ -25,7 +24,7 @@ static char *_wait_for_window(const cop_window_t *window,
 		return cop_format("%s never %s; an admin has to change it",
 				  window->name, verb);
 	return cop_format("wait until %s %s, at %s", window->name, verb,
-			  _moment(state.changes).text);
+			  cop_moment_text(state.changes).text);
 }
 
 static char *_for_window(const cop_ledger_t *ledger,
@@ -43,7 +42,7 @@ static char *_for_window(const cop_ledger_t *ledger,
 	return cop_format("lower its time limit below %s, or wait: %s %s at %s",
 			  cop_format_duration(left).text, window->name,
 			  state.open ? "ends" : "begins",
-			  _moment(state.changes).text);
+			  cop_moment_text(state.changes).text);
 }
 
 /* RET whether the job would fit the rule, were all nodes of its pool there */
@@ -139,18 +138,21 @@ static char *_for_claim(const cop_ledger_t *ledger,
 	time_t due = claimant->since + ledger->policy->reclaim_after;
 
 	if (claimant->claims && !claimant->claims->free_since)
-		return cop_format("wait: its room should be free by %s",
-				  _moment(claimant->claims->free_by).text);
+		return cop_format(
+			"wait: its room should be free by %s",
+			cop_moment_text(claimant->claims->free_by).text);
 	if (claimant->claims)
 		return cop_strdup(
 			"wait: it starts in the scheduler's next pass");
 	if (claimant->obstacle)
 		return cop_format(
 			"wait for other jobs to end; its claim is tried again at %s",
-			_moment(COP_MAX(claimant->next_try, ledger->now)).text);
+			cop_moment_text(
+				COP_MAX(claimant->next_try, ledger->now))
+				.text);
 	return cop_format(
 		"wait: unless room comes free, it may preempt from %s",
-		_moment(COP_MAX(due, ledger->now)).text);
+		cop_moment_text(COP_MAX(due, ledger->now)).text);
 }
 
 extern char *cop_remedy_for_room(const cop_order_t *order, const cop_job_t *job,

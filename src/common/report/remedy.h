@@ -2,7 +2,11 @@
 #ifndef COP_REMEDY_H
 #define COP_REMEDY_H
 
+#include "src/common/conf/format.h"
 #include "src/common/order/order.h"
+
+/* In local time, as Slurm writes it */
+extern cop_formatted_t cop_moment_text(time_t when);
 
 /* RET a new string, for a job that a rule stops in that partition */
 extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,

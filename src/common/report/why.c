@@ -6,6 +6,7 @@
 #include "src/common/limits/reason.h"
 #include "src/common/order/order.h"
 #include "src/common/order/wait.h"
+#include "src/common/report/outlook.h"
 #include "src/common/report/remedy.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
@@ -16,6 +17,10 @@ typedef struct {
 	cop_job_t *job;
 	bool shares;
 	bool preempts;
+
+	/* The best of the partitions that have an estimate, and their number */
+	cop_estimate_t best;
+	size_t estimates;
 } inquiry_t;
 
 static const char *_waiting_standing(const cop_order_t *order,
@@ -138,7 +143,27 @@ static void _write_verdict(const cop_ledger_t *ledger,
 	cop_json_number(entry, "max", verdict->max);
 }
 
-static void _write_wait(const inquiry_t *inquiry, cop_job_part_t *job_part,
+/* There is none for a job that Slurm holds back too. */
+static void _write_estimate(inquiry_t *inquiry, cop_job_part_t *job_part,
+			    json_object *entry)
+{
+	cop_job_t *job = inquiry->job;
+	cop_estimate_t estimate;
+
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->state == COP_WAITING && !comp->ready)
+			return;
+	estimate = cop_limits_estimate(inquiry->order->ledger, job, job_part,
+				       job->requeue_wait ? job->since : 0);
+	if (estimate.outlook == COP_OUTLOOK_OPEN)
+		return;
+	cop_outlook_write(job, &estimate, entry);
+	if (!inquiry->estimates++ ||
+	    cop_estimate_is_better(&estimate, &inquiry->best))
+		inquiry->best = estimate;
+}
+
+static void _write_wait(inquiry_t *inquiry, cop_job_part_t *job_part,
 			json_object *entry)
 {
 	const cop_order_t *order = inquiry->order;
@@ -161,6 +186,7 @@ static void _write_wait(const inquiry_t *inquiry, cop_job_part_t *job_part,
 			cop_json_take(entry, "remedy",
 				      cop_remedy_for_verdict(ledger, job_part,
 							     &verdict));
+			_write_estimate(inquiry, job_part, entry);
 			return;
 		}
 	}
@@ -169,7 +195,7 @@ static void _write_wait(const inquiry_t *inquiry, cop_job_part_t *job_part,
 		cop_remedy_for_room(order, job, job_part, inquiry->preempts));
 }
 
-static void _write_job_part(const inquiry_t *inquiry, cop_job_part_t *job_part,
+static void _write_job_part(inquiry_t *inquiry, cop_job_part_t *job_part,
 			    json_object *entry)
 {
 	const cop_ledger_t *ledger = inquiry->ledger;
@@ -191,12 +217,18 @@ static void _write_job_part(const inquiry_t *inquiry, cop_job_part_t *job_part,
 extern void cop_why_job(const cop_order_t *order, cop_job_t *job, bool shares,
 			bool preempts, json_object *entry)
 {
-	inquiry_t inquiry = { order, order->ledger, job, shares, preempts };
+	inquiry_t inquiry = { .order = order,
+			      .ledger = order->ledger,
+			      .job = job,
+			      .shares = shares,
+			      .preempts = preempts };
 	json_object *partitions = cop_json_array(entry, "partitions");
 
 	for (size_t i = 0; i < job->part_count; i++)
 		_write_job_part(&inquiry, &job->parts[i],
 				cop_json_object(partitions, NULL));
+	if (inquiry.estimates == job->part_count)
+		cop_outlook_write(job, &inquiry.best, entry);
 	if (cop_job_is_owed(order, job))
 		cop_why_claim(order->ledger, job,
 			      cop_json_object(entry, "claim"));

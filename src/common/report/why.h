@@ -8,8 +8,8 @@
 
 /*
  * Adds to entry "partitions", each with the job's size and standing there, the
- * rule that stops it and the remedy; and "claim" if it has one. Leaves the
- * ledger as it was.
+ * rule that stops it, the remedy and the estimated start; "estimate" if each
+ * partition has one; and "claim" if it has one. Leaves the ledger as it was.
  * IN shares - whether to show its queue's guarantee and use
  * IN preempts - whether claims are carried out
  */

@@ -88,16 +88,16 @@ extern char *cop_forecast_rule(cop_ledger_t *ledger, cop_job_t *job)
 	return _rule_text(ledger, "", &verdict);
 }
 
-extern time_t cop_forecast_start(const cop_ledger_t *ledger, cop_job_t *job,
+extern time_t cop_forecast_start(cop_ledger_t *ledger, cop_job_t *job,
 				 time_t earliest)
 {
 	time_t start = COP_UNLIMITED;
 
 	for (size_t i = 0; i < job->part_count; i++) {
-		time_t there = cop_limits_estimate(ledger, job, &job->parts[i],
-						   earliest);
+		cop_estimate_t there = cop_limits_estimate(
+			ledger, job, &job->parts[i], earliest);
 
-		start = COP_MIN(start, there);
+		start = COP_MIN(start, there.start);
 	}
 	return start;
 }

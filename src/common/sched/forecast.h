@@ -27,7 +27,7 @@ extern char *cop_forecast_rule(cop_ledger_t *ledger, cop_job_t *job);
  * RET the first time, from earliest on, at which the rules let the job start in
  * some partition
  */
-extern time_t cop_forecast_start(const cop_ledger_t *ledger, cop_job_t *job,
+extern time_t cop_forecast_start(cop_ledger_t *ledger, cop_job_t *job,
 				 time_t earliest);
 
 #endif

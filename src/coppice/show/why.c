@@ -18,6 +18,7 @@
 #define STOPPED "  Stopped by: "
 #define REPORTED "  Would stop: "
 #define REMEDY "  To start:   "
+#define ESTIMATE "  Estimate:   "
 #define CLAIM "  Claim:      "
 #define PREEMPTED "  Preempted:  "
 
@@ -102,6 +103,8 @@ static void _print_partition(json_object *partition, bool waits)
 	_print_rule(STOPPED, cop_json_get(partition, "stopped_by"));
 	_print_rule(REPORTED, cop_json_get(partition, "would_stop"));
 	cop_say(REMEDY, "%s", cop_json_get_text(partition, "remedy"));
+	cop_say(ESTIMATE, "%s",
+		cop_json_get_text(cop_json_get(partition, "estimate"), "text"));
 }
 
 static void _print_job(json_object *job)

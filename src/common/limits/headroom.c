@@ -1,0 +1,281 @@
+/* headroom.c - the rules on amounts that bind a waiting job, as a list */
+#include "src/common/limits/headroom.h"
+
+#include <stdlib.h>
+
+#include "src/common/share/share.h"
+#include "src/common/util/memory.h"
+
+/* Components that meet the same rule add up there. */
+static void _add_rule(cop_headroom_t *headroom, cop_headroom_rule_t rule)
+{
+	cop_headroom_rule_t *copy;
+
+	COP_EACH (cop_headroom_rule_t, known, &headroom->rules) {
+		if (known->usage == rule.usage &&
+		    known->resource == rule.resource &&
+		    known->max == rule.max) {
+			known->need += rule.need;
+			return;
+		}
+	}
+	copy = cop_calloc(1, sizeof(*copy));
+	*copy = rule;
+	copy->used = cop_usage_held(rule.usage, rule.resource, NULL);
+	cop_vec_add(&headroom->rules, copy);
+}
+
+static void _add_limits(cop_headroom_t *headroom,
+			const cop_job_part_t *job_part)
+{
+	COP_EACH (const cop_bound_t, bound,
+		  &job_part->assoc->bounds[COP_LIMIT_RUNNING])
+		COP_EACH_BIT (r, bound->resources & job_part->tres->has)
+			_add_rule(headroom,
+				  (cop_headroom_rule_t){
+					  .kind = COP_UNDER_LIMIT,
+					  .usage = &bound->limit_usage->usage,
+					  .resource = r,
+					  .need = job_part->tres->of[r],
+					  .max = cop_bound_max(bound, r),
+				  });
+}
+
+static void _add_share(cop_headroom_t *headroom, const cop_share_t *share,
+		       int resource, double need, double max)
+{
+	_add_rule(headroom, (cop_headroom_rule_t){ .kind = COP_UNDER_SHARE,
+						   .usage = &share->usage,
+						   .share = share,
+						   .resource = resource,
+						   .need = need,
+						   .max = max });
+}
+
+static void _add_shares(cop_headroom_t *headroom,
+			const cop_job_part_t *job_part)
+{
+	const cop_share_t *leaf = job_part->assoc->share;
+	int64_t borrow_time = leaf->queue->conf->borrow_max_time;
+	cop_tres_t rest;
+	const cop_tres_t *tres = cop_beyond_own_nodes(
+		job_part->assoc, job_part->tres, NULL, &rest);
+
+	if (job_part->time_limit > borrow_time)
+		COP_EACH_BIT (r, cop_share_judged(leaf, tres))
+			_add_share(headroom, leaf, r, tres->of[r],
+				   leaf->of[r].guaranteed);
+	for (const cop_share_t *up = leaf; up; up = up->parent)
+		COP_EACH_BIT (r, up->capped & tres->has)
+			_add_share(headroom, up, r, tres->of[r],
+				   up->of[r].ceiling);
+}
+
+/* Jobs may share a node, so only CPUs and the like run out. */
+static void _add_own_nodes(cop_headroom_t *headroom,
+			   const cop_job_part_t *job_part)
+{
+	const cop_queue_t *owner = job_part->assoc->queue->owner;
+	cop_mask_t others =
+		owner->licenses | COP_BIT(COP_JOBS) | COP_BIT(COP_NODE);
+
+	COP_EACH_BIT (r, job_part->tres->has & ~others)
+		_add_rule(headroom, (cop_headroom_rule_t){
+					    .kind = COP_UNDER_OWN_NODES,
+					    .usage = &owner->own_use,
+					    .share = job_part->assoc->share,
+					    .resource = r,
+					    .need = job_part->tres->of[r],
+					    .max = owner->own_total->of[r],
+				    });
+}
+
+/*
+ * A job that may share its nodes needs no more of them than are in use, unless
+ * it has been refused for that. A refusal also tells the job's real size.
+ */
+static void _correct_needs(cop_headroom_t *headroom,
+			   const cop_job_part_t *job_part,
+			   const cop_verdict_t *verdict)
+{
+	COP_EACH (cop_headroom_rule_t, rule, &headroom->rules) {
+		if (rule->usage == verdict->usage &&
+		    rule->resource == verdict->resource)
+			rule->need = fmax(rule->need, verdict->need);
+		else if (rule->resource == COP_NODE &&
+			 rule->usage->counts_nodes && !job_part->whole_nodes)
+			rule->need = fmax(rule->need - rule->used, 0);
+	}
+}
+
+static bool _counts(const cop_headroom_rule_t *rule,
+		    const cop_job_part_t *job_part)
+{
+	const cop_queue_assoc_t *assoc = job_part->assoc;
+
+	if (rule->kind == COP_UNDER_OWN_NODES)
+		return assoc->queue->owner == rule->share->queue->owner;
+	if (rule->kind == COP_UNDER_SHARE)
+		return assoc->share->pool == rule->share->pool &&
+		       cop_queue_within(assoc->queue, rule->share->queue);
+	COP_EACH (const cop_limit_usage_t, limit_usage,
+		  &assoc->limit_usages[COP_LIMIT_RUNNING])
+		if (&limit_usage->usage == rule->usage)
+			return true;
+	return false;
+}
+
+static bool _counts_nodes_of(const cop_headroom_rule_t *rule,
+			     cop_ownership_t ownership)
+{
+	if (rule->kind == COP_UNDER_LIMIT)
+		return true;
+	if (rule->kind == COP_UNDER_OWN_NODES)
+		return ownership == COP_OWN;
+	return ownership != COP_OWN && ownership != COP_RESERVED;
+}
+
+static bool _is_last_on_node(const cop_headroom_rule_t *rule,
+			     const cop_job_t *job, const cop_node_t *node)
+{
+	COP_EACH_NODE_JOB (entry, node) {
+		const cop_job_t *other = entry->job;
+
+		if ((other->end > job->end ||
+		     (other->end == job->end && other->id > job->id)) &&
+		    _counts(rule, other->parts))
+			return false;
+	}
+	return true;
+}
+
+/* A node that several of the rule's jobs share is freed by the last of them. */
+static double _nodes_freed(const cop_ledger_t *ledger,
+			   const cop_headroom_rule_t *rule,
+			   const cop_job_t *job)
+{
+	double nodes = 0;
+
+	for (uint32_t i = 0; i < job->alloc->count; i++) {
+		const cop_node_alloc_t *on = &job->alloc->node_allocs[i];
+
+		nodes += _counts_nodes_of(rule, on->ownership) &&
+			 _is_last_on_node(rule, job,
+					  &ledger->cluster.nodes[on->node]);
+	}
+	return nodes;
+}
+
+static double _freed(const cop_ledger_t *ledger,
+		     const cop_headroom_rule_t *rule, const cop_job_t *job)
+{
+	double amount = 0;
+
+	if (rule->resource == COP_NODE && rule->usage->counts_nodes)
+		return _nodes_freed(ledger, rule, job);
+	if (rule->kind == COP_UNDER_LIMIT)
+		return job->alloc->total->of[rule->resource];
+	for (int ownership = 0; ownership < COP_OWNERSHIPS; ownership++)
+		if (job->alloc->on[ownership] &&
+		    _counts_nodes_of(rule, ownership))
+			amount += job->alloc->on[ownership]->of[rule->resource];
+	return amount;
+}
+
+extern void cop_headroom_init(cop_headroom_t *headroom,
+			      const cop_ledger_t *ledger, const cop_job_t *job,
+			      const cop_job_part_t *job_part,
+			      const cop_verdict_t *verdict, bool on_own_nodes)
+{
+	*headroom = (cop_headroom_t){ .ledger = ledger };
+	COP_EACH_HET_COMP (comp, job) {
+		const cop_job_part_t *part =
+			comp == job ? job_part : cop_headroom_part_of(comp);
+
+		if (comp->state != COP_WAITING)
+			continue;
+		_add_limits(headroom, part);
+		if (comp->reserved)
+			continue;
+		if (on_own_nodes && part->assoc->queue->owner)
+			_add_own_nodes(headroom, part);
+		else
+			_add_shares(headroom, part);
+	}
+	_correct_needs(headroom, job_part, verdict);
+}
+
+extern void cop_headroom_fini(cop_headroom_t *headroom)
+{
+	cop_vec_free(&headroom->rules, free);
+}
+
+extern bool cop_headroom_suffices(const cop_headroom_t *headroom)
+{
+	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)
+		if (cop_above(rule->used + rule->need, rule->max))
+			return false;
+	return true;
+}
+
+extern bool cop_headroom_could_suffice(const cop_headroom_t *headroom)
+{
+	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)
+		if (cop_above(rule->need, rule->max))
+			return false;
+	return true;
+}
+
+extern bool cop_headroom_has_usage(const cop_headroom_t *headroom,
+				   const cop_usage_t *usage)
+{
+	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)
+		if (rule->usage == usage)
+			return true;
+	return false;
+}
+
+extern bool cop_headroom_counts(const cop_headroom_t *headroom,
+				const cop_job_part_t *job_part)
+{
+	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)
+		if (_counts(rule, job_part))
+			return true;
+	return false;
+}
+
+extern double cop_headroom_fit(const cop_headroom_t *headroom,
+			       const cop_job_part_t *job_part, double tasks)
+{
+	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)
+		if (job_part->tres->of[rule->resource] > 0 &&
+		    _counts(rule, job_part))
+			tasks = cop_fewer(tasks, rule->max - rule->used,
+					  job_part->tres->of[rule->resource]);
+	return tasks;
+}
+
+extern void cop_headroom_charge(cop_headroom_t *headroom,
+				const cop_job_part_t *job_part, double tasks)
+{
+	COP_EACH (cop_headroom_rule_t, rule, &headroom->rules)
+		if (_counts(rule, job_part))
+			rule->used +=
+				tasks * job_part->tres->of[rule->resource];
+}
+
+extern void cop_headroom_release(cop_headroom_t *headroom, const cop_job_t *job)
+{
+	COP_EACH (cop_headroom_rule_t, rule, &headroom->rules)
+		if ((rule->kind == COP_UNDER_LIMIT || !job->reserved) &&
+		    _counts(rule, job->parts))
+			rule->used -= _freed(headroom->ledger, rule, job);
+}
+
+extern const cop_job_part_t *cop_headroom_part_of(const cop_job_t *comp)
+{
+	for (size_t i = 0; i < comp->part_count; i++)
+		if (!comp->parts[i].barred)
+			return &comp->parts[i];
+	return comp->parts;
+}
