@@ -23,6 +23,7 @@ run_some_jobs() {
 	array=$(submit bob --array=2)
 	pair=$(as_user bob sbatch --parsable --output=/dev/null \
 		--wrap 'exec sleep infinity' -n1 : -n2)
+	as_user carol srun true
 	wait_for_state "$plain" RUNNING
 	wait_for_state "${array}_2" RUNNING
 	wait_for_state $((pair + 1)) RUNNING
@@ -38,7 +39,7 @@ run_some_jobs() {
 	wait_for is_listed "$waiting"
 	scancel "$waiting"
 	scancel "$plain" "$pair" "${array}_2"
-	wait_for has_nothing_running 6
+	wait_for has_nothing_running 7
 }
 
 @test "sacct gives the same history when it is asked, as text and as JSON" {
@@ -59,6 +60,8 @@ run_some_jobs() {
 	grep -E 'limit=420 n[12]@[0-9-]+! n[12]@[0-9-]+$' <<<"$asked"
 	assert_contains "$asked" "${array}_2 user=bob"
 	assert_contains "$asked" "$pair+1 with=$pair+0 user=bob"
+	assert_equal "$(grep interactive=1 <<<"$asked" | grep -o 'user=\w*')" \
+		user=carol
 	assert_contains "$asked" '4: never started'
 
 	for form in --parsable2 --parsable --json; do

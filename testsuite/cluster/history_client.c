@@ -20,7 +20,7 @@ int main(int argc, char **argv)
 		history = cop_history_read(stdin, NULL, &error);
 	else
 		history = cop_history_ask_sacct(time(NULL) - 3600,
-						time(NULL) + 60, &error);
+						time(NULL) + 60, true, &error);
 	if (!history) {
 		fprintf(stderr, "%s\n", error);
 		free(error);

@@ -26,6 +26,8 @@ static void _print_job(FILE *out, const cop_past_job_t *job, time_t origin)
 	_text(out, "constraints", job->constraints);
 	_text(out, "reservation", job->reservation);
 	_text(out, "comment", job->comment);
+	_number(out, "interactive",
+		job->submitted == COP_SUBMITTED_INTERACTIVE);
 	_number(out, "nodes", job->nodes);
 	_number(out, "cpus", job->cpus);
 	_number(out, "mem", (long long) job->mem);

@@ -34,6 +34,15 @@ static const case_t forms[] = {
 	  "2 cpus=1 submit=6 time=9\n3 cpus=1 submit=7 time=9\n"
 	  "1 cpus=1 submit=5 held=15 time=9\n" },
 	{ LEAST "\n", "" },
+	{ LEAST "|SubmitLine\n1|5|9|1|/usr/bin/srun --pty /bin/sbatch\n"
+		"2|5|9|1|sbatch --wrap srun a|b\n3|5|9|1|salloc\n4|5|9|1|\n",
+	  "1 interactive=1 cpus=1 submit=5 time=9\n2 cpus=1 submit=5 time=9\n"
+	  "3 interactive=1 cpus=1 submit=5 time=9\n4 cpus=1 submit=5 time=9\n" },
+	{ LEAST
+	  "\n1|5|9|1\n1.0|5|9|1\n2+0|5|9|1\n2+0.batch|5|9|1\n2+1|5|9|1\n2+1.0|5|9|1\n"
+	  "4_1|5|9|1\n",
+	  "1 interactive=1 cpus=1 submit=5 time=9\n2+0 cpus=1 submit=5 time=9\n"
+	  "2+1 with=2+0 cpus=1 submit=5 time=9\n4_1 cpus=1 submit=5 time=9\n" },
 };
 
 static const case_t free_text[] = {
@@ -368,7 +377,7 @@ static char *_ask(const char *script)
 		close(fd);
 	}
 	setenv("PATH", folder, 1);
-	history = cop_history_ask_sacct(1000000, 2000000, &error);
+	history = cop_history_ask_sacct(1000000, 2000000, false, &error);
 	unlink(path);
 	rmdir(folder);
 	free(path);

@@ -15,7 +15,7 @@
 #define FORMAT                                                                 \
 	"--format=JobID,User,Group,Account,QOS,Partition,Reservation,State,"   \
 	"Submit,Eligible,Start,End,ElapsedRaw,TimelimitRaw,ReqTRES,AllocTRES," \
-	"NodeList,Licenses,Constraints,AdminComment,Comment"
+	"NodeList,Licenses,Constraints,%sAdminComment,Comment"
 
 /* The user's own settings for sacct are left out. */
 static void _make_environment(cop_vec_t *variables)
@@ -30,12 +30,14 @@ static void _make_environment(cop_vec_t *variables)
 }
 
 /* RET 0, or the number of an error */
-static int _spawn(time_t start, time_t end, int out, int err, pid_t *pid)
+static int _spawn(time_t start, time_t end, bool submit_lines, int out, int err,
+		  pid_t *pid)
 {
 	char *from = cop_format("--starttime=uts%lld", (long long) start);
 	char *to = cop_format("--endtime=uts%lld", (long long) end);
+	char *format = cop_format(FORMAT, submit_lines ? "SubmitLine," : "");
 	/* Constraints and comments often have |, and hardly ever this. */
-	char delimiter[] = "--delimiter=\x1f", format[] = FORMAT;
+	char delimiter[] = "--delimiter=\x1f";
 	char *argv[] = { "sacct",	 "--allusers", "--allocations",
 			 "--duplicates", "--local",    "--noconvert",
 			 "--parsable2",	 delimiter,    format,
@@ -52,6 +54,7 @@ static int _spawn(time_t start, time_t end, int out, int err, pid_t *pid)
 			  (char **) variables.items);
 	posix_spawn_file_actions_destroy(&actions);
 	cop_vec_free(&variables, NULL);
+	free(format);
 	free(from);
 	free(to);
 	return rc;
@@ -137,7 +140,7 @@ static cop_history_t *_collect(pid_t pid, int out, int err, char **error)
 }
 
 extern cop_history_t *cop_history_ask_sacct(time_t start, time_t end,
-					    char **error)
+					    bool submit_lines, char **error)
 {
 	int err = memfd_create("sacct", MFD_CLOEXEC), out[2], rc;
 	cop_history_t *history = NULL;
@@ -148,7 +151,7 @@ extern cop_history_t *cop_history_ask_sacct(time_t start, time_t end,
 	if (err < 0 || pipe2(out, O_CLOEXEC) < 0) {
 		rc = errno;
 	} else {
-		rc = _spawn(start, end, out[1], err, &pid);
+		rc = _spawn(start, end, submit_lines, out[1], err, &pid);
 		close(out[1]);
 		if (rc)
 			close(out[0]);

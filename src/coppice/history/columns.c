@@ -55,7 +55,7 @@ static const struct {
 	{ "StdIn", COP_CELL_UNUSED, COP_FORM_TEXT },
 	{ "StdOut", COP_CELL_UNUSED, COP_FORM_TEXT },
 	{ "Submit", COP_CELL_SUBMIT, COP_FORM_TIME },
-	{ "SubmitLine", COP_CELL_UNUSED, COP_FORM_TEXT },
+	{ "SubmitLine", COP_CELL_SUBMIT_LINE, COP_FORM_TEXT },
 	{ "Suspended", COP_CELL_UNUSED, COP_FORM_AMOUNT },
 	{ "SystemComment", COP_CELL_UNUSED, COP_FORM_TEXT },
 	{ "SystemCPU", COP_CELL_UNUSED, COP_FORM_AMOUNT },

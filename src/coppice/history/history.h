@@ -28,6 +28,12 @@ typedef struct cop_past_run {
 	struct cop_past_run *next; /* the job's next run */
 } cop_past_run_t;
 
+typedef enum {
+	COP_SUBMITTED_SOMEHOW, /* the history does not tell */
+	COP_SUBMITTED_BATCH,
+	COP_SUBMITTED_INTERACTIVE,
+} cop_submitted_t;
+
 /*
  * One job, array task or heterogeneous component, with all its rows merged.
  * Equal text is one string, so pointers may be compared. Text that the history
@@ -39,6 +45,7 @@ typedef struct cop_past_job {
 	const char *queue; /* from coppice:queue= in AdminComment */
 	const char *partitions; /* with commas */
 	const char *constraints, *reservation;
+	cop_submitted_t submitted;
 
 	/* The job's size in all. It has a CPU at least. */
 	uint32_t nodes; /* 0 if any number will do */
@@ -86,9 +93,12 @@ typedef struct {
 extern cop_history_t *cop_history_read(FILE *stream, const char *fields,
 				       char **error);
 
-/* As cop_history_read(), from sacct: all users' jobs between those times */
+/*
+ * As cop_history_read(), from sacct: all users' jobs between those times.
+ * IN submit_lines - also fetch these, which are long, to tell interactive jobs
+ */
 extern cop_history_t *cop_history_ask_sacct(time_t start, time_t end,
-					    char **error);
+					    bool submit_lines, char **error);
 
 /* Counts one more for that cause. Copies cause and example. */
 extern void cop_omissions_add(cop_vec_t *omissions, const char *cause,

@@ -33,6 +33,7 @@ static const struct {
 	{ COP_CELL_PARTITION, "partition", NULL },
 	{ COP_CELL_QOS, "qos", NULL },
 	{ COP_CELL_RESERVATION, "reservation", "name" },
+	{ COP_CELL_SUBMIT_LINE, "submit_line", NULL },
 	{ COP_CELL_UID, "association", "user" },
 	{ COP_CELL_USER, "user", NULL },
 }, numbers[] = {

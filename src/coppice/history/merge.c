@@ -266,9 +266,12 @@ static void _link_components(const cop_vec_t *jobs)
 		leader->job.eligible =
 			COP_MAX(leader->job.eligible, row->job.eligible);
 	}
-	COP_EACH (cop_past_job_t, job, &components)
-		if (job->leader)
-			job->eligible = job->leader->eligible;
+	COP_EACH (cop_past_job_t, job, &components) {
+		if (!job->leader)
+			continue;
+		job->eligible = job->leader->eligible;
+		job->submitted = job->leader->submitted;
+	}
 	cop_vec_free(&components, NULL);
 }
 

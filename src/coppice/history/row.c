@@ -172,6 +172,39 @@ static const char *_read_queue(cop_history_t *history, const char *comment)
 	return queue;
 }
 
+/* Only a batch job can be an array. A line of scrontab has no SubmitLine. */
+static cop_submitted_t _read_submitted(const cop_past_id_t *id,
+				       const char *line)
+{
+	char *command = cop_format("%.*s", (int) strcspn(line, " "), line);
+	const char *name = basename(command);
+	cop_submitted_t submitted = COP_SUBMITTED_SOMEHOW;
+
+	if (id->kind == COP_ID_TASK || !strcmp(name, "sbatch"))
+		submitted = COP_SUBMITTED_BATCH;
+	else if (!strcmp(name, "srun") || !strcmp(name, "salloc"))
+		submitted = COP_SUBMITTED_INTERACTIVE;
+	free(command);
+	return submitted;
+}
+
+/* sacct lists a job's steps right after it. A script has a step of its own. */
+static void _note_step(cop_history_reader_t *reader, const char *id)
+{
+	const cop_vec_t *rows = &reader->history->rows;
+	cop_row_t *last = rows->count ? rows->items[rows->count - 1] : NULL;
+	size_t length = last ? strlen(last->job.id) : 0;
+
+	reader->steps++;
+	if (!last || strncmp(id, last->job.id, length) != 0 ||
+	    id[length] != '.')
+		return;
+	if (!strcmp(id + length, ".batch"))
+		last->job.submitted = COP_SUBMITTED_BATCH;
+	else if (!last->job.submitted)
+		last->job.submitted = COP_SUBMITTED_INTERACTIVE;
+}
+
 static void _read_names(cop_history_t *history, const cop_cells_t *cells,
 			cop_row_t *row)
 {
@@ -191,6 +224,7 @@ static void _read_names(cop_history_t *history, const cop_cells_t *cells,
 		cop_history_intern(history, at[COP_CELL_CONSTRAINTS]);
 	job->reservation =
 		cop_history_intern(history, at[COP_CELL_RESERVATION]);
+	job->submitted = _read_submitted(&row->id, at[COP_CELL_SUBMIT_LINE]);
 	row->run.nodes = cop_history_intern(history, at[COP_CELL_NODE_LIST]);
 	row->cluster = cop_history_intern(history, at[COP_CELL_CLUSTER]);
 }
@@ -235,7 +269,7 @@ extern void cop_history_add_cells(cop_history_reader_t *reader,
 	if (!cop_sacct_id(id, &row.id))
 		cop_history_reject(reader, "JobID is not a job id");
 	else if (row.id.kind == COP_ID_STEP)
-		reader->steps++;
+		_note_step(reader, id);
 	else if (row.state == COP_ROW_REVOKED)
 		reader->tally[COP_TALLY_REVOKED]++;
 	else if ((fault = _read_row(reader, cells, &row)))

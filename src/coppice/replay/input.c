@@ -27,8 +27,8 @@ static int _read_history(cop_replay_t *replay,
 				       sources->start :
 				       end - (time_t) DEFAULT_DAYS * 24 * 3600;
 
-		if (!(replay->history =
-			      cop_history_ask_sacct(start, end, &error)))
+		if (!(replay->history = cop_history_ask_sacct(
+			      start, end, sources->submit_lines, &error)))
 			cop_complain("%s", error);
 	} else if (!(file = strcmp(path, "-") != 0 ? fopen(path, "re") :
 						     stdin)) {

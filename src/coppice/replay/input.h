@@ -8,6 +8,7 @@ typedef struct {
 	const char *history; /* a path, "-", or NULL to ask sacct */
 	const char *fields, *cluster; /* NULL if not given */
 	time_t start, end; /* 0 if not given */
+	bool submit_lines; /* as for cop_history_ask_sacct() */
 } cop_replay_sources_t;
 
 /* RET 0, or -1 after a complaint */
