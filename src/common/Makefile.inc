@@ -3,6 +3,8 @@
 noinst_LTLIBRARIES += src/common/libcommon.la
 src_common_libcommon_la_SOURCES = \
 	src/common/admit/admit.h \
+	src/common/admit/class.c \
+	src/common/admit/class.h \
 	src/common/admit/router.c \
 	src/common/admit/rules.c \
 	src/common/cluster/cluster.c \
@@ -58,6 +60,10 @@ src_common_libcommon_la_SOURCES = \
 	src/common/order/rank.c \
 	src/common/order/rivals.c \
 	src/common/order/rivals.h \
+	src/common/order/standing.c \
+	src/common/order/standing.h \
+	src/common/order/turns.c \
+	src/common/order/turns.h \
 	src/common/order/wait.c \
 	src/common/order/wait.h \
 	src/common/policy/hosts.c \

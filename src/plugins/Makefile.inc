@@ -101,6 +101,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/sync/policy.h \
 	src/plugins/host/sync/refresh.c \
 	src/plugins/host/sync/refresh.h \
+	src/plugins/host/sync/standing.c \
+	src/plugins/host/sync/standing.h \
 	src/plugins/host/sync/state.c \
 	src/plugins/host/sync/state.h \
 	src/plugins/host/sync/sync.c \

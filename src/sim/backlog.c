@@ -11,7 +11,7 @@
 
 #define MIN_IN_LINE 2 /* of each owner */
 
-/* One user in one queue and list of partitions */
+/* One user in one queue, class and list of partitions */
 struct cop_sim_owner {
 	size_t waiting, in_line;
 	cop_sim_job_t *first, *last; /* set aside; some may have ended */
@@ -34,9 +34,10 @@ static cop_sim_owner_t *_find_owner(cop_sim_t *sim, const cop_sim_job_t *job)
 	/* These rules may stop a long job for good, and not a short one. */
 	bool time_counts = sim->policy->windows.count ||
 			   queue->borrow_max_time != COP_UNLIMITED;
-	char *key = cop_format("%s\n%s\n%s\n%u", spec->user,
+	char *key = cop_format("%s\n%s\n%s\n%d\n%u", spec->user,
 			       job->queue ? job->queue : "",
 			       spec->partitions ? spec->partitions : "",
+			       job->record->parts->given_class,
 			       time_counts ? spec->time_limit : 0);
 	cop_sim_owner_t *owner = cop_map_get_name(&sim->backlog.owners, key);
 

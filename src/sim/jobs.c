@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/common/admit/class.h"
+#include "src/common/order/standing.h"
 #include "src/common/sched/pass.h"
 #include "src/sim/internal.h"
 
@@ -135,6 +137,14 @@ extern void cop_sim_enter(cop_sim_t *sim, cop_sim_job_t *job,
 			&descs[i]);
 	if (alloc && job->state == COP_RUNNING)
 		descs->tres = *alloc->total;
+	if (alloc) {
+		descs->job_class = job->job_class;
+		cop_class_keep(queue, descs);
+	} else {
+		cop_sim_give_class(sim, job, queue, descs);
+	}
+	if (job->record)
+		desc.standing = job->record->standing;
 	_count_alloc(sim, job, -1);
 	job->record = cop_job_set(sim->ledger, &desc);
 	_count_alloc(sim, job, 1);
@@ -170,12 +180,16 @@ extern void cop_sim_update(cop_sim_t *sim, cop_sim_job_t *job)
 	record->ready = waits && !spec->held ? spec->tasks : 0;
 	record->priority = spec->priority;
 	record->earlier_run = job->earlier_run;
+	record->preemptions = job->preemptions;
+	record->checkpoint = spec->checkpoint;
 	record->signal_lead = spec->signal_lead;
 	record->since = job->since;
 	if (!waits)
 		cop_job_set_end(sim->ledger, record,
 				job->killed_at ? COP_MIN(end, job->killed_at) :
 						 end);
+	else
+		cop_class_settle(sim->ledger, record);
 	cop_job_set_tasks(sim->ledger, record, spec->tasks);
 	cop_job_touch(sim->ledger, record);
 
@@ -196,11 +210,13 @@ extern cop_sim_job_t *cop_sim_start(cop_sim_t *sim, cop_sim_job_t *job,
 	cop_pass_note_start(sim->sched, job->record, job_part, task->id, alloc);
 	task->partition = cop_map_get_name(&sim->partition_names,
 					   job_part->assoc->partition->name);
+	task->job_class = job_part->job_class;
 	task->state = COP_RUNNING;
 	task->started = true;
 	task->since = sim->now;
 	sim->pools_vary |= task->spec.reserved;
 	cop_sim_enter(sim, task, queue, alloc);
+	cop_standing_give(sim->sched->order, task->record);
 	cop_sim_backlog_remove(sim, task);
 	if (task != job)
 		cop_sim_update(sim, job);

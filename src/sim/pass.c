@@ -15,8 +15,10 @@ static void _sort_turns(const cop_sim_t *sim, const cop_sim_turn_t *turns,
 			cop_sort_list_t *list)
 {
 	const cop_sched_t *sched = sim->sched;
+	bool by_place = sim->conf.priority.basic ||
+			(sched->enforcing && sched->order->by_place);
 
-	for (size_t i = 0; !sim->conf.priority.basic && i < list->count; i++)
+	for (size_t i = 0; !by_place && i < list->count; i++)
 		list->at[i].key = (uint64_t) ~turns[i].job->spec.priority
 					  << 32 |
 				  (uint32_t) turns[i].job->submitted;

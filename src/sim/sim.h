@@ -50,13 +50,15 @@ typedef struct {
 	uint32_t default_time; /* what its partition gives it for none, or 0 */
 	uint32_t signal_lead;
 	bool no_requeue, held;
+	bool interactive; /* it has no batch script */
 	bool exempt; /* from preemption, by a rule of Slurm's */
 
 	uint32_t run_time; /* 0 if it runs until something ends it */
 	uint32_t lingers; /* as a victim, after its grace */
 	uint32_t epilog;
 	uint32_t overrun; /* how far past time_limit it is let run */
-	uint32_t checkpoint; /* it saves its work this often; 0 for never */
+	/* It saves its work this often, or as its comment says; 0 for never. */
+	uint32_t checkpoint;
 
 	const void *tag; /* the caller's own */
 } cop_sim_spec_t;
@@ -76,6 +78,8 @@ typedef struct cop_sim_job {
 	bool started; /* now or before */
 	struct cop_sim_job *leader; /* NULL but in a later component */
 	const char *partition; /* of its last run */
+
+	cop_class_t job_class; /* of its last run */
 
 	time_t submitted; /* as in Slurm, anew with each requeue */
 	time_t since; /* when it started, or else when it may start */

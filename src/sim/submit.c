@@ -1,6 +1,7 @@
 /* submit.c - have the core choose a job's queue, or refuse the job */
 #include <stdlib.h>
 
+#include "src/common/admit/class.h"
 #include "src/common/share/share.h"
 #include "src/sim/internal.h"
 
@@ -27,13 +28,17 @@ static void _open(sim_submission_t *submission, const cop_sim_t *sim,
 {
 	const cop_sim_spec_t *spec = &job->spec;
 	const char *keys[] = { spec->user, spec->group, spec->account,
-			       spec->qos };
+			       spec->qos,
+			       [COP_INTERACTIVE] =
+				       spec->interactive ? COP_YES : COP_NO };
 	cop_submission_t *core = &submission->core;
 
 	*submission = (sim_submission_t){ .sim = sim, .job = job };
 	*core = (cop_submission_t){
 		.names = { spec->user, spec->group, spec->account },
 		.named = spec->queue,
+		.comment = spec->comment,
+		.has_reservation = spec->reserved,
 		.tasks = spec->tasks,
 		.part_descs =
 			cop_calloc(job->part_count, sizeof(cop_part_desc_t)),
@@ -92,6 +97,8 @@ static char *_read_options(cop_sim_t *sim, cop_sim_job_t *job)
 	spec->max_nodes = COP_MAX(spec->max_nodes, spec->nodes);
 	spec->cpus = COP_MAX(spec->cpus, 1);
 	spec->tasks = COP_MAX(spec->tasks, 1);
+	if (cop_comment_checkpoint(spec->comment))
+		spec->checkpoint = cop_comment_checkpoint(spec->comment);
 
 	cop_sim_split(spec->partitions ? spec->partitions :
 					 sim->default_partition,
@@ -173,6 +180,22 @@ extern void cop_sim_join(cop_sim_t *sim, cop_sim_job_t *leader,
 	cop_sim_update(sim, comp);
 	cop_ledger_touch(sim->ledger);
 	cop_sim_wake(sim);
+}
+
+extern void cop_sim_give_class(const cop_sim_t *sim, const cop_sim_job_t *job,
+			       const cop_queue_t *queue, cop_part_desc_t *descs)
+{
+	sim_submission_t submission;
+
+	if (!sim->policy->classes.count && !job->spec.comment)
+		return;
+	_open(&submission, sim, job);
+	cop_class_give(sim->policy, queue, &submission.core);
+	for (size_t i = 0; i < job->part_count; i++) {
+		descs[i].job_class = submission.core.part_descs[i].job_class;
+		descs[i].insists = submission.core.part_descs[i].insists;
+	}
+	_close(&submission);
 }
 
 extern bool cop_sim_lets_in(const cop_sim_t *sim, const cop_sim_job_t *job,

@@ -116,7 +116,8 @@ QueueName=guest Users=* Capacity=100%'
 	wait_for_log "coppice: would preempt JobId=$guest .* for JobId=$owner "
 	assert_harmless "$owner"
 	assert_equal "$(grep -c 'would preempt' "$CLUSTER_LOG")" 1
-	assert_equal "$(job_field "$guest" Admin_Comment)" coppice:queue=guest
+	assert_equal "$(job_field "$guest" Admin_Comment)" \
+		"coppice:queue=guest coppice:standing=borrowed"
 }
 
 @test "beside preempt/partition_prio it reports, and the site's rule still acts" {

@@ -48,8 +48,8 @@ turn_on_reports() {
 	wait_for prints 5 count_jobs -t RUNNING
 
 	turn_on_reports
-	assert_equal "$(job_field "${early}_1" Admin_Comment)" \
-		coppice:queue=others
+	assert_contains "$(job_field "${early}_1" Admin_Comment)" \
+		"coppice:queue=others coppice:standing="
 	wait_for_state "$(submit bob --exclusive)" RUNNING
 	held=$(submit bob)
 	wait_for_log "would hold JobId=$held: QueueUserLimit"

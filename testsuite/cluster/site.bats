@@ -40,10 +40,11 @@ QueueName=guest Users=*'
 	owner=$(submit alice --exclusive)
 	wait_to_start "$owner"
 	end_job "$owner"
-	wait_for prints coppice:queue=owner sacct_field "$owner" AdminComment
+	wait_for prints "coppice:queue=owner coppice:standing=guaranteed" \
+		sacct_field "$owner" AdminComment
 	wait_for prints PREEMPTED sacct_field "$victim" State
 	assert_contains "$(sacct_field "$victim" AdminComment)" \
-		"coppice:queue=guest coppice:preempted=for:$owner,queue:owner,"
+		"coppice:standing=borrowed coppice:preempted=for:$owner,queue:owner,"
 }
 
 write_job_submit_lua() {
@@ -68,7 +69,7 @@ QueueName=rest Users=*'
 		write_job_submit_lua
 		cluster_boot
 		refute submit alice -J banned
-		assert_equal "$(job_field "$(submit alice -J moved)" Admin_Comment)" \
+		assert_contains "$(job_field "$(submit alice -J moved)" Admin_Comment)" \
 			'seen coppice:queue=lab'
 		goes_to rest alice
 	done

@@ -17,7 +17,8 @@ QueueName=guest Users=* Capacity=25%'
 	wait_for_state "$behind" RUNNING
 	wait_for_reason "$second" \
 		'QueueUserLimit: user alice may run jobs=1 (coppice.conf:1)'
-	assert_equal "$(job_field "$first" Admin_Comment)" coppice:queue=default
+	wait_for prints "coppice:queue=default coppice:standing=guaranteed" \
+		job_field "$first" Admin_Comment
 	end_job "$first"
 	wait_for_state "$second" RUNNING
 }

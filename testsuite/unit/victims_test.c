@@ -169,13 +169,14 @@ static bool _is_less(price_t a, price_t b)
 }
 
 /* RET the best of all sets that are allowed at that depth, or 0 */
-static unsigned _best_set(bool to_target, bool loosely)
+static unsigned _best_set(bool to_target, bool loosely, unsigned spared)
 {
 	bool allowed[1U << MAX_SMALL] = { true };
 	unsigned best = 0;
 
 	for (unsigned set = 1; set < 1U << (claimant->id - 1); set++) {
-		if (best && !_is_less(_price(set), _price(best)))
+		if ((set & spared) ||
+		    (best && !_is_less(_price(set), _price(best))))
 			continue;
 		COP_EACH_BIT (last, set) {
 			unsigned before = set & ~(1U << last);
@@ -228,21 +229,37 @@ static unsigned _reclaim_small(void)
 	return set;
 }
 
+static unsigned _guaranteed_jobs(void)
+{
+	unsigned set = 0;
+
+	for (size_t i = 0; i + 1 < claimant->id; i++)
+		if (_job(i)->record->standing == COP_STANDING_GUARANTEED)
+			set |= 1U << i;
+	return set;
+}
+
 /*
+ * Guaranteed jobs go only where no set of borrowed ones would do.
  * Once the selector has refused what the model saw room in, the core takes the
  * claimant to lack all that it asks for. Its set is the best of either reading.
  */
 static bool _check_small(int seed)
 {
-	unsigned best[2][2], set;
+	unsigned best[2][2], set, guaranteed = _guaranteed_jobs();
+	unsigned mixed = _best_set(false, false, 0);
 	bool matched = false, any = false;
 
 	for (int i = 0; i < 4; i++)
 		best[i / 2][i % 2] =
 			i / 2 && !one_with(claimant) && !claimant->spec.spread ?
 				0 :
-				_best_set(!(i % 2), i / 2);
+				_best_set(!(i % 2), i / 2, guaranteed);
 	set = _reclaim_small();
+	if (!best[0][1] && (set & guaranteed))
+		return true;
+	ck_assert_msg(set || !mixed, "case %d: nobody, and not %x", seed,
+		      mixed);
 	for (int loosely = 0; loosely < 2; loosely++) {
 		unsigned wanted = _prefer(best[loosely][0], best[loosely][1]);
 

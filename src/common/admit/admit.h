@@ -26,6 +26,8 @@ typedef struct {
 	cop_vec_t keys[COP_PARTITION];
 
 	const char *named; /* the queue that the job asks for, or NULL */
+	const char *comment; /* or NULL */
+	bool has_reservation;
 	const char *prefer; /* the queue to keep if possible, or NULL */
 	uint32_t tasks;
 

@@ -74,10 +74,15 @@ static void _note_names(cop_router_t *router, const cop_policy_t *policy)
 	for (cop_key_t key = 0; key < COP_ENTITIES; key++) {
 		COP_EACH (const cop_match_t, match, &policy->matches)
 			router->listed[key] |= match->keys[key].names.count > 0;
+		COP_EACH (const cop_class_conf_t, line, &policy->classes)
+			router->listed[key] |=
+				line->match.keys[key].names.count > 0;
 		COP_EACH (const cop_queue_conf_t, conf, &policy->queues) {
 			router->listed[key] |= conf->allow[key].names.count ||
 					       conf->deny[key].names.count;
-			router->counted[key] |= conf->auto_create == key;
+			router->counted[key] |=
+				conf->auto_create == key ||
+				(key == COP_USER && conf->user_share);
 		}
 		COP_EACH (const cop_limit_t, limit, &policy->limits)
 			router->counted[key] |= limit->entity == key;

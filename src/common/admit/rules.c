@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "src/common/admit/admit.h"
+#include "src/common/admit/class.h"
 #include "src/common/conf/format.h"
 #include "src/common/limits/reason.h"
 #include "src/common/share/share.h"
@@ -273,6 +273,10 @@ extern char *cop_admit_entry(cop_ledger_t *ledger, cop_queue_t *queue,
 
 	if (submission->accepted)
 		return NULL;
+	*kind = COP_REFUSED_SIZE;
+	if (holds_jobs &&
+	    (refusal = cop_class_admit(ledger, queue, submission)))
+		return refusal;
 	if (!self || (holds_jobs && self->parts->home->queue != queue)) {
 		*kind = COP_REFUSED_STATE;
 		if ((refusal = _check_state(queue)))

@@ -3,6 +3,7 @@
 src_common_libcommon_la_SOURCES += \
 	src/common/conf/amounts.c \
 	src/common/conf/capacity.c \
+	src/common/conf/class.c \
 	src/common/conf/conf.c \
 	src/common/conf/conf.h \
 	src/common/conf/copy.c \

@@ -23,6 +23,7 @@ const cop_line_spec_t *const cop_line_specs[COP_LINE_KINDS] = {
 	[COP_LINE_GLOBAL] = &cop_global_spec,
 	[COP_LINE_QUEUE] = &cop_queue_spec,
 	[COP_LINE_MATCH] = &cop_match_spec,
+	[COP_LINE_CLASS] = &cop_class_spec,
 	[COP_LINE_SHARE] = &cop_share_spec,
 	[COP_LINE_LIMIT] = &cop_limit_spec,
 	[COP_LINE_POOL] = &cop_pool_spec,
@@ -146,7 +147,9 @@ static const char *_line_that_takes(const char *key)
 	for (int kind = COP_LINE_QUEUE; kind < COP_LINE_KINDS; kind++) {
 		const cop_line_spec_t *spec = cop_line_specs[kind];
 
-		if (_find_key(spec, spec->key_count, key) >= 0)
+		/* All that a Class line takes is more usual on other lines. */
+		if (kind != COP_LINE_CLASS &&
+		    _find_key(spec, spec->key_count, key) >= 0)
 			return spec->keys[0].name;
 	}
 	return NULL;

@@ -12,6 +12,19 @@ static const cop_key_spec_t keys[] = {
 	COP_MATCH_ROWS(offsetof(match_draft_t, match.keys)),
 };
 
+extern int cop_field_interactive(const cop_word_t *word)
+{
+	cop_word_t answer = *word;
+	bool yes;
+
+	answer.field = &yes;
+	if (cop_field_yes_no(&answer) < 0)
+		return -1;
+	answer.field = word->field;
+	answer.text = cop_reader_strdup(word->reader, yes ? COP_YES : COP_NO);
+	return cop_field_names(&answer);
+}
+
 static void _finish(cop_reader_t *reader, void *draft)
 {
 	match_draft_t *line = draft;
@@ -20,7 +33,7 @@ static void _finish(cop_reader_t *reader, void *draft)
 	if (cop_draft_lacks(draft, COP_KEY_RANGE(1, COP_MATCH_KEYS)))
 		cop_reader_error(
 			reader, line->draft.origin,
-			"Match needs Users, Groups, Accounts, QOS, WCKeys or Partitions");
+			"Match needs Users, Groups, Accounts, QOS, WCKeys, Interactive or Partitions");
 	cop_vec_add(&reader->policy->matches, &line->match);
 }
 

@@ -8,7 +8,7 @@
 #include "src/common/conf/value.h"
 
 #define MAX_FULL_NAME 255
-#define MAX_BACKFILL_DEPTH 1000000000
+#define MAX_COUNT 1000000000
 
 #define AT(member) offsetof(cop_queue_draft_t, member)
 
@@ -106,6 +106,11 @@ static int _parse_state(const cop_word_t *word)
 	return cop_field_choice(word, cop_state_words);
 }
 
+static int _parse_user_share(const cop_word_t *word)
+{
+	return cop_field_choice(word, cop_user_share_words);
+}
+
 static int _parse_auto_create(const cop_word_t *word)
 {
 	static const char *const words[] = { "User", "Group", "Account", NULL };
@@ -177,12 +182,12 @@ static int _parse_hosts(const cop_word_t *word)
 	return 0;
 }
 
-static int _parse_depth(const cop_word_t *word)
+static int _parse_count(const cop_word_t *word)
 {
 	*(int64_t *) word->field = COP_UNLIMITED;
 	if (cop_value_is_unlimited(word->text))
 		return 0;
-	return cop_value_integer(word->text, 0, MAX_BACKFILL_DEPTH, word->field,
+	return cop_value_integer(word->text, 0, MAX_COUNT, word->field,
 				 word->err);
 }
 
@@ -216,7 +221,7 @@ static const cop_key_spec_t keys[COP_Q_KEYS] = {
 	[COP_Q_NODE_GROUPS] =
 		{ "NodeGroups", cop_field_name_list, AT(conf.node_groups) },
 	[COP_Q_BACKFILL_DEPTH] =
-		{ "BackfillDepth", _parse_depth, AT(conf.backfill_depth) },
+		{ "BackfillDepth", _parse_count, AT(conf.backfill_depth) },
 	[COP_Q_PULL_FROM] = { "PullFrom", cop_field_queue, AT(pull_from) },
 	[COP_Q_DISABLE_PREEMPTION] =
 		{ "DisablePreemption", cop_field_yes_no, AT(conf.disable_preemption) },
@@ -230,6 +235,12 @@ static const cop_key_spec_t keys[COP_Q_KEYS] = {
 		{ "PreemptExemptTime", cop_field_duration, AT(conf.exempt_time) },
 	[COP_Q_BORROW_MAX_TIME] =
 		{ "BorrowMaxTime", _parse_borrow_time, AT(conf.borrow_max_time) },
+	[COP_Q_MAX_PREEMPTIONS] =
+		{ "MaxPreemptions", _parse_count, AT(conf.max_preemptions) },
+	[COP_Q_USER_SHARE] =
+		{ "UserShare", _parse_user_share, AT(conf.user_share) },
+	[COP_Q_PREEMPT_WITHIN] =
+		{ "PreemptWithin", cop_field_yes_no, AT(conf.preempt_within) },
 };
 /* clang-format on */
 

@@ -40,6 +40,9 @@ enum {
 	COP_Q_MAX_GRACE_TIME,
 	COP_Q_EXEMPT_TIME,
 	COP_Q_BORROW_MAX_TIME,
+	COP_Q_MAX_PREEMPTIONS,
+	COP_Q_USER_SHARE,
+	COP_Q_PREEMPT_WITHIN,
 	COP_Q_KEYS
 };
 
@@ -70,6 +73,8 @@ enum {
 	  (offset) + COP_QOS * sizeof(cop_names_t) },                          \
 	{ "WCKeys", cop_field_lower_names,                                     \
 	  (offset) + COP_WCKEY * sizeof(cop_names_t) },                        \
+	{ "Interactive", cop_field_interactive,                                \
+	  (offset) + COP_INTERACTIVE * sizeof(cop_names_t) },                  \
 	{ "Partitions", cop_field_names,                                       \
 	  (offset) + COP_PARTITION * sizeof(cop_names_t) }
 /* clang-format on */
@@ -108,6 +113,10 @@ extern void cop_queue_refuse_keys(cop_reader_t *reader,
 				  const cop_queue_draft_t *queue,
 				  cop_mask_t bits, cop_origin_t origin,
 				  const char *why);
+
+/* match.c */
+
+extern cop_parser_t cop_field_interactive; /* cop_names_t */
 
 /* tree.c */
 

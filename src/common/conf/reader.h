@@ -24,6 +24,7 @@ typedef enum {
 	COP_LINE_GLOBAL,
 	COP_LINE_QUEUE,
 	COP_LINE_MATCH,
+	COP_LINE_CLASS,
 	COP_LINE_SHARE,
 	COP_LINE_LIMIT,
 	COP_LINE_POOL,
@@ -182,7 +183,8 @@ extern cop_parser_t cop_field_resources; /* cop_mask_t */
 /* The kinds of line, a file each */
 
 extern const cop_line_spec_t cop_global_spec, cop_queue_spec, cop_match_spec,
-	cop_share_spec, cop_limit_spec, cop_pool_spec, cop_window_spec;
+	cop_class_spec, cop_share_spec, cop_limit_spec, cop_pool_spec,
+	cop_window_spec;
 
 /* global.c */
 

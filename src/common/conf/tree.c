@@ -27,6 +27,7 @@ extern void cop_queues_add_implicit(cop_reader_t *reader)
 	reader->root->conf.capacities[COP_MAX_CAPACITY] = whole;
 	reader->root->conf.backfill_depth = COP_UNLIMITED;
 	reader->root->conf.borrow_max_time = COP_UNLIMITED;
+	reader->root->conf.max_preemptions = COP_UNLIMITED;
 	cop_global_set_graces(reader, &reader->root->conf);
 	if (reader->drafts[COP_LINE_QUEUE].count)
 		return;
@@ -167,6 +168,9 @@ static void _inherit(cop_queue_conf_t *queue, const cop_queue_conf_t *parent)
 	INHERIT(COP_Q_GRACE_TIME, grace_time);
 	INHERIT(COP_Q_MAX_GRACE_TIME, max_grace_time);
 	INHERIT(COP_Q_EXEMPT_TIME, exempt_time);
+	INHERIT(COP_Q_MAX_PREEMPTIONS, max_preemptions);
+	INHERIT(COP_Q_USER_SHARE, user_share);
+	INHERIT(COP_Q_PREEMPT_WITHIN, preempt_within);
 #undef INHERIT
 }
 

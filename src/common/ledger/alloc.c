@@ -41,6 +41,7 @@ static void _keep_sums(cop_ledger_t *ledger, cop_alloc_t *alloc,
 	cop_tres_set(&total, COP_JOBS, 1);
 	COP_EACH_BIT (r, extra->has & ledger->licenses) {
 		cop_tres_set(&total, r, extra->of[r]);
+		cop_tres_set(&sums[COP_SPARE], r, extra->of[r]);
 		cop_tres_set(&sums[COP_SHARED], r, extra->of[r]);
 	}
 	alloc->total = cop_tres_keep(&ledger->tres_table, &total);
@@ -106,6 +107,16 @@ extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc)
 	_keep_sums(ledger, alloc, &total);
 }
 
+extern void cop_alloc_make_spare(cop_ledger_t *ledger, cop_alloc_t *alloc)
+{
+	for (; alloc; alloc = alloc->closed) {
+		for (uint32_t i = 0; i < alloc->count; i++)
+			if (alloc->node_allocs[i].ownership != COP_RESERVED)
+				alloc->node_allocs[i].ownership = COP_SPARE;
+		cop_alloc_recount(ledger, alloc);
+	}
+}
+
 extern void cop_alloc_close(cop_ledger_t *ledger, cop_alloc_t *alloc,
 			    cop_mask_t resources)
 {
@@ -168,26 +179,61 @@ extern void cop_alloc_charge_limits(const cop_alloc_t *alloc,
 	}
 }
 
+/* A guest's use counts for ceilings alone, and so does an idle job's. */
+static void _charge_visitor(const cop_alloc_t *alloc, cop_share_t *share,
+			    cop_counter_t counter, int sign,
+			    cop_whatif_t *whatif)
+{
+	const cop_tres_t *foreign = alloc->on[COP_FOREIGN];
+	const cop_tres_t *spare = alloc->on[COP_SPARE];
+
+	if (foreign && counter != COP_LEAVING)
+		cop_usage_add(&share->usage,
+			      counter == COP_USED ? COP_GUEST : counter,
+			      foreign, sign, whatif);
+	if (spare && counter == COP_USED)
+		cop_usage_add(&share->usage, COP_GUEST, spare, sign, whatif);
+	if (spare)
+		cop_usage_add(&share->idle, counter, spare, sign, whatif);
+}
+
+static void _charge_shared(const cop_alloc_t *alloc, cop_usage_t *usage,
+			   cop_counter_t counter, int sign,
+			   cop_whatif_t *whatif)
+{
+	if (!alloc->on[COP_SHARED])
+		return;
+	cop_usage_add(usage, counter, alloc->on[COP_SHARED], sign, whatif);
+	if (counter == COP_USED && usage->counts_nodes)
+		_count_nodes(alloc, usage, true, sign);
+}
+
 extern void cop_alloc_charge_shares(const cop_alloc_t *alloc,
 				    const cop_queue_assoc_t *assoc,
 				    cop_counter_t counter, int sign,
 				    cop_whatif_t *whatif)
 {
-	const cop_tres_t *const *on = alloc->on;
+	const cop_tres_t *own = alloc->on[COP_OWN];
+	cop_member_t *member = assoc->member;
 
-	if (on[COP_OWN])
-		cop_usage_add(&assoc->queue->owner->own_use, counter,
-			      on[COP_OWN], sign, whatif);
+	if (own)
+		cop_usage_add(&assoc->queue->owner->own_use, counter, own, sign,
+			      whatif);
+	if (own && member && counter == COP_USED)
+		cop_usage_add(&member->usage, COP_GUEST, own, sign, whatif);
+	if (member)
+		_charge_shared(alloc, &member->usage, counter, sign, whatif);
 	for (cop_share_t *share = assoc->share; share; share = share->parent) {
-		cop_usage_t *usage = &share->usage;
-
-		if (on[COP_FOREIGN] && counter == COP_USED)
-			cop_usage_add(usage, COP_GUEST, on[COP_FOREIGN], sign,
-				      whatif);
-		if (!on[COP_SHARED])
-			continue;
-		cop_usage_add(usage, counter, on[COP_SHARED], sign, whatif);
-		if (counter == COP_USED && usage->counts_nodes)
-			_count_nodes(alloc, usage, true, sign);
+		_charge_visitor(alloc, share, counter, sign, whatif);
+		_charge_shared(alloc, &share->usage, counter, sign, whatif);
 	}
+}
+
+extern void cop_alloc_charge_assured(const cop_alloc_t *alloc,
+				     const cop_queue_assoc_t *assoc,
+				     cop_counter_t counter, int sign,
+				     cop_whatif_t *whatif)
+{
+	for (cop_share_t *share = assoc->share; share; share = share->parent)
+		_charge_shared(alloc, &share->assured, counter, sign, whatif);
 }

@@ -10,6 +10,7 @@ typedef enum {
 	COP_OWN,
 	COP_FOREIGN,
 	COP_RESERVED, /* by the job's reservation: counts only for limits */
+	COP_SPARE, /* held by an idle job, whoever owns the node */
 	COP_OWNERSHIPS
 } cop_ownership_t;
 
@@ -48,6 +49,9 @@ extern cop_alloc_t *cop_alloc_create(cop_ledger_t *ledger,
 
 /* Call it after setting the ownership of some nodes to COP_RESERVED. */
 extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc);
+
+/* Makes the allocation an idle job's: all but its reserved nodes are spare. */
+extern void cop_alloc_make_spare(cop_ledger_t *ledger, cop_alloc_t *alloc);
 
 /*
  * Call it last: the job keeps other jobs from all that its nodes have of these
@@ -93,5 +97,11 @@ extern void cop_alloc_charge_shares(const cop_alloc_t *alloc,
 				    const cop_queue_assoc_t *assoc,
 				    cop_counter_t counter, int sign,
 				    cop_whatif_t *whatif);
+
+/* The same for what those shares have under jobs of guaranteed standing */
+extern void cop_alloc_charge_assured(const cop_alloc_t *alloc,
+				     const cop_queue_assoc_t *assoc,
+				     cop_counter_t counter, int sign,
+				     cop_whatif_t *whatif);
 
 #endif

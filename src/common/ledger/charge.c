@@ -55,6 +55,21 @@ extern void cop_job_charge_leaving(const cop_job_t *job, int sign,
 					whatif);
 }
 
+/* The going of a guaranteed job may let borrowed ones be promoted. */
+static void _charge_standing(cop_ledger_t *ledger, const cop_job_t *job,
+			     int sign)
+{
+	const cop_queue_assoc_t *assoc = job->parts->assoc;
+
+	if (job->standing == COP_STANDING_IDLE)
+		ledger->idle_jobs += sign;
+	if (job->standing != COP_STANDING_GUARANTEED || job->reserved)
+		return;
+	cop_alloc_charge_assured(job->alloc, assoc, COP_USED, sign, NULL);
+	if (sign < 0 && cop_share_has_borrowed(assoc->share))
+		assoc->share->opened = ledger->standing_due = true;
+}
+
 extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 {
 	const cop_queue_assoc_t *assoc = job->parts->assoc;
@@ -74,6 +89,7 @@ extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 	if (!job->reserved)
 		cop_alloc_charge_shares(job->alloc, assoc, COP_USED, sign,
 					NULL);
+	_charge_standing(ledger, job, sign);
 	cop_usage_add(&ledger->license_use, COP_USED, job->alloc->total, sign,
 		      NULL);
 	cop_job_enter_nodes(ledger, job, sign);

@@ -93,7 +93,8 @@ static void _add_alloc(audit_t *audit, const cop_usage_t *usage,
 		}
 	}
 	entry->of[COP_JOBS][counter] += ownership == ANY_OWNERSHIP;
-	if (any && (ownership == ANY_OWNERSHIP || ownership == COP_SHARED))
+	if (any && (ownership == ANY_OWNERSHIP || ownership == COP_SHARED ||
+		    ownership == COP_SPARE))
 		COP_EACH_BIT (r, audit->ledger->licenses)
 			entry->of[r][counter] += alloc->total->of[r];
 }
@@ -114,14 +115,33 @@ static void _add_to_shares(audit_t *audit, const cop_queue_assoc_t *assoc,
 
 	if (owner)
 		_add_alloc(audit, &owner->own_use, counter, alloc, COP_OWN);
+	if (assoc->member)
+		_add_alloc(audit, &assoc->member->usage, counter, alloc,
+			   COP_SHARED);
+	if (assoc->member && counter == COP_USED)
+		_add_alloc(audit, &assoc->member->usage, COP_GUEST, alloc,
+			   COP_OWN);
 	for (const cop_queue_t *up = assoc->queue; up; up = up->parent) {
-		const cop_usage_t *usage =
-			&cop_queue_share(up, assoc->partition->pool)->usage;
+		const cop_share_t *share =
+			cop_queue_share(up, assoc->partition->pool);
+		const cop_usage_t *usage = &share->usage;
 
 		_add_alloc(audit, usage, counter, alloc, COP_SHARED);
-		if (counter == COP_USED)
-			_add_alloc(audit, usage, COP_GUEST, alloc, COP_FOREIGN);
+		_add_alloc(audit, &share->idle, counter, alloc, COP_SPARE);
+		if (counter == COP_CLAIMED)
+			_add_alloc(audit, usage, counter, alloc, COP_FOREIGN);
+		if (counter != COP_USED)
+			continue;
+		_add_alloc(audit, usage, COP_GUEST, alloc, COP_FOREIGN);
+		_add_alloc(audit, usage, COP_GUEST, alloc, COP_SPARE);
 	}
+}
+
+static void _add_to_assured(audit_t *audit, const cop_queue_assoc_t *assoc,
+			    cop_counter_t counter, const cop_alloc_t *alloc)
+{
+	for (const cop_share_t *up = assoc->share; up; up = up->parent)
+		_add_alloc(audit, &up->assured, counter, alloc, COP_SHARED);
 }
 
 static void _add_queued(audit_t *audit, const cop_job_t *job,
@@ -170,6 +190,10 @@ static void _add_started(audit_t *audit, const cop_job_t *job)
 		   ANY_OWNERSHIP);
 	if (!job->reserved)
 		_add_to_shares(audit, assoc, COP_USED, alloc);
+	if (!job->reserved && job->standing == COP_STANDING_GUARANTEED)
+		_add_to_assured(audit, assoc, COP_USED, alloc);
+	_entry(audit, &audit->ledger->idle_jobs)->users +=
+		job->parts->job_class == COP_CLASS_IDLE;
 	if (!job->reserved && job->leaving)
 		_add_to_shares(audit, assoc, COP_LEAVING, alloc);
 	if (job->state != COP_RUNNING)
@@ -202,6 +226,8 @@ static void _add_claims(audit_t *audit, const cop_job_t *job)
 		_add_to_limits(audit, assoc, COP_LIMIT_SOFT, COP_CLAIMED,
 			       alloc);
 		_add_to_shares(audit, assoc, COP_CLAIMED, alloc);
+		if (claim->job_part->job_class == COP_CLASS_GUARANTEED)
+			_add_to_assured(audit, assoc, COP_CLAIMED, alloc);
 		_add_alloc(audit, &audit->ledger->license_use, COP_CLAIMED,
 			   alloc, ANY_OWNERSHIP);
 	}
@@ -255,6 +281,9 @@ static void _check_jobs(audit_t *audit)
 		listed += job->id != 0;
 	_expect(audit, hashed == ledger->job_count && listed == hashed,
 		"count of jobs", "ledger");
+	_expect(audit,
+		_entry(audit, &ledger->idle_jobs)->users == ledger->idle_jobs,
+		"count of idle jobs", "ledger");
 	COP_EACH (const cop_claim_t, claim, &ledger->claims)
 		_expect(audit, _entry(audit, claim)->users == 1, "claim",
 			"ledger");
@@ -331,6 +360,8 @@ static void _check_assoc(void *value, void *arg)
 	_expect(audit, assoc->users == _entry(audit, assoc)->users,
 		"count of users of an association", assoc->queue->name);
 	_entry(audit, assoc->queue)->users++;
+	if (assoc->member)
+		_check_usage(audit, &assoc->member->usage, "a user's part");
 	for (int kind = 0; kind < COP_LIMIT_KINDS; kind++)
 		COP_EACH (const cop_bound_t, bound, &assoc->bounds[kind])
 			_entry(audit, &bound->limit_usage->usage)->users++;
@@ -359,6 +390,8 @@ static void _check_share(audit_t *audit, const cop_share_t *share)
 	_expect(audit, share->jobs == _entry(audit, share)->users,
 		"count of jobs", name);
 	_check_usage(audit, &share->usage, name);
+	_check_usage(audit, &share->assured, name);
+	_check_usage(audit, &share->idle, name);
 }
 
 /* RET the number of queues in the subtree, this queue included */

@@ -55,6 +55,9 @@ extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
 	cop_alloc_charge_limits(alloc, assoc, COP_LIMIT_SOFT, COP_CLAIMED, sign,
 				whatif);
 	cop_alloc_charge_shares(alloc, assoc, COP_CLAIMED, sign, whatif);
+	if (claim->job_part->job_class == COP_CLASS_GUARANTEED)
+		cop_alloc_charge_assured(alloc, assoc, COP_CLAIMED, sign,
+					 whatif);
 	cop_usage_add(&ledger->license_use, COP_CLAIMED, alloc->total, sign,
 		      whatif);
 }

@@ -11,7 +11,8 @@ typedef enum {
 	COP_OBSTACLE_ROUND, /* this round has taken enough */
 	COP_OBSTACLE_GUARANTEE, /* jobs that the claimant may not preempt */
 	COP_OBSTACLE_EXEMPT, /* PreemptExemptTime, or a rule of the scheduler */
-	COP_OBSTACLE_EXPRESS,
+	COP_OBSTACLE_EXPRESS, /* or of a higher Priority, under PreemptWithin */
+	COP_OBSTACLE_CLASS, /* jobs of the class guaranteed */
 	COP_OBSTACLE_PROTECTED,
 	/* The claimant would not start even with the jobs gone */
 	COP_OBSTACLE_FIT,
@@ -40,7 +41,7 @@ typedef struct cop_claimant {
 	uint64_t tried_at_change; /* see cop_reclaim_t; 0 if time may help */
 	/* After a forfeit, the job takes no victims before this time. */
 	time_t victims_after;
-	uint8_t rights; /* the job's grounds at the last try */
+	uint16_t rights; /* the job's grounds at the last try */
 	cop_claim_t *claims;
 	uint32_t claim_count;
 	bool room_is_free; /* of some claim, at the last review */

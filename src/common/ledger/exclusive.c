@@ -9,7 +9,7 @@
 /* What the jobs of one usage record have on one node */
 typedef struct {
 	cop_usage_t *usage;
-	bool guest; /* the node is another queue's own */
+	bool uses; /* or else all its jobs there are guests, or idle */
 	cop_mask_t closes; /* the resources that they close */
 	bool keeps_closed; /* once the jobs that are leaving have gone */
 	bool pays_idle;
@@ -38,6 +38,7 @@ static size_t _list_usages(const cop_job_t *job,
 			   cop_vec_t *usages)
 {
 	const cop_queue_assoc_t *assoc = job->parts->assoc;
+	bool shared = node_alloc->ownership == COP_SHARED;
 	size_t limits;
 
 	cop_vec_truncate(usages, 0);
@@ -52,11 +53,17 @@ static size_t _list_usages(const cop_job_t *job,
 	limits = usages->count;
 	if (job->reserved || node_alloc->ownership == COP_RESERVED)
 		return limits;
-	if (node_alloc->ownership == COP_OWN)
+	if (node_alloc->ownership == COP_OWN) {
 		cop_vec_add(usages, &assoc->queue->owner->own_use);
-	else
-		for (cop_share_t *up = assoc->share; up; up = up->parent)
-			cop_vec_add(usages, &up->usage);
+		return limits;
+	}
+	if (shared && assoc->member)
+		cop_vec_add(usages, &assoc->member->usage);
+	for (cop_share_t *up = assoc->share; up; up = up->parent) {
+		cop_vec_add(usages, &up->usage);
+		if (shared && job->standing == COP_STANDING_GUARANTEED)
+			cop_vec_add(usages, &up->assured);
+	}
 	return limits;
 }
 
@@ -92,8 +99,8 @@ static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
 			tenant_t *tenant =
 				_get_tenant(tenants, usages.items[i]);
 
-			tenant->guest = i >= limits &&
-					node_alloc->ownership == COP_FOREIGN;
+			tenant->uses |=
+				i < limits || node_alloc->ownership <= COP_OWN;
 			tenant->closes |= alloc->closes;
 			tenant->keeps_closed |= alloc->closed && stays;
 			tenant->pays_idle |= job == payer;
@@ -123,7 +130,7 @@ static void _charge_tenant(const tenant_t *tenant, const cop_tres_t *whole,
 
 	cop_tres_add(&rest, &tenant->held, -1);
 	charge(arg, usage, COP_IDLE, idle, 1);
-	if (tenant->guest) {
+	if (!tenant->uses) {
 		charge(arg, usage, COP_GUEST, &rest, 1);
 		return;
 	}

@@ -32,7 +32,9 @@ extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim)
 				ledger->now + ledger->policy->reclaim_after;
 	forfeit = cop_calloc(1, sizeof(*forfeit));
 	*forfeit = (cop_forfeit_t){ claim->job_part->assoc, claim->alloc,
-				    claim->awaited, claim->awaited_count };
+				    claim->awaited, claim->awaited_count,
+				    claim->job_part->job_class ==
+					    COP_CLASS_GUARANTEED };
 	forfeit->assoc->users++;
 	cop_vec_add(&ledger->forfeits, forfeit);
 	forfeit->assoc->share->history.abandoned++;
@@ -43,9 +45,13 @@ extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim)
 extern void cop_forfeits_charge(const cop_ledger_t *ledger, int sign,
 				cop_whatif_t *whatif)
 {
-	COP_EACH (const cop_forfeit_t, forfeit, &ledger->forfeits)
+	COP_EACH (const cop_forfeit_t, forfeit, &ledger->forfeits) {
 		cop_alloc_charge_shares(forfeit->alloc, forfeit->assoc,
 					COP_CLAIMED, sign, whatif);
+		if (forfeit->assured)
+			cop_alloc_charge_assured(forfeit->alloc, forfeit->assoc,
+						 COP_CLAIMED, sign, whatif);
+	}
 }
 
 extern void cop_forfeits_review(cop_ledger_t *ledger)

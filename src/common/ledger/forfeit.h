@@ -15,6 +15,7 @@ typedef struct {
 	cop_alloc_t *alloc;
 	uint32_t *awaited;
 	uint32_t awaited_count;
+	bool assured; /* the job was of the class guaranteed */
 } cop_forfeit_t;
 
 /* Ends a claim whose job was changed, ended, or held by scontrol. */

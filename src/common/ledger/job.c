@@ -94,10 +94,27 @@ static void _add_job_parts(cop_ledger_t *ledger, cop_job_t *job,
 			.home = assoc,
 			.tres = cop_tres_keep(&ledger->tres_table,
 					      &part_desc->tres),
+			.charge = cop_tres_keep(&ledger->tres_table,
+						&part_desc->tres),
 			.time_limit = part_desc->time_limit,
+			.given_class = (int8_t) part_desc->job_class,
+			.job_class = (int8_t) part_desc->job_class,
+			.insists = part_desc->insists,
 			.whole_nodes = part_desc->whole_nodes,
 			.barred = barred,
 		};
+	}
+}
+
+static void _enter_standing(cop_ledger_t *ledger, cop_job_t *job,
+			    cop_standing_t standing)
+{
+	job->standing = job->alloc ? standing : COP_STANDING_NONE;
+	if (job->alloc && job->parts->job_class == COP_CLASS_IDLE) {
+		job->standing = COP_STANDING_IDLE;
+		cop_alloc_make_spare(ledger, job->alloc);
+	} else if (job->standing == COP_STANDING_IDLE) {
+		job->standing = COP_STANDING_NONE;
 	}
 }
 
@@ -113,6 +130,7 @@ static void _fill(cop_ledger_t *ledger, cop_job_t *job,
 	job->parts = cop_calloc(desc->part_count, sizeof(*job->parts));
 	_add_job_parts(ledger, job, desc, false);
 	_add_job_parts(ledger, job, desc, true);
+	_enter_standing(ledger, job, desc->standing);
 	_list(ledger, job);
 	_count_in_shares(job, 1);
 	cop_job_charge(ledger, job, 1);
@@ -130,6 +148,7 @@ static void _empty(cop_ledger_t *ledger, cop_job_t *job)
 		job_part->assoc->users--;
 		job_part->home->users--;
 		cop_tres_drop(&ledger->tres_table, job_part->tres);
+		cop_tres_drop(&ledger->tres_table, job_part->charge);
 	}
 	free(job->parts);
 	free(job->over_limit);
@@ -248,6 +267,32 @@ extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
 	if (job->alloc)
 		cop_closed_charge(job->alloc, 1, NULL);
 	cop_ledger_touch(ledger);
+}
+
+extern void cop_job_set_standing(cop_ledger_t *ledger, cop_job_t *job,
+				 cop_standing_t standing)
+{
+	int sign = (standing == COP_STANDING_GUARANTEED) -
+		   (job->standing == COP_STANDING_GUARANTEED);
+
+	ledger->standing_version += job->standing != standing;
+	if (!sign || job->reserved) {
+		job->standing = standing;
+		return;
+	}
+	cop_closed_charge(job->alloc, -1, NULL);
+	job->standing = standing;
+	cop_alloc_charge_assured(job->alloc, job->parts->assoc, COP_USED, sign,
+				 NULL);
+	cop_closed_charge(job->alloc, 1, NULL);
+}
+
+extern const char *cop_standing_word(cop_standing_t standing)
+{
+	static const char *const words[] = { NULL, "idle", "borrowed",
+					     "guaranteed" };
+
+	return words[standing];
 }
 
 extern void cop_job_set_aside(cop_ledger_t *ledger, cop_job_t *job, bool aside)

@@ -12,13 +12,25 @@ typedef enum {
 	COP_SUSPENDED
 } cop_job_state_t;
 
+/* How safe a started job is in its pool, from the least safe on */
+typedef enum {
+	COP_STANDING_NONE, /* the job waits, or has not been reviewed yet */
+	COP_STANDING_IDLE,
+	COP_STANDING_BORROWED,
+	COP_STANDING_GUARANTEED,
+} cop_standing_t;
+
 /* A job's entry for one of its partitions. A started job has just one. */
 typedef struct {
 	cop_queue_assoc_t *assoc; /* in the queue where the job would run */
 	/* Where the job waits; differs under PullFrom */
 	cop_queue_assoc_t *home;
 	const cop_tres_t *tres; /* the least that one task would be given */
+	const cop_tres_t *charge; /* what that would cost the queue's shares */
 	uint32_t time_limit; /* seconds */
+	/* cop_class_t: see admit/class.h. A started job keeps its class. */
+	int8_t given_class, job_class;
+	bool insists : 1; /* the job itself asks for the class guaranteed */
 	bool barred : 1; /* the queue does not take the job in this partition */
 	bool whole_nodes : 1;
 
@@ -40,6 +52,8 @@ struct cop_job {
 	cop_job_t *next_comp; /* the ring of a heterogeneous job, or NULL */
 	uint16_t part_count;
 	uint8_t state;
+	uint8_t standing; /* see cop_job_set_standing() */
+	uint8_t shown_standing; /* the backend's own */
 	bool started : 1; /* now or before */
 	bool reserved : 1; /* the job runs, or will run, in a reservation */
 	bool leaving : 1; /* preempted, and not gone yet */
@@ -56,6 +70,8 @@ struct cop_job {
 	uint32_t ready; /* the tasks that nothing but Coppice or room stops */
 	uint32_t priority;
 	uint32_t earlier_run; /* seconds, in runs that were preempted */
+	uint32_t preemptions; /* the number of those runs */
+	uint32_t checkpoint; /* seconds between its saves, or 0 */
 	uint32_t signal_lead; /* the seconds in its --signal */
 	uint32_t shown; /* a digest of our reason that squeue shows, or 0 */
 	time_t since; /* when the job started, or else became ready */
@@ -75,6 +91,8 @@ typedef struct {
 	uint32_t time_limit;
 	bool whole_nodes;
 	bool barred;
+	cop_class_t job_class;
+	bool insists;
 } cop_part_desc_t;
 
 typedef struct {
@@ -87,6 +105,7 @@ typedef struct {
 	cop_alloc_t *alloc; /* NULL for a waiting job; the ledger takes it */
 	uint32_t tasks;
 	bool started, reserved, leaving;
+	cop_standing_t standing; /* that a started job has had so far */
 } cop_job_desc_t;
 
 static inline cop_job_t *cop_job_find(const cop_ledger_t *ledger, uint32_t id)
@@ -113,6 +132,13 @@ extern void cop_job_set_end(cop_ledger_t *ledger, cop_job_t *job, time_t end);
 
 extern void cop_job_set_leaving(cop_ledger_t *ledger, cop_job_t *job,
 				bool leaving);
+
+/* For a started job that is not idle. order/standing.h has the rules. */
+extern void cop_job_set_standing(cop_ledger_t *ledger, cop_job_t *job,
+				 cop_standing_t standing);
+
+/* RET idle, borrowed or guaranteed; NULL for COP_STANDING_NONE */
+extern const char *cop_standing_word(cop_standing_t standing);
 
 /*
  * A waiting job that is set aside counts for Submitted and Pending limits, but

@@ -61,12 +61,15 @@ typedef struct {
 	cop_vec_t aside; /* other waiting jobs: see cop_job_set_aside() */
 	cop_vec_t running; /* suspended ones too */
 	size_t closers; /* running jobs that close their nodes */
+	size_t idle_jobs; /* running jobs of the class idle */
+	bool standing_due; /* some share is opened */
+	uint32_t standing_version; /* changes with any job's standing */
 
 	cop_vec_t claims; /* in progress */
 	uint32_t claims_version; /* changes whenever claims does */
 	cop_vec_t forfeits;
 
-	cop_map_t tres_table, scopes, limit_usages, assocs;
+	cop_map_t tres_table, scopes, limit_usages, assocs, members;
 	size_t over_soft; /* associations, at the last cop_ledger_tidy() */
 
 	cop_map_t clocks; /* cop_clock_t by window */

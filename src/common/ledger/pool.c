@@ -205,7 +205,8 @@ static void _subtract_idle(const cop_ledger_t *ledger, uint32_t index,
 		return;
 	job = cop_closed_idle(ledger, index, &idle);
 	COP_EACH (const cop_pool_t, pool, &node->pools)
-		if (pool != job->parts->assoc->share->pool)
+		if (pool != job->parts->assoc->share->pool &&
+		    job->standing != COP_STANDING_IDLE)
 			cop_tres_add(&totals[pool->index], &idle, -1);
 }
 
@@ -286,7 +287,8 @@ extern void cop_pools_measure(cop_ledger_t *ledger)
 	_add_nodes(ledger, totals);
 	_measure_whole_pools(ledger);
 	COP_EACH (const cop_job_t, job, &ledger->running)
-		if (job->reserved || ledger->pools.count > 1)
+		if (job->reserved || (ledger->pools.count > 1 &&
+				      job->standing != COP_STANDING_IDLE))
 			_subtract_job(ledger, job, totals);
 	for (uint32_t i = 0; ledger->closers && i < ledger->cluster.node_count;
 	     i++)

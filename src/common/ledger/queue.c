@@ -1,6 +1,7 @@
 /* queue.c - the tree of queues, and each queue's share of each pool */
 #include "src/common/ledger/queue.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,9 @@ static void _add_share(cop_ledger_t *ledger, cop_queue_t *queue,
 	share->of = cop_calloc(ledger->resources, sizeof(*share->of));
 	cop_usage_init(&share->usage, ledger->resources);
 	share->usage.counts_nodes = pool->declared & COP_BIT(COP_NODE);
+	cop_usage_init(&share->assured, ledger->resources);
+	share->assured.counts_nodes = share->usage.counts_nodes;
+	cop_usage_init(&share->idle, ledger->resources);
 	cop_vec_add(&queue->shares, share);
 	pool->stale = true;
 }
@@ -34,6 +38,8 @@ static void _free_share(void *item)
 	if (share->active)
 		share->parent->active_leaves--;
 	cop_usage_free(&share->usage);
+	cop_usage_free(&share->assured);
+	cop_usage_free(&share->idle);
 	free(share->of);
 	free(share);
 }
@@ -53,6 +59,7 @@ static cop_queue_t *_add_queue(cop_ledger_t *ledger, char *name,
 		queue->nodes_queue = parent->nodes_queue;
 		queue->owner = parent->owner;
 		queue->ruled = parent->ruled;
+		queue->within = conf->preempt_within ? parent->within : NULL;
 		cop_vec_add(&parent->children, queue);
 	}
 	cop_map_set_name(&ledger->queues, name, queue);
@@ -86,6 +93,13 @@ static void _declare(cop_ledger_t *ledger, const cop_queue_conf_t *conf)
 	if (conf->when || conf->state == COP_STATE_DOWN ||
 	    conf->state == COP_STATE_INACTIVE)
 		queue->ruled = true;
+	if (conf->preempt_within && !queue->within) {
+		queue->within = queue;
+		queue->lowest_priority = INT_MAX;
+	}
+	if (queue->within && !cop_queue_conf_is_parent(conf) &&
+	    conf->priority < queue->within->lowest_priority)
+		queue->within->lowest_priority = conf->priority;
 	if (conf->nodes)
 		queue->nodes_queue = queue;
 	if (conf->own_nodes) {

@@ -23,6 +23,10 @@ struct cop_queue {
 	cop_usage_t own_use;
 	cop_mask_t licenses; /* the resources that lie on no node */
 
+	/* The top of the subtree that PreemptWithin binds together, or NULL */
+	cop_queue_t *within;
+	int lowest_priority; /* only in that top: of the queues that it binds */
+
 	bool ruled; /* the queue or an ancestor has When, or starts no job */
 	cop_vec_t pullers; /* the queues whose PullFrom names this one */
 };
@@ -48,6 +52,12 @@ struct cop_share {
 	cop_pool_t *pool;
 	cop_share_t *parent;
 	cop_usage_t usage; /* the whole subtree's */
+	/*
+	 * The part of usage that jobs of guaranteed standing have, with the
+	 * claims of the class guaranteed
+	 */
+	cop_usage_t assured;
+	cop_usage_t idle; /* what idle jobs have of usage's COP_GUEST */
 	cop_tres_share_t *of; /* by resource */
 	size_t jobs; /* unfinished, in this very queue */
 	bool has_own_nodes; /* some of the queue's OwnNodes are in this pool */
@@ -56,6 +66,11 @@ struct cop_share {
 	cop_mask_t capped; /* the queue has its own ceiling on these */
 	bool active; /* an auto-created leaf that holds its guarantee */
 	size_t active_leaves;
+
+	/* Borrowed jobs may fit the guarantee: see order/standing.h. */
+	bool opened;
+	/* order/turns.c: the members that have work, and those that wait */
+	uint32_t team_size, waiting_members;
 
 	cop_reclaim_counts_t history;
 	struct cop_gauge *gauge; /* totals/: NULL until a meter needs it */
@@ -92,6 +107,16 @@ extern bool cop_queue_may_be_guest(const cop_ledger_t *ledger,
 
 extern cop_share_t *cop_queue_share(const cop_queue_t *queue,
 				    const cop_pool_t *pool);
+
+/* RET whether some job on the queue's share lacks guaranteed standing */
+static inline bool cop_share_has_borrowed(const cop_share_t *share)
+{
+	for (int r = 0; r < share->usage.resources; r++)
+		if (cop_above(share->usage.of[r][COP_USED],
+			      share->assured.of[r][COP_USED]))
+			return true;
+	return false;
+}
 
 /* RET what the queue has for a capacity key in that pool; may be unset */
 extern const cop_capacity_t *cop_share_capacity(const cop_share_t *share,

@@ -177,8 +177,39 @@ static void _add_scope(cop_ledger_t *ledger, cop_queue_assoc_t *assoc,
 	}
 }
 
+static cop_member_t *_get_member(cop_ledger_t *ledger, cop_share_t *share,
+				 const char *user)
+{
+	char *key = cop_format("%p %s", (void *) share, user);
+	cop_member_t *member = cop_map_get_name(&ledger->members, key);
+
+	if (member) {
+		free(key);
+	} else {
+		member = cop_calloc(1, sizeof(*member));
+		member->key = key;
+		member->share = share;
+		cop_usage_init(&member->usage, ledger->resources);
+		member->usage.counts_nodes = share->usage.counts_nodes;
+		cop_map_set_name(&ledger->members, key, member);
+	}
+	member->assocs++;
+	return member;
+}
+
+static void _drop_member(cop_ledger_t *ledger, cop_member_t *member)
+{
+	if (!member || --member->assocs)
+		return;
+	cop_map_set_name(&ledger->members, member->key, NULL);
+	cop_usage_free(&member->usage);
+	free(member->key);
+	free(member);
+}
+
 static void _free_assoc(cop_ledger_t *ledger, cop_queue_assoc_t *assoc)
 {
+	_drop_member(ledger, assoc->member);
 	for (int kind = 0; kind < COP_LIMIT_KINDS; kind++) {
 		COP_EACH (cop_limit_usage_t, limit_usage,
 			  &assoc->limit_usages[kind])
@@ -226,6 +257,9 @@ cop_queue_assoc_get(cop_ledger_t *ledger, cop_queue_t *queue,
 	assoc->queue = queue;
 	assoc->partition = partition;
 	assoc->share = cop_queue_share(queue, partition->pool);
+	if (queue->conf->user_share)
+		assoc->member =
+			_get_member(ledger, assoc->share, names[COP_USER]);
 	for (int entity = 0; entity < COP_ENTITIES; entity++)
 		if (names[entity])
 			assoc->names[entity] = cop_strdup(names[entity]);
@@ -269,6 +303,7 @@ extern void cop_queue_assocs_free(cop_ledger_t *ledger)
 {
 	cop_queue_assocs_tidy(ledger);
 	cop_map_free(&ledger->assocs, NULL);
+	cop_map_free(&ledger->members, NULL);
 	cop_map_free(&ledger->limit_usages, NULL);
 	cop_map_free(&ledger->scopes, _free_scope);
 }

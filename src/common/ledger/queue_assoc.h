@@ -26,10 +26,24 @@ typedef struct {
 	const char *name; /* the user, group or account; NULL for everyone */
 } cop_bound_t;
 
+/* One user in a share whose queue has UserShare */
+typedef struct {
+	/* What is on the queue's OwnNodes is in COP_GUEST. */
+	cop_usage_t usage;
+	cop_share_t *share;
+	char *key;
+	size_t assocs;
+
+	/* For order/turns.c */
+	bool waits;
+	double turn;
+} cop_member_t;
+
 typedef struct {
 	cop_queue_t *queue;
 	cop_partition_t *partition;
 	cop_share_t *share;
+	cop_member_t *member; /* NULL without UserShare */
 	char *names[COP_ENTITIES]; /* the account may be NULL */
 
 	/* By kind of limit. Bounds are in the order that PBS tests them. */

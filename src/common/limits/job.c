@@ -19,7 +19,12 @@ static void _count_as_running(const cop_attempt_t *attempt,
 			      whatif);
 	if (cop_attempt_is_reserved(attempt))
 		return;
+	if (!attempt->alloc)
+		tres = attempt->job_part->charge;
 	tres = cop_beyond_own_nodes(assoc, tres, whatif, &rest);
+	cop_usage_add(&assoc->share->assured, COP_CLAIMED, tres,
+		      attempt->job_part->job_class == COP_CLASS_GUARANTEED,
+		      whatif);
 	for (cop_share_t *share = assoc->share; share; share = share->parent)
 		cop_usage_add(&share->usage, COP_CLAIMED, tres, 1, whatif);
 }
@@ -66,6 +71,8 @@ static double _present_max(const cop_verdict_t *over)
 	if (over->bound)
 		return cop_bound_max(over->bound, over->resource);
 	if (over->cause == COP_CAUSE_BORROW_TIME)
+		return cop_borrow_time_bound(share, over->resource);
+	if (over->cause == COP_CAUSE_GUARANTEE)
 		return share->of[over->resource].guaranteed;
 	if (over->cause == COP_CAUSE_CEILING)
 		return cop_queue_share(over->queue, share->pool)
@@ -78,14 +85,14 @@ static double _present_max(const cop_verdict_t *over)
 static bool _is_still_over(const cop_verdict_t *over,
 			   const cop_job_part_t *job_part)
 {
-	bool of_share = over->cause == COP_CAUSE_BORROW_TIME ||
-			over->cause == COP_CAUSE_CEILING;
+	bool of_share = over->cause >= COP_CAUSE_BORROW_TIME &&
+			over->cause <= COP_CAUSE_CEILING;
 	cop_tres_t rest;
 
 	if (over->assoc != job_part->assoc)
 		return false;
 	/* No ceiling binds a job on its queue's free OwnNodes. */
-	if (of_share &&
+	if (of_share && job_part->job_class != COP_CLASS_IDLE &&
 	    !cop_beyond_own_nodes(over->assoc, job_part->tres, NULL, &rest)
 		     ->has)
 		return false;

@@ -142,13 +142,29 @@ static bool _check_borrow_time(const test_t *test, const cop_tres_t *pooled)
 	int64_t allowed = share->queue->conf->borrow_max_time;
 
 	if (allowed == COP_UNLIMITED ||
+	    test->attempt->job_part->job_class != COP_CLASS_NORMAL ||
 	    (limit != COP_NO_TIME_LIMIT && limit <= allowed))
 		return true;
 	COP_EACH_BIT (r, cop_share_judged(share, pooled) & ~test->charged)
 		if (!_fits(test, &share->usage, r, pooled->of[r],
-			   share->of[r].guaranteed))
+			   cop_borrow_time_bound(share, r)))
 			return _refuse(test, COP_CAUSE_BORROW_TIME,
 				       share->queue);
+	return true;
+}
+
+static bool _check_guarantee(const test_t *test, const cop_tres_t *pooled)
+{
+	const cop_share_t *share = test->assoc->share;
+	cop_mask_t judged = cop_share_judged(share, pooled);
+
+	if (test->attempt->job_part->job_class != COP_CLASS_GUARANTEED ||
+	    !(pooled->has & COP_BIT(COP_CPU)))
+		return true;
+	COP_EACH_BIT (r, judged ? judged : COP_BIT(COP_CPU))
+		if (!_fits(test, &share->assured, r, pooled->of[r],
+			   share->of[r].guaranteed))
+			return _refuse(test, COP_CAUSE_GUARANTEE, share->queue);
 	return true;
 }
 
@@ -185,16 +201,20 @@ static bool _check_licenses(const cop_ledger_t *ledger, const test_t *test)
 /* RET the part of the job that is neither on own nor on reserved nodes */
 static const cop_tres_t *_pooled(const test_t *test, cop_tres_t *scratch)
 {
+	const cop_job_part_t *job_part = test->attempt->job_part;
 	const cop_alloc_t *alloc = test->attempt->alloc;
+	bool is_idle = job_part->job_class == COP_CLASS_IDLE;
 
+	if (!alloc && is_idle)
+		return job_part->charge;
 	if (!alloc)
-		return cop_beyond_own_nodes(test->assoc, test->tres,
+		return cop_beyond_own_nodes(test->assoc, job_part->charge,
 					    test->attempt->whatif, scratch);
 	alloc = cop_alloc_extent(alloc);
 	if (!alloc->on[COP_OWN] && !alloc->on[COP_RESERVED])
 		return alloc->total;
 	*scratch = *alloc->total;
-	if (alloc->on[COP_OWN])
+	if (alloc->on[COP_OWN] && !is_idle)
 		cop_tres_add(scratch, alloc->on[COP_OWN], -1);
 	if (alloc->on[COP_RESERVED])
 		cop_tres_add(scratch, alloc->on[COP_RESERVED], -1);
@@ -225,6 +245,7 @@ extern bool cop_limits_check_task(const cop_ledger_t *ledger,
 		return true;
 	pooled = _pooled(&test, &scratch);
 	return _check_borrow_time(&test, pooled) &&
+	       _check_guarantee(&test, pooled) &&
 	       (attempt->past_ceilings || (_check_ceilings(&test, pooled) &&
 					   _check_licenses(ledger, &test)));
 }

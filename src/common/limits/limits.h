@@ -21,6 +21,7 @@ typedef enum {
 	COP_CAUSE_LIMIT,
 	COP_CAUSE_JOB_SIZE, /* MaxPerJob, by the job's real size */
 	COP_CAUSE_BORROW_TIME,
+	COP_CAUSE_GUARANTEE, /* the class guaranteed, and no room there */
 	COP_CAUSE_CEILING,
 	COP_CAUSE_LICENSE, /* held for a claim */
 } cop_cause_t;
@@ -115,6 +116,15 @@ extern bool cop_limits_check_time(const cop_ledger_t *ledger,
 extern bool cop_limits_could_pass(const cop_queue_assoc_t *assoc,
 				  const cop_tres_t *tres,
 				  cop_verdict_t *verdict);
+
+/* RET what the queue may hold before BorrowMaxTime binds; idle jobs are extra
+ */
+static inline double cop_borrow_time_bound(const cop_share_t *share,
+					   int resource)
+{
+	return share->of[resource].guaranteed +
+	       share->idle.of[resource][COP_USED];
+}
 
 /* RET whether any rule for this association looks at the size of a job */
 extern bool cop_limits_bind_size(const cop_queue_assoc_t *assoc);

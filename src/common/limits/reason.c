@@ -53,6 +53,13 @@ extern char *cop_verdict_rule(const cop_ledger_t *ledger,
 		return cop_format(
 			"%s borrows only for jobs of up to %s", queue->name,
 			cop_format_duration(queue->conf->borrow_max_time).text);
+	case COP_CAUSE_GUARANTEE:
+		return _amount_text(
+			ledger, verdict,
+			cop_format(
+				"it starts only within its guarantee, and %s",
+				queue->name),
+			"is guaranteed");
 	case COP_CAUSE_CEILING:
 		return _amount_text(ledger, verdict, cop_strdup(queue->name),
 				    "may hold");
@@ -78,7 +85,15 @@ static char *_obstacle_text(const cop_claimant_t *claimant)
 	case COP_OBSTACLE_EXEMPT:
 		return cop_format("blocked by exempt jobs of %s", blocker);
 	case COP_OBSTACLE_EXPRESS:
-		return cop_format("blocked by express queue %s", blocker);
+		return cop_format(
+			claimant->blocker && claimant->blocker->preempt_within ?
+				"blocked by %s, of a higher priority" :
+				"blocked by express queue %s",
+			blocker);
+	case COP_OBSTACLE_CLASS:
+		return cop_format(
+			"blocked by jobs of the class guaranteed in %s",
+			blocker);
 	case COP_OBSTACLE_PROTECTED:
 		return cop_format("blocked by protected queue %s", blocker);
 	case COP_OBSTACLE_FIT:
@@ -115,6 +130,7 @@ extern const char *cop_verdict_word(const cop_verdict_t *verdict)
 		[COP_CAUSE_DEDICATED] = "QueueWindow",
 		[COP_CAUSE_JOB_SIZE] = "QueueLimit",
 		[COP_CAUSE_BORROW_TIME] = "QueueMaxCapacity",
+		[COP_CAUSE_GUARANTEE] = "QueueGuarantee",
 		[COP_CAUSE_CEILING] = "QueueMaxCapacity",
 	};
 

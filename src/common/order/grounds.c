@@ -7,6 +7,7 @@
 #include "src/common/order/grounds.h"
 
 #include "src/common/limits/limits.h"
+#include "src/common/order/turns.h"
 #include "src/common/share/share.h"
 
 /*
@@ -39,7 +40,7 @@ static bool _other_comp_has_lent(const cop_ledger_t *ledger,
 		for (size_t i = 0; comp != job && i < comp->part_count; i++)
 			if (!_has_lent_nothing(ledger,
 					       comp->parts[i].assoc->share,
-					       comp->parts[i].tres, whatif))
+					       comp->parts[i].charge, whatif))
 				return true;
 	return false;
 }
@@ -51,13 +52,13 @@ static unsigned _queue_grounds(const cop_ledger_t *ledger, const cop_job_t *job,
 	const cop_queue_assoc_t *assoc = job_part->assoc;
 	cop_tres_t rest;
 	const cop_tres_t *pooled =
-		cop_beyond_own_nodes(assoc, job_part->tres, whatif, &rest);
+		cop_beyond_own_nodes(assoc, job_part->charge, whatif, &rest);
 	unsigned rights = 0;
 
 	/* OwnNodes may lack a feature, so grounds in the pool count too. */
 	if (!pooled->has) {
 		rights |= COP_RIGHT_OWN_NODES;
-		pooled = job_part->tres;
+		pooled = job_part->charge;
 	}
 	if (cop_queue_is_express(ledger, assoc->queue))
 		rights |= COP_RIGHT_EXPRESS;
@@ -69,6 +70,48 @@ static unsigned _queue_grounds(const cop_ledger_t *ledger, const cop_job_t *job,
 	if (ledger->policy->balance &&
 	    cop_fits_target(assoc->share, pooled, whatif))
 		rights |= COP_RIGHT_BALANCE;
+	return rights;
+}
+
+/* RET whether one usage record has jobs that another, within it, has not */
+static bool _holds_more(const cop_usage_t *all, const cop_usage_t *some)
+{
+	return cop_above(all->of[COP_CPU][COP_USED],
+			 some->of[COP_CPU][COP_USED]);
+}
+
+static bool _outranks_teammates(const cop_share_t *leaf)
+{
+	const cop_queue_t *top = leaf->queue->within;
+
+	return top && leaf->queue->conf->priority > top->lowest_priority &&
+	       _holds_more(&cop_queue_share(top, leaf->pool)->usage,
+			   &leaf->usage);
+}
+
+static unsigned _team_grounds(const cop_ledger_t *ledger, const cop_job_t *job,
+			      const cop_job_part_t *job_part,
+			      const cop_whatif_t *whatif)
+{
+	const cop_member_t *member = job_part->assoc->member;
+	const cop_share_t *leaf = job_part->assoc->share;
+	cop_attempt_t attempt = { .job = (cop_job_t *) job,
+				  .job_part = (cop_job_part_t *) job_part,
+				  .past_ceilings = true,
+				  .whatif = whatif };
+	cop_verdict_t verdict;
+	unsigned rights = 0;
+
+	if (job_part->job_class == COP_CLASS_GUARANTEED &&
+	    cop_share_has_borrowed(leaf) &&
+	    cop_limits_check_task(ledger, &attempt, &verdict))
+		rights |= COP_RIGHT_OWN_BORROWING;
+	if (leaf->queue->conf->user_share == COP_USER_SHARE_RECLAIM &&
+	    _holds_more(&leaf->usage, &member->usage) &&
+	    cop_member_fits(member, job_part->charge, whatif))
+		rights |= COP_RIGHT_USER_SHARE;
+	if (_outranks_teammates(leaf))
+		rights |= COP_RIGHT_PRIORITY;
 	return rights;
 }
 
@@ -89,17 +132,21 @@ extern unsigned cop_grounds_find(const cop_ledger_t *ledger,
 {
 	unsigned rights = ledger->over_soft ? COP_RIGHT_SOFT : 0;
 
-	if (!job_part->assoc->queue->parent)
+	if (!job_part->assoc->queue->parent ||
+	    job_part->job_class == COP_CLASS_IDLE)
 		return 0;
 	/* A queue on its own has nobody to claim from. */
 	if (!ledger->one_queue)
 		rights |= _queue_grounds(ledger, job, job_part, whatif);
+	rights |= _team_grounds(ledger, job, job_part, whatif);
 	if (job->preempted)
-		rights &= COP_RIGHT_OWN_NODES | COP_RIGHT_GUARANTEE;
+		rights &= COP_RIGHT_OWN_NODES | COP_RIGHT_GUARANTEE |
+			  COP_RIGHT_OWN_BORROWING;
 	if (rights &&
 	    !cop_fits_soft_limits(job_part->assoc, job_part->tres, whatif))
-		return 0;
-	return rights;
+		rights = 0;
+	/* An idle job never claims, so taking its room starts no loop. */
+	return ledger->idle_jobs ? rights | COP_RIGHT_IDLE : rights;
 }
 
 extern bool cop_job_is_stuck(const cop_job_t *job,
@@ -111,12 +158,28 @@ extern bool cop_job_is_stuck(const cop_job_t *job,
 	return cop_job_part_is_stuck(job_part);
 }
 
+extern bool cop_fits_ceiling(const cop_share_t *share, const cop_tres_t *tres,
+			     bool past_idle, const cop_whatif_t *whatif)
+{
+	COP_EACH_BIT (r, share->capped & tres->has) {
+		double held = cop_usage_standing(&share->usage, r, whatif) +
+			      share->usage.of[r][COP_GUEST] -
+			      share->idle.of[r][COP_USED];
+
+		if (!past_idle)
+			held += cop_usage_standing(&share->idle, r, whatif);
+		if (cop_above(held + tres->of[r], share->of[r].ceiling))
+			return false;
+	}
+	return true;
+}
+
 extern const cop_share_t *cop_deepest_guarantee(const cop_share_t *leaf,
 						const cop_tres_t *tres,
 						const cop_whatif_t *whatif)
 {
 	for (const cop_share_t *up = leaf;
-	     up->parent && cop_share_under_ceiling(up, tres, whatif);
+	     up->parent && cop_fits_ceiling(up, tres, true, whatif);
 	     up = up->parent)
 		if (cop_share_guarantees(up, tres, whatif) >= 1)
 			return up;

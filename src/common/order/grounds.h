@@ -11,6 +11,16 @@ enum {
 	COP_RIGHT_EXPRESS = 4,
 	COP_RIGHT_BALANCE = 8,
 	COP_RIGHT_SOFT = 16,
+	COP_RIGHT_IDLE = 32,
+	COP_RIGHT_OWN_BORROWING = 64,
+	COP_RIGHT_USER_SHARE = 128,
+	COP_RIGHT_PRIORITY = 256,
+
+	/* Nearly every job has these, while there is such a victim. */
+	COP_RIGHTS_OF_ANY = COP_RIGHT_SOFT | COP_RIGHT_IDLE,
+	/* These take only jobs of the claimant's own team. */
+	COP_RIGHTS_INSIDE = COP_RIGHT_OWN_BORROWING | COP_RIGHT_USER_SHARE |
+			    COP_RIGHT_PRIORITY,
 };
 
 /*
@@ -30,6 +40,13 @@ static inline bool cop_job_part_is_stuck(const cop_job_part_t *job_part)
 /* RET whether the job part is stuck, or another component is held or stuck */
 extern bool cop_job_is_stuck(const cop_job_t *job,
 			     const cop_job_part_t *job_part);
+
+/*
+ * RET whether the queue's own ceiling has room for tres once victims have gone,
+ *	and with past_idle, its idle jobs too
+ */
+extern bool cop_fits_ceiling(const cop_share_t *share, const cop_tres_t *tres,
+			     bool past_idle, const cop_whatif_t *whatif);
 
 /* RET the deepest guarantee below root that has room for tres, or NULL */
 extern const cop_share_t *cop_deepest_guarantee(const cop_share_t *leaf,

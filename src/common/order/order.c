@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
-#include "src/common/admit/admit.h"
+#include "src/common/admit/class.h"
 #include "src/common/ledger/whatif.h"
+#include "src/common/order/standing.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
@@ -56,7 +57,8 @@ static bool _pull(cop_order_t *order, cop_job_t *job, cop_job_part_t *job_part,
 				  .reserved = job->reserved };
 	cop_verdict_t verdict;
 
-	if (rank->tier >= COP_TIER_GUARANTEE || !job->ready)
+	if (rank->tier >= COP_TIER_GUARANTEE || !job->ready ||
+	    job_part->job_class == COP_CLASS_IDLE)
 		return false;
 	COP_EACH (cop_queue_t, puller, &home->queue->pullers) {
 		if (cop_ptrmap_find(&order->busy_pullers, puller))
@@ -65,14 +67,14 @@ static bool _pull(cop_order_t *order, cop_job_t *job, cop_job_part_t *job_part,
 			cop_queue_assoc_get(ledger, puller, home->partition,
 					    (const char *const *) home->names);
 		if ((needs_guarantee &&
-		     cop_share_guarantees(there.assoc->share, there.tres,
+		     cop_share_guarantees(there.assoc->share, there.charge,
 					  &order->planned) < 1) ||
 		    !cop_limits_check(ledger, &attempt, &verdict) ||
 		    !_admits(ledger, puller, job_part) ||
 		    !lets_in(arg, job, puller))
 			continue;
 		cop_usage_add(&there.assoc->share->usage, COP_CLAIMED,
-			      there.tres, job->ready, &order->planned);
+			      there.charge, job->ready, &order->planned);
 		cop_job_set_assoc(ledger, job, job_part, there.assoc);
 		return true;
 	}
@@ -132,10 +134,15 @@ extern void cop_order_refresh(cop_order_t *order, cop_access_t *lets_in,
 	cop_ledger_tidy(ledger);
 	cop_shares_divide(ledger);
 	cop_leaves_review(ledger);
+	cop_shares_divide(ledger);
+	COP_EACH (cop_job_t, job, &ledger->waiting)
+		if (job->id)
+			cop_class_settle(ledger, job);
 	cop_ledger_touch(ledger);
 	if (_has_pullers(ledger))
 		_pull_anew(order, lets_in, arg);
 	cop_order_rank_pending(order);
+	cop_standing_review(order);
 	cop_shares_set_targets(ledger, &order->demand);
 	cop_order_rank_pending(order);
 }

@@ -4,10 +4,12 @@
 
 #include "src/common/limits/limits.h"
 #include "src/common/order/grounds.h"
+#include "src/common/util/memory.h"
 
 /* The scheduler sees the jobs of higher tiers first. */
 enum {
 	COP_TIER_BLOCKED, /* last, so that they use up no depth of a pass */
+	COP_TIER_IDLE,
 	COP_TIER_REST,
 	COP_TIER_TARGET,
 	/*
@@ -24,10 +26,10 @@ enum {
 /* What the last ranking found for a waiting job in one of its partitions */
 typedef struct {
 	uint8_t tier;
-	uint8_t rights; /* the grounds on which the job may preempt */
 	bool crowded_out : 1; /* other queues' guarantees leave too little */
 	bool starving : 1;
 	bool demands : 1; /* the job could run, so it counts as demand */
+	uint16_t rights; /* the grounds on which the job may preempt */
 	int priority; /* the queue's, copied here for the sort */
 	uint32_t tasks; /* how many tasks of an array earn the tier */
 } cop_rank_t;
@@ -42,11 +44,15 @@ typedef struct {
 	cop_rank_t *ranks;
 	size_t rank_room;
 	bool any_starving;
+	/* UserShare has moved jobs, so their places are the scheduler's order.
+	 */
+	bool by_place;
 
 	/* The jobs ranked so far, counted as claims */
 	cop_whatif_t planned; /* as far as guarantees and limits have room */
 	cop_whatif_t aimed; /* as far as targets have room */
-	cop_whatif_t demand; /* all that could run */
+	/* All that could run; in assured, all that waits for room there */
+	cop_whatif_t demand;
 
 	cop_ptrmap_t shares; /* cop_share_notes_t, of those with a job ranked */
 	/* The queues with PullFrom and a ready job */
@@ -86,7 +92,7 @@ extern void cop_order_rank_pending(cop_order_t *order);
 /* Ranks only the jobs that have come since, as if they were last in line. */
 extern void cop_order_rank_newcomers(cop_order_t *order);
 
-/* The periodic work: auto-created leaves, PullFrom, ranks and targets */
+/* The periodic work: leaves, classes, PullFrom, ranks, standing and targets */
 extern void cop_order_refresh(cop_order_t *order, cop_access_t *lets_in,
 			      void *arg);
 
@@ -127,7 +133,7 @@ static inline int64_t cop_order_sort_key(const cop_order_t *order,
 			&(cop_rank_t){ .tier = COP_TIER_FREE_ROOM,
 				       .priority = rank->priority });
 	if (order->ledger->one_queue)
-		return (rank->tier != COP_TIER_BLOCKED) +
+		return COP_MIN(rank->tier, COP_TIER_REST) +
 		       (rank->tier == COP_TIER_CLAIM);
 	return cop_rank_key(rank);
 }

@@ -9,6 +9,7 @@
 #include "src/common/ledger/whatif.h"
 #include "src/common/order/fetch.h"
 #include "src/common/order/rivals.h"
+#include "src/common/order/turns.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
@@ -149,7 +150,7 @@ static void _fit_guarantees(const entry_t *entry)
 		_lift(entry->rank, COP_TIER_OWN_GUARANTEE, entry->tasks);
 	for (cop_share_t *up = leaf;
 	     up->parent && left > 0 &&
-	     cop_share_under_ceiling(up, entry->tres, NULL);
+	     cop_fits_ceiling(up, entry->tres, true, NULL);
 	     up = up->parent) {
 		double tasks = cop_share_guarantees(up, entry->tres, planned);
 
@@ -161,6 +162,46 @@ static void _fit_guarantees(const entry_t *entry)
 		_add_up(planned, up, entry->tres, tasks * entry->takes_room);
 		left -= tasks;
 	}
+}
+
+/* Such a job fits its guarantee whatever its queue has borrowed. */
+static void _fit_class(const entry_t *entry)
+{
+	cop_share_t *leaf = entry->job_part->assoc->share;
+	cop_whatif_t *planned = &entry->order->planned;
+	double tasks = entry->tasks;
+
+	if (entry->job_part->job_class != COP_CLASS_GUARANTEED)
+		return;
+	COP_EACH_BIT (r, cop_share_judged(leaf, entry->tres))
+		tasks = cop_fewer(
+			tasks,
+			leaf->of[r].guaranteed -
+				cop_usage_held(&leaf->assured, r, planned),
+			entry->tres->of[r]);
+	cop_usage_add(&leaf->assured, COP_CLAIMED, entry->tres,
+		      tasks * entry->takes_room, planned);
+	_lift(entry->rank, COP_TIER_OWN_GUARANTEE, tasks);
+}
+
+/* Keeps the room that opens in the guarantee for a job of that class. */
+static void _await_guarantee(entry_t *entry)
+{
+	const cop_job_t *job = entry->job;
+	const cop_job_part_t *job_part = entry->job_part;
+	cop_share_t *leaf = job_part->assoc->share;
+	cop_tres_t rest;
+	const cop_tres_t *pooled = cop_beyond_own_nodes(
+		job_part->assoc, job_part->charge, NULL, &rest);
+
+	for (const cop_job_part_t *other = job->parts; other < job_part;
+	     other++)
+		if (other->assoc->share == leaf &&
+		    other->job_class == COP_CLASS_GUARANTEED)
+			return;
+	entry->tasks = job->ready - cop_job_claims(job);
+	cop_usage_add(&leaf->assured, COP_CLAIMED, pooled, _fit_limits(entry),
+		      &entry->order->demand);
 }
 
 static void _fit_target(const entry_t *entry)
@@ -189,7 +230,7 @@ static void _fit_share(entry_t *entry)
 	const cop_ledger_t *ledger = order->ledger;
 	const cop_queue_assoc_t *assoc = entry->job_part->assoc;
 	cop_rank_t *rank = entry->rank;
-	double tasks = entry->tasks;
+	double tasks = entry->tasks, pooled_tasks;
 	cop_tres_t rest;
 
 	if (!entry->job->requeue_wait)
@@ -197,8 +238,13 @@ static void _fit_share(entry_t *entry)
 	_add_up(&order->demand, assoc->share, entry->tres, entry->tasks);
 	if (entry->job->requeue_wait)
 		return;
+	pooled_tasks = entry->tasks;
+	entry->tasks = cop_turn_tasks(entry->job_part, pooled_tasks);
 	_fit_guarantees(entry);
+	_fit_class(entry);
 	_fit_target(entry);
+	if (!rank->tasks && entry->tasks < pooled_tasks)
+		rank->tasks = entry->tasks;
 	if (cop_queue_is_express(ledger, assoc->queue))
 		_lift(rank, COP_TIER_EXPRESS, tasks);
 	if (rank->tier > COP_TIER_TARGET || rank->crowded_out ||
@@ -213,7 +259,7 @@ static void _fit_share(entry_t *entry)
 static void _guess_tier(const entry_t *entry)
 {
 	const cop_share_t *leaf = entry->job_part->assoc->share;
-	const cop_tres_t *tres = entry->job_part->tres;
+	const cop_tres_t *tres = entry->job_part->charge;
 
 	if (entry->rank->tier == COP_TIER_REST && leaf->parent &&
 	    (cop_share_guarantees(leaf, tres, &entry->order->planned) >= 1 ||
@@ -267,12 +313,13 @@ static bool _follow_earlier_partition(const entry_t *entry)
 static bool _is_crowded_out(const entry_t *entry)
 {
 	const cop_job_t *job = entry->job;
-	unsigned rights = entry->rank->rights & ~COP_RIGHT_SOFT;
+	unsigned rights = entry->rank->rights & ~COP_RIGHTS_OF_ANY;
 
 	/* Each component may fit a guarantee, though all together do not. */
 	if (job->next_comp)
 		rights &= ~COP_RIGHT_GUARANTEE;
 	return !job->reserved && !cop_job_claims(job) && !rights &&
+	       entry->job_part->job_class == COP_CLASS_NORMAL &&
 	       !cop_queue_is_express(entry->order->ledger,
 				     entry->job_part->assoc->queue) &&
 	       cop_rivals_find(entry->order, job, entry->job_part);
@@ -298,6 +345,14 @@ static double _rank_in_partition(entry_t *entry)
 				      job_part->assoc->queue->conf->priority };
 	_add_notes(order, job_part->assoc->share);
 	_count_claims(entry);
+	if (job_part->job_class == COP_CLASS_IDLE) {
+		rank->tier = passes ? COP_TIER_IDLE : COP_TIER_BLOCKED;
+		return 0;
+	}
+	if (job_part->job_class == COP_CLASS_GUARANTEED && wants_room &&
+	    !job->reserved && !cop_claimant_is_blocked(job->claimant) &&
+	    (passes || _waits_for_others(&verdict, COP_CAUSE_GUARANTEE)))
+		_await_guarantee(entry);
 	/* A job that a limit holds back takes the place of the next to end. */
 	if ((wants_room || job->throttled) && !job->reserved &&
 	    (passes || _waits_for_others(&verdict, COP_CAUSE_LIMIT)))
@@ -352,7 +407,8 @@ static void _rank_next(cop_order_t *order)
 	const cop_job_part_t *best = NULL;
 	double most = 0;
 
-	if (job->ready && job->parts->home->queue->conf->pull_from)
+	if (job->ready && job->parts->home->queue->conf->pull_from &&
+	    job->parts->job_class != COP_CLASS_IDLE)
 		cop_ptrmap_get(&order->busy_pullers, job->parts->home->queue,
 			       0);
 	for (size_t i = 0; i < job->part_count; i++) {
@@ -360,7 +416,7 @@ static void _rank_next(cop_order_t *order)
 				  .job = job,
 				  .job_part = &job->parts[i],
 				  .rank = &ranks[i],
-				  .tres = job->parts[i].tres,
+				  .tres = job->parts[i].charge,
 				  .takes_room = takes_room };
 		double tasks = _rank_in_partition(&entry);
 
@@ -400,9 +456,13 @@ static void _start_anew(cop_order_t *order)
 	cop_ptrmap_clear(&order->shares);
 	cop_ptrmap_clear(&order->busy_pullers);
 	cop_jobs_line_up(order->ledger);
+	order->by_place = cop_turns_deal(order->ledger);
 }
 
-/* Jobs that join the end of the line change nothing for those before them. */
+/*
+ * Jobs that join the end of the line change nothing for those before them,
+ * except under UserShare.
+ */
 extern void cop_order_rank_pending(cop_order_t *order)
 {
 	cop_ledger_t *ledger = order->ledger;
@@ -411,7 +471,7 @@ extern void cop_order_rank_pending(cop_order_t *order)
 	if (!cop_order_is_stale(order))
 		return;
 	if (ledger->changed_from < COP_MAX(order->ranked, 1) ||
-	    !cop_jobs_follow(ledger, order->ranked))
+	    ledger->members.count || !cop_jobs_follow(ledger, order->ranked))
 		_start_anew(order);
 	while (order->ranked < ledger->waiting.count) {
 		cop_fetch_ahead(order, order->ranked);

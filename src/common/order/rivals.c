@@ -128,12 +128,12 @@ static double _borrowable(const cop_ledger_t *ledger, const cop_pool_t *pool,
 /* RET what the job needs in that queue and pool, with its other components */
 static double _need(const cop_job_t *job, const cop_job_part_t *job_part, int r)
 {
-	double need = job_part->tres->of[r];
+	double need = job_part->charge->of[r];
 
 	COP_EACH_HET_COMP (comp, job)
 		if (comp != job && comp->part_count == 1 &&
 		    comp->parts->assoc->share == job_part->assoc->share)
-			need += comp->parts->tres->of[r];
+			need += comp->parts->charge->of[r];
 	return need;
 }
 
@@ -145,7 +145,7 @@ extern void cop_rivals_note(cop_order_t *order, const cop_job_part_t *job_part)
 	for (const cop_share_t *up = job_part->assoc->share; up->parent;
 	     up = up->parent)
 		_note_size(cop_ptrmap_find(&order->shares, up), up,
-			   job_part->tres);
+			   job_part->charge);
 }
 
 extern void cop_rivals_measure(cop_order_t *order)

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/admit/class.h"
 #include "src/common/limits/reason.h"
 #include "src/common/order/rivals.h"
 #include "src/common/util/memory.h"
@@ -21,6 +22,9 @@ static void _check_size(const cop_job_t *job, const cop_job_part_t *job_part,
 		if (comp != job && comp->part_count == 1 &&
 		    comp->parts->assoc == job_part->assoc)
 			cop_tres_add(&tres, comp->parts->tres, 1);
+	verdict->never =
+		verdict->cause == COP_CAUSE_GUARANTEE &&
+		!cop_class_could_fit(job_part->assoc->share, job_part->charge);
 	if (cop_limits_could_pass(job_part->assoc, &tres, &alone) ||
 	    (job->reserved && alone.cause == COP_CAUSE_CEILING))
 		return;

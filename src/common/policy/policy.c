@@ -3,11 +3,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "src/common/util/text.h"
 
 const char *const cop_key_words[] = {
-	"Users", "Groups", "Accounts", "QOS", "WCKeys", "Partitions", NULL,
+	"Users",  "Groups",	 "Accounts",   "QOS",
+	"WCKeys", "Interactive", "Partitions", NULL,
 };
 
 const char *const cop_state_words[] = {
@@ -19,6 +21,8 @@ const char *const cop_limit_words[] = {
 };
 
 const char *const cop_mode_words[] = { "Report", "Limit", "Reclaim", NULL };
+
+const char *const cop_user_share_words[] = { "NO", "ORDER", "RECLAIM", NULL };
 
 const char *const cop_entity_nouns[] = { "user", "group", "account",
 					 "everyone" };
@@ -35,6 +39,7 @@ extern void cop_policy_destroy(cop_policy_t *policy)
 	}
 	cop_vec_free(&policy->queues, NULL);
 	cop_vec_free(&policy->matches, NULL);
+	cop_vec_free(&policy->classes, NULL);
 	cop_vec_free(&policy->limits, NULL);
 	cop_vec_free(&policy->pools, NULL);
 	cop_vec_free(&policy->windows, NULL);
@@ -43,6 +48,25 @@ extern void cop_policy_destroy(cop_policy_t *policy)
 	cop_vec_free(&policy->memory, free);
 	cop_resources_free(&policy->resources);
 	free(policy);
+}
+
+extern const char *cop_class_word(cop_class_t job_class)
+{
+	static const char *const words[] = { "idle", "normal", "guaranteed" };
+
+	return words[job_class - COP_CLASS_IDLE];
+}
+
+extern bool cop_class_parse(const char *word, cop_class_t *job_class)
+{
+	for (cop_class_t each = COP_CLASS_IDLE; each <= COP_CLASS_GUARANTEED;
+	     each++) {
+		if (!strcasecmp(word, cop_class_word(each))) {
+			*job_class = each;
+			return true;
+		}
+	}
+	return false;
 }
 
 extern bool cop_names_given(const cop_names_t *names)

@@ -102,9 +102,13 @@ typedef enum {
 	COP_EVERYONE = COP_ENTITIES,
 	COP_QOS = COP_ENTITIES,
 	COP_WCKEY,
+	COP_INTERACTIVE, /* its one name is COP_YES or COP_NO */
 	COP_PARTITION,
 	COP_MATCH_KEYS
 } cop_key_t;
+
+#define COP_YES "YES"
+#define COP_NO "NO"
 
 /* A rule that picks a queue: a Match line, or match keys on a QueueName line */
 typedef struct {
@@ -113,6 +117,25 @@ typedef struct {
 	cop_queue_conf_t *queue;
 	cop_names_t keys[COP_MATCH_KEYS];
 } cop_match_t;
+
+/* A higher class is a safer one. */
+typedef enum {
+	COP_CLASS_IDLE = -1,
+	COP_CLASS_NORMAL,
+	COP_CLASS_GUARANTEED,
+} cop_class_t;
+
+/* A Class line. Its match's queue is root if the line names none. */
+typedef struct {
+	cop_match_t match;
+	cop_class_t job_class;
+} cop_class_conf_t;
+
+typedef enum {
+	COP_USER_SHARE_NO,
+	COP_USER_SHARE_ORDER,
+	COP_USER_SHARE_RECLAIM,
+} cop_user_share_t;
 
 typedef enum {
 	COP_STATE_UP,
@@ -158,6 +181,9 @@ struct cop_queue_conf {
 	int64_t grace_time;
 	int64_t max_grace_time; /* 0 if none; never lowers grace_time */
 	int64_t exempt_time; /* 0 if none */
+	int64_t max_preemptions;
+	cop_user_share_t user_share;
+	bool preempt_within;
 };
 
 typedef enum {
@@ -192,6 +218,7 @@ typedef struct {
 	/* cop_queue_conf_t: root, then depth first, siblings in file order */
 	cop_vec_t queues;
 	cop_vec_t matches; /* cop_match_t, in file order */
+	cop_vec_t classes; /* cop_class_conf_t, in file order */
 	cop_vec_t limits; /* cop_limit_t, in file order */
 	cop_vec_t pools; /* cop_pool_conf_t; no partition is in two */
 	cop_vec_t windows; /* cop_window_t */
@@ -219,6 +246,13 @@ extern const char *const cop_key_words[]; /* of a match: Users */
 extern const char *const cop_state_words[];
 extern const char *const cop_limit_words[];
 extern const char *const cop_mode_words[];
+extern const char *const cop_user_share_words[];
+
+/* RET idle, normal or guaranteed */
+extern const char *cop_class_word(cop_class_t job_class);
+
+/* RET whether word, in any case, is a class; only then is job_class set */
+extern bool cop_class_parse(const char *word, cop_class_t *job_class);
 
 /* By cop_key_t up to COP_EVERYONE, for messages: user */
 extern const char *const cop_entity_nouns[];

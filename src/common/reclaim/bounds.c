@@ -48,12 +48,15 @@ static uint32_t _find_over_soft(const bounding_t *bounding)
 	return COP_NO_NODE;
 }
 
-/* A heterogeneous job bears the rank only once, so no component is given it. */
+/*
+ * A heterogeneous job bears the rank only once, so no component is given it.
+ * An idle job never bears it.
+ */
 static double _soft_rank(const bounding_t *bounding, const cop_tenant_t *tenant)
 {
 	const cop_stance_t *stance = &bounding->stances[tenant->kind];
 
-	return stance->over_soft || stance->heterogeneous ?
+	return stance->over_soft || stance->unranked ?
 		       0 :
 		       bounding->within_soft_cost;
 }

@@ -12,7 +12,8 @@
 /* How a claimant stands to the jobs of one kind */
 typedef struct {
 	bool open; /* they may be its victims */
-	bool over_soft, heterogeneous;
+	bool over_soft;
+	bool unranked; /* they bear no cost for being within soft limits */
 } cop_stance_t;
 
 /*

@@ -5,6 +5,8 @@
 
 #include "src/common/conf/format.h"
 #include "src/common/limits/reason.h"
+#include "src/common/order/standing.h"
+#include "src/common/order/turns.h"
 #include "src/common/reclaim/search.h"
 #include "src/common/share/share.h"
 
@@ -127,6 +129,44 @@ static void _say_over_soft(const cop_victim_search_t *search,
 	}
 }
 
+/* Names the resource of which the user has most, beside an equal part. */
+static void _say_part(const cop_victim_search_t *search,
+		      const cop_queue_assoc_t *assoc, char *text, size_t size)
+{
+	const cop_share_t *leaf = search->job_part->assoc->share;
+	char *user = cop_cite(cop_strdup(assoc->names[COP_USER]),
+			      (cop_origin_t){ 0 });
+	double most = -1;
+
+	COP_EACH_BIT (r, cop_share_judged(leaf, search->job_part->charge)) {
+		double used = cop_usage_standing(&assoc->member->usage, r,
+						 search->whatif);
+		double part = cop_team_part(leaf, r);
+
+		if (used / fmax(part, 1) <= most)
+			continue;
+		most = used / fmax(part, 1);
+		snprintf(text, size, "user %s: %s=%s used, equal part %s", user,
+			 _name(search, r), cop_format_amount(r, used).text,
+			 cop_format_amount(r, part).text);
+	}
+	free(user);
+}
+
+static void _say_parts(const cop_victim_search_t *search, const cop_job_t *job,
+		       cop_preemption_t *preemption)
+{
+	const cop_queue_assoc_t *assoc = search->job_part->assoc;
+
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->parts->assoc->share == assoc->share)
+			_say_part(search, comp->parts->assoc,
+				  preemption->victim_figures,
+				  sizeof(preemption->victim_figures));
+	_say_part(search, assoc, preemption->claimant_figures,
+		  sizeof(preemption->claimant_figures));
+}
+
 extern void cop_preemption_justify(const cop_victim_search_t *search,
 				   const cop_candidate_t *victim,
 				   cop_preemption_t *preemption)
@@ -138,7 +178,16 @@ extern void cop_preemption_justify(const cop_victim_search_t *search,
 		SAY(preemption->victim_figures, "a guest");
 		SAY(preemption->claimant_figures, "OwnNodes of %s",
 		    assoc->queue->owner->name);
-	} else if (!strcmp(grounds, "express")) {
+	} else if (!strcmp(grounds, "idle") ||
+		   !strcmp(grounds, "own-borrowing")) {
+		SAY(preemption->victim_figures, "standing %s",
+		    cop_standing_word(cop_standing_of_whole(victim->job)));
+		SAY(preemption->claimant_figures, "class %s",
+		    cop_class_word(search->job_part->job_class));
+	} else if (!strcmp(grounds, "user-share")) {
+		_say_parts(search, victim->job, preemption);
+	} else if (!strcmp(grounds, "express") ||
+		   !strcmp(grounds, "priority")) {
 		SAY(preemption->victim_figures, "priority %d",
 		    victim->job->parts->assoc->queue->conf->priority);
 		SAY(preemption->claimant_figures, "priority %d",

@@ -2,17 +2,18 @@
 #include <stdlib.h>
 
 #include "src/common/reclaim/shortlist.h"
+#include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
 static void _add_need(cop_victim_search_t *search, const cop_share_t *share,
-		      int resource, double amount)
+		      int resource, double amount, bool of_guarantee)
 {
 	cop_need_t *need;
 
 	if (!cop_above(amount, 0))
 		return;
 	need = cop_calloc(1, sizeof(*need));
-	*need = (cop_need_t){ share, resource, amount };
+	*need = (cop_need_t){ share, resource, amount, of_guarantee };
 	cop_vec_add(&search->needs, need);
 }
 
@@ -31,7 +32,7 @@ static void _find_license_needs(cop_victim_search_t *search)
 				  ledger->license_total.of[r];
 
 		if (!choices)
-			_add_need(search, NULL, r, shortage);
+			_add_need(search, NULL, r, shortage, false);
 		if (shortage < least) {
 			least = shortage;
 			best = r;
@@ -39,7 +40,7 @@ static void _find_license_needs(cop_victim_search_t *search)
 	}
 	/* A choice that the ledger does not count may be free. */
 	if (choices && choices == __builtin_popcountll(counted))
-		_add_need(search, NULL, best, least);
+		_add_need(search, NULL, best, least, false);
 }
 
 static void _find_ceiling_needs(cop_victim_search_t *search)
@@ -47,14 +48,32 @@ static void _find_ceiling_needs(cop_victim_search_t *search)
 	const cop_queue_assoc_t *assoc = search->job_part->assoc;
 	cop_tres_t rest;
 	const cop_tres_t *tres = cop_beyond_own_nodes(
-		assoc, search->job_part->tres, search->whatif, &rest);
+		assoc, search->job_part->charge, search->whatif, &rest);
 
 	for (const cop_share_t *up = assoc->share; up; up = up->parent)
 		COP_EACH_BIT (r, up->capped & tres->has)
 			_add_need(
 				search, up, r,
 				cop_usage_held(&up->usage, r, search->whatif) +
-					tres->of[r] - up->of[r].ceiling);
+					tres->of[r] - up->of[r].ceiling,
+				false);
+}
+
+/* Other queues give way only once the claimant's own borrows no longer. */
+static void _find_guarantee_needs(cop_victim_search_t *search)
+{
+	const cop_share_t *leaf = search->job_part->assoc->share;
+	cop_tres_t rest;
+	const cop_tres_t *tres = cop_beyond_own_nodes(search->job_part->assoc,
+						      search->job_part->charge,
+						      search->whatif, &rest);
+
+	COP_EACH_BIT (r, cop_share_judged(leaf, tres))
+		_add_need(search, leaf, r,
+			  cop_usage_held(&leaf->usage, r, search->whatif) -
+				  leaf->usage.of[r][COP_GUEST] + tres->of[r] -
+				  leaf->of[r].guaranteed,
+			  true);
 }
 
 /* RET how much of the need the component's going would meet */
@@ -62,14 +81,16 @@ static double _frees(const cop_job_t *comp, const cop_need_t *need)
 {
 	const cop_share_t *share = comp->parts->assoc->share;
 	const cop_alloc_t *alloc = cop_alloc_extent(comp->alloc);
+	const cop_tres_t *held = alloc->on[COP_SHARED];
 
 	if (!need->share)
 		return alloc->total->of[need->resource];
-	if (comp->reserved || share->pool != need->share->pool ||
-	    !alloc->on[COP_SHARED] ||
+	if (!held && !need->of_guarantee)
+		held = alloc->on[COP_SPARE];
+	if (comp->reserved || share->pool != need->share->pool || !held ||
 	    !cop_queue_within(share->queue, need->share->queue))
 		return 0;
-	return alloc->on[COP_SHARED]->of[need->resource];
+	return held->of[need->resource];
 }
 
 /* RET a new set. A required node is in the model even if the job is barred. */
@@ -191,6 +212,9 @@ extern void cop_search_find_needs(cop_victim_search_t *search)
 	_find_license_needs(search);
 	if (!search->own_only)
 		_find_ceiling_needs(search);
+	if (!search->own_only && (search->rights & COP_RIGHT_GUARANTEE) &&
+	    (search->rights & COP_RIGHT_OWN_BORROWING))
+		_find_guarantee_needs(search);
 }
 
 extern void cop_search_build_model(cop_victim_search_t *search)

@@ -11,6 +11,7 @@
 #include "src/common/cluster/future.h"
 #include "src/common/ledger/forfeit.h"
 #include "src/common/ledger/whatif.h"
+#include "src/common/order/standing.h"
 #include "src/common/reclaim/hold.h"
 #include "src/common/reclaim/round.h"
 #include "src/common/reclaim/survey.h"
@@ -41,6 +42,7 @@ typedef struct {
 	cop_job_t *job;
 	time_t failed_until; /* 0 unless its last try failed */
 	int64_t rank;
+	bool only_idle; /* it may take nothing but idle jobs */
 } due_t;
 
 static bool _has_failed(const cop_claimant_t *claimant)
@@ -48,11 +50,16 @@ static bool _has_failed(const cop_claimant_t *claimant)
 	return claimant->next_try && claimant->obstacle != COP_OBSTACLE_ROUND;
 }
 
-/* Claims that have failed go last, so that they cannot use up all the time. */
+/*
+ * Claims that have failed go last, so that they cannot use up all the time. So
+ * do those on idle jobs, which every waiting job has.
+ */
 static int _compare_due(const void *a, const void *b)
 {
 	const due_t *x = *(due_t *const *) a, *y = *(due_t *const *) b;
 
+	if (x->only_idle != y->only_idle)
+		return x->only_idle ? 1 : -1;
 	if (x->failed_until != y->failed_until)
 		return x->failed_until < y->failed_until ? -1 : 1;
 	if (x->rank != y->rank)
@@ -93,6 +100,7 @@ static due_t *_note_due(const cop_order_t *order, cop_job_t *job)
 	due_t *due = cop_calloc(1, sizeof(*due));
 
 	due->job = job;
+	due->only_idle = cop_job_rights(order, job) == COP_RIGHT_IDLE;
 	if (_has_failed(job->claimant))
 		due->failed_until = job->claimant->next_try;
 	for (size_t i = 0; i < job->part_count; i++)
@@ -177,11 +185,11 @@ static bool _is_forfeited(job_plan_t *plan, const cop_job_t *comp,
 	if (!ledger->forfeits.count)
 		return false;
 	rights = cop_grounds_find(ledger, comp, job_part, whatif);
-	fits = cop_deepest_guarantee(share, job_part->tres, whatif);
+	fits = cop_deepest_guarantee(share, job_part->charge, whatif);
 	cop_forfeits_charge(ledger, 1, whatif);
 	forfeited =
 		rights != cop_grounds_find(ledger, comp, job_part, whatif) ||
-		fits != cop_deepest_guarantee(share, job_part->tres, whatif);
+		fits != cop_deepest_guarantee(share, job_part->charge, whatif);
 	cop_forfeits_charge(ledger, -1, whatif);
 	return forfeited;
 }
@@ -326,6 +334,7 @@ static bool _lasts_until_change(cop_obstacle_t obstacle)
 {
 	return obstacle == COP_OBSTACLE_GUARANTEE ||
 	       obstacle == COP_OBSTACLE_PROTECTED ||
+	       obstacle == COP_OBSTACLE_CLASS ||
 	       obstacle == COP_OBSTACLE_EXPRESS || obstacle == COP_OBSTACLE_FIT;
 }
 
@@ -384,35 +393,49 @@ static bool _wants_another_claim(const cop_reclaim_t *reclaim,
 	return false;
 }
 
+/*
+ * Claims on idle jobs ask for more time only while they are being served: a
+ * long line of them would otherwise keep the scheduler's lock for nothing. RET
+ * whether claims are left for lack of time
+ */
+static bool _serve_due(cop_reclaim_t *reclaim, const cop_vec_t *all_due)
+{
+	int in_vain[2] = { 0 }, tries = 0, served = 0;
+
+	COP_EACH (const due_t, due, all_due) {
+		cop_job_t *job = due->job;
+		int *count = &in_vain[!(cop_job_rights(reclaim->order, job) &
+					~COP_RIGHTS_OF_ANY)];
+
+		if (due->failed_until && *count >= MAX_RETRIES)
+			continue;
+		while (_wants_another_claim(reclaim, job)) {
+			/* However long the ranking took, one claim is tried. */
+			if (tries++ &&
+			    reclaim->ops->is_time_spent(reclaim->arg))
+				return served || !due->only_idle;
+			if (!_serve(reclaim, job))
+				break;
+			served++;
+		}
+		*count += due->failed_until && _has_failed(job->claimant);
+	}
+	return false;
+}
+
 extern cop_reclaim_result_t cop_reclaim_run(cop_reclaim_t *reclaim)
 {
 	uint32_t first_version = reclaim->ledger->claims_version;
 	cop_reclaim_result_t result = { cop_holds_review(reclaim), false };
 	uint32_t version = reclaim->ledger->claims_version;
-	int in_vain[2] = { 0 }, tries = 0;
 	cop_vec_t all_due = { 0 };
 
 	reclaim->unsettled = false;
 	cop_order_rank_pending(reclaim->order);
+	if (reclaim->ledger->standing_due)
+		cop_standing_review(reclaim->order);
 	_find_due(reclaim, &all_due);
-	COP_EACH (const due_t, due, &all_due) {
-		cop_job_t *job = due->job;
-		int *count = &in_vain[cop_job_rights(reclaim->order, job) ==
-				      COP_RIGHT_SOFT];
-
-		if (due->failed_until && *count >= MAX_RETRIES)
-			continue;
-		while (!result.cut_short &&
-		       _wants_another_claim(reclaim, job)) {
-			/* However long the ranking took, one claim is tried. */
-			result.cut_short =
-				tries++ &&
-				reclaim->ops->is_time_spent(reclaim->arg);
-			if (result.cut_short || !_serve(reclaim, job))
-				break;
-		}
-		*count += due->failed_until && _has_failed(job->claimant);
-	}
+	result.cut_short = _serve_due(reclaim, &all_due);
 	cop_vec_free(&all_due, free);
 	cop_survey_destroy(reclaim->survey);
 	reclaim->survey = NULL;
@@ -428,7 +451,7 @@ extern time_t cop_reclaim_next_due(const cop_reclaim_t *reclaim)
 	time_t next = COP_NEVER;
 
 	/* The next ranking and its targets may give other jobs grounds. */
-	if (reclaim->unsettled)
+	if (reclaim->unsettled || ledger->standing_due)
 		return ledger->now + 1;
 	COP_EACH (const cop_claim_t, claim, &ledger->claims)
 		next = COP_MIN(next, cop_hold_expiry(claim));

@@ -32,6 +32,7 @@ typedef struct {
 	const char *grounds; /* a word, such as guarantee or soft-limit */
 	int resource; /* the resource that the victim has most of */
 	int64_t ran; /* seconds, earlier preempted runs included */
+	int64_t lost; /* the same, but no more than its checkpoint= */
 	double loss; /* those seconds times the victim's share of the pool */
 
 	/* What justifies the grounds: "cpu=8 used, guaranteed 4" */

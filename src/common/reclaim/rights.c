@@ -1,22 +1,36 @@
 /* rights.c - who may be preempted for whom, and at what cost */
 #include <strings.h>
 
+#include "src/common/order/standing.h"
+#include "src/common/order/turns.h"
 #include "src/common/reclaim/search.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
+
+/* What an idle job's loss counts for, if it can be requeued and if not */
+#define IDLE_WEIGHT 1e-10
+#define CANCELLED_IDLE_WEIGHT 1e-6
 
 static const cop_queue_assoc_t *_assoc(const cop_job_t *job)
 {
 	return job->parts->assoc;
 }
 
-/* RET whether an express queue outranks the claimant's */
-static bool _is_above(const cop_victim_search_t *search,
-		      const cop_queue_t *queue)
+static bool _is_idle(const cop_job_t *job)
 {
-	return cop_queue_is_express(search->ledger, queue) &&
-	       queue->conf->priority >
-		       search->job_part->assoc->queue->conf->priority;
+	return job->standing == COP_STANDING_IDLE;
+}
+
+/* RET whether the job's queue could take the room back by its Priority */
+static bool _is_above(const cop_victim_search_t *search, const cop_job_t *job)
+{
+	const cop_queue_t *claimant = search->job_part->assoc->queue;
+	const cop_queue_t *queue = _assoc(job)->queue;
+
+	return queue->conf->priority > claimant->conf->priority &&
+	       !_is_idle(job) &&
+	       (cop_queue_is_express(search->ledger, queue) ||
+		(queue->within && queue->within == claimant->within));
 }
 
 static bool _is_too_young(const cop_ledger_t *ledger, const cop_job_t *job)
@@ -35,7 +49,9 @@ static cop_obstacle_t _bar_comp(const cop_victim_search_t *search,
 	if (queue->conf->disable_preemption || job->queue_gone ||
 	    !queue->parent)
 		return COP_OBSTACLE_PROTECTED;
-	if (_is_above(search, queue))
+	if (job->parts->job_class == COP_CLASS_GUARANTEED)
+		return COP_OBSTACLE_CLASS;
+	if (_is_above(search, job))
 		return COP_OBSTACLE_EXPRESS;
 	if (_is_too_young(search->ledger, job))
 		return COP_OBSTACLE_EXEMPT;
@@ -218,10 +234,138 @@ static bool _all_lower(const cop_victim_search_t *search, const cop_job_t *job)
 	return true;
 }
 
-/* A job that has only just started is still worth something. */
+/* RET whether all components are of the claimant's own share */
+static bool _is_teammate(const cop_victim_search_t *search,
+			 const cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (_assoc(comp)->queue != search->job_part->assoc->queue)
+			return false;
+	return true;
+}
+
+/* RET what the component has of the claimant's share, or NULL */
+static const cop_tres_t *_of_own_share(const cop_victim_search_t *search,
+				       const cop_job_t *comp)
+{
+	if (_assoc(comp)->share != search->job_part->assoc->share ||
+	    !_is_exposed(search, comp))
+		return NULL;
+	return cop_alloc_extent(comp->alloc)->on[COP_SHARED];
+}
+
+static bool _borrows_for_team(const cop_victim_search_t *search,
+			      const cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->standing != COP_STANDING_GUARANTEED &&
+		    _of_own_share(search, comp))
+			return true;
+	return false;
+}
+
+/* Both jobs must be judged by the resource, or they could take turns. */
+static bool _is_above_part(const cop_victim_search_t *search,
+			   const cop_job_t *job)
+{
+	const cop_queue_assoc_t *assoc = search->job_part->assoc;
+	cop_mask_t judged =
+		cop_share_judged(assoc->share, search->job_part->charge);
+
+	COP_EACH_HET_COMP (comp, job) {
+		const cop_tres_t *held = _of_own_share(search, comp);
+
+		if (held && _assoc(comp)->member != assoc->member &&
+		    cop_member_is_above(
+			    _assoc(comp)->member,
+			    judged & cop_share_judged(assoc->share, held),
+			    search->whatif))
+			return _is_teammate(search, job);
+	}
+	return false;
+}
+
+static bool _is_lower_within(const cop_victim_search_t *search,
+			     const cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (_assoc(comp)->queue->within !=
+		    search->job_part->assoc->queue->within)
+			return false;
+	return _all_lower(search, job);
+}
+
+static const char *_grounds_inside(const cop_victim_search_t *search,
+				   const cop_job_t *job)
+{
+	unsigned rights = search->rights;
+
+	if ((rights & COP_RIGHT_OWN_BORROWING) &&
+	    _borrows_for_team(search, job))
+		return "own-borrowing";
+	if ((rights & COP_RIGHT_USER_SHARE) && _is_above_part(search, job))
+		return "user-share";
+	if ((rights & COP_RIGHT_PRIORITY) && _is_lower_within(search, job))
+		return "priority";
+	return NULL;
+}
+
+static bool _is_requeued(const cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (comp->can_requeue && !_assoc(comp)->queue->conf->cancel)
+			return true;
+	return false;
+}
+
+/*
+ * A job that has only just started is still worth something. An idle job is
+ * worth next to nothing beside any other.
+ */
 static double _loss(const cop_preemption_t *preemption, double size)
 {
-	return preemption->loss + size / 256 + 1e-9;
+	double loss = preemption->loss + size / 256 + 1e-9;
+
+	if (!_is_idle(preemption->victim))
+		return loss;
+	return loss * (_is_requeued(preemption->victim) ?
+			       IDLE_WEIGHT :
+			       CANCELLED_IDLE_WEIGHT);
+}
+
+/* Makes the cheapest guaranteed candidate dearer than all the others together.
+ */
+static void _put_guaranteed_last(const cop_fit_model_t *model)
+{
+	double others = 0, least = INFINITY;
+
+	EACH_CANDIDATE (each, model) {
+		if (!each->open)
+			continue;
+		if (cop_standing_of_whole(each->job) == COP_STANDING_GUARANTEED)
+			least = fmin(least, each->cost);
+		else
+			others += each->cost;
+	}
+	EACH_CANDIDATE (each, model)
+		if (each->open && 2 * others > least &&
+		    cop_standing_of_whole(each->job) == COP_STANDING_GUARANTEED)
+			each->cost *= 2 * others / least;
+}
+
+/* RET whether the job's real size leaves its queue under every ceiling */
+static bool _is_under_ceilings(const cop_victim_search_t *search,
+			       const cop_alloc_t *extent)
+{
+	const cop_tres_t *tres = extent->on[COP_FOREIGN] ?
+					 extent->total :
+					 extent->on[COP_SHARED];
+
+	for (const cop_share_t *up = search->job_part->assoc->share; tres && up;
+	     up = up->parent)
+		if (!cop_fits_ceiling(up, tres, false, search->whatif))
+			return false;
+	return true;
 }
 
 /* RET the job's largest part of its pool, and in which resource */
@@ -260,10 +404,7 @@ extern bool cop_rights_over_soft(const cop_victim_search_t *search,
 
 extern bool cop_rights_can_requeue(const cop_job_t *job)
 {
-	COP_EACH_HET_COMP (comp, job)
-		if (comp->can_requeue && !_assoc(comp)->queue->conf->cancel)
-			return true;
-	return false;
+	return _is_idle(job) || _is_requeued(job);
 }
 
 extern bool cop_rights_cover(const cop_victim_search_t *search,
@@ -280,13 +421,17 @@ extern bool cop_rights_cover(const cop_victim_search_t *search,
 	cop_verdict_t verdict;
 
 	if (!cop_limits_check_task(search->ledger, &attempt, &verdict) ||
-	    !cop_fits_soft_limits(assoc, extent->total, search->whatif))
+	    !_is_under_ceilings(search, extent))
+		return false;
+	if (search->rights == COP_RIGHT_IDLE)
+		return true;
+	if (!cop_fits_soft_limits(assoc, extent->total, search->whatif))
 		return false;
 	if (!shared)
 		return true;
-	for (const cop_share_t *up = assoc->share; up; up = up->parent)
-		if (!cop_share_under_ceiling(up, shared, search->whatif))
-			return false;
+	if ((search->rights & COP_RIGHT_USER_SHARE) &&
+	    !cop_member_fits(assoc->member, shared, search->whatif))
+		return false;
 	if (search->rights & COP_RIGHT_GUARANTEE)
 		return cop_share_guarantees(search->fits, shared,
 					    search->whatif) >= 1;
@@ -315,11 +460,20 @@ extern const char *cop_rights_grounds(const cop_victim_search_t *search,
 				      const cop_candidate_t *candidate)
 {
 	unsigned rights = search->rights;
+	const char *inside;
 
+	if (_is_idle(candidate->job))
+		return "idle";
+	if (cop_search_takes_only_idle(search))
+		return NULL;
 	if (_is_guest(search, candidate))
 		return "own-nodes";
-	if (search->own_only)
+	if (search->own_only ||
+	    (!search->takes_guaranteed &&
+	     cop_standing_of_whole(candidate->job) == COP_STANDING_GUARANTEED))
 		return NULL;
+	if ((inside = _grounds_inside(search, candidate->job)))
+		return inside;
 	if ((rights & COP_RIGHT_GUARANTEE) &&
 	    _any_borrows(search, candidate, false))
 		return "guarantee";
@@ -360,8 +514,7 @@ extern bool cop_rights_may_take(const cop_victim_search_t *search,
 {
 	cop_candidate_t anywhere = { .job = job, .lacked = ~(cop_mask_t) 0 };
 
-	return !_is_above(search, _assoc(job)->queue) &&
-	       cop_rights_grounds(search, &anywhere);
+	return !_is_above(search, job) && cop_rights_grounds(search, &anywhere);
 }
 
 extern double cop_preemption_measure(const cop_ledger_t *ledger,
@@ -376,7 +529,10 @@ extern double cop_preemption_measure(const cop_ledger_t *ledger,
 			share += _dominant_share(comp, &other);
 	preemption->ran =
 		COP_MAX(ledger->now - job->since, 0) + job->earlier_run;
-	preemption->loss = share * preemption->ran;
+	preemption->lost = preemption->ran;
+	if (job->checkpoint)
+		preemption->lost = COP_MIN(preemption->ran, job->checkpoint);
+	preemption->loss = share * preemption->lost;
 	return share;
 }
 
@@ -405,10 +561,11 @@ extern bool cop_rights_price(const cop_victim_search_t *search)
 			continue;
 		each->size =
 			cop_preemption_measure(search->ledger, &preemption);
-		each->age = preemption.ran;
+		each->age = _is_idle(each->job) ? 0 : preemption.lost;
 		each->cost = _loss(&preemption, each->size);
 		losses += each->cost;
-		any_soft |= cop_rights_over_soft(search, each->job);
+		any_soft |= !_is_idle(each->job) &&
+			    cop_rights_over_soft(search, each->job);
 	}
 	EACH_CANDIDATE (each, search->model) {
 		if (each->open && !cop_rights_can_requeue(each->job))
@@ -416,8 +573,10 @@ extern bool cop_rights_price(const cop_victim_search_t *search)
 		all += each->open ? each->cost : 0;
 	}
 	EACH_CANDIDATE (each, search->model)
-		if (any_soft && each->open &&
+		if (any_soft && each->open && !_is_idle(each->job) &&
 		    !cop_rights_over_soft(search, each->job))
 			each->cost += 2 * all;
+	if (search->takes_guaranteed)
+		_put_guaranteed_last(search->model);
 	return any_soft;
 }

@@ -5,11 +5,12 @@
 #include "src/common/reclaim/fit.h"
 #include "src/common/reclaim/reclaim.h"
 
-/* A licence, or room under a ceiling, that the claimant is short of */
+/* A licence, or room under a ceiling or guarantee, that the claimant lacks */
 typedef struct {
 	const cop_share_t *share; /* NULL for a licence */
 	int resource;
 	double amount;
+	bool of_guarantee; /* which idle jobs do not use */
 } cop_need_t;
 
 /* How far down a victim's queue may be taken */
@@ -28,12 +29,15 @@ typedef struct {
 	cop_whatif_t *whatif; /* counts the model's gone jobs as gone too */
 	cop_job_t *job;
 	cop_job_part_t *job_part;
-	unsigned rights;
+	unsigned all_rights;
+	unsigned rights; /* those that the present search goes by */
 	cop_request_t request;
 	cop_request_t on_nodes; /* the request without its licences */
 	cop_nodes_t *eligible;
 
 	bool own_only; /* the search keeps to the queue's own nodes */
+	/* Only borrowed and idle jobs may be victims, unless this is set. */
+	bool takes_guaranteed;
 	const cop_share_t *fits; /* the deepest guarantee that the job fits */
 	/* The resources by which the job fits that guarantee */
 	cop_mask_t judged;
@@ -49,15 +53,24 @@ typedef struct {
 	cop_alloc_t *alloc; /* where the selector last put the job */
 } cop_victim_search_t;
 
+/* Such a search may also make the job a guest on other queues' OwnNodes. */
+static inline bool cop_search_takes_only_idle(const cop_victim_search_t *search)
+{
+	return search->rights == COP_RIGHT_IDLE && !search->own_only;
+}
+
 /* RET whether the search may put the job on that node */
 static inline bool cop_search_may_use(const cop_victim_search_t *search,
 				      uint32_t node)
 {
 	const cop_queue_t *owner = search->ledger->cluster.nodes[node].owner;
 
-	return cop_nodes_has(search->eligible, node) &&
-	       (owner ? owner == search->job_part->assoc->queue->owner :
-			!search->own_only);
+	if (!cop_nodes_has(search->eligible, node))
+		return false;
+	if (cop_search_takes_only_idle(search))
+		return true;
+	return owner ? owner == search->job_part->assoc->queue->owner :
+		       !search->own_only;
 }
 
 /* victim_search.c: RET the seconds from a grace's end to the job's own */
@@ -109,7 +122,8 @@ extern double cop_rights_loss(const cop_ledger_t *ledger, cop_job_t *job);
  */
 extern bool cop_rights_price(const cop_victim_search_t *search);
 
-/* rights.c: fills in resource, ran and loss. RET the victim's share of pools */
+/* rights.c: fills in resource, ran, lost and loss. RET the victim's share of
+ * pools */
 extern double cop_preemption_measure(const cop_ledger_t *ledger,
 				     cop_preemption_t *preemption);
 

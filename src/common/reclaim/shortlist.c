@@ -41,8 +41,10 @@ static cop_stance_t *_take_stances(const cop_victim_search_t *search)
 	COP_EACH (cop_job_t, job, &survey->samples)
 		stances[kind++] = (cop_stance_t){
 			.open = cop_rights_may_take(search, job),
-			.over_soft = cop_rights_over_soft(search, job),
-			.heterogeneous = job->next_comp,
+			.over_soft = job->standing != COP_STANDING_IDLE &&
+				     cop_rights_over_soft(search, job),
+			.unranked = job->next_comp ||
+				    job->standing == COP_STANDING_IDLE,
 		};
 	return stances;
 }
@@ -142,7 +144,8 @@ static double _cost(const cop_victim_search_t *search, const cop_vec_t *victims,
 
 	COP_EACH (const cop_candidate_t, victim, victims) {
 		cost += cop_survey_cost(survey, search->ledger, victim->job);
-		if (by_soft && !cop_rights_over_soft(search, victim->job))
+		if (by_soft && victim->job->standing != COP_STANDING_IDLE &&
+		    !cop_rights_over_soft(search, victim->job))
 			cost += survey->within_soft_cost;
 	}
 	return cost;

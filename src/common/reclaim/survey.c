@@ -11,6 +11,7 @@ typedef struct {
 	const cop_queue_assoc_t *assoc;
 	const cop_job_t *het_comp; /* each is a kind of its own */
 	cop_mask_t shared, total;
+	uint64_t standing;
 } kind_key_t;
 
 /* A running job or component, before it is listed on its nodes */
@@ -27,7 +28,8 @@ static uint32_t _find_kind(cop_survey_t *survey, cop_map_t *kinds,
 	const cop_alloc_t *alloc = cop_alloc_extent(job->alloc);
 	const cop_tres_t *shared = alloc->on[COP_SHARED];
 	kind_key_t key = { job->parts->assoc, job->next_comp ? job : NULL,
-			   shared ? shared->has : 0, alloc->total->has };
+			   shared ? shared->has : 0, alloc->total->has,
+			   job->standing };
 	uint32_t *kind = cop_map_get(kinds, &key, sizeof(key));
 
 	if (!kind) {

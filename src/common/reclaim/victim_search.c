@@ -2,8 +2,9 @@
  * victim_search.c - find room for one job, and the victims that it costs
  *
  * The ways to make room are tried from the mildest on: jobs that are going
- * anyway, time limits that are near, then use above targets, then above
- * guarantees.
+ * anyway, time limits that are near, idle jobs, then use above targets, then
+ * above guarantees. Jobs of guaranteed standing come last, and the claimant's
+ * own team after all other queues.
  */
 #include "src/common/reclaim/victim_search.h"
 
@@ -253,6 +254,28 @@ static bool _spare_long_runs(cop_victim_search_t *search, cop_vec_t *victims)
 	return false;
 }
 
+static bool _choose_at_any_depth(cop_victim_search_t *search,
+				 cop_vec_t *victims)
+{
+	for (cop_depth_t depth = 0; depth <= _deepest(search); depth++)
+		if (_choose_at_depth(search, depth, victims) &&
+		    (depth != COP_TO_TARGET ||
+		     _spare_long_runs(search, victims)))
+			return true;
+	return false;
+}
+
+/* Lets guaranteed jobs be victims too. RET whether that opens any candidate */
+static bool _open_guaranteed(cop_victim_search_t *search)
+{
+	size_t borrowed;
+
+	search->depth = _deepest(search);
+	borrowed = _open_candidates(search);
+	search->takes_guaranteed = true;
+	return _open_candidates(search) > borrowed;
+}
+
 /*
  * Adds to victims the cheapest cop_candidate_t that make room. The selector's
  * first refusal may show that more is lacking, which opens more candidates.
@@ -265,13 +288,18 @@ static bool _choose_victims(cop_victim_search_t *search, cop_vec_t *victims)
 	_examine_candidates(search);
 	do {
 		refused = search->refused;
-		for (cop_depth_t depth = 0; depth <= _deepest(search); depth++)
-			if (_choose_at_depth(search, depth, victims) &&
-			    (depth != COP_TO_TARGET ||
-			     _spare_long_runs(search, victims)))
-				return true;
+		if (_choose_at_any_depth(search, victims))
+			return true;
 	} while (search->refused != refused && _examine_candidates(search));
 	return false;
+}
+
+/* A shortlist knows nothing of the guaranteed jobs on other nodes. */
+static bool _choose_by_standing(cop_victim_search_t *search, cop_vec_t *victims)
+{
+	return _choose_victims(search, victims) ||
+	       (!search->shortlist && _open_guaranteed(search) &&
+		_choose_victims(search, victims));
 }
 
 static void _await(cop_claim_t *claim, const cop_job_t *job, time_t gone_by)
@@ -350,9 +378,12 @@ static void _list_preemptions(cop_victim_search_t *search,
  */
 static bool _is_owed(cop_victim_search_t *search, const cop_claim_t *claim)
 {
+	unsigned rights = search->rights;
+
 	if (claim->victims ||
-	    (search->rights & (COP_RIGHT_OWN_NODES | COP_RIGHT_EXPRESS)) ||
-	    ((search->rights & COP_RIGHT_GUARANTEE) &&
+	    (search->all_rights & (COP_RIGHT_OWN_NODES | COP_RIGHT_EXPRESS)) ||
+	    ((search->all_rights &
+	      (COP_RIGHT_GUARANTEE | COP_RIGHT_OWN_BORROWING)) &&
 	     !cop_order_is_starving(search->reclaim->order,
 				    search->job_part->assoc->share)))
 		return true;
@@ -361,9 +392,12 @@ static bool _is_owed(cop_victim_search_t *search, const cop_claim_t *claim)
 	EACH_CANDIDATE (each, search->model)
 		_set_gone(search, each,
 			  cop_job_is_leaving(each->job, search->whatif));
+	search->rights = search->all_rights;
+	search->takes_guaranteed = true;
 	search->depth = _deepest(search);
 	_examine_candidates(search);
 	_open_candidates(search);
+	search->rights = rights;
 	EACH_CANDIDATE (each, search->model)
 		if (each->open)
 			_set_gone(search, each, true);
@@ -430,18 +464,20 @@ static bool _search_model(cop_victim_search_t *search, bool may_preempt,
 	EACH_CANDIDATE (each, search->model)
 		each->late = cop_search_lateness(search, each->job);
 	found = (_fits_without_victims(search) ||
-		 (may_preempt && _choose_victims(search, &victims))) &&
+		 (may_preempt && _choose_by_standing(search, &victims))) &&
 		!cop_shortlist_has_failed(search);
 	if (found) {
 		_list_preemptions(search, &victims, &plan->preemptions);
 		plan->claim = _make_claim(search, &victims);
 		plan->owed = _is_owed(search, plan->claim);
-	} else if (may_preempt && !search->shortlist) {
+	} else if (may_preempt && !search->shortlist &&
+		   !cop_search_takes_only_idle(search)) {
 		_find_obstacle(search, plan);
 	}
 	EACH_CANDIDATE (each, search->model)
 		if (each->gone)
 			_count_as_gone(search, each, -1);
+	search->takes_guaranteed = false;
 	cop_search_free_model(search);
 	cop_vec_free(&victims, NULL);
 	return found;
@@ -463,8 +499,10 @@ static bool _search_shortlist(cop_victim_search_t *search, bool may_preempt,
 	do
 		found = _search_model(search, may_preempt, plan);
 	while (!found && cop_shortlist_widen(search));
-	settled = found ? plan->owed || !plan->claim->awaited_count :
-			  !may_preempt && !cop_shortlist_has_failed(search);
+	settled =
+		found ? plan->owed || !plan->claim->awaited_count :
+			(!may_preempt || cop_search_takes_only_idle(search)) &&
+				!cop_shortlist_has_failed(search);
 	if (found && !settled) {
 		cop_claim_destroy(search->ledger, plan->claim);
 		plan->claim = NULL;
@@ -487,47 +525,106 @@ static bool _search_nodes(cop_victim_search_t *search, bool own_only,
 	return plan->claim;
 }
 
+/* Searches the pool for victims on some of the job's grounds, if it has any. */
+static bool _search_on(cop_victim_search_t *search, unsigned grounds,
+		       cop_preempt_plan_t *plan)
+{
+	search->rights = search->all_rights & grounds;
+	search->outgrown = false;
+	return search->rights && _search_nodes(search, false, true, plan);
+}
+
+/* A job that comes out larger than its share may have other grounds. */
+static bool _search_other_queues(cop_victim_search_t *search,
+				 cop_preempt_plan_t *plan)
+{
+	unsigned by_share = COP_RIGHT_GUARANTEE | COP_RIGHT_BALANCE;
+	unsigned by_rank = COP_RIGHT_EXPRESS | COP_RIGHT_SOFT;
+
+	return _search_on(search, by_share | by_rank, plan) ||
+	       (search->outgrown && (search->rights & by_share) &&
+		_search_on(search, by_rank, plan));
+}
+
+/*
+ * A job of the class guaranteed fits its guarantee once enough of its queue's
+ * borrowed jobs have gone. So with those it may take other queues' borrowers.
+ */
+static bool _search_past_own_borrowing(cop_victim_search_t *search,
+				       cop_preempt_plan_t *plan)
+{
+	const cop_share_t *leaf = search->job_part->assoc->share;
+
+	if (!(search->all_rights & COP_RIGHT_OWN_BORROWING) ||
+	    search->fits == leaf)
+		return false;
+	search->fits = leaf;
+	search->judged = cop_share_judged(leaf, search->job_part->charge);
+	search->all_rights |= COP_RIGHT_GUARANTEE;
+	return _search_on(search, COP_RIGHT_GUARANTEE | COP_RIGHT_OWN_BORROWING,
+			  plan);
+}
+
+static bool _search_own_team(cop_victim_search_t *search,
+			     cop_preempt_plan_t *plan)
+{
+	return _search_on(search, COP_RIGHTS_INSIDE, plan) ||
+	       (search->outgrown && (search->rights & COP_RIGHT_USER_SHARE) &&
+		_search_on(search, COP_RIGHTS_INSIDE & ~COP_RIGHT_USER_SHARE,
+			   plan)) ||
+	       _search_past_own_borrowing(search, plan);
+}
+
 /* Room that costs no victim comes first, and then own nodes before the pool. */
 static bool _search(cop_victim_search_t *search, bool may_preempt,
 		    cop_preempt_plan_t *plan)
 {
-	unsigned by_share = COP_RIGHT_GUARANTEE | COP_RIGHT_BALANCE;
-	bool own = search->rights & COP_RIGHT_OWN_NODES;
-	bool pool = search->rights & ~COP_RIGHT_OWN_NODES;
+	bool own = search->all_rights & COP_RIGHT_OWN_NODES;
+	bool pool = search->all_rights & ~COP_RIGHT_OWN_NODES;
 
+	search->rights = search->all_rights & ~COP_RIGHTS_INSIDE;
 	if ((!may_preempt || (own && pool)) &&
 	    ((own && _search_nodes(search, true, false, plan)) ||
 	     (pool && _search_nodes(search, false, false, plan))))
 		return true;
-	if (!may_preempt)
-		return false;
-	if ((own && _search_nodes(search, true, true, plan)) ||
-	    (pool && _search_nodes(search, false, true, plan)))
-		return true;
-	/* A job that came out larger than its share may have other grounds. */
-	if (!search->outgrown || !(search->rights & by_share) ||
-	    !(search->rights & (COP_RIGHT_EXPRESS | COP_RIGHT_SOFT)))
-		return false;
-	search->rights &= ~by_share;
-	return _search_nodes(search, false, true, plan);
+	return may_preempt &&
+	       ((own && _search_nodes(search, true, true, plan)) ||
+		_search_on(search, COP_RIGHT_IDLE, plan) ||
+		_search_other_queues(search, plan) ||
+		_search_own_team(search, plan));
 }
 
-/* The ranking's rights are from before the newer claims. */
+/* RET whether some component of the job may take nothing but idle jobs */
+static bool _any_has_only_idle(const cop_order_t *order, const cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (comp != job &&
+		    cop_job_rights(order, comp) == COP_RIGHT_IDLE)
+			return true;
+	return false;
+}
+
+/*
+ * The ranking's rights are from before the newer claims. Idle jobs somewhere do
+ * not give a heterogeneous job the grounds that one of its components lacks.
+ */
 static void _find_rights(cop_victim_search_t *search)
 {
+	const cop_order_t *order = search->reclaim->order;
 	const cop_job_part_t *job_part = search->job_part;
 	const cop_share_t *share = job_part->assoc->share;
 	cop_tres_t rest;
 	const cop_tres_t *pooled = cop_beyond_own_nodes(
-		job_part->assoc, job_part->tres, search->whatif, &rest);
+		job_part->assoc, job_part->charge, search->whatif, &rest);
 
 	if (!pooled->has)
-		pooled = job_part->tres;
-	search->rights =
-		cop_order_rank(search->reclaim->order, search->job, job_part)
-			->rights &
+		pooled = job_part->charge;
+	search->all_rights =
+		cop_order_rank(order, search->job, job_part)->rights &
 		cop_grounds_find(search->ledger, search->job, job_part,
 				 search->whatif);
+	if (_any_has_only_idle(order, search->job))
+		search->all_rights &= COP_RIGHT_IDLE;
 	search->fits = cop_deepest_guarantee(share, pooled, search->whatif);
 	search->judged =
 		cop_share_judged(search->fits ? search->fits : share, pooled);
@@ -556,7 +653,7 @@ extern bool cop_victim_search(cop_reclaim_t *reclaim, cop_whatif_t *whatif,
 	bool found;
 
 	_find_rights(&search);
-	if (!search.rights ||
+	if (!search.all_rights ||
 	    !cop_limits_check_task(search.ledger, &attempt, &verdict) ||
 	    !(search.eligible = reclaim->describe(reclaim->arg, job, job_part,
 						  &search.request)))

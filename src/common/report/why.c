@@ -293,7 +293,7 @@ extern bool cop_job_is_owed(const cop_order_t *order, const cop_job_t *job)
 {
 	return job->claimant &&
 	       (job->claimant->claims || job->claimant->would_preempt ||
-		(cop_job_rights(order, job) & ~COP_RIGHT_SOFT));
+		(cop_job_rights(order, job) & ~COP_RIGHTS_OF_ANY));
 }
 
 extern bool cop_job_is_reclaiming(const cop_order_t *order,

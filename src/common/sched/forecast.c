@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/admit/class.h"
 #include "src/common/limits/estimate.h"
 #include "src/common/limits/reason.h"
 #include "src/common/util/memory.h"
@@ -53,11 +54,17 @@ extern char *cop_forecast_wait(cop_ledger_t *ledger,
 {
 	cop_verdict_t verdict = { 0 };
 
+	cop_class_give(ledger->policy, queue, submission);
 	for (size_t i = submission->part_count; i--;) {
 		const cop_part_desc_t *desc = &submission->part_descs[i];
-		cop_job_part_t job_part = { .tres = &desc->tres,
-					    .time_limit = desc->time_limit,
-					    .whole_nodes = desc->whole_nodes };
+		cop_job_part_t job_part = {
+			.tres = &desc->tres,
+			.charge = &desc->tres,
+			.job_class = desc->insists ? COP_CLASS_GUARANTEED :
+						     COP_CLASS_NORMAL,
+			.time_limit = desc->time_limit,
+			.whole_nodes = desc->whole_nodes
+		};
 		cop_job_t job = { .tasks = 1,
 				  .parts = &job_part,
 				  .part_count = 1 };

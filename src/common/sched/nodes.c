@@ -230,6 +230,7 @@ extern void cop_mask_by_queue(const cop_sched_t *sched,
 	/* Only a job that can be preempted may be a guest. */
 	if (rules->any_own_nodes &&
 	    (job_part->assoc->partition->no_preemption ||
+	     job_part->job_class == COP_CLASS_GUARANTEED ||
 	     !cop_queue_may_be_guest(sched->ledger, queue)))
 		_remove_foreign(sched, queue, nodes);
 }

@@ -32,7 +32,7 @@ extern void cop_reason_find(const cop_sched_t *sched, cop_job_t *job,
 			 cop_verdict_is_about_room(verdict) &&
 			 (job->claimant->claims ||
 			  (refused && (cop_job_rights(sched->order, job) &
-				       ~COP_RIGHT_SOFT)));
+				       ~COP_RIGHTS_OF_ANY)));
 	if (reason->claims) {
 		reason->word = COP_REASON_RECLAIMING;
 		reason->digest = cop_claimant_digest(job->claimant);

@@ -50,6 +50,7 @@ extern bool cop_job_is_protected(const cop_job_t *job)
 {
 	COP_EACH_HET_COMP (comp, job)
 		if (comp->queue_gone ||
+		    comp->parts->job_class == COP_CLASS_GUARANTEED ||
 		    comp->parts->assoc->queue->conf->disable_preemption)
 			return true;
 	return false;

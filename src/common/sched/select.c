@@ -74,7 +74,8 @@ static bool _select_by_rules(cop_sched_t *sched, cop_selection_t *selection)
 	const cop_job_part_t *job_part = selection->job_part;
 	bool planned = cop_backfill_binds(sched, selection);
 	bool limited = !selection->only_whether &&
-		       cop_limits_bind_size(job_part->assoc);
+		       (job_part->job_class == COP_CLASS_GUARANTEED ||
+			cop_limits_bind_size(job_part->assoc));
 	bool placed, oversized;
 	cop_verdict_t verdict = { 0 };
 	cop_nodes_t *reserved;

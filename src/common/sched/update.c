@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/admit/class.h"
 #include "src/common/ledger/whatif.h"
 #include "src/common/limits/reason.h"
 #include "src/common/sched/nodes.h"
@@ -44,8 +45,26 @@ extern char *cop_update_time_limit(const cop_ledger_t *ledger,
 	return cop_verdict_text(ledger, &verdict);
 }
 
+extern char *cop_update_comment(const cop_job_t *job, const char *before,
+				const char *after)
+{
+	cop_class_t had, asked;
+
+	if (!cop_comment_class(after, &asked) ||
+	    asked == job->parts->job_class ||
+	    (cop_comment_class(before, &had) && had == asked))
+		return NULL;
+	return cop_format("a job that has started keeps its class, which is %s",
+			  cop_class_word(job->parts->job_class));
+}
+
 extern char *cop_update_merge(const cop_job_t *job, const cop_job_t *taker)
 {
+	if (taker->parts->job_class != job->parts->job_class ||
+	    taker->parts->job_class == COP_CLASS_GUARANTEED)
+		return cop_format(
+			"it would join job %u, which is of the class %s",
+			taker->id, cop_class_word(taker->parts->job_class));
 	if (taker->parts->assoc == job->parts->assoc)
 		return NULL;
 	return cop_format(

@@ -13,6 +13,10 @@
 extern char *cop_update_time_limit(const cop_ledger_t *ledger,
 				   const cop_job_t *job, uint32_t time_limit);
 
+/* The job's comment would change. A started job keeps its class. */
+extern char *cop_update_comment(const cop_job_t *job, const char *before,
+				const char *after);
+
 /* The job would give its nodes to taker. */
 extern char *cop_update_merge(const cop_job_t *job, const cop_job_t *taker);
 

@@ -148,17 +148,3 @@ extern double cop_share_top_ceiling(const cop_share_t *share, int resource)
 	}
 	return part * top;
 }
-
-extern bool cop_share_under_ceiling(const cop_share_t *share,
-				    const cop_tres_t *tres,
-				    const cop_whatif_t *whatif)
-{
-	const cop_usage_t *usage = &share->usage;
-
-	COP_EACH_BIT (r, share->capped & tres->has)
-		if (cop_above(cop_usage_standing(usage, r, whatif) +
-				      usage->of[r][COP_GUEST] + tres->of[r],
-			      share->of[r].ceiling))
-			return false;
-	return true;
-}

@@ -28,11 +28,6 @@ extern double cop_share_guarantees(const cop_share_t *share,
 				   const cop_tres_t *tres,
 				   const cop_whatif_t *whatif);
 
-/* RET whether the queue's own ceiling has room for tres, once victims go */
-extern bool cop_share_under_ceiling(const cop_share_t *share,
-				    const cop_tres_t *tres,
-				    const cop_whatif_t *whatif);
-
 /* RET the ceiling that the queue would have, were its pool whole */
 extern double cop_share_top_ceiling(const cop_share_t *share, int resource);
 

@@ -78,6 +78,7 @@ static void _preempt(void *arg, const cop_preemption_t *preemption)
 		.of_claimant = (char *) preemption->claimant_figures,
 		.resource = preemption->resource,
 		.amount = job->alloc->total->of[preemption->resource],
+		.lost = preemption->lost,
 	};
 	host_victim_t chosen = {
 		.grace = MIN(cop_job_grace(job), YEAR_SECONDS),

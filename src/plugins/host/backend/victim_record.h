@@ -16,6 +16,7 @@ typedef struct {
 	char *of_victim, *of_claimant;
 	int resource;
 	double amount;
+	int64_t lost; /* seconds */
 } host_figures_t;
 
 /* One run of a job, or of all components of a heterogeneous one */

@@ -155,7 +155,7 @@ extern void host_warning_log(job_record_t *job_ptr, const host_victim_t *victim,
 	     victim->claimant_queue, figures->of_claimant, victim->grounds,
 	     host.policy->resources.names[figures->resource],
 	     cop_format_amount(figures->resource, figures->amount).text,
-	     cop_format_duration(victim->ran).text);
+	     cop_format_duration(figures->lost).text);
 }
 
 extern void host_warning_write(job_record_t *job_ptr,

@@ -35,21 +35,42 @@ static bool _is_reserved(const job_queue_rec_t *rec)
 }
 
 /* A task that Slurm has only just split off stands where its array does. */
+static const cop_job_t *_find(const job_queue_rec_t *rec)
+{
+	const cop_job_t *job = cop_job_find(host.ledger, rec->job_id);
+
+	return job ? job :
+		     cop_job_find(host.ledger, rec->job_ptr->array_job_id);
+}
+
 static int64_t _rank(const job_queue_rec_t *rec)
 {
-	const cop_ledger_t *ledger = host.ledger;
-	const cop_job_t *job = cop_job_find(ledger, rec->job_id);
+	const cop_job_t *job;
 	const cop_job_part_t *job_part;
 
 	if (_is_reserved(rec))
 		return INT64_MAX;
-	if (!job && !(job = cop_job_find(ledger, rec->job_ptr->array_job_id)))
+	if (!(job = _find(rec)))
 		return 0;
 	job_part = job->part_count == 1 ?
 			   job->parts :
 			   cop_job_find_part(job, rec->part_ptr->name);
 	return job_part ? cop_order_sort_key(host.sched->order, job, job_part) :
 			  0;
+}
+
+/*
+ * Under UserShare, a job's place in Coppice's line stands in for its priority.
+ * PriorityTier still comes first. RET a number that is higher for an earlier
+ * job
+ */
+static int64_t _turn(const job_queue_rec_t *rec)
+{
+	const cop_job_t *job = _find(rec);
+	int64_t tier = rec->part_ptr ? rec->part_ptr->priority_tier : 0;
+
+	return (tier << 32) -
+	       (job && job->state == COP_WAITING ? job->place : UINT32_MAX);
 }
 
 static void _rank_pending(void)
@@ -144,6 +165,11 @@ extern bool cop_host_goes_before(const job_queue_rec_t *a,
 	host_order_renew();
 	a_rank = _rank(a);
 	b_rank = _rank(b);
+	if (a_rank == b_rank && a_rank != INT64_MAX &&
+	    host.sched->order->by_place) {
+		a_rank = _turn(a);
+		b_rank = _turn(b);
+	}
 	if (a_rank > b_rank)
 		return true;
 	next.a = b;

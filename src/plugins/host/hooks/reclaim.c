@@ -5,6 +5,7 @@
 #include "src/common/sched/tick.h"
 #include "src/plugins/host/backend/reason.h"
 #include "src/plugins/host/hooks/order.h"
+#include "src/plugins/host/sync/standing.h"
 #include "src/plugins/host/sync/sync.h"
 
 /* After a restart, no job starts for up to this long while nodes report. */
@@ -66,6 +67,7 @@ extern bool host_reclaim(void)
 	host_settle();
 	claims_left = cop_tick_reclaim(host.sched);
 	host_settle();
+	host_standing_show_all();
 	if (host.reclaiming)
 		_show_claims();
 	host_spend(HOST_TIME_RECLAIM, started);

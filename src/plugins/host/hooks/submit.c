@@ -1,6 +1,7 @@
 /* submit.c - a job's way in: defaults, admission and updates */
 #include "src/plugins/host/hooks/submit.h"
 
+#include "src/common/admit/class.h"
 #include "src/common/sched/forecast.h"
 #include "src/common/sched/update.h"
 #include "src/plugins/host/record/submission.h"
@@ -228,8 +229,11 @@ static void _prepare(job_desc_msg_t *desc, cop_submission_t *submission,
 		     char **note)
 {
 	cop_routing_t routing;
-	char *text = NULL;
+	char *text = cop_comment_doubt(desc->comment);
 
+	_add_note(note, text);
+	free(text);
+	text = NULL;
 	if (!cop_router_choose(host.sched->router, submission, &routing,
 			       &text)) {
 		text = cop_forecast_too_large(host.ledger, submission,
@@ -444,6 +448,10 @@ extern int cop_host_update(job_desc_msg_t *changes, job_record_t *job_ptr,
 		rule = _check_merge(job, job_ptr, changes, &kind);
 	if (!rule && job->alloc)
 		rule = _check_reservation(job_ptr, changes, &kind);
+	if (!rule && job->alloc &&
+	    (rule = cop_update_comment(job, job_ptr->comment,
+				       changes->comment)))
+		kind = COP_REFUSED_ACCESS;
 	if (!rule || !host.enforcing)
 		cop_host_changed(job_ptr);
 	if (!rule)

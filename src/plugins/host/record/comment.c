@@ -5,6 +5,9 @@
 
 #define QUEUE "coppice:queue="
 #define PREEMPTED "coppice:preempted="
+#define PREEMPTIONS "coppice:preemptions="
+#define STANDING "coppice:standing="
+#define CLASS "coppice:class="
 
 /* RET where the word starts, or NULL */
 static const char *_find(const char *comment, const char *key)
@@ -43,6 +46,18 @@ static void _set(char **comment, const char *key, const char *value)
 			   key, value);
 }
 
+/* Leaves a word that is right where it stands. RET whether it has changed */
+static bool _update(char **comment, const char *key, const char *value)
+{
+	char *present = _get(*comment, key);
+	bool differs = xstrcmp(present, value);
+
+	if (differs)
+		_set(comment, key, value);
+	free(present);
+	return differs;
+}
+
 extern char *host_comment_queue(const char *comment)
 {
 	return _get(comment, QUEUE);
@@ -50,11 +65,7 @@ extern char *host_comment_queue(const char *comment)
 
 extern void host_comment_set_queue(char **comment, const char *name)
 {
-	char *present = _get(*comment, QUEUE);
-
-	if (xstrcmp(present, name))
-		_set(comment, QUEUE, name);
-	free(present);
+	_update(comment, QUEUE, name);
 }
 
 extern bool host_comment_preemption(const char *comment,
@@ -75,6 +86,15 @@ extern bool host_comment_preemption(const char *comment,
 	return true;
 }
 
+extern uint32_t host_comment_preemptions(const char *comment)
+{
+	char *count = _get(comment, PREEMPTIONS);
+	unsigned long times = count ? strtoul(count, NULL, 10) : 0;
+
+	free(count);
+	return _find(comment, PREEMPTED) ? MAX(MIN(times, INT32_MAX), 1) : 0;
+}
+
 extern void host_comment_set_preemption(char **comment,
 					const host_preemption_t *preemption)
 {
@@ -82,7 +102,46 @@ extern void host_comment_set_preemption(char **comment,
 				 preemption->claimant, preemption->queue,
 				 preemption->grounds, preemption->at,
 				 preemption->ran);
+	host_preemption_t last;
+	bool is_new = !host_comment_preemption(*comment, &last) ||
+		      last.ran != preemption->ran;
+	uint32_t times = host_comment_preemptions(*comment) + is_new;
+	char *count = times > 1 ? cop_format("%u", times) : NULL;
 
 	_set(comment, PREEMPTED, value);
+	_set(comment, PREEMPTIONS, count);
+	free(count);
 	free(value);
+}
+
+extern cop_standing_t host_comment_standing(const char *comment)
+{
+	char *word = _get(comment, STANDING);
+	cop_standing_t standing = COP_STANDING_GUARANTEED;
+
+	while (standing && xstrcmp(word, cop_standing_word(standing)))
+		standing--;
+	free(word);
+	return standing;
+}
+
+extern cop_class_t host_comment_class(const char *comment)
+{
+	char *word = _get(comment, CLASS);
+	cop_class_t job_class = COP_CLASS_NORMAL;
+
+	if (word)
+		cop_class_parse(word, &job_class);
+	free(word);
+	return job_class;
+}
+
+extern bool host_comment_set_safety(char **comment, cop_standing_t standing,
+				    cop_class_t job_class)
+{
+	bool changed = _update(comment, CLASS,
+			       job_class ? cop_class_word(job_class) : NULL);
+
+	return _update(comment, STANDING, cop_standing_word(standing)) ||
+	       changed;
 }

@@ -5,9 +5,14 @@
  *
  *	coppice:queue=NAME
  *	coppice:preempted=for:ID,queue:NAME,grounds:WORD,at:TIME,ran:SECONDS
+ *	coppice:preemptions=COUNT
+ *	coppice:standing=WORD
+ *	coppice:class=WORD
  *
  * The second tells of the last preemption; ran adds up all preempted runs.
- * Where PrivateData hides the claimant, it has for:0,queue:-.
+ * Where PrivateData hides the claimant, it has for:0,queue:-. The third counts
+ * the preemptions, from the second on. Only a started job has a standing.
+ * A job of the class normal has no word for that.
  */
 #ifndef COP_HOST_COMMENT_H
 #define COP_HOST_COMMENT_H
@@ -32,7 +37,18 @@ extern void host_comment_set_queue(char **comment, const char *name);
 extern bool host_comment_preemption(const char *comment,
 				    host_preemption_t *preemption);
 
+/* RET how often the job has been preempted */
+extern uint32_t host_comment_preemptions(const char *comment);
+
+/* Counts the preemption too, unless the comment has it already. */
 extern void host_comment_set_preemption(char **comment,
 					const host_preemption_t *preemption);
+
+extern cop_standing_t host_comment_standing(const char *comment);
+extern cop_class_t host_comment_class(const char *comment);
+
+/* Writes the job's standing and class. RET whether the comment has changed */
+extern bool host_comment_set_safety(char **comment, cop_standing_t standing,
+				    cop_class_t job_class);
 
 #endif

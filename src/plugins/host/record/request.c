@@ -296,6 +296,8 @@ extern void host_desc_of_record(job_desc_msg_t *desc,
 	desc->qos = job_ptr->details->qos_req;
 	desc->wckey = job_ptr->wckey;
 	desc->comment = job_ptr->comment;
+	/* Only whether there is a script matters. */
+	desc->script = job_ptr->batch_flag ? "" : NULL;
 	desc->partition = job_ptr->partition;
 	desc->time_limit = job_ptr->time_limit;
 	desc->licenses = job_ptr->licenses;

@@ -15,6 +15,8 @@ static void _add_keys(host_submission_t *submission,
 		!host_names_get(&submission->desc, &core->keys[COP_USER],
 				&core->keys[COP_GROUP]);
 	host_association_keys(&submission->desc, part_ptr, core->keys);
+	cop_vec_add(&core->keys[COP_INTERACTIVE],
+		    cop_strdup(submission->desc.script ? COP_NO : COP_YES));
 	for (cop_key_t key = 0; key < COP_ENTITIES; key++)
 		if (core->keys[key].count)
 			core->names[key] = core->keys[key].items[0];
@@ -188,6 +190,8 @@ extern bool host_submission_of_desc(host_submission_t *submission,
 	cop_vec_free(&partitions, NULL);
 	core->named = submission->named =
 		cop_comment_value(desc->comment, "queue=");
+	core->comment = desc->comment;
+	core->has_reservation = desc->reservation;
 	core->tasks =
 		desc->array_bitmap ? bit_set_count(desc->array_bitmap) : 1;
 	return true;

@@ -7,6 +7,7 @@
 #include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/record/names.h"
 #include "src/plugins/host/backend/reason.h"
+#include "src/plugins/host/sync/standing.h"
 #include "src/plugins/host/sync/sync.h"
 
 #define MAX_GAP 15 /* seconds */
@@ -66,6 +67,7 @@ extern void host_refresh(void)
 	host_cluster_read();
 	host_sync_all(host_cluster_was_rewired());
 	cop_tick_refresh(host.sched, true);
+	host_standing_show_all();
 	host_reasons_show_all();
 	host_spend(HOST_TIME_REFRESH, last.started);
 	/* Slurm loads reservations after the first refresh: another is due. */

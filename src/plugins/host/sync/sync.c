@@ -1,6 +1,8 @@
 /* sync.c - keep the ledger's jobs equal to Slurm's records */
 #include "src/plugins/host/sync/sync.h"
 
+#include "src/common/admit/class.h"
+#include "src/common/order/standing.h"
 #include "src/common/sched/pass.h"
 #include "src/common/share/share.h"
 #include "src/plugins/host/record/allocation.h"
@@ -12,6 +14,7 @@
 #include "src/plugins/host/record/reservation.h"
 #include "src/plugins/host/backend/victim.h"
 #include "src/plugins/host/backend/report_mode.h"
+#include "src/plugins/host/sync/standing.h"
 #include "src/plugins/host/totals/runs.h"
 #include "src/plugins/host/totals/totals.h"
 
@@ -109,6 +112,8 @@ static void _read_history(const job_record_t *job_ptr, cop_job_t *job)
 
 	job->can_requeue = job_ptr->batch_flag && job_ptr->details->requeue;
 	job->signal_lead = job_ptr->warn_signal ? job_ptr->warn_time : 0;
+	job->checkpoint = cop_comment_checkpoint(job_ptr->comment);
+	job->preemptions = host_comment_preemptions(job_ptr->admin_comment);
 	if (!host_comment_preemption(job_ptr->admin_comment, &last))
 		return;
 	job->preempted = true;
@@ -134,6 +139,7 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 		.reserved = host_has_reserved_room(job_ptr),
 	};
 
+	cop_class_give(host.policy, queue, submission);
 	if (desc.state != COP_WAITING) {
 		desc.alloc = host_alloc_of_record(job_ptr, queue,
 						  desc.state == COP_SUSPENDED);
@@ -145,10 +151,18 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 		if (desc.state == COP_RUNNING)
 			part_desc.tres = *desc.alloc->total;
 		desc.part_descs = &part_desc;
+		host_standing_read(job_ptr, _source(job_ptr), &desc,
+				   &part_desc);
 		_note_start(job_ptr, desc.alloc);
 	}
 	job = cop_job_set(host.ledger, &desc);
 	_read_history(job_ptr, job);
+	/* Someone may have written over the words. */
+	job->shown_standing = 0;
+	if (!job->alloc)
+		cop_class_settle(host.ledger, job);
+	else if (host.started)
+		cop_standing_give(host.sched->order, job);
 	if (job->alloc)
 		host_run_entered(job);
 	return job;
@@ -197,8 +211,10 @@ static void _join_leader(const job_record_t *job_ptr, cop_job_t *component)
 
 	if (!leader)
 		leader = _sync(id, find_job_record(id), GLANCE);
-	if (leader)
-		cop_job_join(leader, component);
+	if (!leader)
+		return;
+	cop_job_join(leader, component);
+	cop_class_settle(host.ledger, leader);
 }
 
 static void _remove(uint32_t id)
@@ -238,6 +254,7 @@ static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, read_depth_t depth)
 	host_read_readiness(job_ptr, fresh);
 	if (!fresh->alloc && !host_names_known(job_ptr))
 		fresh->ready = 0;
+	host_standing_show(job_ptr, fresh);
 	return fresh;
 }
 
@@ -359,6 +376,7 @@ extern void host_sync_new(job_record_t *job_ptr, cop_queue_t *queue,
 	cop_meter_note_job(host.meter, job);
 	cop_leaves_welcome(job);
 	cop_shares_divide(host.ledger);
+	cop_class_settle(host.ledger, job);
 }
 
 extern cop_job_t *host_sync_find(job_record_t *job_ptr)
