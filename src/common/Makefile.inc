@@ -115,6 +115,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/sched/nodes.h \
 	src/common/sched/pass.c \
 	src/common/sched/pass.h \
+	src/common/sched/promised.c \
+	src/common/sched/promised.h \
 	src/common/sched/prospect.c \
 	src/common/sched/prospect.h \
 	src/common/sched/reason.c \

@@ -6,6 +6,7 @@
  * is left.
  */
 #include "src/common/sched/backfill.h"
+#include "src/common/sched/promised.h"
 
 #include <stdlib.h>
 
@@ -230,6 +231,13 @@ static bool _has_table_room(const cop_cycle_t *cycle)
 	return !size || cycle->times.count < size;
 }
 
+/* RET whether the core heeds the job's plan even where no job could start */
+static bool _needs_plan(const cop_cycle_t *cycle, const cop_sim_turn_t *turn)
+{
+	return _is_waiting(turn) &&
+	       cop_promised_heeds(cycle->sim->sched, turn->job->record);
+}
+
 /* Slurm plans only the first few waiting tasks of an array. */
 static void _take_turn(cop_cycle_t *cycle, const cop_sim_turn_t *turn)
 {
@@ -241,7 +249,8 @@ static void _take_turn(cop_cycle_t *cycle, const cop_sim_turn_t *turn)
 	if (waiting &&
 	    *waiting >= COP_MAX(cycle->sim->conf.bf_max_job_array_resv, 1))
 		return;
-	while (_is_at_stake(cycle, turn) && cop_cycle_serve(cycle, turn))
+	while ((_needs_plan(cycle, turn) || _is_at_stake(cycle, turn)) &&
+	       cop_cycle_serve(cycle, turn))
 		;
 	if (waiting)
 		*waiting += _is_waiting(turn);
@@ -258,10 +267,12 @@ extern void cop_sim_backfill(cop_sim_t *sim)
 	sim->ends_until = cycle.horizon;
 	if (cycle.longest.count)
 		sim->ends_until = COP_MAX(cycle.horizon, _longest_end(&cycle));
-	for (size_t i = 0;
-	     i < cycle.count && _has_table_room(&cycle) && _has_hope(&cycle, i);
-	     i++)
-		_take_turn(&cycle, &cycle.line[i]);
+	for (size_t i = 0; i < cycle.count && _has_table_room(&cycle); i++) {
+		if (_has_hope(&cycle, i) || _needs_plan(&cycle, &cycle.line[i]))
+			_take_turn(&cycle, &cycle.line[i]);
+		else if (!sim->ledger->idle_jobs)
+			break;
+	}
 	cop_sim_forget_ends(sim);
 	cop_backfill_end_cycle(sim->sched);
 	cop_plans_destroy(cycle.plans);

@@ -122,7 +122,9 @@ static bool _find_kind(const cop_sim_t *sim, const cop_selection_t *offer,
 		.starving = _is_starving(sim->sched, offer),
 	};
 	return !offer->job->next_comp && !job->required && !spec->switches &&
-	       !spec->comment && !spec->reserved && !spec->exclusive_user &&
+	       !(spec->comment && sim->hooks.pick) &&
+	       offer->job_part->job_class != COP_CLASS_GUARANTEED &&
+	       !spec->reserved && !spec->exclusive_user &&
 	       !sim->ledger->closers && !cop_job_claims(offer->job);
 }
 

@@ -58,11 +58,13 @@ static bool _pick_one_with(cop_sim_query_t *query, const char *feature)
 
 static bool _pick(cop_sim_query_t *query)
 {
-	if (!query->job->spec.comment || query->when == COP_NEVER)
+	const char *comment = query->job->spec.comment;
+
+	if (!comment || query->when == COP_NEVER)
 		return cop_sim_pick(query);
 	if (one_with(query->job))
 		return _pick_one_with(query, one_with(query->job));
-	return _pick_shyly(query);
+	return strstr(comment, SHY) ? _pick_shyly(query) : cop_sim_pick(query);
 }
 
 extern void open_cluster(const char *conf, uint32_t nodes, int cpus)
@@ -225,10 +227,11 @@ extern int free_licenses(void)
 
 extern const char *one_with(const cop_sim_job_t *job)
 {
-	const char *sign =
-		job->spec.comment ? strchr(job->spec.comment, '=') : NULL;
+	const char *sign = job->spec.comment ?
+				   strstr(job->spec.comment, ONE_WITH("")) :
+				   NULL;
 
-	return sign ? sign + 1 : NULL;
+	return sign ? sign + strlen(ONE_WITH("")) : NULL;
 }
 
 /* No test that asks gives a node more than one. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "src/common/ledger/pool.h"
+#include "src/common/util/memory.h"
 #include "src/common/util/text.h"
 
 /* What a leaf's name keeps of a login or account; the rest becomes %XX. */
@@ -82,6 +83,22 @@ static void _free_queue(cop_ledger_t *ledger, cop_queue_t *queue)
 	free(queue);
 }
 
+static void _bind_within(cop_queue_t *queue)
+{
+	int priority = queue->conf->priority;
+	cop_queue_t *top = queue->within;
+
+	if (!top) {
+		top = queue->within = queue;
+		top->lowest_priority = INT_MAX;
+		top->highest_priority = INT_MIN;
+	}
+	if (cop_queue_conf_is_parent(queue->conf) || queue->conf->route.count)
+		return;
+	top->lowest_priority = COP_MIN(top->lowest_priority, priority);
+	top->highest_priority = COP_MAX(top->highest_priority, priority);
+}
+
 static void _declare(cop_ledger_t *ledger, const cop_queue_conf_t *conf)
 {
 	cop_queue_t *parent = NULL, *queue;
@@ -93,13 +110,8 @@ static void _declare(cop_ledger_t *ledger, const cop_queue_conf_t *conf)
 	if (conf->when || conf->state == COP_STATE_DOWN ||
 	    conf->state == COP_STATE_INACTIVE)
 		queue->ruled = true;
-	if (conf->preempt_within && !queue->within) {
-		queue->within = queue;
-		queue->lowest_priority = INT_MAX;
-	}
-	if (queue->within && !cop_queue_conf_is_parent(conf) &&
-	    conf->priority < queue->within->lowest_priority)
-		queue->within->lowest_priority = conf->priority;
+	if (conf->preempt_within)
+		_bind_within(queue);
 	if (conf->nodes)
 		queue->nodes_queue = queue;
 	if (conf->own_nodes) {

@@ -25,7 +25,8 @@ struct cop_queue {
 
 	/* The top of the subtree that PreemptWithin binds together, or NULL */
 	cop_queue_t *within;
-	int lowest_priority; /* only in that top: of the queues that it binds */
+	/* Only in that top: of the queues that it binds */
+	int lowest_priority, highest_priority;
 
 	bool ruled; /* the queue or an ancestor has When, or starts no job */
 	cop_vec_t pullers; /* the queues whose PullFrom names this one */

@@ -218,6 +218,8 @@ static bool _any_borrows(const cop_victim_search_t *search,
 		if (share->pool == search->job_part->assoc->share->pool &&
 		    (balancing ||
 		     !cop_queue_within(share->queue, search->fits->queue)) &&
+		    (!search->only_within ||
+		     cop_queue_within(share->queue, search->only_within)) &&
 		    _is_exposed(search, comp) &&
 		    _borrows(search, comp, candidate->lacked, balancing))
 			return true;

@@ -39,6 +39,8 @@ typedef struct {
 	/* Only borrowed and idle jobs may be victims, unless this is set. */
 	bool takes_guaranteed;
 	const cop_share_t *fits; /* the deepest guarantee that the job fits */
+	/* Its guarantee holds only against this subtree; NULL if against all */
+	const cop_queue_t *only_within;
 	/* The resources by which the job fits that guarantee */
 	cop_mask_t judged;
 	bool refused; /* the model has seen room where the selector did not */

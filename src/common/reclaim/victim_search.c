@@ -605,6 +605,25 @@ static bool _any_has_only_idle(const cop_order_t *order, const cop_job_t *job)
 }
 
 /*
+ * Under PreemptWithin a queue may lose its room to a higher one. If it then
+ * took other teams' room, and lost that too, its team would grow without end.
+ * RET the team, if the job has higher teammates and would take it past its
+ * share
+ */
+static const cop_queue_t *_find_full_team(const cop_victim_search_t *search,
+					  const cop_tres_t *pooled)
+{
+	const cop_share_t *leaf = search->job_part->assoc->share;
+	const cop_queue_t *top = leaf->queue->within;
+
+	if (!top || leaf->queue->conf->priority >= top->highest_priority ||
+	    cop_deepest_guarantee(cop_queue_share(top, leaf->pool), pooled,
+				  search->whatif))
+		return NULL;
+	return top;
+}
+
+/*
  * The ranking's rights are from before the newer claims. Idle jobs somewhere do
  * not give a heterogeneous job the grounds that one of its components lacks.
  */
@@ -626,6 +645,7 @@ static void _find_rights(cop_victim_search_t *search)
 	if (_any_has_only_idle(order, search->job))
 		search->all_rights &= COP_RIGHT_IDLE;
 	search->fits = cop_deepest_guarantee(share, pooled, search->whatif);
+	search->only_within = _find_full_team(search, pooled);
 	search->judged =
 		cop_share_judged(search->fits ? search->fits : share, pooled);
 }

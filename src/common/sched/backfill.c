@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/sched/promised.h"
 #include "src/common/util/memory.h"
 
 /* The plans of one queue in this cycle */
@@ -66,6 +67,7 @@ extern void cop_backfill_end_cycle(cop_sched_t *sched)
 	free(backfill->nodes);
 	free(backfill->earliest);
 	*backfill = (cop_backfill_t){ 0 };
+	sched->promised.cycle++;
 }
 
 extern bool cop_backfill_may_plan(const cop_sched_t *sched,
@@ -106,6 +108,7 @@ extern bool cop_backfill_keep_plan(cop_sched_t *sched,
 	    !cop_limits_check_time(sched->ledger, job_part, start, &verdict) ||
 	    !_within_depth(backfill, job, job_part->assoc->queue))
 		return false;
+	cop_promised_note(sched, selection, start);
 	if (!rank->starving || !sched->ordering || sched->ledger->one_queue)
 		return true;
 	if (backfill->last_nodes && backfill->last.job != job->id)

@@ -38,6 +38,7 @@ extern void cop_sched_destroy(cop_sched_t *sched)
 	free(sched->pass.closed);
 	cop_ptrmap_free(&sched->pass.wary);
 	cop_backfill_end_cycle(sched);
+	free(sched->promised.by_node);
 	cop_node_rules_free(sched);
 	cop_rounds_free(&sched->reclaim);
 	cop_order_destroy(sched->order);

@@ -48,6 +48,18 @@ typedef struct {
 	cop_planned_start_t *earliest;
 } cop_backfill_t;
 
+typedef struct {
+	uint32_t job, cycle;
+	time_t start;
+} cop_promise_t;
+
+/* promised.c: the earliest plan of a starving job on each node */
+typedef struct {
+	cop_promise_t *by_node;
+	uint32_t count;
+	uint32_t cycle; /* of backfill */
+} cop_promised_t;
+
 /* prospect.c: waiting jobs that take turns */
 typedef struct {
 	double savings; /* seconds of processor time */
@@ -71,6 +83,7 @@ typedef struct {
 	cop_node_rules_t rules;
 	cop_pass_t pass;
 	cop_backfill_t backfill;
+	cop_promised_t promised;
 	cop_rota_t rotas[2];
 } cop_sched_t;
 

@@ -5,6 +5,7 @@
 
 #include "src/common/sched/backfill.h"
 #include "src/common/sched/nodes.h"
+#include "src/common/sched/promised.h"
 #include "src/common/sched/refit.h"
 #include "src/common/util/memory.h"
 
@@ -173,6 +174,7 @@ extern cop_nodes_t *cop_select_describe(void *arg, cop_job_t *job,
 	if (!job->ready || !sched->backend->open(sched, &selection))
 		return NULL;
 	cop_mask_by_queue(sched, job_part, selection.nodes);
+	cop_mask_by_promises(sched, &selection);
 	sched->backend->describe(sched, &selection, request);
 	if (!request->groups_asked)
 		_group_by_feature(sched, &selection, request);
