@@ -68,6 +68,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/order/wait.h \
 	src/common/policy/hosts.c \
 	src/common/policy/hosts.h \
+	src/common/policy/phase.c \
+	src/common/policy/phase.h \
 	src/common/policy/policy.c \
 	src/common/policy/policy.h \
 	src/common/policy/resource.c \
@@ -131,6 +133,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/sched/tick.h \
 	src/common/sched/update.c \
 	src/common/sched/update.h \
+	src/common/share/borrowing.c \
+	src/common/share/borrowing.h \
 	src/common/share/capacity.c \
 	src/common/share/leaves.c \
 	src/common/share/share.h \

@@ -70,6 +70,14 @@ check_PROGRAMS += testsuite/unit/admit_test
 testsuite_unit_admit_test_SOURCES = testsuite/unit/admit_test.c
 testsuite_unit_admit_test_LDADD = $(SIM_TEST_LIBS)
 
+check_PROGRAMS += testsuite/unit/borrowing_test
+testsuite_unit_borrowing_test_SOURCES = testsuite/unit/borrowing_test.c
+testsuite_unit_borrowing_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/phase_test
+testsuite_unit_phase_test_SOURCES = testsuite/unit/phase_test.c
+testsuite_unit_phase_test_LDADD = $(SIM_TEST_LIBS)
+
 check_PROGRAMS += testsuite/unit/closed_test
 testsuite_unit_closed_test_SOURCES = testsuite/unit/closed_test.c
 testsuite_unit_closed_test_LDADD = $(SIM_TEST_LIBS)

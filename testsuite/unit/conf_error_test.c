@@ -84,7 +84,7 @@ static const struct {
 	{ A "PullFrom=b" B "AutoCreate=User", 2, "declared leaves" },
 	{ A "\nMatch=a", 2, "Match needs" },
 	{ A SHARE("a"), 2, "Share needs Capacity" },
-	{ A "\nShare=a Capacity=1%", 2, "either Partition or Pool" },
+	{ A SHARE("a") "Pool=p Capacity=1%", 2, "either Partition or Pool" },
 	{ "PoolName=p", 1, "needs Partitions" },
 	{ "WindowName=w Dedicated=YES Days=Mon-Sun", 1, "always open" },
 	/* Capacities */

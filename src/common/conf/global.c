@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "src/common/conf/value.h"
+#include "src/common/policy/window.h"
 
 typedef struct {
 	cop_draft_t draft;
@@ -19,6 +20,7 @@ typedef struct {
 	double termination_factor;
 	double dead_zone;
 	bool balance;
+	int64_t usage_half_life;
 	const char *burst_buffer;
 } global_draft_t;
 
@@ -64,6 +66,20 @@ static int _parse_fraction(const cop_word_t *word)
 	return 0;
 }
 
+/* The totals go back little more than a year. */
+static int _parse_half_life(const cop_word_t *word)
+{
+	const int64_t *seconds = word->field;
+
+	if (!strcasecmp(word->text, "OFF"))
+		return 0;
+	if (cop_field_duration(word) < 0)
+		return -1;
+	if (*seconds > 365 * COP_DAY)
+		return cop_error_set(word->err, "expected at most 365 days");
+	return 0;
+}
+
 static int _parse_burst_buffer(const cop_word_t *word)
 {
 	static const char *const words[] = { "burst_buffer/lua", NULL };
@@ -88,6 +104,7 @@ static const cop_key_spec_t keys[] = {
 	{ "TerminationFactor", _parse_fraction, AT(termination_factor) },
 	{ "Balance", cop_field_yes_no, AT(balance) },
 	{ "DeadZone", _parse_fraction, AT(dead_zone) },
+	{ "UsageHalfLife", _parse_half_life, AT(usage_half_life) },
 	{ "BurstBufferType", _parse_burst_buffer, AT(burst_buffer) },
 };
 
@@ -129,6 +146,7 @@ static void _check(cop_reader_t *reader)
 	policy->termination_factor = draft->termination_factor;
 	policy->dead_zone = draft->dead_zone;
 	policy->balance = draft->balance;
+	policy->usage_half_life = draft->usage_half_life;
 	policy->burst_buffer = draft->burst_buffer;
 }
 

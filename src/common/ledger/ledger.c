@@ -50,6 +50,17 @@ static void _wind_clock(void *value, void *arg)
 		ledger->clocks_change = clock->state.changes;
 }
 
+static cop_mask_t _open_windows(const cop_ledger_t *ledger)
+{
+	const cop_vec_t *windows = &ledger->policy->share_windows;
+	cop_mask_t open = 0;
+
+	for (size_t i = 0; i < windows->count; i++)
+		if (cop_ledger_clock(ledger, windows->items[i])->state.open)
+			open |= COP_BIT(i);
+	return open;
+}
+
 extern cop_ledger_t *cop_ledger_create(const cop_policy_t *policy, time_t now)
 {
 	cop_ledger_t *ledger = cop_calloc(1, sizeof(*ledger));
@@ -78,6 +89,7 @@ extern void cop_ledger_destroy(cop_ledger_t *ledger)
 	cop_cluster_free(&ledger->cluster);
 	cop_map_free(&ledger->tres_table, NULL);
 	cop_map_free(&ledger->clocks, free);
+	cop_map_free(&ledger->borrowings, free);
 	cop_vec_free(&ledger->dedicated, NULL);
 	cop_vec_free(&ledger->claims, NULL);
 	cop_usage_free(&ledger->license_use);
@@ -93,6 +105,7 @@ extern void cop_ledger_set_time(cop_ledger_t *ledger, time_t now)
 		return;
 	ledger->clocks_change = COP_UNLIMITED;
 	cop_map_walk(&ledger->clocks, _wind_clock, ledger);
+	ledger->open_windows = _open_windows(ledger);
 	cop_ledger_touch(ledger);
 }
 

@@ -75,6 +75,10 @@ typedef struct {
 	cop_map_t clocks; /* cop_clock_t by window */
 	cop_vec_t dedicated; /* the clocks of Dedicated windows */
 	time_t clocks_change;
+	cop_mask_t open_windows; /* of the policy's share_windows */
+
+	cop_map_t borrowings; /* share/: see borrowing.h */
+	time_t borrowings_time;
 
 	/* The first waiting job that a change since the last ranking affects */
 	size_t changed_from;

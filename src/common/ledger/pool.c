@@ -31,7 +31,7 @@ static cop_mask_t _declared(const cop_ledger_t *ledger, const cop_pool_t *pool)
 	COP_EACH (const cop_queue_conf_t, conf, &ledger->policy->queues) {
 		named |= _amounts_named(conf->capacities);
 		COP_EACH (const cop_share_conf_t, line, &conf->shares)
-			if (!strcmp(line->pool, pool->name))
+			if (cop_share_conf_covers(line, pool->name))
 				named |= _amounts_named(line->capacities);
 	}
 	return _with_kin(ledger, named);

@@ -16,6 +16,8 @@ struct cop_pool {
 	cop_mask_t share_by; /* what percents and weights divide */
 	cop_mask_t resources; /* declared and share_by together */
 	bool stale; /* the pool must be divided among the queues again */
+	cop_mask_t open_windows; /* the ledger's, when it was last divided */
+	time_t tops_until; /* share/: when the first of their phases is over */
 };
 
 /* RET the partition, which is made, with no nodes, if it is new */

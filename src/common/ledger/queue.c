@@ -273,7 +273,8 @@ extern const cop_capacity_t *cop_share_capacity(const cop_share_t *share,
 	if (share->queue->automatic)
 		key = key == COP_CAPACITY ? COP_LEAF_CAPACITY :
 					    COP_LEAF_MAX_CAPACITY;
-	return cop_queue_conf_capacity(conf, share->pool->name, key,
+	return cop_queue_conf_capacity(conf, share->pool->name,
+				       share->pool->open_windows, key,
 				       from_share_line);
 }
 

@@ -32,11 +32,16 @@ struct cop_queue {
 	cop_vec_t pullers; /* the queues whose PullFrom names this one */
 };
 
+/* The most that a queue can come to have: see cop_share_top_guarantee() */
+typedef struct {
+	double guaranteed, ceiling;
+} cop_top_t;
+
 /* A queue's share of one resource of a pool, as share/ has divided it */
 typedef struct {
 	double guaranteed, max, target;
 	double ceiling; /* max, but an amount is not cut to the pool's size */
-	double top, leaf_top; /* see cop_share_top_guarantee() */
+	cop_top_t top, leaf_top; /* the second, of each auto-created leaf */
 } cop_tres_share_t;
 
 /* reclaim/: what has happened to a leaf's jobs so far */
@@ -73,6 +78,7 @@ struct cop_share {
 	/* order/turns.c: the members that have work, and those that wait */
 	uint32_t team_size, waiting_members;
 
+	struct cop_borrowing *borrowing; /* share/: under UsageHalfLife */
 	cop_reclaim_counts_t history;
 	struct cop_gauge *gauge; /* totals/: NULL until a meter needs it */
 };

@@ -43,6 +43,8 @@ extern void cop_policy_destroy(cop_policy_t *policy)
 	cop_vec_free(&policy->limits, NULL);
 	cop_vec_free(&policy->pools, NULL);
 	cop_vec_free(&policy->windows, NULL);
+	cop_vec_free(&policy->share_windows, NULL);
+	cop_vec_free(&policy->phases, free);
 	cop_vec_free(&policy->files, free);
 	cop_vec_free(&policy->warnings, free);
 	cop_vec_free(&policy->memory, free);
@@ -89,19 +91,35 @@ extern bool cop_queue_conf_is_parent(const cop_queue_conf_t *queue)
 	       queue->auto_create == COP_EVERYONE;
 }
 
+extern bool cop_share_conf_covers(const cop_share_conf_t *line,
+				  const char *pool)
+{
+	return !line->pool || !strcmp(line->pool, pool);
+}
+
+extern const cop_share_conf_t *
+cop_queue_conf_share(const cop_queue_conf_t *conf, const char *pool,
+		     cop_mask_t open, cop_capacity_key_t key)
+{
+	COP_EACH (const cop_share_conf_t, line, &conf->shares)
+		if (line->capacities[key].kind != COP_CAPACITY_UNSET &&
+		    cop_share_conf_holds(line, open) &&
+		    cop_share_conf_covers(line, pool))
+			return line;
+	return NULL;
+}
+
 extern const cop_capacity_t *
 cop_queue_conf_capacity(const cop_queue_conf_t *conf, const char *pool,
-			cop_capacity_key_t key, bool *from_share_line)
+			cop_mask_t open, cop_capacity_key_t key,
+			bool *from_share_line)
 {
-	COP_EACH (const cop_share_conf_t, line, &conf->shares) {
-		if (line->capacities[key].kind == COP_CAPACITY_UNSET ||
-		    strcmp(line->pool, pool) != 0)
-			continue;
-		if (from_share_line)
-			*from_share_line = true;
-		return &line->capacities[key];
-	}
-	return &conf->capacities[key];
+	const cop_share_conf_t *line =
+		cop_queue_conf_share(conf, pool, open, key);
+
+	if (from_share_line)
+		*from_share_line = line;
+	return line ? &line->capacities[key] : &conf->capacities[key];
 }
 
 extern char *cop_origin_message(cop_origin_t origin, const char *message)

@@ -68,13 +68,6 @@ typedef enum {
 	COP_CAPACITY_KEYS
 } cop_capacity_key_t;
 
-/* A Share line. A key that it leaves unset keeps the queue's own value. */
-typedef struct {
-	cop_origin_t origin;
-	char *pool; /* for a partition that a PoolName line lists, that pool */
-	cop_capacity_t capacities[COP_CAPACITY_KEYS];
-} cop_share_conf_t;
-
 typedef struct {
 	cop_origin_t origin;
 	char *name;
@@ -92,6 +85,24 @@ typedef struct {
 	int64_t spill; /* COP_UNLIMITED if not given */
 	bool dedicated;
 } cop_window_t;
+
+/* A Share line. A key that it leaves unset keeps the queue's own value. */
+typedef struct {
+	cop_origin_t origin;
+	/* For a partition that a PoolName line lists, that pool. NULL is all.
+	 */
+	char *pool;
+	const cop_window_t *when; /* or NULL */
+	bool when_outside;
+	cop_mask_t when_bit; /* by the policy's share_windows; 0 without When */
+	cop_capacity_t capacities[COP_CAPACITY_KEYS];
+} cop_share_conf_t;
+
+/* One way in which the windows of Share lines can stand at some time */
+typedef struct {
+	cop_mask_t open; /* by the policy's share_windows */
+	time_t until; /* from then on it never comes again; or COP_UNLIMITED */
+} cop_phase_t;
 
 /* The match keys. The first three also say whom a limit or an ACL is about. */
 typedef enum {
@@ -153,7 +164,7 @@ struct cop_queue_conf {
 	cop_vec_t children; /* cop_queue_conf_t, in file order */
 
 	cop_capacity_t capacities[COP_CAPACITY_KEYS];
-	cop_vec_t shares; /* cop_share_conf_t, at most one a pool */
+	cop_vec_t shares; /* cop_share_conf_t; the first that applies wins */
 	cop_vec_t matches; /* cop_match_t that lead here, borrowed */
 	cop_vec_t route; /* cop_queue_conf_t, borrowed; there is no loop */
 	cop_queue_conf_t *pull_from; /* both are declared leaves */
@@ -222,6 +233,8 @@ typedef struct {
 	cop_vec_t limits; /* cop_limit_t, in file order */
 	cop_vec_t pools; /* cop_pool_conf_t; no partition is in two */
 	cop_vec_t windows; /* cop_window_t */
+	cop_vec_t share_windows; /* those of them that Share lines name */
+	cop_vec_t phases; /* cop_phase_t; at least one */
 
 	/* If the file has no QueueName line, this is "default", at 100%. */
 	const cop_queue_conf_t *default_queue;
@@ -234,6 +247,7 @@ typedef struct {
 	double termination_factor;
 	double dead_zone;
 	bool balance;
+	int64_t usage_half_life; /* 0 if off */
 	const char *burst_buffer; /* the site's own plugin, or NULL */
 
 	/* char: "FILE:LINE: message", for lines that may mislead */
@@ -269,9 +283,29 @@ extern bool cop_names_has(const cop_names_t *names, const char *name);
 /* RET whether the queue is a parent of declared queues, and so takes no job */
 extern bool cop_queue_conf_is_parent(const cop_queue_conf_t *queue);
 
-/* RET what the queue has for a capacity key in that pool; may be unset */
+/* RET whether the line is about that pool, in its window or not */
+extern bool cop_share_conf_covers(const cop_share_conf_t *line,
+				  const char *pool);
+
+/* RET whether the line holds while just those share_windows are open */
+static inline bool cop_share_conf_holds(const cop_share_conf_t *line,
+					cop_mask_t open)
+{
+	return !line->when || !(open & line->when_bit) == line->when_outside;
+}
+
+/*
+ * IN open - the share_windows that are open
+ * RET the Share line that sets a capacity key of the queue there, or NULL
+ */
+extern const cop_share_conf_t *
+cop_queue_conf_share(const cop_queue_conf_t *conf, const char *pool,
+		     cop_mask_t open, cop_capacity_key_t key);
+
+/* RET the value that this line or else the queue's own gives; may be unset */
 extern const cop_capacity_t *
 cop_queue_conf_capacity(const cop_queue_conf_t *conf, const char *pool,
-			cop_capacity_key_t key, bool *from_share_line);
+			cop_mask_t open, cop_capacity_key_t key,
+			bool *from_share_line);
 
 #endif

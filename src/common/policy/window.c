@@ -43,7 +43,7 @@ extern time_t cop_window_moment(time_t wall)
 	return high;
 }
 
-static time_t _day_of(const char *date)
+extern time_t cop_window_day_of(const char *date)
 {
 	struct tm tm = { 0 };
 
@@ -59,14 +59,14 @@ static time_t _next_holiday(const cop_window_t *window, time_t day)
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (_day_of(window->holidays.items[middle]) < day)
+		if (cop_window_day_of(window->holidays.items[middle]) < day)
 			low = middle + 1;
 		else
 			high = middle;
 	}
 	if (low == window->holidays.count)
 		return NEVER;
-	return _day_of(window->holidays.items[low]);
+	return cop_window_day_of(window->holidays.items[low]);
 }
 
 static bool _has_span(const cop_window_t *window, time_t day)

@@ -18,6 +18,9 @@ typedef struct {
  */
 extern cop_window_state_t cop_window_at(const cop_window_t *window, time_t now);
 
+/* RET the days from 1970-01-01 to one of a window's holidays */
+extern time_t cop_window_day_of(const char *date);
+
 /* RET whether Days and Hours leave no gap in the week */
 extern bool cop_window_is_unbroken(const cop_window_t *window);
 

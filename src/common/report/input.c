@@ -135,8 +135,10 @@ static int _check_list(json_object *parent, const char *key,
 
 static int _check_queue(json_object *queue, json_object *pool, cop_error_t *err)
 {
-	static const char *const keys[] = { "used", "pending", "guaranteed",
-					    "max",  "target",  "reclaim" };
+	static const char *const keys[] = {
+		"used",	  "pending", "guaranteed",	"max",
+		"target", "reclaim", "recent_borrowing"
+	};
 
 	for (size_t i = 0; i < COP_COUNT(keys); i++)
 		if (_check_amounts(queue, keys[i], cop_json_get(pool, "total"),
@@ -164,12 +166,17 @@ static int _check_pool(json_object *pool, json_object *document,
 static int _check_document(json_object *document, cop_error_t *err)
 {
 	json_object *format = cop_json_get(document, "format");
+	json_object *time = cop_json_get(document, "time");
 
 	if (format && (!_is_amount(format) ||
 		       json_object_get_double(format) != COP_JSON_FORMAT))
 		return cop_error_set(err,
 				     "this release reads only \"format\" %d",
 				     COP_JSON_FORMAT);
+	if (time &&
+	    (!_is_amount(time) || json_object_get_double(time) > UINT32_MAX))
+		return cop_error_set(err,
+				     "\"time\" must be in seconds since 1970");
 	if (cop_json_count(cop_json_get(document, "pools")) >
 	    COP_INPUT_MAX_POOLS)
 		return cop_error_set(err, "it has more than %d pools",

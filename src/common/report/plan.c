@@ -5,7 +5,9 @@
 #include <strings.h>
 
 #include "src/common/report/status.h"
+#include "src/common/share/borrowing.h"
 #include "src/common/share/share.h"
+#include "src/common/totals/totals.h"
 #include "src/common/util/memory.h"
 
 typedef struct {
@@ -13,6 +15,7 @@ typedef struct {
 	cop_order_t *order; /* for its demand */
 	cop_vec_t *warnings;
 	cop_pool_t *pool;
+	bool has_borrowing; /* the status tells of recent borrowing */
 	cop_map_t parents; /* names that have a queue below them in the input */
 } planner_t;
 
@@ -145,6 +148,19 @@ static void _load_leaf(const planner_t *planner, json_object *entry)
 			name, planner->pool->name));
 }
 
+/* The status has it in resource hours, for parents too. */
+static void _load_borrowing(planner_t *planner, json_object *entry)
+{
+	json_object *amounts = cop_json_get(entry, "recent_borrowing");
+	cop_tres_t hours = _tres(planner->ledger, amounts, 0);
+
+	planner->has_borrowing |= amounts != NULL;
+	COP_EACH_BIT (r, hours.has)
+		cop_borrowing_add(planner->ledger, planner->pool,
+				  cop_json_get_text(entry, "name"), r,
+				  hours.of[r] * COP_HOUR);
+}
+
 static bool _has_any(const planner_t *planner, json_object *entry,
 		     const char *key)
 {
@@ -172,6 +188,7 @@ static int _load_pool(planner_t *planner, json_object *pool, cop_error_t *err)
 	COP_JSON_EACH (entry, queues) {
 		if (_is_leaf(planner, entry))
 			_load_leaf(planner, entry);
+		_load_borrowing(planner, entry);
 		if (_check_shares(ledger, ledger->pools.count, err) < 0)
 			return -1;
 	}
@@ -239,6 +256,11 @@ static void _warn_of_gaps(const planner_t *planner, json_object *status)
 			planner->warnings,
 			cop_strdup(
 				"PrivateData hid part of the status; those queues count as idle"));
+	if (ledger->policy->usage_half_life && !planner->has_borrowing)
+		cop_vec_add(
+			planner->warnings,
+			cop_strdup(
+				"the status tells of no recent borrowing, so UsageHalfLife changes no target here"));
 	COP_EACH (const cop_pool_conf_t, conf, &ledger->policy->pools)
 		if (!_has_pool(ledger, conf))
 			cop_vec_add(
@@ -270,7 +292,8 @@ extern json_object *cop_plan(cop_policy_t *policy, json_object *status,
 
 	if (_add_resources(policy, pools, err) < 0)
 		return NULL;
-	planner.ledger = cop_ledger_create(policy, 0);
+	planner.ledger =
+		cop_ledger_create(policy, cop_json_get_number(status, "time"));
 	planner.order = cop_order_create(planner.ledger);
 	if (_load(&planner, pools, err) == 0) {
 		_warn_of_gaps(&planner, status);

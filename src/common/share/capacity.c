@@ -101,6 +101,12 @@ extern void cop_shares_divide(cop_ledger_t *ledger)
 	COP_EACH (cop_pool_t, pool, &ledger->pools) {
 		cop_share_t *root = cop_queue_share(ledger->root, pool);
 
+		if (pool->open_windows != ledger->open_windows) {
+			pool->open_windows = ledger->open_windows;
+			pool->stale = true;
+			pool->tops_until =
+				0; /* the clock may have been set back */
+		}
 		cop_tops_renew(ledger, pool);
 		if (!pool->stale)
 			continue;
@@ -131,20 +137,4 @@ extern double cop_share_guarantees(const cop_share_t *share,
 				cop_usage_standing(&share->usage, r, whatif),
 			tres->of[r]);
 	return count;
-}
-
-extern double cop_share_top_ceiling(const cop_share_t *share, int resource)
-{
-	double top = share->pool->whole.of[resource], part = 1;
-
-	for (const cop_share_t *up = share; up->parent; up = up->parent) {
-		const cop_capacity_t *max =
-			cop_share_capacity(up, COP_MAX_CAPACITY, NULL);
-
-		if (max->kind == COP_CAPACITY_PERCENT)
-			part *= fmin(max->value, 1);
-		else if (max->amounts.named & COP_BIT(resource))
-			return part * max->amounts.values[resource];
-	}
-	return part * top;
 }

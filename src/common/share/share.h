@@ -4,7 +4,8 @@
 
 #include "src/common/ledger/job.h"
 
-/* Sets guarantees and ceilings in each pool that is stale. */
+/* Sets guarantees and ceilings where a pool is stale, or a window has turned.
+ */
 extern void cop_shares_divide(cop_ledger_t *ledger);
 
 /* RET the amount that its Capacity asks for, before any cut; else 0 */
@@ -28,7 +29,7 @@ extern double cop_share_guarantees(const cop_share_t *share,
 				   const cop_tres_t *tres,
 				   const cop_whatif_t *whatif);
 
-/* RET the ceiling that the queue would have, were its pool whole */
+/* As cop_share_top_guarantee(), for the queue's ceiling */
 extern double cop_share_top_ceiling(const cop_share_t *share, int resource);
 
 /*
@@ -46,7 +47,7 @@ static inline double cop_share_demand(const cop_share_t *share, int resource,
 	return cop_usage_added(&share->usage, resource, demand)[COP_CLAIMED];
 }
 
-/* Sets every queue's target from its use and its demand. */
+/* Sets every queue's target from its use, demand and recent borrowing. */
 extern void cop_shares_set_targets(cop_ledger_t *ledger,
 				   const cop_whatif_t *demand);
 

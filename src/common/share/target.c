@@ -2,20 +2,26 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "src/common/share/borrowing.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
-/* One queue in one resource. The queue holds the level times its weight. */
+#define MAX_BREAKPOINTS 3 /* of one queue */
+
+/*
+ * One queue in one resource. The queue holds the level times its weight, until
+ * at level 1 it has its guarantee. From there on it rises by surplus_weight.
+ */
 typedef struct item {
 	cop_share_t *share;
-	double floor, ceiling, weight;
+	double floor, ceiling, weight, surplus_weight;
 	double preemptable;
 	double holds;
 	struct item *children;
 	size_t count;
 } fill_queue_t;
 
-/* A level at which a queue starts or stops rising */
+/* A level at which a queue starts or stops rising, or changes its pace */
 typedef struct {
 	double level, slope;
 } breakpoint_t;
@@ -74,6 +80,42 @@ static void _measure(filling_t *filling, fill_queue_t *item)
 	wanted = used + cop_share_demand(share, r, filling->demand);
 	item->ceiling = fmax(item->floor, fmin(tres_share->max, wanted));
 	item->weight = tres_share->guaranteed;
+	item->surplus_weight = (item->weight > 0 ? item->weight : 1) *
+			       cop_share_weight_factor(share, r);
+}
+
+static double _holds_at(const fill_queue_t *item, double level)
+{
+	if (item->weight <= 0)
+		return level * item->surplus_weight;
+	if (level <= 1 || item->surplus_weight == item->weight)
+		return level * item->weight;
+	return item->weight + (level - 1) * item->surplus_weight;
+}
+
+static double _level_of(const fill_queue_t *item, double holds)
+{
+	if (item->weight <= 0)
+		return holds / item->surplus_weight;
+	if (holds <= item->weight || item->surplus_weight == item->weight)
+		return holds / item->weight;
+	return 1 + (holds - item->weight) / item->surplus_weight;
+}
+
+/* RET how many it has written, which is at most MAX_BREAKPOINTS */
+static size_t _add_breakpoints(const fill_queue_t *item, breakpoint_t *to)
+{
+	double slope = item->floor < item->weight ? item->weight :
+						    item->surplus_weight;
+	size_t count = 0;
+
+	to[count++] = (breakpoint_t){ _level_of(item, item->floor), slope };
+	if (item->ceiling > item->weight && slope != item->surplus_weight) {
+		to[count++] = (breakpoint_t){ 1, item->surplus_weight - slope };
+		slope = item->surplus_weight;
+	}
+	to[count++] = (breakpoint_t){ _level_of(item, item->ceiling), -slope };
+	return count;
 }
 
 static int _compare_breakpoints(const void *a, const void *b)
@@ -110,14 +152,10 @@ static double _fill_children(filling_t *filling, const fill_queue_t *parent,
 
 	for (size_t i = 0; i < parent->count; i++) {
 		const fill_queue_t *child = &parent->children[i];
-		double weight = guaranteed ? child->weight : 1;
 
-		if ((child->weight > 0) != guaranteed)
-			continue;
-		filling->breakpoints[count++] =
-			(breakpoint_t){ child->floor / weight, weight };
-		filling->breakpoints[count++] =
-			(breakpoint_t){ child->ceiling / weight, -weight };
+		if ((child->weight > 0) == guaranteed)
+			count += _add_breakpoints(child,
+						  filling->breakpoints + count);
 	}
 	level = _level(filling->breakpoints, count, spare);
 	for (size_t i = 0; i < parent->count; i++) {
@@ -125,7 +163,7 @@ static double _fill_children(filling_t *filling, const fill_queue_t *parent,
 
 		if ((child->weight > 0) != guaranteed)
 			continue;
-		child->holds = level * (guaranteed ? child->weight : 1);
+		child->holds = _holds_at(child, level);
 		child->holds =
 			fmin(fmax(child->holds, child->floor), child->ceiling);
 		spare -= child->holds - child->floor;
@@ -194,10 +232,11 @@ extern void cop_shares_set_targets(cop_ledger_t *ledger,
 	fill_queue_t *items = cop_realloc(NULL, queues, sizeof(*items));
 	filling_t filling = {
 		.demand = demand,
-		.breakpoints =
-			cop_realloc(NULL, 2 * queues, sizeof(breakpoint_t)),
+		.breakpoints = cop_realloc(NULL, MAX_BREAKPOINTS * queues,
+					   sizeof(breakpoint_t)),
 	};
 
+	cop_borrowings_review(ledger);
 	COP_EACH (const cop_pool_t, pool, &ledger->pools) {
 		COP_EACH_BIT (r, pool->resources) {
 			fill_queue_t root = {

@@ -1,26 +1,29 @@
-/* top.c - the greatest guarantee that each queue can come to have */
+/* top.c - the greatest guarantee and ceiling that each queue can come to have
+ */
 #include <math.h>
 
 #include "src/common/share/wants.h"
+#include "src/common/util/memory.h"
 
-/* One resource of a whole pool, while it is being divided */
+/* One resource of a whole pool in one phase, while it is being divided */
 typedef struct {
 	const cop_ledger_t *ledger;
 	const cop_pool_t *pool;
 	int resource;
+	cop_mask_t open;
 } division_t;
 
 /* What a queue gets in that division */
 typedef struct {
-	double guaranteed, max;
+	double guaranteed, max, ceiling;
 } part_t;
 
 static const cop_capacity_t *_capacity(const division_t *division,
 				       const cop_queue_conf_t *conf,
 				       cop_capacity_key_t key, bool *from_line)
 {
-	return cop_queue_conf_capacity(conf, division->pool->name, key,
-				       from_line);
+	return cop_queue_conf_capacity(conf, division->pool->name,
+				       division->open, key, from_line);
 }
 
 static void _add_wants(const division_t *division, const cop_queue_conf_t *conf,
@@ -36,18 +39,28 @@ static void _add_wants(const division_t *division, const cop_queue_conf_t *conf,
 /* key is a guarantee, and the next key is its ceiling. */
 static part_t _part(const division_t *division, const cop_queue_conf_t *conf,
 		    cop_capacity_key_t key, const cop_wants_t *rates,
-		    double max)
+		    part_t parent)
 {
-	const cop_capacity_t *ceiling =
-		_capacity(division, conf, key + 1, NULL);
+	const cop_capacity_t *max = _capacity(division, conf, key + 1, NULL);
+	part_t part = parent;
 	cop_wants_t own = { 0 };
 
-	if (ceiling->kind == COP_CAPACITY_PERCENT)
-		max *= fmin(ceiling->value, 1);
-	else if (ceiling->amounts.named & COP_BIT(division->resource))
-		max = fmin(max, ceiling->amounts.values[division->resource]);
+	if (max->kind == COP_CAPACITY_PERCENT) {
+		part.max *= fmin(max->value, 1);
+		part.ceiling *= fmin(max->value, 1);
+	} else if (max->amounts.named & COP_BIT(division->resource)) {
+		part.ceiling = max->amounts.values[division->resource];
+		part.max = fmin(part.max, part.ceiling);
+	}
 	_add_wants(division, conf, key, &own);
-	return (part_t){ fmin(cop_wants_worth(&own, rates), max), max };
+	part.guaranteed = fmin(cop_wants_worth(&own, rates), part.max);
+	return part;
+}
+
+static void _raise_top(cop_top_t *top, part_t part)
+{
+	top->guaranteed = fmax(top->guaranteed, part.guaranteed);
+	top->ceiling = fmax(top->ceiling, part.ceiling);
 }
 
 /* Raises the tops of a queue that gets part, and of all below it. */
@@ -58,53 +71,79 @@ static void _raise(const division_t *division, const cop_queue_conf_t *conf,
 		division->ledger->declared.items[conf->index];
 	cop_tres_share_t *tres_share =
 		&cop_queue_share(queue, division->pool)->of[division->resource];
+	bool makes_leaves = conf->auto_create != COP_EVERYONE;
 	cop_wants_t all = { 0 }, rates;
 
-	tres_share->top = fmax(tres_share->top, part.guaranteed);
-	if (conf->auto_create != COP_EVERYONE)
+	_raise_top(&tres_share->top, part);
+	if (makes_leaves)
 		_add_wants(division, conf, COP_LEAF_CAPACITY, &all);
 	COP_EACH (const cop_queue_conf_t, child, &conf->children)
 		_add_wants(division, child, COP_CAPACITY, &all);
 	rates = cop_wants_rates(&all, part.guaranteed);
-	if (conf->auto_create != COP_EVERYONE)
-		tres_share->leaf_top =
-			fmax(tres_share->leaf_top,
-			     _part(division, conf, COP_LEAF_CAPACITY, &rates,
-				   part.max)
-				     .guaranteed);
+	if (makes_leaves)
+		_raise_top(
+			&tres_share->leaf_top,
+			_part(division, conf, COP_LEAF_CAPACITY, &rates, part));
 	COP_EACH (const cop_queue_conf_t, child, &conf->children)
 		_raise(division, child,
-		       _part(division, child, COP_CAPACITY, &rates, part.max));
+		       _part(division, child, COP_CAPACITY, &rates, part));
 }
 
 static void _renew(const cop_ledger_t *ledger, const cop_pool_t *pool,
 		   int resource)
 {
-	division_t division = { ledger, pool, resource };
 	double whole = pool->whole.of[resource];
 
 	COP_EACH (const cop_queue_t, queue, &ledger->declared) {
 		cop_tres_share_t *tres_share =
 			&cop_queue_share(queue, pool)->of[resource];
 
-		tres_share->top = tres_share->leaf_top = 0;
+		tres_share->top = tres_share->leaf_top = (cop_top_t){ 0 };
 	}
-	_raise(&division, ledger->root->conf, (part_t){ whole, whole });
+	COP_EACH (const cop_phase_t, phase, &ledger->policy->phases)
+		if (phase->until > ledger->now)
+			_raise(&(division_t){ ledger, pool, resource,
+					      phase->open },
+			       ledger->root->conf,
+			       (part_t){ whole, whole, whole });
+}
+
+static time_t _first_end_of_phase(const cop_ledger_t *ledger)
+{
+	time_t first = COP_UNLIMITED;
+
+	COP_EACH (const cop_phase_t, phase, &ledger->policy->phases)
+		if (phase->until > ledger->now)
+			first = COP_MIN(first, phase->until);
+	return first;
+}
+
+static const cop_top_t *_top(const cop_share_t *share, int resource)
+{
+	if (share->queue->automatic)
+		return &share->parent->of[resource].leaf_top;
+	return &share->of[resource].top;
 }
 
 /* Root's top is the size of the pool for which the tops were found. */
-extern void cop_tops_renew(cop_ledger_t *ledger, const cop_pool_t *pool)
+extern void cop_tops_renew(cop_ledger_t *ledger, cop_pool_t *pool)
 {
 	const cop_share_t *root = cop_queue_share(ledger->root, pool);
+	bool outdated = ledger->now >= pool->tops_until;
 
 	for (int r = 0; r < ledger->resources; r++)
-		if (root->of[r].top != pool->whole.of[r])
+		if (outdated || root->of[r].top.guaranteed != pool->whole.of[r])
 			_renew(ledger, pool, r);
+	if (outdated)
+		pool->tops_until = _first_end_of_phase(ledger);
 }
 
 extern double cop_share_top_guarantee(const cop_share_t *share, int resource)
 {
-	if (share->queue->automatic)
-		return share->parent->of[resource].leaf_top;
-	return share->of[resource].top;
+	return _top(share, resource)->guaranteed;
+}
+
+extern double cop_share_top_ceiling(const cop_share_t *share, int resource)
+{
+	return _top(share, resource)->ceiling;
 }

@@ -26,6 +26,6 @@ extern double cop_wants_worth(const cop_wants_t *wants,
 			      const cop_wants_t *rates);
 
 /* Renews what cop_share_top_guarantee() gives in a pool, if that is due. */
-extern void cop_tops_renew(cop_ledger_t *ledger, const cop_pool_t *pool);
+extern void cop_tops_renew(cop_ledger_t *ledger, cop_pool_t *pool);
 
 #endif

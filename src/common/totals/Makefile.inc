@@ -12,6 +12,8 @@ src_common_libcommon_la_SOURCES += \
 	src/common/totals/meter.c \
 	src/common/totals/meter.h \
 	src/common/totals/parse.c \
+	src/common/totals/recent.c \
+	src/common/totals/recent.h \
 	src/common/totals/store.c \
 	src/common/totals/store.h \
 	src/common/totals/summary.c \

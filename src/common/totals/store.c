@@ -114,8 +114,8 @@ static int _read(const cop_store_t *store, const char *path,
 	return result;
 }
 
-static int _write(const cop_store_t *store, const char *name,
-		  const cop_tally_t *tally, cop_error_t *err)
+extern int cop_store_write(const cop_store_t *store, const char *name,
+			   const cop_tally_t *tally, cop_error_t *err)
 {
 	char *text = cop_tally_format(tally);
 	int result = 0;
@@ -169,7 +169,7 @@ static int _file_first_day(cop_store_t *store, time_t until, cop_error_t *err)
 	int result = tally ? 0 : -1;
 
 	if (tally && tally->totals->rows.count)
-		result = _write(store, _name_of(day).text, tally, err);
+		result = cop_store_write(store, _name_of(day).text, tally, err);
 	if (!result)
 		_drop_hours_before(store->current,
 				   COP_MIN(until, day + COP_DAY));
@@ -251,7 +251,31 @@ extern int cop_store_save(cop_store_t *store, cop_error_t *err)
 		result = _file_first_day(store, over, err);
 	if (has_hours_over)
 		_remove_old_days(store);
-	return _write(store, CURRENT, store->current, err) < 0 ? -1 : result;
+	return cop_store_write(store, CURRENT, store->current, err) < 0 ?
+		       -1 :
+		       result;
+}
+
+extern cop_tally_t *cop_store_read(const cop_store_t *store, const char *name)
+{
+	char *path = cop_format("%s/%s", store->folder, name);
+	cop_tally_t *tally;
+	cop_error_t err;
+
+	if (_read(store, path, &tally, &err) < 0)
+		store->complain(err.text);
+	free(path);
+	return tally;
+}
+
+extern cop_tally_t *cop_store_day(const cop_store_t *store, time_t day)
+{
+	cop_error_t err;
+	cop_tally_t *tally = _gather_day(store, day, COP_UNLIMITED, &err);
+
+	if (!tally)
+		store->complain(err.text);
+	return tally;
 }
 
 extern cop_summary_t *cop_store_sum_up(cop_store_t *store,
@@ -260,7 +284,6 @@ extern cop_summary_t *cop_store_sum_up(cop_store_t *store,
 {
 	cop_scope_t bound = _bound(store, scope);
 	cop_summary_t *summary = NULL;
-	cop_error_t err;
 
 	*missing_days = 0;
 	for (time_t day = _day_of(bound.start);
@@ -271,8 +294,7 @@ extern cop_summary_t *cop_store_sum_up(cop_store_t *store,
 			cop_summary_destroy(summary);
 			return NULL;
 		}
-		if (!(tally = _gather_day(store, day, COP_UNLIMITED, &err)))
-			store->complain(err.text);
+		tally = cop_store_day(store, day);
 		if (!tally || !tally->totals->rows.count) {
 			*missing_days += summary != NULL;
 		} else if (tally->totals->start <= bound.end) {

@@ -37,6 +37,16 @@ extern void cop_store_close(cop_store_t *store);
  */
 extern int cop_store_save(cop_store_t *store, cop_error_t *err);
 
+/* RET a new tally from another file of the folder, or NULL if none is read */
+extern cop_tally_t *cop_store_read(const cop_store_t *store, const char *name);
+
+/* Replaces such a file. RET 0, or -1 with err set */
+extern int cop_store_write(const cop_store_t *store, const char *name,
+			   const cop_tally_t *tally, cop_error_t *err);
+
+/* RET a new tally of the day that starts then, or NULL if it cannot be read */
+extern cop_tally_t *cop_store_day(const cop_store_t *store, time_t day);
+
 /*
  * Adds up the period of scope, widened to whole hours and then narrowed to the
  * time that the store has.

@@ -1,13 +1,15 @@
 /*
  * amounts.c - Capacity amounts that the cluster cannot cover
  *
- * The pools are divided as slurmctld would divide them with every node up.
+ * The pools are divided as slurmctld would divide them with every node up, in
+ * each way that the windows of Share lines are yet to stand.
  */
 #include "src/coppice/check/query.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "slurm/slurm.h"
 
@@ -174,12 +176,36 @@ static char *_terms(const cop_ledger_t *ledger, const cop_share_t *parent,
 	return text;
 }
 
-static void _check_sum(const cop_ledger_t *ledger, const cop_share_t *parent,
+/* RET the line with When that sets the queue's Capacity now, or NULL */
+static const cop_share_conf_t *_timed_line(const cop_queue_t *queue,
+					   const cop_pool_t *pool)
+{
+	const cop_share_conf_t *line = cop_queue_conf_share(
+		queue->conf, pool->name, pool->open_windows, COP_CAPACITY);
+
+	return line && line->when ? line : NULL;
+}
+
+/* RET such a line among the queue's children, or else above them, or NULL */
+static const cop_share_conf_t *_timed_cause(const cop_share_t *parent)
+{
+	const cop_share_conf_t *line = NULL;
+
+	for (; parent && !line; parent = parent->parent)
+		COP_EACH (const cop_queue_t, child, &parent->queue->children)
+			if (!line)
+				line = _timed_line(child, parent->pool);
+	return line;
+}
+
+/* RET whether there was cause for a warning */
+static bool _check_sum(const cop_ledger_t *ledger, const cop_share_t *parent,
 		       int resource, cop_vec_t *warnings)
 {
 	double available = parent->of[resource].guaranteed, sum = 0;
 	cop_origin_t origin = { 0 };
-	char *terms, *whole;
+	const cop_share_conf_t *timed;
+	char *terms, *whole, *when;
 
 	COP_EACH (const cop_queue_t, child, &parent->queue->children) {
 		sum += cop_share_written_amount(
@@ -188,19 +214,44 @@ static void _check_sum(const cop_ledger_t *ledger, const cop_share_t *parent,
 			origin = child->conf->origin;
 	}
 	if (!origin.file)
-		return;
+		return false;
+	timed = _timed_cause(parent);
+	when = timed ? cop_format(" under When=%s%s",
+				  timed->when_outside ? "!" : "",
+				  timed->when->name) :
+		       cop_strdup("");
 	terms = _terms(ledger, parent, resource);
 	whole = parent->parent ? cop_format("queue %s is guaranteed",
 					    parent->queue->name) :
 				 cop_strdup("the pool shares out");
 	cop_warn(
-		warnings, origin,
-		"in pool %s, the Capacity amounts of %s add up to %s (%s), but %s only %s, so they are cut",
-		parent->pool->name, ledger->policy->resources.names[resource],
+		warnings, timed ? timed->origin : origin,
+		"in pool %s%s, the Capacity amounts of %s add up to %s (%s), but %s only %s, so they are cut",
+		parent->pool->name, when,
+		ledger->policy->resources.names[resource],
 		cop_format_amount(resource, sum).text, terms, whole,
 		cop_format_amount(resource, available).text);
 	free(terms);
 	free(whole);
+	free(when);
+	return true;
+}
+
+/* IN warned - the cop_tres_share_t that an earlier phase has warned of */
+static void _check_pool(const cop_ledger_t *ledger, const cop_pool_t *pool,
+			cop_ptrmap_t *warned, cop_vec_t *warnings)
+{
+	/* A pool with no nodes still has the cluster's licences. */
+	if (pool->total.of[COP_NODE] <= 0)
+		return;
+	COP_EACH (const cop_queue_t, queue, &ledger->declared) {
+		const cop_share_t *share = cop_queue_share(queue, pool);
+
+		COP_EACH_BIT (r, pool->resources)
+			if (!cop_ptrmap_find(warned, &share->of[r]) &&
+			    _check_sum(ledger, share, r, warnings))
+				cop_ptrmap_add(warned, &share->of[r], 0);
+	}
 }
 
 static bool _has_amounts(const cop_policy_t *policy)
@@ -217,23 +268,23 @@ static bool _has_amounts(const cop_policy_t *policy)
 
 extern int cop_query_amounts(const cop_policy_t *policy, cop_vec_t *warnings)
 {
+	cop_ptrmap_t warned = { 0 };
 	cop_ledger_t *ledger;
 
 	if (!_has_amounts(policy))
 		return 0;
-	ledger = cop_ledger_create(policy, 0);
+	ledger = cop_ledger_create(policy, time(NULL));
 	if (_load(ledger) < 0)
 		return -1;
 	cop_pools_measure(ledger);
-	cop_shares_divide(ledger);
-	COP_EACH (const cop_pool_t, pool, &ledger->pools) {
-		/* A pool with no nodes still has the cluster's licences. */
-		if (pool->total.of[COP_NODE] <= 0)
+	COP_EACH (const cop_phase_t, phase, &policy->phases) {
+		if (phase->until <= ledger->now)
 			continue;
-		COP_EACH (const cop_queue_t, queue, &ledger->declared)
-			COP_EACH_BIT (r, pool->resources)
-				_check_sum(ledger, cop_queue_share(queue, pool),
-					   r, warnings);
+		ledger->open_windows = phase->open;
+		cop_shares_divide(ledger);
+		COP_EACH (const cop_pool_t, pool, &ledger->pools)
+			_check_pool(ledger, pool, &warned, warnings);
 	}
+	cop_ptrmap_free(&warned);
 	return 0;
 }

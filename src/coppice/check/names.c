@@ -116,7 +116,8 @@ static void _check_queue(name_check_t *check, const cop_queue_conf_t *queue)
 	COP_EACH (cop_match_t, match, &queue->matches)
 		_check_lists(check, match->origin, match->keys, COP_MATCH_KEYS);
 	COP_EACH (cop_share_conf_t, share, &queue->shares) {
-		if (!_is_declared_pool(check->policy, share->pool))
+		if (share->pool &&
+		    !_is_declared_pool(check->policy, share->pool))
 			_check_name(check, share->origin, COP_PARTITION,
 				    share->pool);
 		_check_capacities(check, share->origin, share->capacities);

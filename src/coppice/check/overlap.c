@@ -117,9 +117,11 @@ static void _write_lines_to_remove(FILE *out, const pool_table_t *table,
 	separator = ", and without the Share at ";
 	COP_EACH (const cop_queue_conf_t, queue, &table->policy->queues) {
 		COP_EACH (const cop_share_conf_t, share, &queue->shares) {
-			overlap_pool_t *pool =
-				cop_map_get_name(&table->by_name, share->pool);
+			overlap_pool_t *pool;
 
+			if (!share->pool)
+				continue;
+			pool = cop_map_get_name(&table->by_name, share->pool);
 			if (pool != first && _first_of_group(pool) == first)
 				_cite(out, &separator, share->origin);
 		}

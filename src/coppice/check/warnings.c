@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/common/policy/window.h"
 #include "src/common/util/text.h"
 
 /* To bound the time, a match is compared with this many earlier ones. */
@@ -147,14 +148,16 @@ static void _check_reach(const cop_queue_conf_t *queue,
 			queue->name, queue->name);
 }
 
+/* One pool in one phase */
+typedef struct {
+	const char *pool; /* "" for one that no Share line names */
+	cop_mask_t open;
+} setting_t;
+
 static const cop_capacity_t *_capacity(const cop_queue_conf_t *queue,
-				       const char *pool, cop_capacity_key_t key)
+				       setting_t in, cop_capacity_key_t key)
 {
-	COP_EACH (cop_share_conf_t, share, &queue->shares)
-		if (pool && !strcmp(share->pool, pool) &&
-		    share->capacities[key].kind != COP_CAPACITY_UNSET)
-			return &share->capacities[key];
-	return &queue->capacities[key];
+	return cop_queue_conf_capacity(queue, in.pool, in.open, key, NULL);
 }
 
 static bool _amounts_are_capped(const cop_amounts_t *low,
@@ -168,42 +171,67 @@ static bool _amounts_are_capped(const cop_amounts_t *low,
 }
 
 /* RET false only where the ceiling is certainly no more than the guarantee */
-static bool _may_borrow(const cop_queue_conf_t *queue, const char *pool)
+static bool _may_borrow(const cop_queue_conf_t *queue, setting_t in)
 {
-	const cop_capacity_t *low = _capacity(queue, pool, COP_CAPACITY);
+	const cop_capacity_t *low = _capacity(queue, in, COP_CAPACITY);
 	double guarantee = 1, ceiling = 1;
 
 	if (low->kind == COP_CAPACITY_AMOUNTS)
 		return !_amounts_are_capped(
 			&low->amounts,
-			&_capacity(queue, pool, COP_MAX_CAPACITY)->amounts);
+			&_capacity(queue, in, COP_MAX_CAPACITY)->amounts);
 	for (; queue; queue = queue->parent) {
 		const cop_capacity_t *high =
-			_capacity(queue, pool, COP_MAX_CAPACITY);
+			_capacity(queue, in, COP_MAX_CAPACITY);
 
-		low = _capacity(queue, pool, COP_CAPACITY);
+		low = _capacity(queue, in, COP_CAPACITY);
 		guarantee *= low->kind == COP_CAPACITY_PERCENT ? low->value : 0;
 		ceiling *= high->kind == COP_CAPACITY_PERCENT ? high->value : 1;
 	}
 	return ceiling > guarantee + 1e-9;
 }
 
-static void _check_protection(const cop_queue_conf_t *queue,
+static void _check_protection(const cop_policy_t *policy,
+			      const cop_queue_conf_t *queue,
 			      cop_vec_t *warnings)
 {
-	bool borrows;
+	bool borrows = false;
 
 	if (!queue->disable_preemption || queue->children.count ||
 	    queue->route.count || queue->borrow_max_time != COP_UNLIMITED)
 		return;
-	borrows = _may_borrow(queue, NULL);
-	COP_EACH (cop_share_conf_t, share, &queue->shares)
-		borrows = borrows || _may_borrow(queue, share->pool);
+	COP_EACH (const cop_phase_t, phase, &policy->phases) {
+		borrows |= _may_borrow(queue, (setting_t){ "", phase->open });
+		COP_EACH (cop_share_conf_t, share, &queue->shares)
+			if (share->pool && !borrows)
+				borrows = _may_borrow(
+					queue, (setting_t){ share->pool,
+							    phase->open });
+	}
 	if (borrows)
 		cop_warn(
 			warnings, queue->origin,
 			"queue %s is protected and may borrow, so an owner can wait as long as its jobs run; set BorrowMaxTime, or lower MaxCapacity",
 			queue->name);
+}
+
+static void _check_share_windows(const cop_queue_conf_t *queue,
+				 cop_vec_t *warnings)
+{
+	COP_EACH (const cop_share_conf_t, line, &queue->shares) {
+		cop_window_state_t state;
+
+		if (!line->when)
+			continue;
+		state = cop_window_at(line->when, time(NULL));
+		if (state.changes == COP_UNLIMITED &&
+		    state.open == line->when_outside)
+			cop_warn(
+				warnings, line->origin,
+				"this Share never holds again, as window %s stays %s",
+				line->when->name,
+				state.open ? "open" : "closed");
+	}
 }
 
 extern void cop_warn_about_policy(const cop_policy_t *policy,
@@ -217,7 +245,8 @@ extern void cop_warn_about_policy(const cop_policy_t *policy,
 	_find_reached(policy, reach);
 	COP_EACH (cop_queue_conf_t, queue, &policy->queues) {
 		_check_reach(queue, &reach[queue->index], warnings);
-		_check_protection(queue, warnings);
+		_check_protection(policy, queue, warnings);
+		_check_share_windows(queue, warnings);
 	}
 	free(reach);
 }

@@ -64,7 +64,8 @@ static void _check_queue(finder_t *finder, const cop_queue_conf_t *queue)
 		COP_EACH (const char, name, &match->keys[COP_PARTITION].names)
 			_check_partition(finder, match->origin, name);
 	COP_EACH (const cop_share_conf_t, share, &queue->shares)
-		if (!cop_map_get_name(&finder->pools, share->pool))
+		if (share->pool &&
+		    !cop_map_get_name(&finder->pools, share->pool))
 			_check_partition(finder, share->origin, share->pool);
 }
 

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "src/common/report/plan.h"
 #include "src/common/util/text.h"
@@ -75,6 +76,8 @@ static json_object *_read_status(const char *path, cop_error_t *err)
 	else
 		cop_error_set(err, "cannot read: %s", strerror(errno));
 	free(text);
+	if (status && !cop_json_get(status, "time"))
+		cop_json_number(status, "time", time(NULL));
 	return status;
 }
 

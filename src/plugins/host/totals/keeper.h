@@ -15,6 +15,19 @@
 /* Reads the store anew. RET what it has, valid until host_keeper_start() */
 extern const cop_tally_t *host_keeper_open(void);
 
+/*
+ * Call it between host_keeper_open() and host_keeper_start().
+ * OUT recalling - whether the store has later hours; the thread then sums them
+ * RET a new tally of the recent borrowing that was saved, or NULL
+ */
+extern cop_tally_t *host_keeper_open_recent(int64_t half_life, bool *recalling);
+
+/* RET a new tally of the borrowing in those hours, once; until then NULL */
+extern cop_tally_t *host_keeper_take_recalled(void);
+
+/* Takes recent, which is written at the next save. */
+extern void host_keeper_set_recent(cop_tally_t *recent);
+
 /* Does nothing if the thread runs. */
 extern void host_keeper_start(void);
 

@@ -1,6 +1,8 @@
 /* totals.c - the ledger's meter in slurmctld */
 #include "src/plugins/host/totals/totals.h"
 
+#include "src/common/sched/tick.h"
+#include "src/common/totals/recent.h"
 #include "src/plugins/host/totals/keeper.h"
 #include "src/plugins/host/totals/runs.h"
 
@@ -15,6 +17,7 @@ static struct {
 	cop_tally_t *homeless; /* counters of queues and pools that are gone */
 	double saved_at; /* by host_clock() */
 	uint32_t claims_version; /* at that time */
+	bool recalling; /* the ledger still lacks some of the past borrowing */
 } totals;
 
 /* The present says nothing of a long gap, or of one that a clock has made. */
@@ -41,6 +44,17 @@ static void _open_meter(time_t start)
 	host.meter = cop_meter_create(totals.fresh, host.ledger);
 }
 
+/* Takes recent, which may be NULL. RET whether it is not */
+static bool _restore_borrowing(cop_tally_t *recent)
+{
+	if (!recent)
+		return false;
+	cop_recent_restore(recent, host.ledger);
+	cop_tally_destroy(recent);
+	cop_tick_refresh(host.sched, true);
+	return true;
+}
+
 extern void host_totals_start(void)
 {
 	const cop_tally_t *saved = host_keeper_open();
@@ -54,6 +68,10 @@ extern void host_totals_start(void)
 	cop_tally_restore_counters(saved, host.ledger, totals.homeless);
 	_open_meter(_can_bridge(counted, now) ? counted : now);
 	host_runs_restore(saved);
+	totals.recalling = false;
+	if (host.policy->usage_half_life)
+		_restore_borrowing(host_keeper_open_recent(
+			host.policy->usage_half_life, &totals.recalling));
 	cop_meter_advance(host.meter, now);
 }
 
@@ -87,6 +105,8 @@ extern void host_totals_hand_over(bool save)
 		cop_tally_add_counters(tally, counters->pool, counters->queue,
 				       &counters->counts);
 	host_runs_save(tally);
+	if (save && host.policy->usage_half_life && !totals.recalling)
+		host_keeper_set_recent(cop_recent_take(host.ledger));
 	host_keeper_add(tally, save);
 }
 
@@ -94,6 +114,9 @@ extern void host_totals_tick(void)
 {
 	bool is_busy = totals.claims_version != host.ledger->claims_version;
 
+	if (totals.recalling)
+		totals.recalling =
+			!_restore_borrowing(host_keeper_take_recalled());
 	if (host_clock() - totals.saved_at <
 	    (is_busy ? BUSY_SAVE_INTERVAL : SAVE_INTERVAL))
 		return;

@@ -16,7 +16,7 @@ extern void host_totals_advance(void);
 /* Gives the keeper all that has been counted since the last time. */
 extern void host_totals_hand_over(bool save);
 
-/* Has the totals saved, if that is due. */
+/* Takes in the borrowing that has been recalled, and saves if that is due. */
 extern void host_totals_tick(void);
 
 /* Call it before the ledger is destroyed. */
