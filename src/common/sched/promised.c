@@ -11,12 +11,21 @@ static bool _is_starving(const cop_ledger_t *ledger, const cop_job_t *job)
 	       ledger->now - job->since >= ledger->policy->starve_after;
 }
 
-/* A plan stands until the cycle after its own has ended. */
-static bool _stands(const cop_sched_t *sched, const cop_promise_t *promise)
+/*
+ * A plan stands until the cycle after its own has ended. It binds all but the
+ * starving jobs that are ahead of its own.
+ */
+static bool _binds(const cop_sched_t *sched, const cop_promise_t *promise,
+		   const cop_job_t *claimant)
 {
-	return promise->job && sched->promised.cycle - promise->cycle <= 1 &&
-	       _is_starving(sched->ledger,
-			    cop_job_find(sched->ledger, promise->job));
+	const cop_ledger_t *ledger = sched->ledger;
+	const cop_job_t *job =
+		promise->job ? cop_job_find(ledger, promise->job) : NULL;
+
+	return _is_starving(ledger, job) &&
+	       sched->promised.cycle - promise->cycle <= 1 &&
+	       (job->place < claimant->place ||
+		!_is_starving(ledger, claimant));
 }
 
 static void _cover_all_nodes(cop_promised_t *promised, uint32_t count)
@@ -66,11 +75,10 @@ extern void cop_mask_by_promises(const cop_sched_t *sched,
 	time_t end = sched->ledger->now + job_part->time_limit;
 
 	if (cop_order_rank(sched->order, selection->job, job_part)->rights !=
-		    COP_RIGHT_IDLE ||
-	    _is_starving(sched->ledger, selection->job))
+	    COP_RIGHT_IDLE)
 		return;
 	for (uint32_t i = 0; i < promised->count; i++)
 		if (end > promised->by_node[i].start &&
-		    _stands(sched, &promised->by_node[i]))
+		    _binds(sched, &promised->by_node[i], selection->job))
 			cop_nodes_remove(selection->nodes, i);
 }
