@@ -32,6 +32,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/ledger/job.h \
 	src/common/ledger/ledger.c \
 	src/common/ledger/ledger.h \
+	src/common/ledger/node_share.c \
+	src/common/ledger/node_share.h \
 	src/common/ledger/pool.c \
 	src/common/ledger/pool.h \
 	src/common/ledger/queue.c \

@@ -70,9 +70,17 @@ check_PROGRAMS += testsuite/unit/admit_test
 testsuite_unit_admit_test_SOURCES = testsuite/unit/admit_test.c
 testsuite_unit_admit_test_LDADD = $(SIM_TEST_LIBS)
 
+check_PROGRAMS += testsuite/unit/between_audit_test
+testsuite_unit_between_audit_test_SOURCES = testsuite/unit/between_audit_test.c
+testsuite_unit_between_audit_test_LDADD = $(SIM_TEST_LIBS)
+
 check_PROGRAMS += testsuite/unit/borrowing_test
 testsuite_unit_borrowing_test_SOURCES = testsuite/unit/borrowing_test.c
 testsuite_unit_borrowing_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/node_share_test
+testsuite_unit_node_share_test_SOURCES = testsuite/unit/node_share_test.c
+testsuite_unit_node_share_test_LDADD = $(SIM_TEST_LIBS)
 
 check_PROGRAMS += testsuite/unit/phase_test
 testsuite_unit_phase_test_SOURCES = testsuite/unit/phase_test.c

@@ -146,6 +146,88 @@ START_TEST(leaf_that_is_made_again_has_its_past)
 }
 END_TEST
 
+/* Neither job fits a target, as each wants the whole pool. */
+START_TEST(who_borrowed_least_goes_first)
+{
+	cop_sim_job_t *first, *heavy, *light, *urgent;
+
+	open_cluster(HALF_LIFE TEAMS
+		     "QueueName=d Capacity=10% Priority=1\nReclaimAfter=1000\n",
+		     1, 10);
+	_had("a", 9000);
+	_had("b", 1000);
+	_had("d", 90000);
+	first = PUT(0, .queue = "c", .cpus = 10);
+	heavy = SUBMIT(.queue = "a", .cpus = 10, .priority = 9);
+	light = SUBMIT(.queue = "b", .cpus = 10);
+	urgent = SUBMIT(.queue = "d", .cpus = 10, .run_time = 10);
+	run_for(5);
+	cop_sim_end(sim, first);
+	run_for(5);
+	ck_assert(runs(urgent));
+	run_for(10);
+	ck_assert(runs(light) && !runs(heavy));
+}
+END_TEST
+
+static int64_t _sort_key(const cop_sim_job_t *job)
+{
+	review();
+	return cop_order_sort_key(sim->sched->order, job->record,
+				  job->record->parts);
+}
+
+START_TEST(teams_are_compared_before_their_parts)
+{
+	cop_sim_job_t *x, *y, *z;
+
+	open_cluster(
+		HALF_LIFE TEAMS
+		"QueueName=a.x Capacity=50%\nQueueName=a.y Capacity=50%\n"
+		"QueueName=b.z Capacity=50%\nQueueName=b.idle Capacity=50%\nStarveAfter=100\n",
+		1, 10);
+	_had("a", 9000);
+	_had("a.x", 9000);
+	_had("b", 1000);
+	_had("b.z", 1000);
+	PUT(0, .queue = "c", .cpus = 2);
+	x = SUBMIT(.queue = "a.x", .cpus = 10);
+	run_for(60);
+	y = SUBMIT(.queue = "a.y", .cpus = 10);
+	z = SUBMIT(.queue = "b.z", .cpus = 10);
+	ck_assert_int_gt(_sort_key(z), _sort_key(y));
+	ck_assert_int_gt(_sort_key(y), _sort_key(x));
+	run_for(60);
+	review();
+	ck_assert(rank_of(x)->starving);
+	ck_assert_int_gt(_sort_key(x), _sort_key(z));
+}
+END_TEST
+
+START_TEST(balance_follows_the_targets_and_settles)
+{
+	size_t preemptions;
+
+	open_cluster(
+		HALF_LIFE
+		"Balance=YES\nQueueName=a Capacity=10%\nQueueName=b Capacity=10%\n",
+		20, 10);
+	SUBMIT(.queue = "a", .cpus = 10, .tasks = 20);
+	run_for(5 * COP_HOUR);
+	SUBMIT(.queue = "b", .cpus = 10, .tasks = 20);
+	run_for(600);
+	ck_assert_int_ge(count_running("b"), 13);
+	/* Those of its jobs that were victims have no claim by Balance. */
+	SUBMIT(.queue = "a", .cpus = 10, .tasks = 20);
+	run_for(20 * COP_HOUR);
+	ck_assert_int_le(abs(count_running("b") - 10), 1);
+	preemptions = sim->preemptions.count;
+	ck_assert_uint_le(preemptions, 20);
+	run_for(20 * COP_HOUR);
+	ck_assert_uint_eq(sim->preemptions.count, preemptions);
+}
+END_TEST
+
 START_TEST(sums_outlast_the_ledger)
 {
 	cop_tally_t *recent;
@@ -210,6 +292,9 @@ extern Suite *unit_suite(void)
 		queues_without_guarantee_are_compared_apart,
 		lending_inside_a_team_is_not_held_against_it,
 		leaf_that_is_made_again_has_its_past,
+		who_borrowed_least_goes_first,
+		teams_are_compared_before_their_parts,
+		balance_follows_the_targets_and_settles,
 		sums_outlast_the_ledger,
 		hours_of_the_report_give_the_same_sums,
 	};

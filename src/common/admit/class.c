@@ -6,6 +6,7 @@
 
 #include "src/common/conf/format.h"
 #include "src/common/conf/value.h"
+#include "src/common/ledger/node_share.h"
 #include "src/common/limits/reason.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
@@ -242,7 +243,8 @@ extern char *cop_class_admit(cop_ledger_t *ledger, cop_queue_t *queue,
 		const cop_share_t *share =
 			cop_queue_share(queue, desc->partition->pool);
 		cop_class_t job_class;
-		cop_tres_t charge;
+		const cop_tres_t *charge;
+		cop_tres_t tres, scratch;
 
 		if (desc->barred)
 			continue;
@@ -251,13 +253,14 @@ extern char *cop_class_admit(cop_ledger_t *ledger, cop_queue_t *queue,
 		    !_give(ledger->policy, queue, submission,
 			   desc->partition->name, &job_class))
 			return NULL;
-		charge = desc->tres;
+		tres = desc->tres;
 		if (submission->earlier_queue &&
 		    !strcmp(submission->earlier_queue, queue->name))
-			cop_tres_add(&charge, submission->earlier_tres, 1);
-		if (cop_class_could_fit(share, &charge))
+			cop_tres_add(&tres, submission->earlier_tres, 1);
+		charge = cop_least_charge(desc->partition, &tres, &scratch);
+		if (cop_class_could_fit(share, charge))
 			return NULL;
-		refusal = _excess_text(ledger, share, &charge);
+		refusal = _excess_text(ledger, share, charge);
 	}
 	return refusal;
 }
@@ -273,11 +276,15 @@ extern void cop_class_adopt(cop_ledger_t *ledger, const cop_queue_t *queue,
 {
 	const cop_share_t *share =
 		cop_queue_share(queue, part_desc->partition->pool);
+	cop_tres_t scratch;
 
 	if (part_desc->job_class != COP_CLASS_GUARANTEED)
 		return;
 	cop_shares_divide(ledger);
-	if (!queue->parent || !cop_class_could_fit(share, &part_desc->tres))
+	if (!queue->parent ||
+	    !cop_class_could_fit(share,
+				 cop_least_charge(part_desc->partition,
+						  &part_desc->tres, &scratch)))
 		part_desc->job_class = COP_CLASS_NORMAL;
 }
 

@@ -8,7 +8,8 @@
 enum {
 	KEY_NAME,
 	KEY_PARTITIONS,
-	KEY_SHARE_BY
+	KEY_SHARE_BY,
+	KEY_CHARGE
 };
 
 typedef struct {
@@ -30,11 +31,17 @@ static int _parse_name(const cop_word_t *word)
 	return cop_field_name(word);
 }
 
+static int _parse_charge(const cop_word_t *word)
+{
+	return cop_field_choice(word, cop_charge_words);
+}
+
 static const cop_key_spec_t keys[] = {
 	[KEY_NAME] = { "PoolName", _parse_name, AT(pool.name) },
 	[KEY_PARTITIONS] = { "Partitions", cop_field_name_list,
 			     AT(pool.partitions) },
 	[KEY_SHARE_BY] = { "ShareBy", cop_field_resources, AT(pool.share_by) },
+	[KEY_CHARGE] = { "Charge", _parse_charge, AT(pool.charge) },
 };
 
 static void _take_partition(cop_reader_t *reader, const pool_draft_t *line,
@@ -59,10 +66,17 @@ static void _finish(cop_reader_t *reader, void *draft)
 	const pool_draft_t *first;
 
 	pool->origin = line->draft.origin;
-	if (cop_draft_lacks(draft,
-			    COP_BIT(KEY_PARTITIONS) | COP_BIT(KEY_SHARE_BY)))
-		cop_reader_error(reader, pool->origin,
-				 "PoolName needs Partitions or ShareBy");
+	if (cop_draft_lacks(draft, COP_BIT(KEY_PARTITIONS) |
+					   COP_BIT(KEY_SHARE_BY) |
+					   COP_BIT(KEY_CHARGE)))
+		cop_reader_error(
+			reader, pool->origin,
+			"PoolName needs Partitions, ShareBy or Charge");
+	if (pool->charge == COP_CHARGE_NODE_SHARE &&
+	    __builtin_popcountll(pool->share_by) == 1)
+		cop_reader_warn(
+			reader, pool->origin,
+			"Charge=NodeShare compares only resources that are shared out, and ShareBy names just one");
 	if (!pool->name)
 		return;
 	first = cop_map_get_name(&reader->pools, pool->name);

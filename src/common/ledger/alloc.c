@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/ledger/node_share.h"
 #include "src/common/util/memory.h"
 
 static cop_ownership_t _ownership(const cop_ledger_t *ledger,
@@ -25,6 +26,23 @@ static cop_alloc_t *_allocate(const cop_ledger_t *ledger, uint32_t count)
 	return alloc;
 }
 
+/* Adds to charge, and to sums, what the nodes cost beyond what is held. */
+static void _sum_charges(const cop_alloc_t *alloc, cop_tres_t *sums,
+			 cop_tres_t *charge)
+{
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		const cop_node_alloc_t *on = &alloc->node_allocs[i];
+		cop_tres_t more;
+
+		if (!on->charge)
+			continue;
+		more = *on->charge;
+		cop_tres_add(&more, on->tres, -1);
+		cop_tres_add(&sums[on->ownership], &more, 1);
+		cop_tres_add(charge, &more, 1);
+	}
+}
+
 static void _keep_sums(cop_ledger_t *ledger, cop_alloc_t *alloc,
 		       const cop_tres_t *extra)
 {
@@ -45,6 +63,8 @@ static void _keep_sums(cop_ledger_t *ledger, cop_alloc_t *alloc,
 		cop_tres_set(&sums[COP_SHARED], r, extra->of[r]);
 	}
 	alloc->total = cop_tres_keep(&ledger->tres_table, &total);
+	_sum_charges(alloc, sums, &total);
+	alloc->charge = cop_tres_keep(&ledger->tres_table, &total);
 	for (int ownership = 0; ownership < COP_OWNERSHIPS; ownership++)
 		if (sums[ownership].of[COP_NODE] > 0)
 			alloc->on[ownership] = cop_tres_keep(
@@ -57,7 +77,36 @@ static void _drop_sums(cop_ledger_t *ledger, cop_alloc_t *alloc)
 		cop_tres_drop(&ledger->tres_table, alloc->on[ownership]);
 		alloc->on[ownership] = NULL;
 	}
+	cop_tres_drop(&ledger->tres_table, alloc->charge);
 	cop_tres_drop(&ledger->tres_table, alloc->total);
+}
+
+static void _set_charge(cop_ledger_t *ledger, cop_node_alloc_t *on,
+			const cop_tres_t *charge)
+{
+	cop_tres_drop(&ledger->tres_table, on->charge);
+	on->charge = cop_tres_equal(charge, on->tres) ?
+			     NULL :
+			     cop_tres_keep(&ledger->tres_table, charge);
+}
+
+/* To close a node costs all that is closed, and no more of the rest. */
+static void _charge_nth_node(cop_ledger_t *ledger, cop_alloc_t *alloc,
+			     uint32_t n, const cop_pool_t *pool)
+{
+	cop_node_alloc_t *on = &alloc->node_allocs[n], *whole;
+	cop_tres_t charge = *on->tres;
+
+	cop_node_share_raise(pool, ledger->cluster.nodes[on->node].capacity,
+			     &charge);
+	_set_charge(ledger, on, &charge);
+	if (!alloc->closed)
+		return;
+	whole = &alloc->closed->node_allocs[n];
+	COP_EACH_BIT (r, whole->tres->has)
+		cop_tres_set(&charge, r,
+			     fmax(charge.of[r], whole->tres->of[r]));
+	_set_charge(ledger, whole, &charge);
 }
 
 static int _compare_to_node_alloc(const void *node, const void *node_alloc)
@@ -107,6 +156,20 @@ extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc)
 	_keep_sums(ledger, alloc, &total);
 }
 
+/* No share pays for the queue's own nodes, or for those of a reservation. */
+extern void cop_alloc_set_pool(cop_ledger_t *ledger, cop_alloc_t *alloc,
+			       const cop_pool_t *pool)
+{
+	if (!pool->by_node_share)
+		return;
+	for (uint32_t i = 0; i < alloc->count; i++)
+		if (alloc->node_allocs[i].ownership != COP_OWN &&
+		    alloc->node_allocs[i].ownership != COP_RESERVED)
+			_charge_nth_node(ledger, alloc, i, pool);
+	for (; alloc; alloc = alloc->closed)
+		cop_alloc_recount(ledger, alloc);
+}
+
 extern void cop_alloc_make_spare(cop_ledger_t *ledger, cop_alloc_t *alloc)
 {
 	for (; alloc; alloc = alloc->closed) {
@@ -132,6 +195,7 @@ extern void cop_alloc_close(cop_ledger_t *ledger, cop_alloc_t *alloc,
 			cop_tres_set(&tres, r,
 				     fmax(tres.of[r], capacity->of[r]));
 		closed->node_allocs[i] = *node_alloc;
+		closed->node_allocs[i].charge = NULL;
 		closed->node_allocs[i].tres =
 			cop_tres_keep(&ledger->tres_table, &tres);
 	}
@@ -157,8 +221,11 @@ extern void cop_alloc_destroy(cop_ledger_t *ledger, cop_alloc_t *alloc)
 {
 	if (!alloc)
 		return;
-	for (uint32_t i = 0; i < alloc->count; i++)
+	for (uint32_t i = 0; i < alloc->count; i++) {
 		cop_tres_drop(&ledger->tres_table, alloc->node_allocs[i].tres);
+		cop_tres_drop(&ledger->tres_table,
+			      alloc->node_allocs[i].charge);
+	}
 	_drop_sums(ledger, alloc);
 	cop_alloc_destroy(ledger, alloc->closed);
 	free(alloc);

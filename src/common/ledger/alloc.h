@@ -18,12 +18,16 @@ typedef struct {
 	uint32_t node;
 	cop_ownership_t ownership;
 	const cop_tres_t *tres; /* without the resources "jobs" and "node" */
+	const cop_tres_t
+		*charge; /* what that costs the shares, if it is more */
 } cop_node_alloc_t;
 
 typedef struct cop_alloc {
 	const cop_ledger_t *ledger;
 	const cop_tres_t *total;
-	/* By ownership; NULL where the job has no such node */
+	const cop_tres_t
+		*charge; /* what that costs the shares; often the same */
+	/* The charge by ownership; NULL where the job has no such node */
 	const cop_tres_t *on[COP_OWNERSHIPS];
 
 	/* Where the job closes its nodes to others: see exclusive.h */
@@ -50,12 +54,26 @@ extern cop_alloc_t *cop_alloc_create(cop_ledger_t *ledger,
 /* Call it after setting the ownership of some nodes to COP_RESERVED. */
 extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc);
 
+/*
+ * Sets what the allocation costs the shares of that pool; until then it costs
+ * what it holds. Call it once the reserved nodes are known, before any
+ * charging.
+ */
+extern void cop_alloc_set_pool(cop_ledger_t *ledger, cop_alloc_t *alloc,
+			       const cop_pool_t *pool);
+
+static inline const cop_tres_t *
+cop_node_alloc_charge(const cop_node_alloc_t *on)
+{
+	return on->charge ? on->charge : on->tres;
+}
+
 /* Makes the allocation an idle job's: all but its reserved nodes are spare. */
 extern void cop_alloc_make_spare(cop_ledger_t *ledger, cop_alloc_t *alloc);
 
 /*
- * Call it last: the job keeps other jobs from all that its nodes have of these
- * resources.
+ * Call it last, but for cop_alloc_set_pool(): the job keeps other jobs from all
+ * that its nodes have of these resources.
  */
 extern void cop_alloc_close(cop_ledger_t *ledger, cop_alloc_t *alloc,
 			    cop_mask_t resources);

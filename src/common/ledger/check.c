@@ -75,6 +75,10 @@ static void _add_alloc(audit_t *audit, const cop_usage_t *usage,
 
 	for (uint32_t i = 0; i < alloc->count; i++) {
 		const cop_node_alloc_t *node_alloc = &alloc->node_allocs[i];
+		const cop_tres_t *tres =
+			ownership == ANY_OWNERSHIP ?
+				node_alloc->tres :
+				cop_node_alloc_charge(node_alloc);
 		size_t known = entry->nodes.count;
 
 		if (ownership != ANY_OWNERSHIP &&
@@ -82,7 +86,7 @@ static void _add_alloc(audit_t *audit, const cop_usage_t *usage,
 			continue;
 		any = true;
 		for (int r = 0; r < usage->resources; r++)
-			entry->of[r][counter] += node_alloc->tres->of[r];
+			entry->of[r][counter] += tres->of[r];
 		if (counter == COP_USED && usage->counts_nodes) {
 			cop_map_set(&entry->nodes, &node_alloc->node,
 				    sizeof(node_alloc->node), node_alloc);

@@ -98,14 +98,17 @@ static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
 		for (size_t i = 0; i < usages.count; i++) {
 			tenant_t *tenant =
 				_get_tenant(tenants, usages.items[i]);
+			const cop_tres_t *tres =
+				i < limits ? node_alloc->tres :
+					     cop_node_alloc_charge(node_alloc);
 
 			tenant->uses |=
 				i < limits || node_alloc->ownership <= COP_OWN;
 			tenant->closes |= alloc->closes;
 			tenant->keeps_closed |= alloc->closed && stays;
 			tenant->pays_idle |= job == payer;
-			cop_tres_add(&tenant->held, node_alloc->tres, 1);
-			cop_tres_add(&tenant->staying, node_alloc->tres, stays);
+			cop_tres_add(&tenant->held, tres, 1);
+			cop_tres_add(&tenant->staying, tres, stays);
 		}
 	}
 	cop_vec_free(&usages, NULL);
@@ -122,22 +125,26 @@ static void _find_tenant(const cop_ledger_t *ledger, const cop_usage_t *usage,
 }
 
 static void _charge_tenant(const tenant_t *tenant, const cop_tres_t *whole,
-			   const cop_tres_t *idle, cop_charger_t *charge,
+			   const cop_tres_t *unheld, cop_charger_t *charge,
 			   void *arg)
 {
 	cop_usage_t *usage = tenant->usage;
-	cop_tres_t rest = *whole;
+	cop_tres_t rest = *whole, idle = *unheld;
 
 	cop_tres_add(&rest, &tenant->held, -1);
-	charge(arg, usage, COP_IDLE, idle, 1);
+	/* Under Charge=NodeShare the jobs have paid for some of what is idle.
+	 */
+	COP_EACH_BIT (r, idle.has)
+		cop_tres_set(&idle, r, fmin(idle.of[r], rest.of[r]));
+	charge(arg, usage, COP_IDLE, &idle, 1);
 	if (!tenant->uses) {
 		charge(arg, usage, COP_GUEST, &rest, 1);
 		return;
 	}
 	charge(arg, usage, COP_CLOSED, &rest, 1);
 	if (tenant->pays_idle) {
-		charge(arg, usage, COP_CLOSED, idle, -1);
-		charge(arg, usage, COP_USED, idle, 1);
+		charge(arg, usage, COP_CLOSED, &idle, -1);
+		charge(arg, usage, COP_USED, &idle, 1);
 	}
 	charge(arg, usage, COP_LEAVING, &rest, 1);
 	if (!tenant->keeps_closed)
@@ -199,8 +206,14 @@ extern bool cop_closed_by(const cop_ledger_t *ledger, const cop_usage_t *usage,
 	return tenant.closes;
 }
 
+static double _cost(const cop_node_alloc_t *on, int resource, bool of_shares)
+{
+	return (of_shares ? cop_node_alloc_charge(on) : on->tres)->of[resource];
+}
+
 extern double cop_closed_prepaid(const cop_usage_t *usage,
-				 const cop_alloc_t *alloc, int resource)
+				 const cop_alloc_t *alloc, int resource,
+				 bool of_shares)
 {
 	const cop_alloc_t *extent = cop_alloc_extent(alloc);
 	const cop_ledger_t *ledger = alloc->ledger;
@@ -218,13 +231,13 @@ extern double cop_closed_prepaid(const cop_usage_t *usage,
 			continue;
 		_find_tenant(ledger, usage, node_alloc->node, &tenant);
 		before = tenant.held.of[resource];
-		after = before + node_alloc->tres->of[resource];
+		after = before + _cost(node_alloc, resource, of_shares);
 		if (tenant.closes & bit)
 			before = fmax(before, whole);
 		if ((tenant.closes | alloc->closes) & bit)
 			after = fmax(after, whole);
-		prepaid += extent->node_allocs[i].tres->of[resource] - after +
-			   before;
+		prepaid += _cost(&extent->node_allocs[i], resource, of_shares) -
+			   after + before;
 	}
 	return prepaid;
 }

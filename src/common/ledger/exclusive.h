@@ -30,9 +30,13 @@ extern void cop_closed_charge(const cop_alloc_t *alloc, int sign,
 extern bool cop_closed_by(const cop_ledger_t *ledger, const cop_usage_t *usage,
 			  uint32_t node);
 
-/* RET how much of a new job's extent the usage record is charged for already */
+/*
+ * IN of_shares - whether the usage record is a share's, and not a limit's
+ * RET how much of a new job's extent that record is charged for already
+ */
 extern double cop_closed_prepaid(const cop_usage_t *usage,
-				 const cop_alloc_t *alloc, int resource);
+				 const cop_alloc_t *alloc, int resource,
+				 bool of_shares);
 
 /*
  * Sets idle to what no job holds of a closed node.

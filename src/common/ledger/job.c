@@ -6,6 +6,7 @@
 
 #include "src/common/ledger/claim.h"
 #include "src/common/ledger/exclusive.h"
+#include "src/common/ledger/node_share.h"
 #include "src/common/util/memory.h"
 
 /* Stands in the waiting list for a job that left, to keep the order. */
@@ -76,6 +77,20 @@ static void _count_in_shares(const cop_job_t *job, int sign)
 	}
 }
 
+static const cop_tres_t *_keep_charge(cop_ledger_t *ledger,
+				      const cop_job_desc_t *desc,
+				      const cop_part_desc_t *part_desc)
+{
+	cop_tres_t scratch;
+	const cop_tres_t *charge =
+		desc->state == COP_RUNNING ?
+			desc->alloc->charge :
+			cop_least_charge(part_desc->partition, &part_desc->tres,
+					 &scratch);
+
+	return cop_tres_keep(&ledger->tres_table, charge);
+}
+
 /* Unbarred job parts come first, as the first part carries the charge. */
 static void _add_job_parts(cop_ledger_t *ledger, cop_job_t *job,
 			   const cop_job_desc_t *desc, bool barred)
@@ -94,8 +109,7 @@ static void _add_job_parts(cop_ledger_t *ledger, cop_job_t *job,
 			.home = assoc,
 			.tres = cop_tres_keep(&ledger->tres_table,
 					      &part_desc->tres),
-			.charge = cop_tres_keep(&ledger->tres_table,
-						&part_desc->tres),
+			.charge = _keep_charge(ledger, desc, part_desc),
 			.time_limit = part_desc->time_limit,
 			.given_class = (int8_t) part_desc->job_class,
 			.job_class = (int8_t) part_desc->job_class,
@@ -127,6 +141,9 @@ static void _fill(cop_ledger_t *ledger, cop_job_t *job,
 	job->started = desc->started;
 	job->reserved = desc->reserved;
 	job->leaving = desc->leaving;
+	if (job->alloc)
+		cop_alloc_set_pool(ledger, job->alloc,
+				   desc->part_descs->partition->pool);
 	job->parts = cop_calloc(desc->part_count, sizeof(*job->parts));
 	_add_job_parts(ledger, job, desc, false);
 	_add_job_parts(ledger, job, desc, true);

@@ -37,6 +37,17 @@ static cop_mask_t _declared(const cop_ledger_t *ledger, const cop_pool_t *pool)
 	return _with_kin(ledger, named);
 }
 
+static cop_mask_t _by_node_share(const cop_ledger_t *ledger,
+				 const cop_pool_t *pool)
+{
+	cop_mask_t on_nodes =
+		COP_BIT(COP_CPU) | COP_BIT(COP_MEM) | ledger->gres;
+
+	if (!pool->conf || pool->conf->charge != COP_CHARGE_NODE_SHARE)
+		return 0;
+	return pool->conf->share_by ? pool->declared & on_nodes : on_nodes;
+}
+
 static const char *_pool_name(const cop_policy_t *policy, const char *partition)
 {
 	COP_EACH (const cop_pool_conf_t, conf, &policy->pools)
@@ -247,12 +258,14 @@ extern cop_pool_t *cop_pool_get(cop_ledger_t *ledger, const char *name)
 		if (!strcmp(known->name, name))
 			return known;
 	pool = cop_calloc(1, sizeof(*pool));
+	pool->ledger = ledger;
 	pool->name = cop_strdup(name);
 	pool->index = ledger->pools.count;
 	COP_EACH (const cop_pool_conf_t, conf, &ledger->policy->pools)
 		if (!strcmp(conf->name, name))
 			pool->conf = conf;
 	pool->declared = _declared(ledger, pool);
+	pool->by_node_share = _by_node_share(ledger, pool);
 	cop_vec_add(&ledger->pools, pool);
 	cop_queues_join_pool(ledger, pool);
 	return pool;

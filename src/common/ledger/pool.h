@@ -5,6 +5,7 @@
 #include "src/common/ledger/queue.h"
 
 struct cop_pool {
+	const cop_ledger_t *ledger;
 	char *name;
 	size_t index;
 	const cop_pool_conf_t *conf; /* NULL for a partition on its own */
@@ -15,6 +16,7 @@ struct cop_pool {
 	cop_mask_t declared; /* what ShareBy and amounts name for this pool */
 	cop_mask_t share_by; /* what percents and weights divide */
 	cop_mask_t resources; /* declared and share_by together */
+	cop_mask_t by_node_share; /* what node_share.h compares; else 0 */
 	bool stale; /* the pool must be divided among the queues again */
 	cop_mask_t open_windows; /* the ledger's, when it was last divided */
 	time_t tops_until; /* share/: when the first of their phases is over */

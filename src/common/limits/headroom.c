@@ -59,7 +59,7 @@ static void _add_shares(cop_headroom_t *headroom,
 	int64_t borrow_time = leaf->queue->conf->borrow_max_time;
 	cop_tres_t rest;
 	const cop_tres_t *tres = cop_beyond_own_nodes(
-		job_part->assoc, job_part->tres, NULL, &rest);
+		job_part->assoc, job_part->charge, NULL, &rest);
 
 	if (job_part->time_limit > borrow_time)
 		COP_EACH_BIT (r, cop_share_judged(leaf, tres))
@@ -182,6 +182,17 @@ static double _freed(const cop_ledger_t *ledger,
 	return amount;
 }
 
+/* RET what one task of a waiting job takes under the rule */
+static double _task_takes(const cop_headroom_rule_t *rule,
+			  const cop_job_part_t *job_part)
+{
+	bool of_shares = rule->kind != COP_UNDER_LIMIT &&
+			 rule->kind != COP_UNDER_OWN_NODES;
+
+	return (of_shares ? job_part->charge : job_part->tres)
+		->of[rule->resource];
+}
+
 extern void cop_headroom_init(cop_headroom_t *headroom,
 			      const cop_ledger_t *ledger, const cop_job_t *job,
 			      const cop_job_part_t *job_part,
@@ -248,10 +259,9 @@ extern double cop_headroom_fit(const cop_headroom_t *headroom,
 			       const cop_job_part_t *job_part, double tasks)
 {
 	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)
-		if (job_part->tres->of[rule->resource] > 0 &&
-		    _counts(rule, job_part))
+		if (_task_takes(rule, job_part) > 0 && _counts(rule, job_part))
 			tasks = cop_fewer(tasks, rule->max - rule->used,
-					  job_part->tres->of[rule->resource]);
+					  _task_takes(rule, job_part));
 	return tasks;
 }
 
@@ -260,8 +270,7 @@ extern void cop_headroom_charge(cop_headroom_t *headroom,
 {
 	COP_EACH (cop_headroom_rule_t, rule, &headroom->rules)
 		if (_counts(rule, job_part))
-			rule->used +=
-				tasks * job_part->tres->of[rule->resource];
+			rule->used += tasks * _task_takes(rule, job_part);
 }
 
 extern void cop_headroom_release(cop_headroom_t *headroom, const cop_job_t *job)

@@ -19,8 +19,8 @@ static void _count_as_running(const cop_attempt_t *attempt,
 			      whatif);
 	if (cop_attempt_is_reserved(attempt))
 		return;
-	if (!attempt->alloc)
-		tres = attempt->job_part->charge;
+	tres = attempt->alloc ? cop_alloc_extent(attempt->alloc)->charge :
+				attempt->job_part->charge;
 	tres = cop_beyond_own_nodes(assoc, tres, whatif, &rest);
 	cop_usage_add(&assoc->share->assured, COP_CLAIMED, tres,
 		      attempt->job_part->job_class == COP_CLASS_GUARANTEED,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "src/common/ledger/exclusive.h"
+#include "src/common/ledger/node_share.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
@@ -15,6 +16,7 @@ typedef struct {
 	cop_verdict_t *verdict;
 	/* Resources that the job's shares are charged already */
 	cop_mask_t charged;
+	bool of_shares; /* the limits are done with */
 } test_t;
 
 /* RET the nodes that the job adds to those that the usage record has */
@@ -39,7 +41,8 @@ static double _prepaid(const test_t *test, const cop_usage_t *usage,
 	const cop_alloc_t *alloc = test->attempt->alloc;
 
 	if (alloc)
-		return cop_closed_prepaid(usage, alloc, resource);
+		return cop_closed_prepaid(usage, alloc, resource,
+					  test->of_shares);
 	return test->attempt->job_part->whole_nodes ?
 		       0 :
 		       usage->of[resource][COP_IDLE];
@@ -198,7 +201,8 @@ static bool _check_licenses(const cop_ledger_t *ledger, const test_t *test)
 	return true;
 }
 
-/* RET the part of the job that is neither on own nor on reserved nodes */
+/* RET the charge for the part of the job that is neither on own nor on reserved
+ * nodes */
 static const cop_tres_t *_pooled(const test_t *test, cop_tres_t *scratch)
 {
 	const cop_job_part_t *job_part = test->attempt->job_part;
@@ -212,8 +216,8 @@ static const cop_tres_t *_pooled(const test_t *test, cop_tres_t *scratch)
 					    test->attempt->whatif, scratch);
 	alloc = cop_alloc_extent(alloc);
 	if (!alloc->on[COP_OWN] && !alloc->on[COP_RESERVED])
-		return alloc->total;
-	*scratch = *alloc->total;
+		return alloc->charge;
+	*scratch = *alloc->charge;
 	if (alloc->on[COP_OWN] && !is_idle)
 		cop_tres_add(scratch, alloc->on[COP_OWN], -1);
 	if (alloc->on[COP_RESERVED])
@@ -244,6 +248,7 @@ extern bool cop_limits_check_task(const cop_ledger_t *ledger,
 	if (cop_attempt_is_reserved(attempt))
 		return true;
 	pooled = _pooled(&test, &scratch);
+	test.of_shares = true;
 	return _check_borrow_time(&test, pooled) &&
 	       _check_guarantee(&test, pooled) &&
 	       (attempt->past_ceilings || (_check_ceilings(&test, pooled) &&
@@ -271,7 +276,10 @@ extern bool cop_limits_check_resume(cop_job_t *comp, const cop_alloc_t *alloc,
 	const cop_tres_t *pooled = _pooled(&test, &scratch);
 
 	*verdict = (cop_verdict_t){ 0 };
-	if (!_check_limits(&test) || !_check_borrow_time(&test, pooled) ||
+	if (!_check_limits(&test))
+		return false;
+	test.of_shares = true;
+	if (!_check_borrow_time(&test, pooled) ||
 	    !_check_ceilings(&test, pooled))
 		return false;
 	cop_alloc_charge_limits(cop_alloc_extent(alloc), test.assoc,
@@ -286,10 +294,13 @@ extern bool cop_limits_could_pass(const cop_queue_assoc_t *assoc,
 				  const cop_tres_t *tres,
 				  cop_verdict_t *verdict)
 {
-	test_t test = { NULL, assoc, tres, true, verdict, 0 };
+	test_t test = { NULL, assoc, tres, true, verdict, 0, false };
+	cop_tres_t scratch;
 
 	return _check_limits(&test) &&
-	       (assoc->queue->owner || _check_ceilings(&test, tres));
+	       (assoc->queue->owner ||
+		_check_ceilings(&test, cop_least_charge(assoc->partition, tres,
+							&scratch)));
 }
 
 extern bool cop_limits_bind_size(const cop_queue_assoc_t *assoc)

@@ -4,6 +4,7 @@
 
 #include "src/common/limits/limits.h"
 #include "src/common/order/grounds.h"
+#include "src/common/share/borrowing.h"
 #include "src/common/util/memory.h"
 
 /* The scheduler sees the jobs of higher tiers first. */
@@ -117,6 +118,21 @@ static inline int64_t cop_rank_key(const cop_rank_t *rank)
 }
 
 /*
+ * Of the borrowers with one rank, those go first whose queue has borrowed least
+ * of late. A starving job is not kept back for its queue's past.
+ */
+static inline uint16_t cop_rank_turn(const cop_order_t *order,
+				     const cop_rank_t *rank,
+				     const cop_job_part_t *job_part)
+{
+	if (!order->ledger->policy->usage_half_life ||
+	    (rank->tier != COP_TIER_REST && rank->tier != COP_TIER_TARGET))
+		return 0;
+	return rank->starving ? COP_FIRST_TURN :
+				cop_share_turn(job_part->assoc->share);
+}
+
+/*
  * Claimants whose room is free go before those that still wait, which would use
  * up the depth of a pass, and before heterogeneous ones, at which a pass stops.
  * RET a number that is higher for a job that the scheduler is to see first
@@ -130,12 +146,14 @@ static inline int64_t cop_order_sort_key(const cop_order_t *order,
 	if (rank->tier == COP_TIER_CLAIM && !job->next_comp &&
 	    cop_job_claims(job) && job->claimant->room_is_free)
 		return cop_rank_key(
-			&(cop_rank_t){ .tier = COP_TIER_FREE_ROOM,
-				       .priority = rank->priority });
+			       &(cop_rank_t){ .tier = COP_TIER_FREE_ROOM,
+					      .priority = rank->priority }) *
+		       (COP_FIRST_TURN + 1);
 	if (order->ledger->one_queue)
 		return COP_MIN(rank->tier, COP_TIER_REST) +
 		       (rank->tier == COP_TIER_CLAIM);
-	return cop_rank_key(rank);
+	return cop_rank_key(rank) * (COP_FIRST_TURN + 1) +
+	       cop_rank_turn(order, rank, job_part);
 }
 
 /* RET whether the last ranking found the job blocked in all its partitions */

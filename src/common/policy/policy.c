@@ -24,6 +24,8 @@ const char *const cop_mode_words[] = { "Report", "Limit", "Reclaim", NULL };
 
 const char *const cop_user_share_words[] = { "NO", "ORDER", "RECLAIM", NULL };
 
+const char *const cop_charge_words[] = { "Allocated", "NodeShare", NULL };
+
 const char *const cop_entity_nouns[] = { "user", "group", "account",
 					 "everyone" };
 

@@ -68,11 +68,17 @@ typedef enum {
 	COP_CAPACITY_KEYS
 } cop_capacity_key_t;
 
+typedef enum {
+	COP_CHARGE_ALLOCATED,
+	COP_CHARGE_NODE_SHARE /* see ledger/node_share.h */
+} cop_charge_t;
+
 typedef struct {
 	cop_origin_t origin;
 	char *name;
-	cop_vec_t partitions; /* char; may be empty, to set ShareBy alone */
+	cop_vec_t partitions; /* char; may be empty, to set other keys alone */
 	cop_mask_t share_by; /* 0: cpu, mem and each GRES present */
+	cop_charge_t charge;
 } cop_pool_conf_t;
 
 typedef struct {
@@ -260,6 +266,7 @@ extern const char *const cop_key_words[]; /* of a match: Users */
 extern const char *const cop_state_words[];
 extern const char *const cop_limit_words[];
 extern const char *const cop_mode_words[];
+extern const char *const cop_charge_words[];
 extern const char *const cop_user_share_words[];
 
 /* RET idle, normal or guaranteed */

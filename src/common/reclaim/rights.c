@@ -360,7 +360,7 @@ static bool _is_under_ceilings(const cop_victim_search_t *search,
 			       const cop_alloc_t *extent)
 {
 	const cop_tres_t *tres = extent->on[COP_FOREIGN] ?
-					 extent->total :
+					 extent->charge :
 					 extent->on[COP_SHARED];
 
 	for (const cop_share_t *up = search->job_part->assoc->share; tres && up;

@@ -76,6 +76,8 @@ static cop_alloc_t *_make_alloc(const cop_victim_search_t *search,
 				 search->job_part->tres);
 	if (search->request.closes)
 		cop_alloc_close(search->ledger, alloc, search->request.closes);
+	cop_alloc_set_pool(search->ledger, alloc,
+			   search->job_part->assoc->share->pool);
 	cop_vec_free(&spread.nodes, NULL);
 	return alloc;
 }

@@ -142,8 +142,8 @@ static void _add_outside(const copier_t *copier, const cop_job_t *job)
 			    &copier->ledger->cluster.nodes[node_alloc->node],
 			    pool))
 			continue;
-		cop_usage_add(&row->outside, COP_USED, node_alloc->tres, 1,
-			      NULL);
+		cop_usage_add(&row->outside, COP_USED,
+			      cop_node_alloc_charge(node_alloc), 1, NULL);
 		cop_usage_count_node(&row->outside, node_alloc->node, 1);
 	}
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "src/common/admit/class.h"
+#include "src/common/ledger/node_share.h"
 #include "src/common/limits/estimate.h"
 #include "src/common/limits/reason.h"
 #include "src/common/util/memory.h"
@@ -57,9 +58,11 @@ extern char *cop_forecast_wait(cop_ledger_t *ledger,
 	cop_class_give(ledger->policy, queue, submission);
 	for (size_t i = submission->part_count; i--;) {
 		const cop_part_desc_t *desc = &submission->part_descs[i];
+		cop_tres_t charge;
 		cop_job_part_t job_part = {
 			.tres = &desc->tres,
-			.charge = &desc->tres,
+			.charge = cop_least_charge(desc->partition, &desc->tres,
+						   &charge),
 			.job_class = desc->insists ? COP_CLASS_GUARANTEED :
 						     COP_CLASS_NORMAL,
 			.time_limit = desc->time_limit,

@@ -152,6 +152,8 @@ extern bool cop_select_within_limits(cop_sched_t *sched,
 		if (!verdict)
 			break;
 		alloc = backend->read_alloc(sched, selection);
+		cop_alloc_set_pool(sched->ledger, alloc,
+				   selection->job_part->assoc->share->pool);
 		attempt.alloc = refit.alloc = alloc;
 		placed = cop_limits_check(sched->ledger, &attempt, verdict);
 		again = !placed && _narrow(&refit);

@@ -32,6 +32,7 @@ extern time_t cop_tick_next_due(const cop_sched_t *sched)
 
 	if (ledger->clocks_change > ledger->now)
 		next = COP_MIN(next, ledger->clocks_change);
+	next = COP_MIN(next, cop_borrowings_next_due(ledger));
 	if (starve_after == COP_UNLIMITED)
 		return next;
 	COP_EACH (const cop_job_t, job, &ledger->waiting)

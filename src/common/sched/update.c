@@ -90,6 +90,8 @@ extern char *cop_update_resume(cop_sched_t *sched, cop_job_t *job,
 		if (refusal || comp->state != COP_SUSPENDED ||
 		    !(alloc = resumed_alloc(comp)))
 			continue;
+		cop_alloc_set_pool(sched->ledger, alloc,
+				   comp->parts->assoc->share->pool);
 		if (!cop_limits_check_resume(comp, alloc, &whatif, &verdict))
 			refusal = cop_verdict_text(sched->ledger, &verdict);
 		cop_alloc_destroy(sched->ledger, alloc);

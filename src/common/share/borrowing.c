@@ -9,6 +9,8 @@
 /* A smaller factor would be lost in the rounding of a sum of weights. */
 #define MAX_EXCESS 20
 
+#define LOOKS 32 /* at the targets in each half-life, while nothing happens */
+
 typedef struct {
 	cop_ledger_t *ledger;
 	double kept; /* the part of a sum */
@@ -179,7 +181,7 @@ static int _compare_borrowers(const void *a, const void *b)
 static void _give_turns(cop_vec_t *borrowers)
 {
 	void **items = borrowers->items;
-	uint16_t turn = UINT16_MAX;
+	uint16_t turn = COP_FIRST_TURN;
 
 	cop_vec_sort(borrowers, _compare_borrowers);
 	for (size_t i = 0; i < borrowers->count; i++) {
@@ -219,6 +221,16 @@ extern void cop_borrowings_review(cop_ledger_t *ledger)
 	}
 	cop_map_walk(&ledger->borrowings, _drop_if_faded, ledger);
 	cop_ledger_touch(ledger);
+}
+
+extern time_t cop_borrowings_next_due(const cop_ledger_t *ledger)
+{
+	const cop_policy_t *policy = ledger->policy;
+
+	if (!policy->usage_half_life || !policy->balance ||
+	    !ledger->running.count || !ledger->waiting.count)
+		return COP_UNLIMITED;
+	return ledger->now + policy->usage_half_life / LOOKS + 1;
 }
 
 extern void cop_borrowing_add(cop_ledger_t *ledger, const cop_pool_t *pool,

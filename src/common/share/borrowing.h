@@ -11,6 +11,8 @@
 
 #include "src/common/ledger/pool.h"
 
+#define COP_FIRST_TURN UINT16_MAX
+
 /* One queue in one pool */
 typedef struct cop_borrowing {
 	const cop_pool_t *pool;
@@ -32,6 +34,10 @@ extern void cop_borrowings_accrue(cop_ledger_t *ledger);
 /* Accrues, and then reads what each queue borrows now, and weighs the queues.
  */
 extern void cop_borrowings_review(cop_ledger_t *ledger);
+
+/* RET when Balance must see the targets anew, as they drift; or COP_UNLIMITED
+ */
+extern time_t cop_borrowings_next_due(const cop_ledger_t *ledger);
 
 /*
  * Adds resource seconds from the past, as they count at the ledger's time. The

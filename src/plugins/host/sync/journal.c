@@ -232,6 +232,8 @@ static void _read_claim(json_object *from, cop_vec_t *claims)
 	if (host_closes_nodes(job_ptr))
 		cop_alloc_close(host.ledger, claim.alloc,
 				host_exclusive_resources());
+	cop_alloc_set_pool(host.ledger, claim.alloc,
+			   claim.job_part->assoc->share->pool);
 	claim.made = cop_json_get_number(from, "made");
 	claim.free_by = cop_json_get_number(from, "free_by");
 	claim.victims = cop_json_get_number(from, "victims");

@@ -153,6 +153,8 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 		desc.part_descs = &part_desc;
 		host_standing_read(job_ptr, _source(job_ptr), &desc,
 				   &part_desc);
+		cop_alloc_set_pool(host.ledger, desc.alloc,
+				   part_desc.partition->pool);
 		_note_start(job_ptr, desc.alloc);
 	}
 	job = cop_job_set(host.ledger, &desc);
@@ -329,8 +331,12 @@ extern void host_sync_reroute(const job_record_t *job_ptr)
 
 extern void host_settle(void)
 {
+	cop_mask_t open_windows = host.ledger->open_windows;
+
 	cop_ledger_set_time(host.ledger, time(NULL));
 	host_cluster_catch_up();
+	if (host.ledger->open_windows != open_windows)
+		cop_shares_divide(host.ledger);
 	for (size_t i = 0; i < notes.changed.count; i++)
 		_settle_one(notes.changed.ids[i], REREAD);
 	for (size_t i = 0; i < notes.rerouted.count; i++)
