@@ -75,8 +75,10 @@ struct cop_share {
 
 	/* Borrowed jobs may fit the guarantee: see order/standing.h. */
 	bool opened;
-	/* order/turns.c: the members that have work, and those that wait */
-	uint32_t team_size, waiting_members;
+	/* order/turns.c: the users who have work, and how far each may fill up
+	 */
+	uint32_t team_size;
+	double level;
 
 	struct cop_borrowing *borrowing; /* share/: under UsageHalfLife */
 	cop_reclaim_counts_t history;

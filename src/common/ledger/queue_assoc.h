@@ -36,7 +36,7 @@ typedef struct {
 
 	/* For order/turns.c */
 	bool waits;
-	double turn;
+	double held, turn; /* as parts of the cluster: now, and with its jobs */
 } cop_member_t;
 
 typedef struct {

@@ -239,7 +239,7 @@ static void _fit_share(entry_t *entry)
 	if (entry->job->requeue_wait)
 		return;
 	pooled_tasks = entry->tasks;
-	entry->tasks = cop_turn_tasks(entry->job_part, pooled_tasks);
+	entry->tasks = cop_turn_tasks(ledger, entry->job_part, pooled_tasks);
 	_fit_guarantees(entry);
 	_fit_class(entry);
 	_fit_target(entry);

@@ -8,6 +8,9 @@
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
+/* Enough to tell one CPU from none, on any cluster */
+#define LEVEL_HALVINGS 40
+
 /* A waiting job, with what its user would hold by the time that it starts */
 typedef struct {
 	const cop_share_t *share;
@@ -33,7 +36,7 @@ static void _forget_team(void *value, void *arg)
 {
 	cop_member_t *member = value;
 
-	member->share->team_size = member->share->waiting_members = 0;
+	member->share->team_size = 0;
 	member->waits = false;
 	member->turn = 0;
 	COP_EACH_BIT (r, _measured_by(member->share))
@@ -41,17 +44,84 @@ static void _forget_team(void *value, void *arg)
 			member->turn,
 			_fraction(arg, r,
 				  cop_usage_held(&member->usage, r, NULL)));
+	member->held = member->turn;
 }
 
-static void _count_member(void *value, void *arg)
+static void _count_member(void *value, void *all)
 {
 	const cop_member_t *member = value;
 
-	(void) arg;
-	member->share->waiting_members += member->waits;
+	cop_vec_add(all, member);
 	member->share->team_size +=
 		member->waits ||
 		cop_above(cop_usage_standing(&member->usage, COP_CPU, NULL), 0);
+}
+
+static double _size(const cop_ledger_t *ledger, const cop_job_part_t *job_part)
+{
+	double size = 0;
+
+	COP_EACH_BIT (r, _measured_by(job_part->assoc->share))
+		size = fmax(size,
+			    _fraction(ledger, r, job_part->charge->of[r]));
+	return size;
+}
+
+static int _compare_teams(const void *a, const void *b)
+{
+	uintptr_t x = (uintptr_t) (*(cop_member_t *const *) a)->share;
+	uintptr_t y = (uintptr_t) (*(cop_member_t *const *) b)->share;
+
+	return (x > y) - (x < y);
+}
+
+/* RET what the members would hold, were each filled up to that level */
+static double _fill(cop_member_t *const *team, size_t count, double level)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += fmax(team[i]->held, fmin(level, team[i]->turn));
+	return sum;
+}
+
+/* Finds how much each user gets of the queue's target, if it wants so much. */
+static void _find_level(const cop_ledger_t *ledger, cop_member_t *const *team,
+			size_t count)
+{
+	cop_share_t *share = team[0]->share;
+	double room = 0, low = 0, high, wanted = 0;
+
+	COP_EACH_BIT (r, _measured_by(share))
+		room = fmax(room, _fraction(ledger, r,
+					    fmax(share->of[r].guaranteed,
+						 share->of[r].target)));
+	for (size_t i = 0; i < count; i++)
+		wanted += team[i]->waits;
+	high = room;
+	for (int i = 0; i < LEVEL_HALVINGS; i++) {
+		double level = (low + high) / 2;
+
+		*(_fill(team, count, level) > room ? &high : &low) = level;
+	}
+	share->level = wanted > 1 ? high : INFINITY;
+}
+
+static void _measure_teams(cop_ledger_t *ledger)
+{
+	cop_vec_t all = { 0 };
+	cop_member_t **members;
+
+	cop_map_walk(&ledger->members, _count_member, &all);
+	cop_vec_sort(&all, _compare_teams);
+	members = (cop_member_t **) all.items;
+	for (size_t first = 0, end = 0; first < all.count; first = end) {
+		while (end < all.count &&
+		       members[end]->share == members[first]->share)
+			end++;
+		_find_level(ledger, &members[first], end - first);
+	}
+	cop_vec_free(&all, NULL);
 }
 
 /* A job that could not start anyway is no work, and costs its user no turn. */
@@ -76,17 +146,13 @@ static void _take_turn(cop_ledger_t *ledger, cop_job_t *job)
 	for (size_t i = 0; i < job->part_count; i++) {
 		cop_job_part_t *job_part = &job->parts[i];
 		cop_member_t *member = job_part->assoc->member;
-		double size = 0;
 
 		if (!member || member == counted ||
 		    !_is_work(ledger, job, job_part))
 			continue;
-		COP_EACH_BIT (r, _measured_by(member->share))
-			size = fmax(size, _fraction(ledger, r,
-						    job_part->charge->of[r]));
 		if (job->ready > cop_job_claims(job))
-			member->turn +=
-				size * (job->ready - cop_job_claims(job));
+			member->turn += _size(ledger, job_part) *
+					(job->ready - cop_job_claims(job));
 		member->waits = true;
 		counted = member;
 	}
@@ -149,7 +215,7 @@ extern bool cop_turns_deal(cop_ledger_t *ledger)
 						   job->place, job };
 		_take_turn(ledger, job);
 	}
-	cop_map_walk(&ledger->members, _count_member, NULL);
+	_measure_teams(ledger);
 	moved = count && _trade_places(ledger, turns, count);
 	free(turns);
 	return moved;
@@ -189,20 +255,16 @@ extern bool cop_member_is_above(const cop_member_t *member,
 	return false;
 }
 
-/* The queue may grow to its target, so each user has a part of that. */
-extern double cop_turn_tasks(const cop_job_part_t *job_part, double tasks)
+extern double cop_turn_tasks(const cop_ledger_t *ledger,
+			     const cop_job_part_t *job_part, double tasks)
 {
 	const cop_member_t *member = job_part->assoc->member;
-	const cop_share_t *leaf = job_part->assoc->share;
+	double size = member && tasks > 1 ? _size(ledger, job_part) : 0;
 
-	if (!member || leaf->waiting_members < 2 || tasks <= 1)
+	if (size <= 0 || !member->waits)
 		return tasks;
-	COP_EACH_BIT (r, cop_share_judged(leaf, job_part->charge))
-		tasks = cop_fewer(
-			tasks,
-			fmax(cop_team_part(leaf, r),
-			     leaf->of[r].target / leaf->team_size) -
-				cop_usage_standing(&member->usage, r, NULL),
-			job_part->charge->of[r]);
-	return fmax(tasks, 1);
+	return fmin(tasks,
+		    fmax(floor((member->share->level - member->held) / size +
+			       COP_SLACK),
+			 1));
 }

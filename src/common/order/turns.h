@@ -26,6 +26,7 @@ extern bool cop_member_is_above(const cop_member_t *member,
 				const cop_whatif_t *whatif);
 
 /* RET how many of an array's tasks may start before another user's turn */
-extern double cop_turn_tasks(const cop_job_part_t *job_part, double tasks);
+extern double cop_turn_tasks(const cop_ledger_t *ledger,
+			     const cop_job_part_t *job_part, double tasks);
 
 #endif
