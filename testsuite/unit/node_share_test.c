@@ -138,6 +138,19 @@ START_TEST(own_nodes_cost_what_is_held)
 }
 END_TEST
 
+START_TEST(owner_claims_its_nodes_for_what_the_job_holds)
+{
+	cop_sim_job_t *owner;
+
+	_open(NODE_SHARE "QueueName=a OwnNodes=n0\nQueueName=b\n");
+	PUT(0, .queue = "a", .gpus = 6, .cpus = 8);
+	PUT(0, .queue = "b", .gpus = 2, .cpus = 8);
+	owner = SUBMIT(.queue = "a", .gpus = 1, .cpus = 48, .nodelist = "n0");
+	run_for(200);
+	ck_assert(runs(owner));
+}
+END_TEST
+
 START_TEST(many_cpus_do_not_void_a_guarantee_of_gpus)
 {
 	for (int charged = 0; charged < 2; charged++) {
@@ -178,6 +191,7 @@ extern Suite *unit_suite(void)
 		job_moves_to_nodes_that_its_ceiling_allows,
 		closed_node_is_charged_once,
 		own_nodes_cost_what_is_held,
+		owner_claims_its_nodes_for_what_the_job_holds,
 		many_cpus_do_not_void_a_guarantee_of_gpus,
 		job_has_no_claim_beyond_its_charge,
 	};

@@ -58,8 +58,7 @@ static void _add_shares(cop_headroom_t *headroom,
 	const cop_share_t *leaf = job_part->assoc->share;
 	int64_t borrow_time = leaf->queue->conf->borrow_max_time;
 	cop_tres_t rest;
-	const cop_tres_t *tres = cop_beyond_own_nodes(
-		job_part->assoc, job_part->charge, NULL, &rest);
+	const cop_tres_t *tres = cop_pooled_charge(job_part, NULL, &rest);
 
 	if (job_part->time_limit > borrow_time)
 		COP_EACH_BIT (r, cop_share_judged(leaf, tres))

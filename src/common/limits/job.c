@@ -19,9 +19,12 @@ static void _count_as_running(const cop_attempt_t *attempt,
 			      whatif);
 	if (cop_attempt_is_reserved(attempt))
 		return;
-	tres = attempt->alloc ? cop_alloc_extent(attempt->alloc)->charge :
-				attempt->job_part->charge;
-	tres = cop_beyond_own_nodes(assoc, tres, whatif, &rest);
+	if (attempt->alloc)
+		tres = cop_beyond_own_nodes(
+			assoc, cop_alloc_extent(attempt->alloc)->charge, whatif,
+			&rest);
+	else
+		tres = cop_pooled_charge(attempt->job_part, whatif, &rest);
 	cop_usage_add(&assoc->share->assured, COP_CLAIMED, tres,
 		      attempt->job_part->job_class == COP_CLASS_GUARANTEED,
 		      whatif);

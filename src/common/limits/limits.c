@@ -212,8 +212,8 @@ static const cop_tres_t *_pooled(const test_t *test, cop_tres_t *scratch)
 	if (!alloc && is_idle)
 		return job_part->charge;
 	if (!alloc)
-		return cop_beyond_own_nodes(test->assoc, job_part->charge,
-					    test->attempt->whatif, scratch);
+		return cop_pooled_charge(job_part, test->attempt->whatif,
+					 scratch);
 	alloc = cop_alloc_extent(alloc);
 	if (!alloc->on[COP_OWN] && !alloc->on[COP_RESERVED])
 		return alloc->charge;
@@ -343,5 +343,19 @@ extern const cop_tres_t *cop_beyond_own_nodes(const cop_queue_assoc_t *assoc,
 		     fmax(rest->of[COP_CPU], rest->of[COP_NODE]));
 	COP_EACH_BIT (r, rest->has ? tres->has & owner->licenses : 0)
 		cop_tres_set(rest, r, tres->of[r]);
+	return rest;
+}
+
+extern const cop_tres_t *cop_pooled_charge(const cop_job_part_t *job_part,
+					   const cop_whatif_t *whatif,
+					   cop_tres_t *rest)
+{
+	const cop_queue_assoc_t *assoc = job_part->assoc;
+	cop_tres_t scratch;
+
+	if (cop_beyond_own_nodes(assoc, job_part->tres, whatif, rest) != rest)
+		return job_part->charge;
+	if (rest->has)
+		*rest = *cop_least_charge(assoc->partition, rest, &scratch);
 	return rest;
 }

@@ -135,4 +135,9 @@ extern const cop_tres_t *cop_beyond_own_nodes(const cop_queue_assoc_t *assoc,
 					      const cop_whatif_t *whatif,
 					      cop_tres_t *rest);
 
+/* RET the least that this part of one task would cost the shares */
+extern const cop_tres_t *cop_pooled_charge(const cop_job_part_t *job_part,
+					   const cop_whatif_t *whatif,
+					   cop_tres_t *rest);
+
 #endif

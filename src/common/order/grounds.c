@@ -51,8 +51,7 @@ static unsigned _queue_grounds(const cop_ledger_t *ledger, const cop_job_t *job,
 {
 	const cop_queue_assoc_t *assoc = job_part->assoc;
 	cop_tres_t rest;
-	const cop_tres_t *pooled =
-		cop_beyond_own_nodes(assoc, job_part->charge, whatif, &rest);
+	const cop_tres_t *pooled = cop_pooled_charge(job_part, whatif, &rest);
 	unsigned rights = 0;
 
 	/* OwnNodes may lack a feature, so grounds in the pool count too. */

@@ -6,6 +6,7 @@
  */
 #include <stdlib.h>
 
+#include "src/common/ledger/node_share.h"
 #include "src/common/ledger/whatif.h"
 #include "src/common/order/fetch.h"
 #include "src/common/order/rivals.h"
@@ -113,17 +114,19 @@ static void _fit_own_nodes(entry_t *entry, cop_tres_t *rest)
 	const cop_queue_assoc_t *assoc = entry->job_part->assoc;
 	cop_whatif_t *planned = &entry->order->planned;
 	cop_queue_t *owner = assoc->queue->owner;
-	const cop_tres_t *tres = entry->tres;
+	const cop_tres_t *tres = entry->job_part->tres;
 	double tasks = entry->tasks;
+	cop_tres_t scratch;
 
-	entry->tres = cop_beyond_own_nodes(assoc, tres, planned, rest);
-	if (entry->tres == tres)
+	if (cop_beyond_own_nodes(assoc, tres, planned, rest) == tres)
 		return;
 	if (rest->has) {
 		cop_usage_add(&owner->own_use, COP_CLAIMED, tres,
 			      entry->takes_room, planned);
 		cop_usage_add(&owner->own_use, COP_CLAIMED, rest,
 			      -entry->takes_room, planned);
+		*rest = *cop_least_charge(assoc->partition, rest, &scratch);
+		entry->tres = rest;
 		return;
 	}
 	COP_EACH_BIT (r, tres->has & owner->own_total->has & ~COP_BIT(COP_NODE))
@@ -135,7 +138,6 @@ static void _fit_own_nodes(entry_t *entry, cop_tres_t *rest)
 	cop_usage_add(&owner->own_use, COP_CLAIMED, tres,
 		      tasks * entry->takes_room, planned);
 	_lift(entry->rank, COP_TIER_OWN_GUARANTEE, tasks);
-	entry->tres = tres;
 	entry->tasks -= tasks;
 }
 
@@ -191,8 +193,7 @@ static void _await_guarantee(entry_t *entry)
 	const cop_job_part_t *job_part = entry->job_part;
 	cop_share_t *leaf = job_part->assoc->share;
 	cop_tres_t rest;
-	const cop_tres_t *pooled = cop_beyond_own_nodes(
-		job_part->assoc, job_part->charge, NULL, &rest);
+	const cop_tres_t *pooled = cop_pooled_charge(job_part, NULL, &rest);
 
 	for (const cop_job_part_t *other = job->parts; other < job_part;
 	     other++)

@@ -172,8 +172,7 @@ extern cop_standing_t cop_standing_foresee(const cop_order_t *order,
 	if (job_part->job_class != COP_CLASS_NORMAL)
 		return _is_of_class(job_part) ? COP_STANDING_GUARANTEED :
 						COP_STANDING_IDLE;
-	pooled = cop_beyond_own_nodes(job_part->assoc, job_part->charge, NULL,
-				      &rest);
+	pooled = cop_pooled_charge(job_part, NULL, &rest);
 	return !pooled->has || _has_room(order, job_part, pooled,
 					 ~(cop_mask_t) 0) ?
 		       COP_STANDING_GUARANTEED :

@@ -47,8 +47,8 @@ static void _find_ceiling_needs(cop_victim_search_t *search)
 {
 	const cop_queue_assoc_t *assoc = search->job_part->assoc;
 	cop_tres_t rest;
-	const cop_tres_t *tres = cop_beyond_own_nodes(
-		assoc, search->job_part->charge, search->whatif, &rest);
+	const cop_tres_t *tres =
+		cop_pooled_charge(search->job_part, search->whatif, &rest);
 
 	for (const cop_share_t *up = assoc->share; up; up = up->parent)
 		COP_EACH_BIT (r, up->capped & tres->has)
@@ -64,9 +64,8 @@ static void _find_guarantee_needs(cop_victim_search_t *search)
 {
 	const cop_share_t *leaf = search->job_part->assoc->share;
 	cop_tres_t rest;
-	const cop_tres_t *tres = cop_beyond_own_nodes(search->job_part->assoc,
-						      search->job_part->charge,
-						      search->whatif, &rest);
+	const cop_tres_t *tres =
+		cop_pooled_charge(search->job_part, search->whatif, &rest);
 
 	COP_EACH_BIT (r, cop_share_judged(leaf, tres))
 		_add_need(search, leaf, r,

@@ -633,8 +633,8 @@ static void _find_rights(cop_victim_search_t *search)
 	const cop_job_part_t *job_part = search->job_part;
 	const cop_share_t *share = job_part->assoc->share;
 	cop_tres_t rest;
-	const cop_tres_t *pooled = cop_beyond_own_nodes(
-		job_part->assoc, job_part->charge, search->whatif, &rest);
+	const cop_tres_t *pooled =
+		cop_pooled_charge(job_part, search->whatif, &rest);
 
 	if (!pooled->has)
 		pooled = job_part->charge;
