@@ -3,6 +3,7 @@
 PLUGINS += src/plugins/host/libcoppice_host.la
 src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/compat/compat.h \
+	src/plugins/compat/switches.h \
 	src/plugins/host/backend/accounting.c \
 	src/plugins/host/backend/accounting.h \
 	src/plugins/host/backend/backend.c \
@@ -57,6 +58,10 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/plan/compare.h \
 	src/plugins/host/plan/judge.c \
 	src/plugins/host/plan/judge.h \
+	src/plugins/host/plan/network.c \
+	src/plugins/host/plan/network.h \
+	src/plugins/host/plan/pack.c \
+	src/plugins/host/plan/pack.h \
 	src/plugins/host/plan/plan.c \
 	src/plugins/host/plan/plan.h \
 	src/plugins/host/plan/question.c \

@@ -2,7 +2,8 @@
  * placement.c - which of the usable nodes a job gets
  *
  * On a switch tree this is the search that topology/coppice runs. Without one,
- * cons_tres looks for the tightest run of consecutive nodes.
+ * cons_tres looks for the tightest run of consecutive nodes, unless the queue
+ * plugins pack the job.
  */
 #include <stdlib.h>
 
@@ -96,14 +97,52 @@ static uint32_t _place_in_runs(const cop_sim_query_t *query,
 	return taken;
 }
 
-static uint32_t _place_in_tree(const cop_sim_query_t *query,
-			       const cop_sim_usable_t *usable, uint32_t count,
-			       cop_sim_usable_t *chosen)
+/* RET the resource of GPUs if the job may leave some free on a node, or -1 */
+static int _find_packed_gpus(const cop_sim_query_t *query,
+			     const cop_sim_usable_t *usable, uint32_t count)
 {
 	const cop_sim_t *sim = query->sim;
+	const cop_node_t *nodes = sim->ledger->cluster.nodes;
+	bool starts = sim->sched->enforcing && !query->when && !query->gone;
+	int gpus;
+
+	if (!(sim->placer || starts) || query->request.exclusive ||
+	    (gpus = cop_resources_find(&sim->policy->resources, "gres/gpu")) <
+		    0 ||
+	    !(query->request.per_node.has & COP_BIT(gpus)))
+		return -1;
+	for (uint32_t i = 0; i < count; i++)
+		if (nodes[usable[i].node].capacity->of[gpus] >
+		    query->request.per_node.of[gpus])
+			return gpus;
+	return -1;
+}
+
+static uint8_t _count_free(const cop_sim_query_t *query, uint32_t index,
+			   int gpus)
+{
+	const cop_node_t *node = &query->sim->ledger->cluster.nodes[index];
+	double free = cop_node_free(node, gpus);
+
+	if (query->when || query->gone)
+		COP_EACH_NODE_JOB (entry, node)
+			if (!cop_sim_is_there(query, entry))
+				free += entry->tres->of[gpus];
+	return COP_MIN(free, UINT8_MAX);
+}
+
+/* IN gpus - as from _find_packed_gpus() */
+static uint32_t _place_by_placer(const cop_sim_query_t *query, int gpus,
+				 const cop_sim_usable_t *usable, uint32_t count,
+				 cop_sim_usable_t *chosen)
+{
+	const cop_sim_t *sim = query->sim;
+	const cop_vacancy_offer_t *memory = cop_vacancy_offer(sim->vacancy);
+	cop_placer_t *placer = sim->placer ? sim->placer : memory->flat_placer;
 	cop_offer_t offer = { .resource_count = 1,
 			      .amount = { sim->offered_cpus },
-			      .weight = sim->weights,
+			      .weight = memory->weights,
+			      .free_gpus = gpus < 0 ? NULL : memory->free_gpus,
 			      .nodes = { sim->offered_nodes, count } };
 	cop_place_request_t request = {
 		.need = { query->request.total.of[COP_CPU] },
@@ -116,11 +155,17 @@ static uint32_t _place_in_tree(const cop_sim_query_t *query,
 	uint32_t taken = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		sim->offered_nodes[i] = usable[i].node;
-		sim->offered_cpus[usable[i].node] = usable[i].free_cpus;
+		uint32_t node = usable[i].node;
+
+		sim->offered_nodes[i] = node;
+		sim->offered_cpus[node] = usable[i].free_cpus;
+		memory->weights[node] = sim->weights[node]
+					<< COP_PLACE_WEIGHT_SHIFT;
+		if (gpus >= 0)
+			memory->free_gpus[node] =
+				_count_free(query, node, gpus);
 	}
-	if (cop_place(sim->placer, &offer, &request, &placement) ==
-	    COP_PLACE_FOUND)
+	if (cop_place(placer, &offer, &request, &placement) == COP_PLACE_FOUND)
 		for (; taken < placement.nodes.count; taken++) {
 			uint32_t node = placement.nodes.at[taken];
 
@@ -138,6 +183,9 @@ extern uint32_t cop_sim_place(const cop_sim_query_t *query,
 			      const cop_sim_usable_t *usable, uint32_t count,
 			      cop_sim_usable_t *chosen)
 {
-	return (query->sim->placer ? _place_in_tree : _place_in_runs)(
-		query, usable, count, chosen);
+	int gpus = _find_packed_gpus(query, usable, count);
+
+	if (query->sim->placer || gpus >= 0)
+		return _place_by_placer(query, gpus, usable, count, chosen);
+	return _place_in_runs(query, usable, count, chosen);
 }

@@ -16,6 +16,7 @@ struct cop_vacancy {
 	double *free; /* these two by node, then by resource */
 	uint8_t *levels;
 	cop_nodes_t **reaching; /* by resource, then by level */
+	cop_vacancy_offer_t offer; /* all zeros until it is asked for */
 };
 
 static int _level(double amount)
@@ -72,6 +73,10 @@ extern void cop_vacancy_destroy(cop_vacancy_t *vacancy)
 		return;
 	for (cop_nodes_t **set = vacancy->reaching; *set; set++)
 		free(*set);
+	cop_placer_destroy(vacancy->offer.flat_placer);
+	cop_fabric_destroy(vacancy->offer.flat);
+	free(vacancy->offer.weights);
+	free(vacancy->offer.free_gpus);
 	free(vacancy->reaching);
 	free(vacancy->levels);
 	free(vacancy->idle);
@@ -111,4 +116,18 @@ extern void cop_vacancy_narrow(cop_vacancy_t *vacancy,
 extern const double *cop_vacancy_free(const cop_vacancy_t *vacancy)
 {
 	return vacancy->free;
+}
+
+extern const cop_vacancy_offer_t *cop_vacancy_offer(cop_vacancy_t *vacancy)
+{
+	cop_vacancy_offer_t *offer = &vacancy->offer;
+	uint32_t count = vacancy->cluster->node_count;
+
+	if (offer->flat)
+		return offer;
+	offer->weights = cop_calloc(count, sizeof(*offer->weights));
+	offer->free_gpus = cop_calloc(count, sizeof(*offer->free_gpus));
+	offer->flat = cop_fabric_create_flat(count);
+	offer->flat_placer = cop_placer_create(offer->flat);
+	return offer;
 }

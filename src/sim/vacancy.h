@@ -9,8 +9,18 @@
 #define COP_SIM_VACANCY_H
 
 #include "src/common/cluster/cluster.h"
+#include "src/common/place/place.h"
 
 typedef struct cop_vacancy cop_vacancy_t;
+
+/* The memory in which vacant nodes are offered to the placer */
+typedef struct {
+	uint64_t *weights; /* these two by node */
+	uint8_t *free_gpus;
+	/* For jobs that are packed where there is no switch tree */
+	cop_fabric_t *flat;
+	cop_placer_t *flat_placer;
+} cop_vacancy_offer_t;
 
 /* Borrows cluster, whose nodes must not change in number or in size. */
 extern cop_vacancy_t *cop_vacancy_create(const cop_cluster_t *cluster);
@@ -30,5 +40,7 @@ extern void cop_vacancy_narrow(cop_vacancy_t *vacancy,
  * RET what each node has free, by node and then by resource, after a narrowing
  */
 extern const double *cop_vacancy_free(const cop_vacancy_t *vacancy);
+
+extern const cop_vacancy_offer_t *cop_vacancy_offer(cop_vacancy_t *vacancy);
 
 #endif

@@ -133,6 +133,11 @@ static void _check_short_way(cop_placer_t *placer, cop_offer_t offer,
 	abort();
 }
 
+static uint8_t _mixing(const void *world, uint32_t node)
+{
+	return ((const world_t *) world)->mixing[node];
+}
+
 extern cop_place_status_t world_place(const world_t *world, uint64_t *nodes,
 				      bool *cut_short)
 {
@@ -146,6 +151,9 @@ extern cop_place_status_t world_place(const world_t *world, uint64_t *nodes,
 
 	for (size_t r = 0; r < world->resource_count; r++)
 		offer.amount[r] = world->amount[r];
+	if (world->packs)
+		offer.free_gpus = world->free_gpus;
+	offer.company = (cop_company_t){ _mixing, world };
 	request.required = _list_bits(world->required, required);
 	status = cop_place(placer, &offer, &request, &placement);
 	*cut_short = placement.cut_short;

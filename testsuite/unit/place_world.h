@@ -27,6 +27,8 @@ typedef struct {
 	size_t resource_count;
 	uint64_t amount[WORLD_RESOURCES][WORLD_SIZE];
 	uint64_t weight[WORLD_SIZE];
+	bool packs;
+	uint8_t free_gpus[WORLD_SIZE], mixing[WORLD_SIZE];
 
 	cop_place_request_t request; /* its required nodes are the next field */
 	uint64_t required;

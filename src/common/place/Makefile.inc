@@ -27,6 +27,8 @@ src_common_place_libplace_la_SOURCES = \
 	src/common/place/network.h \
 	src/common/place/one_leaf.c \
 	src/common/place/one_leaf.h \
+	src/common/place/pack.c \
+	src/common/place/pack.h \
 	src/common/place/pick_nodes.c \
 	src/common/place/pick_nodes.h \
 	src/common/place/place.c \
@@ -46,6 +48,10 @@ testsuite_unit_libplace_judge_la_SOURCES = \
 	testsuite/unit/place_world.h
 testsuite_unit_libplace_judge_la_LIBADD = src/common/place/libplace.la \
 	src/common/libcommon.la
+
+check_PROGRAMS += testsuite/unit/pack_test
+testsuite_unit_pack_test_SOURCES = testsuite/unit/pack_test.c
+testsuite_unit_pack_test_LDADD = testsuite/unit/libplace_judge.la $(UNIT_LIBS)
 
 check_PROGRAMS += testsuite/unit/place_random_test
 testsuite_unit_place_random_test_SOURCES = testsuite/unit/place_random_test.c

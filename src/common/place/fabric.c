@@ -266,6 +266,19 @@ extern cop_fabric_t *cop_fabric_create(size_t node_count,
 	return fabric;
 }
 
+extern cop_fabric_t *cop_fabric_create_flat(size_t node_count)
+{
+	uint32_t *nodes = cop_calloc(node_count, sizeof(*nodes));
+	cop_switch_spec_t leaf = { .nodes = { nodes, node_count } };
+	cop_fabric_t *fabric;
+
+	for (size_t i = 0; i < node_count; i++)
+		nodes[i] = i;
+	fabric = cop_fabric_create(node_count, &leaf, 1, NULL);
+	free(nodes);
+	return fabric;
+}
+
 extern void cop_fabric_destroy(cop_fabric_t *fabric)
 {
 	if (!fabric)

@@ -53,6 +53,9 @@ extern cop_fabric_t *cop_fabric_create(size_t node_count,
 				       const cop_switch_spec_t *specs,
 				       size_t switch_count, cop_error_t *err);
 
+/* RET a new fabric that has all nodes on one leaf */
+extern cop_fabric_t *cop_fabric_create_flat(size_t node_count);
+
 /* Accepts NULL. */
 extern void cop_fabric_destroy(cop_fabric_t *fabric);
 

@@ -5,6 +5,7 @@
  * pick_nodes.c first settles the number and weights of the nodes. leaf_search.c
  * then finds the best leaves that have such nodes. If that takes more leaves
  * than the job allows, leaf_limit.c settles the number and weights instead.
+ * pack.c then moves a job with GPUs onto fuller nodes.
  */
 #include "src/common/place/place.h"
 
@@ -12,6 +13,7 @@
 
 #include "src/common/place/leaf_limit.h"
 #include "src/common/place/one_leaf.h"
+#include "src/common/place/pack.h"
 
 /* The budget of one call. A step takes a nanosecond or two. */
 #define STEPS_AT_LEAST 48000
@@ -34,6 +36,10 @@ struct cop_placer {
 	bool found;
 	ranked_nodes_t best;
 	ranked_nodes_t trial;
+
+	cop_packer_t *packer;
+	ranked_nodes_t packed;
+	uint64_t *fuller_cpus, *site_weights; /* by node */
 };
 
 extern cop_placer_t *cop_placer_create(const cop_fabric_t *fabric)
@@ -52,6 +58,13 @@ extern cop_placer_t *cop_placer_create(const cop_fabric_t *fabric)
 		cop_workspace_alloc(work, fabric->node_count, sizeof(uint32_t));
 	placer->trial.at =
 		cop_workspace_alloc(work, fabric->node_count, sizeof(uint32_t));
+	placer->packer = cop_packer_create(work, placer->picker);
+	placer->packed.at =
+		cop_workspace_alloc(work, fabric->node_count, sizeof(uint32_t));
+	placer->fuller_cpus =
+		cop_workspace_alloc(work, fabric->node_count, sizeof(uint64_t));
+	placer->site_weights =
+		cop_workspace_alloc(work, fabric->node_count, sizeof(uint64_t));
 	return placer;
 }
 
@@ -191,28 +204,32 @@ static bool _is_possible(const cop_fabric_t *fabric, const cop_offer_t *offer,
 	       (request->required.count <= request->max_nodes);
 }
 
-extern cop_place_status_t cop_place(cop_placer_t *placer,
-				    const cop_offer_t *offer,
-				    const cop_place_request_t *request,
-				    cop_placement_t *placement)
+static void _renew_budget(cop_placer_t *placer)
+{
+	size_t nodes = placer->work.fabric->node_count;
+
+	placer->work.budget.left =
+		(int64_t) (STEPS_AT_LEAST + (STEPS_PER_NODE * nodes));
+}
+
+/* Sets placer->best, if there is a placement. */
+static cop_place_status_t _search(cop_placer_t *placer,
+				  const cop_offer_t *offer,
+				  const cop_place_request_t *request)
 {
 	const cop_fabric_t *fabric = placer->work.fabric;
 	/* To a job that must stay on one leaf, each leaf is a network. */
 	cop_ids_t roots =
 		(request->max_leaves == 1) ? fabric->leaves : fabric->roots;
 	bool any_network = false;
+	cop_ids_t picks;
 
-	if (!_is_possible(fabric, offer, request))
-		return COP_PLACE_NO_FIT;
-	placement->cut_short = false;
-	if (cop_one_leaf_place(&placer->one_leaf, offer, request,
-			       &placement->nodes))
-		return COP_PLACE_FOUND;
 	placer->found = false;
-	placer->work.budget = (cop_budget_t){
-		.left = (int64_t) (STEPS_AT_LEAST +
-				   (STEPS_PER_NODE * fabric->node_count))
-	};
+	if (cop_one_leaf_place(&placer->one_leaf, offer, request, &picks)) {
+		_keep_if_better(placer, request->required, picks,
+				(cop_set_rank_t){ .leaf_count = 1 });
+		return COP_PLACE_FOUND;
+	}
 	for (size_t i = 0; i < roots.count; i++) {
 		if (!cop_network_load(&placer->network, roots.at[i], offer,
 				      request))
@@ -220,9 +237,128 @@ extern cop_place_status_t cop_place(cop_placer_t *placer,
 		any_network = true;
 		_search_network(placer);
 	}
-	placement->cut_short = placer->work.budget.ran_out;
 	if (!placer->found)
 		return any_network ? COP_PLACE_NO_FIT : COP_PLACE_NO_NETWORK;
-	placement->nodes = (cop_ids_t){ placer->best.at, placer->best.count };
+	return COP_PLACE_FOUND;
+}
+
+/* RET the nodes after the first few */
+static cop_ids_t _after(const ranked_nodes_t *nodes, size_t first)
+{
+	return (cop_ids_t){ nodes->at + first, nodes->count - first };
+}
+
+static bool _spans_no_more(cop_set_rank_t a, cop_set_rank_t b)
+{
+	a.avail = a.top_avail = b.avail = b.top_avail = 0;
+	return cop_set_rank_compare(&a, &b) <= 0;
+}
+
+/*
+ * Searches again, among the nodes that have at most so many GPUs free.
+ * RET whether that has found nodes as good as placer->packed, and kept them
+ */
+static bool _try_fuller(cop_placer_t *placer, const cop_offer_t *offer,
+			const cop_place_request_t *request, uint32_t gpus)
+{
+	const uint64_t *cpus = offer->amount[COP_PLACE_CPUS];
+	size_t fixed = request->required.count;
+	ranked_nodes_t before = placer->packed;
+	cop_place_request_t as_many = *request;
+	cop_offer_t fuller = *offer;
+
+	for (size_t node = 0; node < placer->work.fabric->node_count; node++) {
+		placer->fuller_cpus[node] =
+			(offer->free_gpus[node] <= gpus) ? cpus[node] : 0;
+		placer->site_weights[node] =
+			offer->weight[node] >> COP_PLACE_WEIGHT_SHIFT;
+	}
+	for (size_t i = 0; i < fixed; i++)
+		placer->fuller_cpus[before.at[i]] = cpus[before.at[i]];
+	fuller.amount[COP_PLACE_CPUS] = placer->fuller_cpus;
+	fuller.weight = placer->site_weights;
+	fuller.nodes.count = 0;
+	as_many.min_nodes = as_many.want_nodes = as_many.max_nodes =
+		before.count;
+	if ((_search(placer, &fuller, &as_many) != COP_PLACE_FOUND) ||
+	    !_spans_no_more(placer->best.rank, before.rank) ||
+	    !cop_pack_is_as_light(offer, _after(&placer->best, fixed),
+				  _after(&before, fixed)))
+		return false;
+	placer->packed = placer->best;
+	placer->best = before;
+	return true;
+}
+
+static uint32_t _fewest_free(const cop_placer_t *placer,
+			     const cop_offer_t *offer)
+{
+	uint32_t fewest = UINT8_MAX;
+
+	for (size_t node = 0; node < placer->work.fabric->node_count; node++)
+		if (offer->amount[COP_PLACE_CPUS][node])
+			fewest = COP_MIN(fewest, offer->free_gpus[node]);
+	return fewest;
+}
+
+/* Finds by halves the leaves on which the job's emptiest node is fullest. */
+static void _seek_fuller_leaves(cop_placer_t *placer, const cop_offer_t *offer,
+				const cop_place_request_t *request)
+{
+	size_t fixed = request->required.count;
+	uint32_t low = _fewest_free(placer, offer);
+	uint32_t high =
+		cop_pack_rank(offer, _after(&placer->packed, fixed)).emptiest;
+
+	/* Most jobs of several leaves cannot do better, so try that first. */
+	for (uint32_t gpus = high - 1; low < high; gpus = (low + high) / 2) {
+		if (_try_fuller(placer, offer, request, gpus))
+			high = gpus;
+		else
+			low = gpus + 1;
+	}
+}
+
+/* RET the nodes that take the place of placer->best */
+static cop_ids_t _pack(cop_placer_t *placer, const cop_offer_t *offer,
+		       const cop_place_request_t *request)
+{
+	ranked_nodes_t found = placer->best;
+	cop_ids_t nodes = _after(&found, 0), picks;
+
+	_renew_budget(placer);
+	if (!request->required.count) {
+		picks = cop_pack_on_one_leaf(placer->packer, offer, request,
+					     nodes);
+		if (picks.count || !found.rank.level)
+			return picks.count ? picks : nodes;
+	}
+	placer->best = placer->packed;
+	placer->packed = found;
+	if (found.rank.level && !request->spread)
+		_seek_fuller_leaves(placer, offer, request);
+	return cop_pack_within_leaves(placer->packer, offer, request,
+				      _after(&placer->packed, 0));
+}
+
+extern cop_place_status_t cop_place(cop_placer_t *placer,
+				    const cop_offer_t *offer,
+				    const cop_place_request_t *request,
+				    cop_placement_t *placement)
+{
+	cop_place_status_t status;
+
+	if (!_is_possible(placer->work.fabric, offer, request))
+		return COP_PLACE_NO_FIT;
+	placer->work.budget.ran_out = false;
+	_renew_budget(placer);
+	status = _search(placer, offer, request);
+	placement->cut_short = placer->work.budget.ran_out;
+	if (status != COP_PLACE_FOUND)
+		return status;
+	placement->nodes = _after(&placer->best, 0);
+	if (offer->free_gpus &&
+	    (placement->nodes.count > request->required.count))
+		placement->nodes = _pack(placer, offer, request);
 	return COP_PLACE_FOUND;
 }

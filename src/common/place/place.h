@@ -15,6 +15,10 @@
  *
  * "Available" is what is on offer up to the heaviest weight used. It is counted
  * in CPUs if CPUs alone decide the job's size, and otherwise in nodes.
+ *
+ * A job that takes only some of a node's GPUs is then packed. It moves to as
+ * many nodes that are no worse by the site's weights or by 4 to 6, and have the
+ * fewest GPUs free on the emptiest of them, then in all, then the least mixing.
  */
 #ifndef COP_PLACE_H
 #define COP_PLACE_H
@@ -26,6 +30,16 @@
 #define COP_PLACE_MAX_AMOUNT (UINT64_C(1) << 40)
 #define COP_PLACE_NO_BOUND UINT32_MAX
 
+/* The bits of a weight below this are not the site's: they count near GPUs. */
+#define COP_PLACE_WEIGHT_SHIFT 8
+
+/* The jobs that a job would rather be beside. All zeros is no preference. */
+typedef struct {
+	/* RET 0 for a node with the best company, and more for worse */
+	uint8_t (*mixing)(const void *arg, uint32_t node);
+	const void *arg;
+} cop_company_t;
+
 /* What each node could give the job. The arrays are by node. */
 typedef struct {
 	size_t resource_count; /* at least 1: the CPUs */
@@ -34,6 +48,9 @@ typedef struct {
 	const uint64_t *weight;
 	/* May be empty. Listing all that are on offer speeds up small jobs. */
 	cop_ids_t nodes;
+
+	const uint8_t *free_gpus; /* of all types; NULL not to pack the job */
+	cop_company_t company;
 } cop_offer_t;
 
 typedef struct {

@@ -15,6 +15,7 @@ extern cop_planner_t *cop_planner_create(const cop_timeline_t *timeline)
 		planner->amount[r] = cop_calloc(count, sizeof(uint64_t));
 	planner->weight = cop_calloc(count, sizeof(uint64_t));
 	planner->spare_gpus = cop_calloc(count, sizeof(uint8_t));
+	planner->free_gpus = cop_calloc(count, sizeof(uint8_t));
 	planner->offered = cop_calloc(count, sizeof(uint32_t));
 	planner->scratch = cop_calloc(count, sizeof(int64_t));
 	planner->required = cop_calloc(count, sizeof(uint32_t));
@@ -30,6 +31,7 @@ extern void cop_planner_destroy(cop_planner_t *planner)
 		free(planner->amount[r]);
 	free(planner->weight);
 	free(planner->spare_gpus);
+	free(planner->free_gpus);
 	free(planner->offered);
 	free(planner->scratch);
 	free(planner->required);
@@ -74,10 +76,10 @@ extern bool cop_plan_could_fit(cop_planner_t *planner, const cop_shape_t *shape,
 
 		if (!line->kind ||
 		    cop_nodes_has(timeline->doubted[COP_DOUBT_ALL], node)) {
-			cop_search_offer(planner, node,
-					 (cop_yield_t){ COP_MAX(shape->cpus, 1),
-							shape->gres_per_job,
-							0 });
+			cop_search_offer(
+				planner, node,
+				(cop_yield_t){ .cpus = COP_MAX(shape->cpus, 1),
+					       .gres = shape->gres_per_job });
 			continue;
 		}
 		fit = cop_search_fit(planner, line->kind);
@@ -89,6 +91,13 @@ extern bool cop_plan_could_fit(cop_planner_t *planner, const cop_shape_t *shape,
 			cop_nodes_remove(nodes, node);
 	}
 	return cop_search_adds_up(planner);
+}
+
+extern bool cop_plan_takes_part(cop_planner_t *planner,
+				const cop_shape_t *shape)
+{
+	cop_search_begin(planner, shape);
+	return planner->takes_part;
 }
 
 extern bool cop_plan_place(cop_planner_t *planner, const cop_shape_t *shape,

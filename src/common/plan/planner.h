@@ -19,6 +19,8 @@ typedef struct {
 	bool spread; /* as in cop_place_request_t */
 	/* RET a node's weight. Its low byte is replaced for jobs with GRES. */
 	uint64_t (*weigh)(uint32_t node);
+	bool packs; /* jobs that take only some of a node's GPUs */
+	cop_company_t company;
 } cop_plan_choice_t;
 
 /* The timeline must outlive the planner. Free with cop_planner_destroy(). */
@@ -35,6 +37,10 @@ extern void cop_planner_destroy(cop_planner_t *planner);
  */
 extern bool cop_plan_could_fit(cop_planner_t *planner, const cop_shape_t *shape,
 			       time_t when, cop_nodes_t *nodes);
+
+/* RET whether the job asks for GPUs, and may leave some free on its nodes */
+extern bool cop_plan_takes_part(cop_planner_t *planner,
+				const cop_shape_t *shape);
 
 /* RET whether the job fits then */
 extern bool cop_plan_place(cop_planner_t *planner, const cop_shape_t *shape,

@@ -16,6 +16,19 @@ static int64_t _need(const cop_shape_t *shape, size_t resource)
 	return resource == COP_PLACE_CPUS ? shape->cpus : shape->gres_per_job;
 }
 
+static bool _takes_part(const cop_planner_t *planner)
+{
+	const cop_shape_t *shape = planner->shape;
+
+	if (!shape->gres_count || shape->whole || shape->alone)
+		return false;
+	COP_EACH (const cop_node_kind_t, kind, &planner->timeline->kinds)
+		if (kind->gres[COP_ROOM_GPUS].name == shape->gres[0].id.name &&
+		    kind->capacity.of[COP_ROOM_GPUS] > planner->least.gres)
+			return true;
+	return false;
+}
+
 extern void cop_search_begin(cop_planner_t *planner, const cop_shape_t *shape)
 {
 	cop_yield_t most = { 0 };
@@ -37,6 +50,7 @@ extern void cop_search_begin(cop_planner_t *planner, const cop_shape_t *shape)
 	}
 	planner->shape = shape;
 	planner->least = cop_shape_least_yield(shape, most);
+	planner->takes_part = _takes_part(planner);
 	planner->fit.kind = NULL;
 }
 
@@ -157,6 +171,7 @@ extern bool cop_search_place(cop_planner_t *planner,
 		.amount = { planner->amount[0], planner->amount[1] },
 		.weight = planner->weight,
 		.nodes = { planner->offered, planner->offered_count },
+		.company = choice->company,
 	};
 	cop_place_request_t request = _make_request(planner, choice->spread);
 	cop_placement_t placement;
@@ -164,6 +179,8 @@ extern bool cop_search_place(cop_planner_t *planner,
 	if (!cop_search_adds_up(planner))
 		return false;
 	_weigh_offer(planner, choice);
+	if (nodes && choice->packs && planner->takes_part)
+		offer.free_gpus = planner->free_gpus;
 	if (cop_place(choice->placer, &offer, &request, &placement) !=
 	    COP_PLACE_FOUND)
 		return false;

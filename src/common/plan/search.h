@@ -23,11 +23,12 @@ struct cop_planner {
 	/* The search in hand */
 	const cop_shape_t *shape;
 	cop_yield_t least;
+	bool takes_part; /* the job may leave GPUs free on its nodes */
 	cop_shape_fit_t fit; /* for the kind of node that was met last */
 
 	/* The offer to the placer, by node. Other nodes have amounts of 0. */
 	uint64_t *amount[COP_PLAN_RESOURCES], *weight;
-	uint8_t *spare_gpus;
+	uint8_t *spare_gpus, *free_gpus;
 	uint32_t *offered, offered_count;
 
 	int64_t *scratch; /* as long as there are nodes */
@@ -62,6 +63,7 @@ static inline void cop_search_offer(cop_planner_t *planner, uint32_t node,
 		COP_MIN(yield.gres, planner->shape->gres_per_job);
 	planner->spare_gpus[node] =
 		COP_MIN(yield.spare_gpus, COP_WEIGHT_OF_GPUS);
+	planner->free_gpus[node] = COP_MIN(yield.free_gpus, UINT8_MAX);
 }
 
 /* Offers what those nodes yield then, and no others. */

@@ -240,6 +240,7 @@ static cop_yield_t _yield_with_gres(const cop_shape_fit_t *fit,
 		.gres = count,
 		.spare_gpus =
 			fit->all_types_place == COP_ROOM_GPUS ? usable : 0,
+		.free_gpus = room->of[COP_ROOM_GPUS],
 	};
 }
 

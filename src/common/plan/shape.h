@@ -57,6 +57,7 @@ typedef struct {
 	int64_t cpus; /* 0 if the job cannot use the node */
 	int64_t gres; /* of the first GRES */
 	int64_t spare_gpus; /* what the selector weighs the node by */
+	int64_t free_gpus; /* of all types, before the job comes */
 } cop_yield_t;
 
 /* RET the least that each node must give, if no node gives more than most */

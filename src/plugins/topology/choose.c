@@ -298,7 +298,7 @@ static int _publish(cop_chooser_t *chooser)
 }
 
 extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval,
-		      bool first_pass_only)
+		      bool first_pass_only, cop_company_t company)
 {
 	cop_place_request_t *request = &chooser->request;
 	cop_place_status_t status;
@@ -310,8 +310,8 @@ extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval,
 		return SLURM_ERROR;
 	chooser->eval = eval;
 	chooser->first_pass_only = first_pass_only;
-	chooser->offer =
-		cop_offer_builder_load(chooser->builder, eval, request->need);
+	chooser->offer = cop_offer_builder_load(chooser->builder, eval, company,
+						request->need);
 	request->want_nodes = MAX(request->min_nodes, eval->req_nodes);
 	request->spread = chooser->dragonfly;
 

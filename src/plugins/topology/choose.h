@@ -19,7 +19,7 @@ extern void cop_chooser_destroy(cop_chooser_t *chooser);
  * RET SLURM_SUCCESS or an error code
  */
 extern int cop_choose(cop_chooser_t *chooser, topology_eval_t *eval,
-		      bool first_pass_only);
+		      bool first_pass_only, cop_company_t company);
 
 /* Lends the chooser's placer, for use between calls of cop_choose(). */
 extern cop_placing_t cop_chooser_placing(const cop_chooser_t *chooser);

@@ -13,7 +13,7 @@ typedef struct {
 	bool dragonfly;
 } cop_placing_t;
 
-/* The job write lock guards both. */
+/* The job write lock guards these. */
 typedef struct {
 	/* RET what holds until a node or switch changes */
 	cop_placing_t (*find_placing)(const job_record_t *job_ptr,
@@ -21,6 +21,9 @@ typedef struct {
 
 	/* While set, a job is placed only on cores that are near its GRES. */
 	void (*keep_to_first_pass)(bool on);
+
+	/* Holds for every job that is packed, until the next call. */
+	void (*set_company)(cop_company_t company);
 } cop_topology_hooks_t;
 
 extern const cop_topology_hooks_t cop_topology_hooks;

@@ -19,6 +19,7 @@ struct cop_offer_builder {
 	cop_offer_t offer;
 	uint64_t *amount[COP_PLACE_RESOURCES];
 	uint64_t *weight;
+	uint8_t *free_gpus;
 	gres_state_t *gres[COP_PLACE_RESOURCES]; /* the job's, by resource */
 	int shift[COP_PLACE_RESOURCES]; /* scales down a huge count */
 
@@ -41,6 +42,7 @@ extern cop_offer_builder_t *cop_offer_builder_create(size_t node_count)
 	}
 	builder->weight = cop_calloc(node_count, sizeof(uint64_t));
 	builder->offer.weight = builder->weight;
+	builder->free_gpus = cop_calloc(node_count, sizeof(uint8_t));
 	builder->nodes = cop_calloc(node_count + 1, sizeof(uint32_t));
 	builder->examined = cop_calloc(node_count, sizeof(bool));
 	builder->backups = cop_calloc(node_count, sizeof(node_backup_t));
@@ -56,6 +58,7 @@ extern void cop_offer_builder_destroy(cop_offer_builder_t *builder)
 		FREE_NULL_BITMAP(builder->saved_cores[i]);
 	free(builder->saved_cores);
 	free(builder->weight);
+	free(builder->free_gpus);
 	free(builder->nodes);
 	free(builder->examined);
 	free(builder->backups);
@@ -155,8 +158,46 @@ static void _read_nodes(cop_offer_builder_t *builder)
 			_read_gres(builder, nodes[i], true);
 }
 
+/* RET the state of the GPUs in a job's or a node's list, or NULL */
+static const void *_find_gpus(list_t *gres_list)
+{
+	uint32_t id = gres_get_gpu_plugin_id();
+	const gres_state_t *gres =
+		gres_list ? list_find_first_ro(gres_list, gres_find_id, &id) :
+			    NULL;
+
+	return gres ? gres->gres_data : NULL;
+}
+
+/*
+ * cons_tres tells only of the GPUs that the job could use, so these are from
+ * the nodes' records. RET whether the job may leave some free on its nodes
+ */
+static bool _read_free_gpus(cop_offer_builder_t *builder)
+{
+	const job_record_t *job = builder->eval->job_ptr;
+	const gres_job_state_t *asked = _find_gpus(job->gres_list_req);
+	bool takes_part = false;
+
+	if (!asked || (job->details->whole_node & WHOLE_NODE_REQUIRED) ||
+	    (builder->loaded <= builder->eval->min_nodes))
+		return false;
+	for (size_t i = 0; i < builder->loaded; i++) {
+		uint32_t node = builder->nodes[i];
+		const gres_node_state_t *has =
+			_find_gpus(node_record_table_ptr[node]->gres_list);
+		uint64_t all = has ? has->gres_cnt_avail : 0;
+		uint64_t used = has ? MIN(has->gres_cnt_alloc, all) : 0;
+
+		builder->free_gpus[node] = MIN(all - used, UINT8_MAX);
+		takes_part |= (all > MAX(asked->gres_per_node, 1));
+	}
+	return takes_part;
+}
+
 extern const cop_offer_t *cop_offer_builder_load(cop_offer_builder_t *builder,
 						 topology_eval_t *eval,
+						 cop_company_t company,
 						 uint64_t *need)
 {
 	job_record_t *job = eval->job_ptr;
@@ -169,6 +210,9 @@ extern const cop_offer_t *cop_offer_builder_load(cop_offer_builder_t *builder,
 	if (job->gres_list_req)
 		list_for_each(job->gres_list_req, _add_resource, builder);
 	_read_nodes(builder);
+	builder->offer.free_gpus =
+		_read_free_gpus(builder) ? builder->free_gpus : NULL;
+	builder->offer.company = company;
 
 	need[COP_PLACE_CPUS] = job->details->min_cpus;
 	for (size_t r = 1; r < builder->offer.resource_count; r++)

@@ -24,6 +24,7 @@ extern void cop_offer_builder_destroy(cop_offer_builder_t *builder);
  */
 extern const cop_offer_t *cop_offer_builder_load(cop_offer_builder_t *builder,
 						 topology_eval_t *eval,
+						 cop_company_t company,
 						 uint64_t *need);
 
 /*

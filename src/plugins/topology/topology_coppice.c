@@ -16,6 +16,7 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 static bool topo_optional;
 static bool pack_serial_at_end;
 static bool first_pass_only;
+static cop_company_t company;
 
 extern int init(void)
 {
@@ -52,7 +53,7 @@ static int _eval_nodes(topology_eval_t *eval)
 		return compat_tree_choose(eval);
 	if (chooser && !eval->prefer_alloc_nodes &&
 	    !_bypasses_tree(eval->job_ptr, eval->cr_type, eval->req_nodes))
-		return cop_choose(chooser, eval, first_pass_only);
+		return cop_choose(chooser, eval, first_pass_only, company);
 	eval->eval_nodes = NULL;
 	eval->trump_others = false;
 	return common_topo_choose_nodes(eval);
@@ -96,7 +97,13 @@ static void _keep_to_first_pass(bool on)
 	first_pass_only = on;
 }
 
+static void _set_company(cop_company_t new)
+{
+	company = new;
+}
+
 const cop_topology_hooks_t cop_topology_hooks = {
 	.find_placing = _find_placing,
 	.keep_to_first_pass = _keep_to_first_pass,
+	.set_company = _set_company,
 };

@@ -196,17 +196,10 @@ extern bool cop_trees_find(const part_record_t *part_ptr, compat_tree_t **tree)
 extern cop_placer_t *cop_trees_flat_placer(void)
 {
 	size_t count = node_record_count;
-	uint32_t *nodes;
 
 	if (flat.fabric && flat.fabric->node_count == count)
 		return flat.placer;
 	_free_flat();
-	nodes = cop_calloc(count, sizeof(*nodes));
-	for (size_t i = 0; i < count; i++)
-		nodes[i] = i;
-	flat.fabric = cop_fabric_create(
-		count, &(cop_switch_spec_t){ .nodes = { nodes, count } }, 1,
-		NULL);
-	free(nodes);
+	flat.fabric = cop_fabric_create_flat(count);
 	return flat.placer = cop_placer_create(flat.fabric);
 }

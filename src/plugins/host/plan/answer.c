@@ -1,6 +1,7 @@
 /* answer.c - answer the selector's questions, with little help from it */
 #include "src/plugins/host/plan/answer.h"
 
+#include "src/plugins/host/plan/pack.h"
 #include "src/plugins/host/record/nodes.h"
 
 /* The parts of the time that go to host_rooms_recheck() */
@@ -56,7 +57,8 @@ static host_answer_t _fit_now(const host_question_t *question)
 	if (!cop_plan_could_fit(question->rooms.planner, &question->shape,
 				COP_PRESENT, fitting))
 		answer = _refuse(question);
-	else if (!_try_choice(question, COP_PRESENT, fitting))
+	else if (!_try_choice(question, COP_PRESENT, fitting) &&
+		 !host_pack_try(question, fitting))
 		answer = (host_answer_t){ host_question_try(question, fitting),
 					  HOST_BY_SIFTING };
 	free(fitting);
@@ -177,11 +179,14 @@ static bool _has_place_now(const host_question_t *question)
 {
 	cop_nodes_t *nodes = cop_nodes_copy(question->offered);
 	cop_planner_t *planner = question->rooms.planner;
-	bool fits = cop_plan_could_fit(planner, &question->shape, COP_PRESENT,
-				       nodes) &&
-		    cop_plan_place(planner, &question->shape, &question->choice,
-				   COP_PRESENT, nodes);
+	cop_plan_choice_t anywhere = question->choice;
+	bool fits;
 
+	anywhere.packs = false;
+	fits = cop_plan_could_fit(planner, &question->shape, COP_PRESENT,
+				  nodes) &&
+	       cop_plan_place(planner, &question->shape, &anywhere, COP_PRESENT,
+			      nodes);
 	free(nodes);
 	return fits;
 }

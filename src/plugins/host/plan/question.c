@@ -14,6 +14,8 @@
 #define WEIGHT_SHIFT 16
 #define WEIGHT_POWERED_DOWN (UINT64_C(1) << 49)
 
+static cop_company_t company;
+
 /* The plugin is kept loaded from then on. RET NULL if it is not in use */
 static const cop_topology_hooks_t *_topology(void)
 {
@@ -26,6 +28,13 @@ static const cop_topology_hooks_t *_topology(void)
 		hooks = dlsym(plugin, "cop_topology_hooks");
 	sought = true;
 	return hooks;
+}
+
+extern void host_question_set_company(cop_company_t new)
+{
+	company = new;
+	if (_topology())
+		_topology()->set_company(new);
 }
 
 /* Slurm sets these before it asks about a start. */
@@ -85,6 +94,9 @@ static void _find_choice(host_question_t *question)
 		.spread = placing.dragonfly,
 		.weigh = test->mode == SELECT_MODE_WILL_RUN ? _weigh_for_now :
 							      _weigh_for_start,
+		.packs = test->mode != SELECT_MODE_TEST_ONLY &&
+			 (placing.placer || host.enforcing),
+		.company = company,
 	};
 }
 
@@ -95,6 +107,7 @@ extern cop_plan_choice_t host_choice_for_later(const host_question_t *question)
 	choice.weigh = xstrcasestr(slurm_conf.sched_params, "bf_busy_nodes") ?
 			       _weigh_idle_last :
 			       _weigh_for_later;
+	choice.company = (cop_company_t){ 0 };
 	return choice;
 }
 

@@ -16,6 +16,9 @@ typedef struct {
 	bool by_tree; /* the choice is the one that the selector would make */
 } host_question_t;
 
+/* Holds for every job that is packed, until the next call. */
+extern void host_question_set_company(cop_company_t company);
+
 extern void host_question_open(host_question_t *question,
 			       const cop_job_test_t *test);
 extern void host_question_close(host_question_t *question);

@@ -1,6 +1,7 @@
 /* rooms.c - keep the planner's timeline equal to Slurm's nodes and jobs */
 #include "src/plugins/host/plan/rooms.h"
 
+#include "src/plugins/host/plan/network.h"
 #include "src/plugins/host/plan/tenant.h"
 
 #define MAX_GAP 10 /* seconds between two checks, if any is asked for */
@@ -150,6 +151,7 @@ static void _start_anew(void)
 		host_ids_add(&noted, run->id);
 	cop_map_free(&runs_by_id, NULL);
 	cop_vec_free(&runs, free);
+	host_networks_forget();
 	cop_planner_destroy(rooms.planner);
 	cop_timeline_destroy(rooms.timeline);
 	rooms.timeline = cop_timeline_create(node_record_count);
