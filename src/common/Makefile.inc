@@ -113,6 +113,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/sched/backend.h \
 	src/common/sched/backfill.c \
 	src/common/sched/backfill.h \
+	src/common/sched/company.c \
+	src/common/sched/company.h \
 	src/common/sched/forecast.c \
 	src/common/sched/forecast.h \
 	src/common/sched/nodes.c \

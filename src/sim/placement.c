@@ -7,6 +7,7 @@
  */
 #include <stdlib.h>
 
+#include "src/common/sched/company.h"
 #include "src/sim/internal.h"
 
 /* Usable nodes of one weight whose numbers follow one another */
@@ -97,16 +98,32 @@ static uint32_t _place_in_runs(const cop_sim_query_t *query,
 	return taken;
 }
 
+static bool _is_start_by_policy(const cop_sim_query_t *query)
+{
+	return query->sim->sched->enforcing && !query->when && !query->gone;
+}
+
+/* RET the job's entry for the first of its partitions that has the node */
+static const cop_job_part_t *_find_part(const cop_job_t *job, uint32_t node)
+{
+	size_t i = 0;
+
+	while (i + 1 < job->part_count &&
+	       !cop_nodes_has(job->parts[i].assoc->partition->nodes, node))
+		i++;
+	return &job->parts[i];
+}
+
 /* RET the resource of GPUs if the job may leave some free on a node, or -1 */
 static int _find_packed_gpus(const cop_sim_query_t *query,
 			     const cop_sim_usable_t *usable, uint32_t count)
 {
 	const cop_sim_t *sim = query->sim;
 	const cop_node_t *nodes = sim->ledger->cluster.nodes;
-	bool starts = sim->sched->enforcing && !query->when && !query->gone;
 	int gpus;
 
-	if (!(sim->placer || starts) || query->request.exclusive ||
+	if (!(sim->placer || _is_start_by_policy(query)) ||
+	    query->request.exclusive ||
 	    (gpus = cop_resources_find(&sim->policy->resources, "gres/gpu")) <
 		    0 ||
 	    !(query->request.per_node.has & COP_BIT(gpus)))
@@ -118,13 +135,14 @@ static int _find_packed_gpus(const cop_sim_query_t *query,
 	return -1;
 }
 
+/* As in topology/coppice, the victims of a trial still count. */
 static uint8_t _count_free(const cop_sim_query_t *query, uint32_t index,
 			   int gpus)
 {
 	const cop_node_t *node = &query->sim->ledger->cluster.nodes[index];
 	double free = cop_node_free(node, gpus);
 
-	if (query->when || query->gone)
+	if (query->when)
 		COP_EACH_NODE_JOB (entry, node)
 			if (!cop_sim_is_there(query, entry))
 				free += entry->tres->of[gpus];
@@ -152,8 +170,14 @@ static uint32_t _place_by_placer(const cop_sim_query_t *query, int gpus,
 		.max_leaves = COP_PLACE_NO_BOUND,
 	};
 	cop_placement_t placement;
+	cop_newcomer_t newcomer;
 	uint32_t taken = 0;
 
+	if (gpus >= 0 && _is_start_by_policy(query))
+		offer.company = cop_company_find(
+			sim->sched,
+			_find_part(query->job->record, usable->node),
+			&newcomer);
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t node = usable[i].node;
 

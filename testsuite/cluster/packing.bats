@@ -170,3 +170,19 @@ packs_each_kind_of_request() {
 	wait_for prints 4 count_jobs -t RUNNING
 	assert_equal "$(squeue -h -u alice -S i -o %N | xargs)" 'n4 n3'
 }
+
+@test "among equally full nodes, jobs go beside those of their own standing" {
+	for options in '--plugins queues' '--plugins queues --tree 2' '--tree 2' \
+		'--tree 8 --nodes 32'; do
+		# shellcheck disable=SC2086 # several words
+		start $options --coppice '
+			QueueName=owner Users=alice Capacity=gres/gpu=32
+			QueueName=guest Users=bob Capacity=0%'
+		who=bob leave n1:4 n3:4
+		leave n2:4
+		would_get n2 --gres=gpu:1
+		who=bob would_get n3 --gres=gpu:1 --exclude=n1
+		who=bob leave n7:3
+		would_get n7 --gres=gpu:1
+	done
+}

@@ -134,6 +134,10 @@ check_PROGRAMS += testsuite/unit/sched_test
 testsuite_unit_sched_test_SOURCES = testsuite/unit/sched_test.c
 testsuite_unit_sched_test_LDADD = $(SIM_TEST_LIBS)
 
+check_PROGRAMS += testsuite/unit/company_test
+testsuite_unit_company_test_SOURCES = testsuite/unit/company_test.c
+testsuite_unit_company_test_LDADD = $(SIM_TEST_LIBS)
+
 check_PROGRAMS += testsuite/unit/cluster_test
 testsuite_unit_cluster_test_SOURCES = testsuite/unit/cluster_test.c
 testsuite_unit_cluster_test_LDADD = $(SIM_TEST_LIBS)

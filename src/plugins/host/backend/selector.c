@@ -1,6 +1,7 @@
 /* selector.c - the core's selections, on select/cons_tres */
 #include "src/plugins/host/backend/selector.h"
 
+#include "src/common/sched/company.h"
 #include "src/plugins/host/plan/plan.h"
 #include "src/plugins/host/record/allocation.h"
 #include "src/plugins/host/record/cluster.h"
@@ -118,6 +119,7 @@ static bool _prepare(const cop_selection_t *selection, cop_job_test_t *test)
 static int _ask(const cop_selection_t *selection, const cop_job_test_t *test)
 {
 	const host_call_t *call = selection->call;
+	cop_newcomer_t newcomer;
 	bool fits;
 
 	if (call->past_planner)
@@ -125,7 +127,11 @@ static int _ask(const cop_selection_t *selection, const cop_job_test_t *test)
 	if (selection->only_whether && selection->mode == COP_SELECT_NOW &&
 	    host_plan_foresee(test, &fits))
 		return fits ? SLURM_SUCCESS : ESLURM_NODES_BUSY;
-	return host_plan_select(test);
+	if (!test->job_ptr->gres_list_req)
+		return host_plan_select(test);
+	return host_plan_select_beside(
+		test,
+		cop_company_find(host.sched, selection->job_part, &newcomer));
 }
 
 extern void host_selection_init(cop_selection_t *selection, host_call_t *call,

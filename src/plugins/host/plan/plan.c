@@ -92,6 +92,17 @@ extern int host_plan_select(const cop_job_test_t *test)
 	return answer.rc;
 }
 
+extern int host_plan_select_beside(const cop_job_test_t *test,
+				   cop_company_t company)
+{
+	int rc;
+
+	host_question_set_company(company);
+	rc = host_plan_select(test);
+	host_question_set_company((cop_company_t){ 0 });
+	return rc;
+}
+
 extern bool host_plan_foresee(const cop_job_test_t *test, bool *fits)
 {
 	host_question_t question;

@@ -6,6 +6,8 @@
 
 #include <json.h>
 
+#include "src/common/place/place.h"
+
 /* Reads its words in TopologyParam. */
 extern void host_plan_read_parameters(void);
 
@@ -13,6 +15,10 @@ extern bool host_plan_is_on(void);
 
 /* Takes the place of the selector's select_p_job_test(). */
 extern int host_plan_select(const cop_job_test_t *test);
+
+/* The same, for a job that would rather be in that company. */
+extern int host_plan_select_beside(const cop_job_test_t *test,
+				   cop_company_t company);
 
 /*
  * Asks whether the job could start now, and runs no selection.

@@ -14,7 +14,7 @@
 #define WEIGHT_SHIFT 16
 #define WEIGHT_POWERED_DOWN (UINT64_C(1) << 49)
 
-static cop_company_t company;
+static cop_company_t present_company;
 
 /* The plugin is kept loaded from then on. RET NULL if it is not in use */
 static const cop_topology_hooks_t *_topology(void)
@@ -30,11 +30,11 @@ static const cop_topology_hooks_t *_topology(void)
 	return hooks;
 }
 
-extern void host_question_set_company(cop_company_t new)
+extern void host_question_set_company(cop_company_t company)
 {
-	company = new;
+	present_company = company;
 	if (_topology())
-		_topology()->set_company(new);
+		_topology()->set_company(company);
 }
 
 /* Slurm sets these before it asks about a start. */
@@ -96,7 +96,7 @@ static void _find_choice(host_question_t *question)
 							      _weigh_for_start,
 		.packs = test->mode != SELECT_MODE_TEST_ONLY &&
 			 (placing.placer || host.enforcing),
-		.company = company,
+		.company = present_company,
 	};
 }
 
