@@ -176,7 +176,7 @@ is stored.
 
 ## In a job's AdminComment
 
-Two words, beside whatever the site puts there. *squeue -O Admin_Comment* shows
+These words, beside whatever the site puts there. *squeue -O Admin_Comment* shows
 them, and *sacct -o AdminComment* does once the job has ended.
 
 *coppice:queue=*_NAME_
@@ -184,9 +184,22 @@ them, and *sacct -o AdminComment* does once the job has ended.
 
 *coppice:preempted=for:*_ID_*,queue:*_NAME_*,grounds:*_WORD_*,at:*_TIME_*,ran:*_SECONDS_
 	Its last preemption: the job and queue that it made room for; the
-	grounds, *guarantee*, *own-nodes*, *express*, *balance* or *soft-limit*;
-	the local time, as 2027-01-31T08:00:00; and how long all its preempted runs
+	grounds, *guarantee*, *own-nodes*, *express*, *balance*, *soft-limit*,
+	*idle*, *own-borrowing*, *user-share* or *priority*; the local time, as 2027-01-31T08:00:00; and how long all its preempted runs
 	lasted. Under *PrivateData* the job is 0 and the queue is *-*.
+
+*coppice:preemptions=*_COUNT_
+	How often it has been preempted, from the second time on.
+
+*coppice:standing=guaranteed*|*borrowed*|*idle*
+	How safe a job is that has started. A requeue takes the word away.
+
+*coppice:class=guaranteed*|*idle*
+	Its class, unless that is normal. For a waiting job, that in the first of
+	its partitions.
+
+A word's name is its version: a later release that changes a word's form gives
+it another name, and still reads this one.
 
 If a queue is removed, its waiting jobs are given another. Its running jobs keep
 the old name, and are not preempted. A job that was accepted and that no queue

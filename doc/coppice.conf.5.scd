@@ -143,8 +143,9 @@ key lets in only jobs that match. Any other job goes by the first *QueueName* or
 
 ## Which jobs come here
 
-*Users*, *Groups*, *Accounts*, *QOS*, *WCKeys*, *Partitions*=_LIST_
-	The match keys. All that are given must match, and \* matches any.
+*Users*, *Groups*, *Accounts*, *QOS*, *WCKeys*, *Partitions*=_LIST_; *Interactive*=*YES*|*NO*
+	The match keys. All that are given must match, and \* matches any. An
+	interactive job is one with no batch script, as from *srun* or *salloc*.
 	Groups include supplementary ones, and accounts their sub-accounts. Not
 	on a parent of declared queues. A line *Match*=_QUEUE_ with these keys
 	adds another way in.
@@ -217,6 +218,40 @@ key lets in only jobs that match. Any other job goes by the first *QueueName* or
 
 *PreemptExemptTime*=_DURATION_
 	How long a job runs before it may be preempted. Default 0.
+
+*MaxPreemptions*=_NUMBER_|*UNLIMITED*
+	After so many, a job is of the class *guaranteed*, unless it could never
+	fit the guarantee. Default *UNLIMITED*.
+
+*UserShare*=*NO*|*ORDER*|*RECLAIM*
+	*ORDER*: of a leaf's waiting jobs on one step, the user who holds least
+	goes first. *RECLAIM*: also, a job that keeps its user within an equal
+	part may preempt teammates above theirs. Default *NO*.
+
+*PreemptWithin*=*YES*|*NO*
+	In this subtree, a job of a queue with a higher *Priority* may preempt
+	jobs of lower ones. Default *NO*.
+
+# CLASSES
+
+*Class*=*guaranteed*|*normal*|*idle* [*Queue*=_QUEUE_] [_MATCH KEY_=_VALUE_...]
+
+The first line that matches gives a job its class, in each partition that it
+lists. *Queue* includes the subtree. A line with no other key matches every job.
+The word *class=*_CLASS_ in *--comment* sets the class where no line matches, and
+may only lower one that a line gives. The default is *normal*.
+
+*guaranteed*
+	Starts only within its queue's guarantee, and is never preempted. A job
+	that asks for this and could never fit is refused; one that a line would
+	make so is normal.
+
+*idle*
+	Starts last, never claims, and is preempted for any other job that lacks
+	room. It counts for limits and ceilings, but not as its queue's use.
+
+The word *checkpoint=*_DURATION_ in *--comment* says how often a job saves its
+work. Its loss then counts as no more than that.
 
 # POOLS
 
@@ -302,7 +337,7 @@ that it skips means the moment of the jump.
 :  200,000
 |  *Match* lines, *Share* lines
 :  50,000 each
-|  Pools, windows
+|  Pools, windows, *Class* lines
 :  1,000 each
 |  Items in all lists
 :  1,000,000
