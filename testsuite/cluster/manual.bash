@@ -5,6 +5,7 @@
 FIRST_KEYS='QueueName|Match|Share|PoolName|Limit|WindowName|Mode|DefaultQueue'
 FIRST_KEYS+='|ExpressPriority|ReclaimAfter|GraceTime|StarveAfter|RoundLimit'
 FIRST_KEYS+='|RoundInterval|TerminationFactor|Balance|DeadZone'
+FIRST_KEYS+='|MaxGraceTime|UsageHalfLife|Class'
 
 # extract_examples PAGE FOLDER
 # The lines of coppice.conf in each block of code become FOLDER/PAGE:LINE. A

@@ -120,3 +120,18 @@ QueueName=b Accounts=b Capacity=100%'
 	wait_for_standing guaranteed "$job"
 	assert_equal "$(word_of "$job" class)" guaranteed
 }
+
+@test "the stored words are read: class, standing and count of preemptions" {
+	cluster_start --nodes 2
+	other=$(occupy alice -A a --exclusive)
+	job=$(occupy bob -A a --exclusive)
+	waiting=$(submit bob -A a --exclusive --hold)
+	words=$(<"$TOP/testsuite/formats/admin_comment.1")
+	scontrol update "JobId=$job,$waiting" AdminComment="$words"
+	echo "${TWO_TEAMS/50%/50% MaxPreemptions=2}" >"$CLUSTER_ETC/coppice.conf"
+	cluster_reconfigure
+	wait_for_standing borrowed "$other"
+	assert_equal "$(job_field "$job" Admin_Comment)" "$words"
+	wait_for refute word_of "$waiting" standing
+	assert_equal "$(word_of "$waiting" class)" guaranteed
+}
