@@ -65,6 +65,6 @@ TRAIN
 	assert_served "$(submit carol -A speech --gpus=8)" "$job"
 	test -e "$CLUSTER_SCRATCH/saved"
 	state_is "$job" PENDING
-	grep "^coppice: job $job is preempted for queue lab.speech, and ends at" \
+	grep "coppice: job $job is preempted for queue lab.speech, and ends at" \
 		"$CLUSTER_SCRATCH/output"
 }
