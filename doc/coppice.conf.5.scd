@@ -115,7 +115,7 @@ A job may name its queue with the word *queue=*_QUEUE_ in *--comment*, subject
 to that queue's sizes and access lists; a queue with match keys and no *Allow*
 key lets in only jobs that match. Any other job goes by the first *QueueName* or
 *Match* line that matches it, takes its size and lets it in; else to
-*DefaultQueue*.
+*DefaultQueue*. A job that lists several partitions is sorted so in each.
 
 ## Shares
 

@@ -5,6 +5,7 @@ src_common_libcommon_la_SOURCES = \
 	src/common/admit/admit.h \
 	src/common/admit/class.c \
 	src/common/admit/class.h \
+	src/common/admit/partitions.c \
 	src/common/admit/router.c \
 	src/common/admit/rules.c \
 	src/common/cluster/cluster.c \

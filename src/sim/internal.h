@@ -103,9 +103,8 @@ extern void cop_sim_queue_pass(cop_sim_t *sim);
 /* submit.c */
 
 /* RET whether the queue's access lists let the job in */
-extern void cop_sim_give_class(const cop_sim_t *sim, const cop_sim_job_t *job,
-			       const cop_queue_t *queue,
-			       cop_part_desc_t *descs);
+extern void cop_sim_sort_parts(const cop_sim_t *sim, const cop_sim_job_t *job,
+			       cop_queue_t *queue, cop_part_desc_t *descs);
 extern bool cop_sim_lets_in(const cop_sim_t *sim, const cop_sim_job_t *job,
 			    const cop_queue_t *queue);
 

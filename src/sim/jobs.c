@@ -141,7 +141,7 @@ extern void cop_sim_enter(cop_sim_t *sim, cop_sim_job_t *job,
 		descs->job_class = job->job_class;
 		cop_class_keep(queue, descs);
 	} else {
-		cop_sim_give_class(sim, job, queue, descs);
+		cop_sim_sort_parts(sim, job, queue, descs);
 	}
 	if (job->record)
 		desc.standing = job->record->standing;

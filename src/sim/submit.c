@@ -182,16 +182,19 @@ extern void cop_sim_join(cop_sim_t *sim, cop_sim_job_t *leader,
 	cop_sim_wake(sim);
 }
 
-extern void cop_sim_give_class(const cop_sim_t *sim, const cop_sim_job_t *job,
-			       const cop_queue_t *queue, cop_part_desc_t *descs)
+extern void cop_sim_sort_parts(const cop_sim_t *sim, const cop_sim_job_t *job,
+			       cop_queue_t *queue, cop_part_desc_t *descs)
 {
 	sim_submission_t submission;
 
-	if (!sim->policy->classes.count && !job->spec.comment)
+	if (!sim->policy->classes.count && !job->spec.comment &&
+	    job->part_count == 1)
 		return;
 	_open(&submission, sim, job);
+	cop_router_keep(sim->sched->router, &submission.core, queue);
 	cop_class_give(sim->policy, queue, &submission.core);
 	for (size_t i = 0; i < job->part_count; i++) {
+		descs[i].queue = submission.core.part_descs[i].queue;
 		descs[i].job_class = submission.core.part_descs[i].job_class;
 		descs[i].insists = submission.core.part_descs[i].insists;
 	}
@@ -222,7 +225,8 @@ extern cop_queue_t *cop_sim_reroute(cop_sim_t *sim, cop_sim_job_t *job)
 		return queue ? queue : sim->ledger->root;
 	_open(&submission, sim, job);
 	if (queue)
-		cop_admit_keep(queue, &submission.core);
+		queue = cop_router_keep(sim->sched->router, &submission.core,
+					queue);
 	else
 		queue = cop_router_reroute(sim->sched->router, &submission.core,
 					   NULL);

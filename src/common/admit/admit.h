@@ -32,7 +32,8 @@ typedef struct {
 	uint32_t tasks;
 
 	/*
-	 * The router sets barred in these, and may fill in a queue's defaults.
+	 * The router sets barred and queue in these, and may fill in a queue's
+	 * defaults.
 	 */
 	cop_part_desc_t *part_descs;
 	size_t part_count;
@@ -78,7 +79,9 @@ typedef struct {
 	const cop_queue_t *via; /* the route queue on the way, or NULL */
 	const char *partition; /* the default that was filled in, or NULL */
 	uint32_t time_limit; /* the default that was filled in, or 0 */
-	cop_refusal_t refusal; /* the only field set for a refused job */
+	/* These two are all that is set for a refused job. */
+	cop_refusal_t refusal;
+	bool closed; /* a queue matches the job, and does not accept it */
 } cop_routing_t;
 
 /* Borrows ledger. */
@@ -93,7 +96,20 @@ extern bool cop_router_reads_names(const cop_router_t *router);
 /* RET whether a user's supplementary groups can make any difference */
 extern bool cop_router_reads_groups(const cop_router_t *router);
 
-/* RET 0, or -1 with a new, printable message of one or more lines in refusal */
+/*
+ * Finds the job's first queue, and bars the partitions in which that does not
+ * take it. It is for this folder.
+ * RET 0, or -1 with a new, printable message of one or more lines in refusal
+ */
+extern int cop_router_find_first(const cop_router_t *router,
+				 cop_submission_t *submission,
+				 cop_routing_t *routing, char **refusal);
+
+/*
+ * Sorts the job into a queue in each of its partitions, and bars those in which
+ * none takes it. routing has the queue of the earliest line that matches.
+ * RET as cop_router_find_first()
+ */
 extern int cop_router_choose(const cop_router_t *router,
 			     cop_submission_t *submission,
 			     cop_routing_t *routing, char **refusal);
@@ -107,6 +123,14 @@ extern int cop_router_choose(const cop_router_t *router,
 extern cop_queue_t *cop_router_reroute(const cop_router_t *router,
 				       cop_submission_t *submission,
 				       cop_queue_t *present);
+
+/*
+ * For an accepted job that stays in its present queue, whatever the policy says
+ * by now. Sorts it in its other partitions. RET the job's first queue
+ */
+extern cop_queue_t *cop_router_keep(const cop_router_t *router,
+				    cop_submission_t *submission,
+				    cop_queue_t *present);
 
 /*
  * Bars each partition in which no line of the queue matches the job, unless

@@ -228,8 +228,9 @@ extern void cop_class_give(const cop_policy_t *policy, const cop_queue_t *queue,
 	for (size_t i = 0; i < submission->part_count; i++) {
 		cop_part_desc_t *desc = &submission->part_descs[i];
 
-		desc->insists = _give(policy, queue, submission,
-				      desc->partition->name, &desc->job_class);
+		desc->insists = _give(policy, cop_part_desc_queue(desc, queue),
+				      submission, desc->partition->name,
+				      &desc->job_class);
 	}
 }
 

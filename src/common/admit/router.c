@@ -557,9 +557,9 @@ extern bool cop_router_reads_groups(const cop_router_t *router)
 	return router->listed[COP_GROUP];
 }
 
-extern int cop_router_choose(const cop_router_t *router,
-			     cop_submission_t *submission,
-			     cop_routing_t *routing, char **refusal)
+extern int cop_router_find_first(const cop_router_t *router,
+				 cop_submission_t *submission,
+				 cop_routing_t *routing, char **refusal)
 {
 	route_search_t search = { .router = router,
 				  .submission = submission,
@@ -571,7 +571,8 @@ extern int cop_router_choose(const cop_router_t *router,
 	if (outcome != TAKEN)
 		outcome = _search(&search, NULL);
 	if (outcome != TAKEN) {
-		*routing = (cop_routing_t){ .refusal = search.nearest };
+		*routing = (cop_routing_t){ .refusal = search.nearest,
+					    .closed = outcome == CLOSED };
 		*refusal = _refusal(&search, outcome);
 	}
 	cop_vec_free(&search.misses, free);

@@ -208,6 +208,14 @@ static char *_check_limits(cop_ledger_t *ledger, cop_queue_t *queue,
 	return refusal;
 }
 
+static bool _waits_in(const cop_job_t *job, const cop_queue_t *queue)
+{
+	for (size_t i = 0; i < job->part_count; i++)
+		if (job->parts[i].home->queue == queue)
+			return true;
+	return false;
+}
+
 extern void cop_admit_keep(const cop_queue_t *queue,
 			   cop_submission_t *submission)
 {
@@ -277,7 +285,7 @@ extern char *cop_admit_entry(cop_ledger_t *ledger, cop_queue_t *queue,
 	if (holds_jobs &&
 	    (refusal = cop_class_admit(ledger, queue, submission)))
 		return refusal;
-	if (!self || (holds_jobs && self->parts->home->queue != queue)) {
+	if (!self || (holds_jobs && !_waits_in(self, queue))) {
 		*kind = COP_REFUSED_STATE;
 		if ((refusal = _check_state(queue)))
 			return refusal;

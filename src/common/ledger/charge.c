@@ -9,25 +9,23 @@ static bool _charged_before(const cop_job_t *job,
 	for (const cop_job_part_t *other = job->parts; other < job_part;
 	     other++)
 		COP_EACH (const cop_limit_usage_t, known,
-			  &other->home->partition_limit_usages[kind])
+			  &other->home->limit_usages[kind])
 			if (known == limit_usage)
 				return true;
 	return false;
 }
 
-/* A job of several partitions counts once under the limits of each. */
+/* A job of several partitions or queues counts once under each limit. */
 static void _charge_job_parts(const cop_job_t *job, cop_limit_kind_t kind,
 			      int sign)
 {
 	for (size_t i = 0; i < job->part_count; i++) {
 		const cop_job_part_t *job_part = &job->parts[i];
-		const cop_vec_t *limit_usages =
-			i ? &job_part->home->partition_limit_usages[kind] :
-			    &job_part->home->limit_usages[kind];
 
 		if (i && job_part->barred)
 			break;
-		COP_EACH (cop_limit_usage_t, limit_usage, limit_usages)
+		COP_EACH (cop_limit_usage_t, limit_usage,
+			  &job_part->home->limit_usages[kind])
 			if (!_charged_before(job, job_part, kind, limit_usage))
 				cop_usage_add(&limit_usage->usage, COP_USED,
 					      job_part->tres,

@@ -9,6 +9,8 @@
 #include "src/common/ledger/node_share.h"
 #include "src/common/util/memory.h"
 
+#define LAST_PLACE 2 /* see _place_of_part() */
+
 /* Stands in the waiting list for a job that left, to keep the order. */
 static const cop_job_t gone;
 
@@ -91,18 +93,24 @@ static const cop_tres_t *_keep_charge(cop_ledger_t *ledger,
 	return cop_tres_keep(&ledger->tres_table, charge);
 }
 
-/* Unbarred job parts come first, as the first part carries the charge. */
+/* The parts of the job's first queue come first, and barred ones last. */
+static int _place_of_part(const cop_part_desc_t *part_desc)
+{
+	return part_desc->barred ? LAST_PLACE : part_desc->queue != NULL;
+}
+
 static void _add_job_parts(cop_ledger_t *ledger, cop_job_t *job,
-			   const cop_job_desc_t *desc, bool barred)
+			   const cop_job_desc_t *desc, int place)
 {
 	for (size_t i = 0; i < desc->part_count; i++) {
 		const cop_part_desc_t *part_desc = &desc->part_descs[i];
 		cop_queue_assoc_t *assoc;
 
-		if (part_desc->barred != barred)
+		if (_place_of_part(part_desc) != place)
 			continue;
-		assoc = cop_queue_assoc_get(ledger, desc->queue,
-					    part_desc->partition, desc->names);
+		assoc = cop_queue_assoc_get(
+			ledger, cop_part_desc_queue(part_desc, desc->queue),
+			part_desc->partition, desc->names);
 		assoc->users += 2;
 		job->parts[job->part_count++] = (cop_job_part_t){
 			.assoc = assoc,
@@ -115,7 +123,7 @@ static void _add_job_parts(cop_ledger_t *ledger, cop_job_t *job,
 			.job_class = (int8_t) part_desc->job_class,
 			.insists = part_desc->insists,
 			.whole_nodes = part_desc->whole_nodes,
-			.barred = barred,
+			.barred = part_desc->barred,
 		};
 	}
 }
@@ -145,8 +153,8 @@ static void _fill(cop_ledger_t *ledger, cop_job_t *job,
 		cop_alloc_set_pool(ledger, job->alloc,
 				   desc->part_descs->partition->pool);
 	job->parts = cop_calloc(desc->part_count, sizeof(*job->parts));
-	_add_job_parts(ledger, job, desc, false);
-	_add_job_parts(ledger, job, desc, true);
+	for (int place = 0; place <= LAST_PLACE; place++)
+		_add_job_parts(ledger, job, desc, place);
 	_enter_standing(ledger, job, desc->standing);
 	_list(ledger, job);
 	_count_in_shares(job, 1);

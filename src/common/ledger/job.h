@@ -87,6 +87,7 @@ struct cop_job {
 
 typedef struct {
 	cop_partition_t *partition;
+	cop_queue_t *queue; /* NULL unless it is another than the job's first */
 	cop_tres_t tres;
 	uint32_t time_limit;
 	bool whole_nodes;
@@ -94,6 +95,13 @@ typedef struct {
 	cop_class_t job_class;
 	bool insists;
 } cop_part_desc_t;
+
+/* RET the queue that takes the job in that partition, given its first one */
+static inline cop_queue_t *cop_part_desc_queue(const cop_part_desc_t *part_desc,
+					       const cop_queue_t *first)
+{
+	return part_desc->queue ? part_desc->queue : (cop_queue_t *) first;
+}
 
 typedef struct {
 	uint32_t id;

@@ -118,9 +118,6 @@ static void _add_bound(cop_ledger_t *ledger, cop_queue_assoc_t *assoc,
 	bound->limit_usage = _get_limit_usage(ledger, bound);
 	cop_vec_add(&assoc->bounds[limit->kind], bound);
 	cop_vec_add(&assoc->limit_usages[limit->kind], bound->limit_usage);
-	if (limit->partition || bound->pool)
-		cop_vec_add(&assoc->partition_limit_usages[limit->kind],
-			    bound->limit_usage);
 }
 
 /* A percent is a part of a pool, so it is counted pool by pool. */
@@ -216,7 +213,6 @@ static void _free_assoc(cop_ledger_t *ledger, cop_queue_assoc_t *assoc)
 			_drop_limit_usage(ledger, limit_usage);
 		cop_vec_free(&assoc->bounds[kind], free);
 		cop_vec_free(&assoc->limit_usages[kind], NULL);
-		cop_vec_free(&assoc->partition_limit_usages[kind], NULL);
 	}
 	for (int entity = 0; entity < COP_ENTITIES; entity++)
 		free(assoc->names[entity]);

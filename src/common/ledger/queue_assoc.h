@@ -49,7 +49,6 @@ typedef struct {
 	/* By kind of limit. Bounds are in the order that PBS tests them. */
 	cop_vec_t bounds[COP_LIMIT_KINDS];
 	cop_vec_t limit_usages[COP_LIMIT_KINDS];
-	cop_vec_t partition_limit_usages[COP_LIMIT_KINDS]; /* or of its pool */
 
 	char *key;
 	size_t users;

@@ -92,8 +92,7 @@ COP_FETCHER cop_fetch_ahead(const cop_order_t *order, size_t place)
 		return;
 	_fetch(jobs[COP_FETCH_REACH], sizeof(cop_job_t));
 	_fetch(jobs[10]->parts, sizeof(cop_job_part_t));
-	_fetch(jobs[8]->parts->assoc,
-	       offsetof(cop_queue_assoc_t, partition_limit_usages));
+	_fetch(jobs[8]->parts->assoc, offsetof(cop_queue_assoc_t, key));
 	_fetch_from_assoc(jobs[6]->parts->assoc);
 	_fetch_bounds(order, jobs[4]->parts->assoc);
 	_fetch_limits(order, jobs[2]->parts->assoc);

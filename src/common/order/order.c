@@ -22,8 +22,11 @@ static bool _has_pullers(const cop_ledger_t *ledger)
 
 static bool _may_be_pulled(const cop_job_t *job)
 {
-	return job->id && job->parts->home->queue->pullers.count &&
-	       !job->next_comp && !cop_job_claims(job);
+	bool has_pullers = false;
+
+	for (size_t i = 0; i < job->part_count; i++)
+		has_pullers |= job->parts[i].home->queue->pullers.count > 0;
+	return has_pullers && !job->next_comp && !cop_job_claims(job);
 }
 
 static bool _admits(const cop_ledger_t *ledger, const cop_queue_t *queue,

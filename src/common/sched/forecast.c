@@ -35,8 +35,9 @@ extern char *cop_forecast_too_large(cop_ledger_t *ledger,
 
 		if (!desc->barred &&
 		    cop_limits_could_pass(
-			    cop_queue_assoc_get(ledger, queue, desc->partition,
-						submission->names),
+			    cop_queue_assoc_get(
+				    ledger, cop_part_desc_queue(desc, queue),
+				    desc->partition, submission->names),
 			    &desc->tres, &verdict))
 			return NULL;
 	}
@@ -78,12 +79,14 @@ extern char *cop_forecast_wait(cop_ledger_t *ledger,
 		if (desc->barred)
 			continue;
 		job_part.assoc = job_part.home = cop_queue_assoc_get(
-			ledger, queue, desc->partition, submission->names);
+			ledger, cop_part_desc_queue(desc, queue),
+			desc->partition, submission->names);
 		if (cop_limits_check_task(ledger, &attempt, &verdict))
 			return NULL;
 		/* A new leaf gets its guarantee with its first job. */
 		if (verdict.cause == COP_CAUSE_BORROW_TIME &&
-		    queue->automatic && !job_part.assoc->share->jobs)
+		    job_part.assoc->queue->automatic &&
+		    !job_part.assoc->share->jobs)
 			return NULL;
 	}
 	return _rule_text(ledger, "this job would wait: ", &verdict);

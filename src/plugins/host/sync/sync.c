@@ -186,7 +186,8 @@ static cop_job_t *_read(job_record_t *job_ptr, bool reroute)
 		queue = cop_router_reroute(host.sched->router, &submission.core,
 					   queue);
 	else
-		cop_admit_keep(queue, &submission.core);
+		queue = cop_router_keep(host.sched->router, &submission.core,
+					queue);
 	if (!queue->parent && !submission.nameless)
 		debug("coppice: no queue takes %pJ", job_ptr);
 	job = _enter(job_ptr, queue, &submission.core,
