@@ -250,6 +250,23 @@ START_TEST(sums_outlast_the_ledger)
 }
 END_TEST
 
+START_TEST(sample_of_the_stored_format_is_read)
+{
+	char *folder = cop_format("%s/testsuite/formats",
+				  getenv("srcdir") ? getenv("srcdir") : ".");
+	cop_store_t *store = cop_store_open(folder, START_TIME, NULL);
+	cop_tally_t *recent = cop_store_read(store, "coppice_borrowing.1");
+
+	ck_assert_ptr_nonnull(recent);
+	open_cluster(HALF_LIFE TEAMS, 10, 10);
+	cop_recent_restore(recent, sim->ledger);
+	assert_near(_recent("a"), 4000);
+	cop_tally_destroy(recent);
+	cop_store_close(store);
+	free(folder);
+}
+END_TEST
+
 /* The folder does not exist, so all hours are those of the current tally. */
 START_TEST(hours_of_the_report_give_the_same_sums)
 {
@@ -296,6 +313,7 @@ extern Suite *unit_suite(void)
 		teams_are_compared_before_their_parts,
 		balance_follows_the_targets_and_settles,
 		sums_outlast_the_ledger,
+		sample_of_the_stored_format_is_read,
 		hours_of_the_report_give_the_same_sums,
 	};
 

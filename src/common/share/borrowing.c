@@ -180,16 +180,15 @@ static int _compare_borrowers(const void *a, const void *b)
 
 static void _give_turns(cop_vec_t *borrowers)
 {
-	void **items = borrowers->items;
+	const borrower_t *last = NULL;
 	uint16_t turn = COP_FIRST_TURN;
 
 	cop_vec_sort(borrowers, _compare_borrowers);
-	for (size_t i = 0; i < borrowers->count; i++) {
-		const borrower_t *borrower = items[i];
-
-		if (i && turn && _compare_borrowers(&items[i - 1], &items[i]))
+	COP_EACH (const borrower_t, borrower, borrowers) {
+		if (last && turn && _compare_borrowers(&last, &borrower))
 			turn--;
 		borrower->borrowing->turn = turn;
+		last = borrower;
 	}
 }
 
