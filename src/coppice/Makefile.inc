@@ -9,6 +9,8 @@ src_coppice_coppice_SOURCES = \
 	src/coppice/check/ctld.h \
 	src/coppice/check/names.c \
 	src/coppice/check/overlap.c \
+	src/coppice/check/owners.c \
+	src/coppice/check/owners.h \
 	src/coppice/check/query.c \
 	src/coppice/check/query.h \
 	src/coppice/check/suspended.c \

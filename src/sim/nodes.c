@@ -248,8 +248,8 @@ extern void cop_sim_read_nodes(cop_sim_t *sim)
 	sim->cpu_count = 0;
 	for (uint32_t i = 0; i < sim->node_count; i++)
 		_read_node(sim, i);
-	cop_node_rules_read(sim->sched);
 	_read_partitions(sim);
+	cop_node_rules_read(sim->sched);
 	ledger->license_total = (cop_tres_t){ 0 };
 	cop_sim_add_tres(&sim->policy->resources, 0, NULL, NULL, sim->licenses,
 			 &ledger->license_total);

@@ -82,6 +82,21 @@ START_TEST(own_nodes_come_first_and_foreign_ones_last)
 }
 END_TEST
 
+START_TEST(own_nodes_follow_a_partition)
+{
+	open_cluster("QueueName=a OwnPartition=lab,gone OwnNodes=n3\n"
+		     "QueueName=safe DisablePreemption=YES\n",
+		     4, 1);
+	sim->nodes[0].partitions = sim->nodes[2].partitions = "main,lab";
+	cop_sim_read_nodes(sim);
+	ASSERT_PLACED(0x2, .queue = "safe");
+	sim->nodes[2].partitions = "main";
+	cop_sim_read_nodes(sim);
+	ASSERT_PLACED(0x4, .queue = "safe");
+	ASSERT_PLACED(0x0, .queue = "safe");
+}
+END_TEST
+
 START_TEST(job_that_cannot_be_preempted_is_no_guest)
 {
 	open_cluster("QueueName=a OwnNodes=n0\nQueueName=b\n"
@@ -354,6 +369,7 @@ extern Suite *unit_suite(void)
 		nodes_binds_its_queue_and_keeps_others_off,
 		nodes_of_a_child_are_taken_from_its_parent,
 		own_nodes_come_first_and_foreign_ones_last,
+		own_nodes_follow_a_partition,
 		job_that_cannot_be_preempted_is_no_guest,
 		job_stays_in_the_smallest_node_group_that_has_room,
 		job_spans_node_groups_only_if_none_could_hold_it,

@@ -218,6 +218,8 @@ static const cop_key_spec_t keys[COP_Q_KEYS] = {
 	[COP_Q_WHEN] = { "When", _parse_when, 0 },
 	[COP_Q_NODES] = { "Nodes", _parse_hosts, AT(conf.nodes) },
 	[COP_Q_OWN_NODES] = { "OwnNodes", _parse_hosts, AT(conf.own_nodes) },
+	[COP_Q_OWN_PARTITION] =
+		{ "OwnPartition", cop_field_name_list, AT(conf.own_partitions) },
 	[COP_Q_NODE_GROUPS] =
 		{ "NodeGroups", cop_field_name_list, AT(conf.node_groups) },
 	[COP_Q_BACKFILL_DEPTH] =

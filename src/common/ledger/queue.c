@@ -114,7 +114,7 @@ static void _declare(cop_ledger_t *ledger, const cop_queue_conf_t *conf)
 		_bind_within(queue);
 	if (conf->nodes)
 		queue->nodes_queue = queue;
-	if (conf->own_nodes) {
+	if (conf->own_nodes || conf->own_partitions.count) {
 		queue->owner = queue;
 		queue->licenses = ledger->licenses;
 		queue->own_total = cop_calloc(1, sizeof(*queue->own_total));

@@ -185,6 +185,7 @@ struct cop_queue_conf {
 	const cop_window_t *when;
 	bool when_outside;
 	char *nodes, *own_nodes; /* host lists, or NULL */
+	cop_vec_t own_partitions; /* char; their nodes join own_nodes */
 
 	/* Inherited from the parent unless set. Root has the global values. */
 	char *default_partition;

@@ -30,6 +30,27 @@ static cop_nodes_t *_find(cop_sched_t *sched, const cop_queue_conf_t *conf,
 	return nodes;
 }
 
+/* RET the nodes of a queue's OwnNodes, and those that its OwnPartition has */
+static cop_nodes_t *_find_own(cop_sched_t *sched, const cop_queue_conf_t *conf)
+{
+	cop_nodes_t **all = &sched->rules.any_own_nodes;
+	cop_nodes_t *nodes = conf->own_nodes ?
+				     _find(sched, conf, conf->own_nodes, all) :
+				     _no_nodes(sched);
+
+	COP_EACH (const char, name, &conf->own_partitions) {
+		const cop_partition_t *partition = cop_map_get_name(
+			&sched->ledger->cluster.partitions, name);
+
+		if (partition)
+			cop_nodes_or(nodes, partition->nodes);
+	}
+	if (!*all)
+		*all = _no_nodes(sched);
+	cop_nodes_or(*all, nodes);
+	return nodes;
+}
+
 /* RET the OwnNodes of the queue or of an ancestor, or NULL */
 static const cop_nodes_t *_own_nodes(const cop_sched_t *sched,
 				     const cop_queue_t *queue)
@@ -146,10 +167,9 @@ extern void cop_node_rules_read(cop_sched_t *sched)
 					cop_nodes_and_not(
 						rules->nodes[up->index], nodes);
 		}
-		if (!conf->own_nodes)
+		if (queue->owner != queue)
 			continue;
-		nodes = _find(sched, conf, conf->own_nodes,
-			      &rules->any_own_nodes);
+		nodes = _find_own(sched, conf);
 		rules->own_nodes[conf->index] = nodes;
 		COP_EACH_NODE (i, nodes) {
 			if (owners[i])

@@ -5,8 +5,9 @@
 #include "src/common/sched/sched.h"
 
 /*
- * Finds the nodes of each queue's Nodes and OwnNodes. Call it once the nodes
- * are set, and again when one is renamed, comes or goes.
+ * Finds the nodes of each queue's Nodes, OwnNodes and OwnPartition. Call it
+ * once the nodes and partitions are set, and again when a node is renamed,
+ * comes or goes, or joins or leaves a partition.
  */
 extern void cop_node_rules_read(cop_sched_t *sched);
 extern void cop_node_rules_free(cop_sched_t *sched);

@@ -16,6 +16,7 @@
 #include "src/common/conf/format.h"
 #include "src/common/share/share.h"
 #include "src/common/util/text.h"
+#include "src/coppice/check/owners.h"
 
 /* Frees name. Skips a resource that the policy does not name. */
 static void _add(const cop_ledger_t *ledger, cop_tres_t *tres, char *name,
@@ -78,7 +79,7 @@ static void _add_gres_list(const cop_ledger_t *ledger, cop_tres_t *tres,
 
 /* slurm_load_node() gives an entry with no name for an unused index. */
 static void _set_node(cop_ledger_t *ledger, uint32_t index,
-		      const node_info_t *node, cop_queue_t *owner)
+		      const node_info_t *node)
 {
 	cop_node_desc_t desc = { .cpu_unit = 1 };
 
@@ -91,25 +92,19 @@ static void _set_node(cop_ledger_t *ledger, uint32_t index,
 			     (double) node->mem_spec_limit);
 	_add_gres_list(ledger, &desc.capacity, node->gres);
 	cop_node_set(&ledger->cluster, index, &desc);
-	cop_node_set_owner(&ledger->cluster, index, owner);
 }
 
-static void _set_nodes(cop_ledger_t *ledger, const node_info_msg_t *all)
+/* A node that two queues name goes to the later one. */
+static void _set_owners(cop_ledger_t *ledger, const node_info_msg_t *all)
 {
-	cop_queue_t **owners = cop_calloc(all->record_count, sizeof(void *));
-
 	COP_EACH (cop_queue_t, owner, &ledger->owners) {
-		hostlist_t *own = slurm_hostlist_create(owner->conf->own_nodes);
+		cop_nodes_t *own =
+			cop_owners_find_nodes(owner->conf, ledger, all);
 
-		for (uint32_t i = 0; own && i < all->record_count; i++)
-			if (all->node_array[i].name &&
-			    slurm_hostlist_find(own, all->node_array[i].name) >=
-				    0)
-				owners[i] = owner;
+		COP_EACH_NODE (i, own)
+			cop_node_set_owner(&ledger->cluster, i, owner);
+		free(own);
 	}
-	for (uint32_t i = 0; i < all->record_count; i++)
-		_set_node(ledger, i, &all->node_array[i], owners[i]);
-	free(owners);
 }
 
 /* A node may have been added between the two answers of slurmctld. */
@@ -128,7 +123,7 @@ static void _set_partition(cop_ledger_t *ledger,
 				nodes);
 }
 
-static int _load(cop_ledger_t *ledger)
+static int _load(cop_ledger_t *ledger, cop_vec_t *warnings)
 {
 	node_info_msg_t *nodes;
 	partition_info_msg_t *partitions;
@@ -140,10 +135,13 @@ static int _load(cop_ledger_t *ledger)
 	    slurm_load_licenses(0, &licenses, SHOW_ALL))
 		return -1;
 	cop_query_answered();
-	_set_nodes(ledger, nodes);
+	for (uint32_t i = 0; i < nodes->record_count; i++)
+		_set_node(ledger, i, &nodes->node_array[i]);
 	for (uint32_t i = 0; i < partitions->record_count; i++)
 		if (partitions->partition_array[i].name)
 			_set_partition(ledger, &partitions->partition_array[i]);
+	_set_owners(ledger, nodes);
+	cop_warn_about_owners(ledger, nodes, warnings);
 	for (uint32_t i = 0; i < licenses->num_lic; i++)
 		_add(ledger, &ledger->license_total,
 		     cop_format("license/%s", licenses->lic_array[i].name),
@@ -268,13 +266,12 @@ static bool _has_amounts(const cop_policy_t *policy)
 
 extern int cop_query_amounts(const cop_policy_t *policy, cop_vec_t *warnings)
 {
+	cop_ledger_t *ledger = cop_ledger_create(policy, time(NULL));
 	cop_ptrmap_t warned = { 0 };
-	cop_ledger_t *ledger;
 
-	if (!_has_amounts(policy))
+	if (!_has_amounts(policy) && !ledger->owners.count)
 		return 0;
-	ledger = cop_ledger_create(policy, time(NULL));
-	if (_load(ledger) < 0)
+	if (_load(ledger, warnings) < 0)
 		return -1;
 	cop_pools_measure(ledger);
 	COP_EACH (const cop_phase_t, phase, &policy->phases) {

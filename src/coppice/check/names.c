@@ -107,6 +107,8 @@ static void _check_queue(name_check_t *check, const cop_queue_conf_t *queue)
 			 queue->min_per_job.named | queue->max_per_job.named);
 	_check_nodes(check, origin, queue->nodes);
 	_check_nodes(check, origin, queue->own_nodes);
+	COP_EACH (char, name, &queue->own_partitions)
+		_check_name(check, origin, COP_PARTITION, name);
 	COP_EACH (char, feature, &queue->node_groups) {
 		if (!cop_map_get_name(&check->ctld.features, feature))
 			cop_warn(check->warnings, origin,

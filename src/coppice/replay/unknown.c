@@ -60,6 +60,8 @@ static void _check_queue(finder_t *finder, const cop_queue_conf_t *queue)
 	_check_partition(finder, queue->origin, queue->default_partition);
 	_check_nodes(finder, queue->origin, queue->nodes);
 	_check_nodes(finder, queue->origin, queue->own_nodes);
+	COP_EACH (const char, name, &queue->own_partitions)
+		_check_partition(finder, queue->origin, name);
 	COP_EACH (const cop_match_t, match, &queue->matches)
 		COP_EACH (const char, name, &match->keys[COP_PARTITION].names)
 			_check_partition(finder, match->origin, name);

@@ -18,6 +18,7 @@ static struct {
 	int nodes, available, partitions;
 	time_t at;
 	bool rewired;
+	bool moved; /* a node has joined or left a partition */
 	bitstr_t *stuck;
 	cop_vec_t names; /* char, by node; "" where there is none */
 } seen;
@@ -215,8 +216,10 @@ static void _read_partition(void *value, void *arg)
 		part_ptr ? host_nodes_of(part_ptr->node_bitmap) : NULL;
 
 	(void) arg;
-	cop_partition_set_nodes(&host.ledger->cluster, partition,
-				nodes ? nodes : cop_nodes_create(0));
+	if (!nodes)
+		nodes = cop_nodes_create(0);
+	seen.moved |= !cop_nodes_equal(nodes, partition->nodes);
+	cop_partition_set_nodes(&host.ledger->cluster, partition, nodes);
 	partition->no_preemption =
 		part_ptr && part_ptr->preempt_mode == PREEMPT_MODE_OFF;
 	partition->max_cpus = part_ptr ? _max_cpus(part_ptr) : 0;
@@ -286,10 +289,11 @@ extern void host_cluster_name_resources(cop_resources_t *resources)
 extern void host_cluster_read(void)
 {
 	_read_nodes();
-	if (_read_names() || !host.sched->rules.nodes)
-		cop_node_rules_read(host.sched);
 	list_for_each_ro(part_list, _meet_partition, NULL);
 	cop_map_walk(&host.ledger->cluster.partitions, _read_partition, NULL);
+	if (_read_names() || seen.moved || !host.sched->rules.nodes)
+		cop_node_rules_read(host.sched);
+	seen.moved = false;
 	_read_licenses();
 	seen.at = time(NULL);
 	seen.nodes = active_node_record_count;
