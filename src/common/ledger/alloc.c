@@ -148,6 +148,21 @@ extern cop_alloc_t *cop_alloc_create(cop_ledger_t *ledger,
 	return alloc;
 }
 
+extern bool cop_alloc_changed_hands(const cop_ledger_t *ledger,
+				    const cop_queue_t *queue,
+				    const cop_alloc_t *alloc)
+{
+	for (uint32_t i = 0; i < alloc->count; i++) {
+		const cop_node_alloc_t *held = &alloc->node_allocs[i];
+
+		if (held->ownership != COP_RESERVED &&
+		    held->ownership != COP_SPARE &&
+		    held->ownership != _ownership(ledger, queue, held->node))
+			return true;
+	}
+	return false;
+}
+
 extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc)
 {
 	cop_tres_t total = *alloc->total;

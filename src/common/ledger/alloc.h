@@ -51,6 +51,11 @@ extern cop_alloc_t *cop_alloc_create(cop_ledger_t *ledger,
 				     cop_node_alloc_reader_t *read, void *arg,
 				     const cop_tres_t *extra);
 
+/* RET whether a node has another owner now than it is charged by */
+extern bool cop_alloc_changed_hands(const cop_ledger_t *ledger,
+				    const cop_queue_t *queue,
+				    const cop_alloc_t *alloc);
+
 /* Call it after setting the ownership of some nodes to COP_RESERVED. */
 extern void cop_alloc_recount(cop_ledger_t *ledger, cop_alloc_t *alloc);
 

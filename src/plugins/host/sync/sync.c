@@ -282,6 +282,17 @@ static void _reread_renamed(job_record_t *job_ptr)
 		      job->parts->home->queue->parent ? REREAD : REROUTE);
 }
 
+/* RET whether a change of nodes or partitions may have changed its charge */
+static bool _is_resized(const job_record_t *job_ptr)
+{
+	const cop_job_t *job = cop_job_find(host.ledger, job_ptr->job_id);
+
+	return IS_JOB_PENDING(job_ptr) ||
+	       (job && job->alloc &&
+		cop_alloc_changed_hands(host.ledger, job->parts->assoc->queue,
+					job->alloc));
+}
+
 static int _sync_record(void *x, void *arg)
 {
 	job_record_t *job_ptr = x;
@@ -290,7 +301,7 @@ static int _sync_record(void *x, void *arg)
 	if (host_names_changed(job_ptr))
 		_reread_renamed(job_ptr);
 	if (_sync(job_ptr->job_id, job_ptr,
-		  walk->resized && IS_JOB_PENDING(job_ptr) ? REREAD : GLANCE))
+		  walk->resized && _is_resized(job_ptr) ? REREAD : GLANCE))
 		walk->unfinished++;
 	host_cluster_note_completing(job_ptr);
 	return 0;
