@@ -10,14 +10,18 @@
 #define NO_SUCH "Coppice has no such setting"
 
 static const cop_import_hint_t hints[] = {
-	{ "*minimum-user-limit-percent",
-	  "a user's limit does not move with the number of users; see priority/multifactor in slurm.conf" },
+	{ "*minimum-user-limit-percent", "it counts only on a leaf" },
 	{ "*user-limit-factor", "it counts only on a leaf" },
 	{ "*maximum-am-resource-percent", "Slurm has no application masters" },
+	{ "*underutilized-preemption*",
+	  "PreemptWithin=YES lets any job of a higher Priority preempt, which goes further" },
 	{ "*ordering-policy*",
-	  "within a queue, Slurm's PriorityType orders jobs" },
+	  "within a queue, UserShare and Slurm's PriorityType order jobs" },
 	{ "*application*priority", "see Slurm's QOS" },
-	{ "*intra-queue-preemption*", "there is no preemption within a queue" },
+	{ "*intra-queue-preemption.preemption-order-policy",
+	  "within a queue only users' parts count, not a job's priority" },
+	{ "*intra-queue-preemption*",
+	  "RoundLimit bounds all preemption, and a user's part has no dead zone" },
 	{ "*.accessible-node-labels.*capacity",
 	  "its queue or its label is not carried over" },
 	{ "*locality*", "see topology/coppice" },
@@ -201,6 +205,7 @@ static void _write(cop_yarn_t *yarn)
 	COP_EACH (cop_yarn_queue_t, queue, &yarn->queues)
 		if (cop_import_spend(yarn->import, queue->origin, 0))
 			cop_yarn_write_queue(yarn, queue);
+	cop_yarn_note_preemption_within(yarn);
 	cop_yarn_write_mappings(yarn);
 	_list_leftovers(yarn);
 }

@@ -73,6 +73,7 @@ typedef struct {
 	cop_vec_t labels; /* char; the first is COP_YARN_UNLABELLED */
 	cop_vec_t matches; /* private to yarn_mapping.c */
 	cop_yarn_queue_t *default_queue;
+	bool reclaims_within; /* some queue has got UserShare=RECLAIM */
 } cop_yarn_t;
 
 /* yarn_xml.c */
@@ -139,6 +140,9 @@ extern void cop_yarn_write_mappings(cop_yarn_t *yarn);
 
 extern void cop_yarn_write_queue(cop_yarn_t *yarn,
 				 const cop_yarn_queue_t *queue);
+
+/* Call it after all queues are written. */
+extern void cop_yarn_note_preemption_within(cop_yarn_t *yarn);
 
 /* Writes a limit on jobs, unless setting is NULL or sets none. */
 extern void cop_yarn_write_job_limit(cop_yarn_t *yarn, cop_setting_t *setting,

@@ -6,6 +6,9 @@
 
 #include "src/common/conf/format.h"
 
+#define PREEMPT_WITHIN                                                         \
+	"yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled"
+
 typedef struct {
 	bool everyone;
 	cop_vec_t names[2]; /* users, groups */
@@ -193,6 +196,58 @@ static void _write_preemption(cop_yarn_t *yarn, const cop_yarn_queue_t *queue)
 		"it orders jobs among all queues, not only among siblings");
 }
 
+/* A queue that no other may preempt has no preemption within it either. */
+static bool _preempts_within(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf)
+{
+	cop_setting_t *inside = _inherited(
+		yarn, leaf, "intra-queue-preemption.disable_preemption");
+	cop_setting_t *any = _inherited(yarn, leaf, "disable_preemption");
+
+	return cop_yarn_flag(yarn, cop_yarn_take(yarn, PREEMPT_WITHIN),
+			     false) &&
+	       !cop_yarn_flag(yarn, inside, false) &&
+	       !cop_yarn_flag(yarn, any, false);
+}
+
+/* At 100, which is the default, the first user may have the whole queue. */
+static void _write_user_share(cop_yarn_t *yarn, const cop_yarn_queue_t *leaf)
+{
+	const char *key = "minimum-user-limit-percent";
+	cop_setting_t *for_all = cop_yarn_take(yarn, "%s", key);
+	cop_setting_t *own = leaf->creator ?
+				     cop_yarn_leaf_key(yarn, leaf, key) :
+				     cop_yarn_key(yarn, leaf, key);
+	cop_setting_t *setting = own ? own : for_all;
+	bool reclaims = _preempts_within(yarn, leaf);
+	double percent = cop_yarn_number(yarn, setting, 100);
+
+	if (percent < 0 || percent > 100)
+		cop_import_bad(yarn->import, setting,
+			       "expected a percent from 0 to 100");
+	if (percent >= 100)
+		return;
+	cop_import_name(yarn->import, "UserShare",
+			reclaims ? "RECLAIM" : "ORDER");
+	yarn->reclaims_within |= reclaims;
+	cop_import_rough(
+		yarn->import, setting,
+		"in %s the user who holds least goes first; parts are equal however many users there are, and are no limit",
+		leaf->name);
+}
+
+extern void cop_yarn_note_preemption_within(cop_yarn_t *yarn)
+{
+	cop_setting_t *setting = cop_yarn_take(yarn, PREEMPT_WITHIN);
+
+	if (cop_yarn_flag(yarn, setting, false))
+		cop_import_note(
+			yarn->import, yarn->reclaims_within, setting,
+			"%s; to preempt by priority, give a queue PreemptWithin=YES and children of different Priority",
+			yarn->reclaims_within ?
+				"it evens out users, but ignores a job's priority" :
+				"no queue that it covers has a minimum-user-limit-percent below 100");
+}
+
 static void _write_default_label(cop_yarn_t *yarn,
 				 const cop_yarn_queue_t *queue)
 {
@@ -278,6 +333,7 @@ static void _write_line(cop_yarn_t *yarn, const cop_yarn_queue_t *queue)
 	_write_preemption(yarn, queue);
 	_write_default_label(yarn, queue);
 	if (!queue->children.count) {
+		_write_user_share(yarn, queue);
 		_write_lifetimes(yarn, queue);
 		_write_access(yarn, queue);
 	}
