@@ -14,6 +14,7 @@ src_coppice_coppice_SOURCES = \
 	src/coppice/check/query.c \
 	src/coppice/check/query.h \
 	src/coppice/check/suspended.c \
+	src/coppice/check/teams.c \
 	src/coppice/check/warnings.c \
 	src/coppice/check/warnings.h \
 	src/coppice/command.c \

@@ -53,6 +53,9 @@ static void _find_uses(const cop_policy_t *policy, cop_vec_t *uses)
 {
 	COP_EACH (cop_match_t, match, &policy->matches)
 		_add_uses(uses, match->origin, match->keys, COP_MATCH_KEYS);
+	COP_EACH (cop_class_conf_t, line, &policy->classes)
+		_add_uses(uses, line->match.origin, line->match.keys,
+			  COP_MATCH_KEYS);
 	COP_EACH (cop_queue_conf_t, queue, &policy->queues) {
 		_add_uses(uses, queue->origin, queue->allow, COP_ENTITIES);
 		_add_uses(uses, queue->origin, queue->deny, COP_ENTITIES);

@@ -183,6 +183,9 @@ extern int cop_query_names(const cop_policy_t *policy, cop_vec_t *warnings)
 	_check_pools(&check);
 	COP_EACH (cop_queue_conf_t, queue, &policy->queues)
 		_check_queue(&check, queue);
+	COP_EACH (cop_class_conf_t, line, &policy->classes)
+		_check_lists(&check, line->match.origin, line->match.keys,
+			     COP_MATCH_KEYS);
 	COP_EACH (cop_limit_t, limit, &policy->limits) {
 		_check_name(&check, limit->origin, limit->entity, limit->name);
 		_check_name(&check, limit->origin, COP_PARTITION,

@@ -72,19 +72,21 @@ static bool _key_covers(const cop_names_t *wide, const cop_names_t *narrow)
 	return true;
 }
 
+extern bool cop_match_covers(const cop_match_t *wide, const cop_match_t *narrow)
+{
+	for (int key = 0; key < COP_MATCH_KEYS; key++)
+		if (!_key_covers(&wide->keys[key], &narrow->keys[key]))
+			return false;
+	return true;
+}
+
 /* RET the first match in catch_alls that covers all jobs of match, or NULL */
 static const cop_match_t *_find_cover(const cop_vec_t *catch_alls,
 				      const cop_match_t *match)
 {
-	COP_EACH (cop_match_t, wide, catch_alls) {
-		int key = 0;
-
-		while (key < COP_MATCH_KEYS &&
-		       _key_covers(&wide->keys[key], &match->keys[key]))
-			key++;
-		if (key == COP_MATCH_KEYS)
+	COP_EACH (cop_match_t, wide, catch_alls)
+		if (cop_match_covers(wide, match))
 			return wide;
-	}
 	return NULL;
 }
 
@@ -249,4 +251,5 @@ extern void cop_warn_about_policy(const cop_policy_t *policy,
 		_check_share_windows(queue, warnings);
 	}
 	free(reach);
+	cop_warn_about_teams(policy, warnings);
 }

@@ -14,6 +14,14 @@ extern void cop_warn(cop_vec_t *warnings, cop_origin_t origin,
 extern void cop_warn_unknown(cop_vec_t *warnings, cop_origin_t origin,
 			     const char *noun, const cop_guess_t *guess);
 
+/* RET whether the keys of wide match every job that those of narrow do */
+extern bool cop_match_covers(const cop_match_t *wide,
+			     const cop_match_t *narrow);
+
+/* teams.c: a part of cop_warn_about_policy() */
+extern void cop_warn_about_teams(const cop_policy_t *policy,
+				 cop_vec_t *warnings);
+
 /* Adds the warnings that need no cluster. */
 extern void cop_warn_about_policy(const cop_policy_t *policy,
 				  cop_vec_t *warnings);
