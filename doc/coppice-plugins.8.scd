@@ -250,8 +250,9 @@ file; it is replaced every 30 seconds, and as slurmctld stops. A file that is
 damaged, or of a later release, is logged and renamed to end in _.damaged_. All
 have these lines, whose words are parted by one blank:
 
-*coppice-totals 1*
-	The first line, with the version of the format.
+*coppice-totals 2*
+	The first line, with the version of the format. Version 1 has no *i*_R_ or
+	*p*_G_, and is still read.
 
 *period* _START END_
 	The time that the file covers, in seconds since 1970. Where _current_ has
@@ -272,7 +273,7 @@ have these lines, whose words are parted by one blank:
 *counters* _POOL QUEUE NUMBER_...
 	Victims; those only reported; claims served; claims abandoned; seconds
 	that the served waited; and work lost, in seconds of the pool, of a CPU
-	and of a GPU.
+	and of a GPU. Then *p*_G_*=*_COUNT_ for the runs that were preempted.
 
 *requeued* _JOB TIME_
 	When a job that has been requeued was first submitted.
@@ -282,18 +283,22 @@ have these lines, whose words are parted by one blank:
 	lower-case hexadecimal digits.
 
 In a key, _R_ is a resource's number. _S_ is a size of job, from 0 to 4: part of a
-node, one node, and up to 4, up to 16 or more nodes.
+node, one node, and up to 4, up to 16 or more nodes. _G_ is the grounds, from 0 to 9: other,
+guarantee, own-nodes, express, balance, soft-limit, idle, own-borrowing, user-share
+and priority.
 
 [[ *Key*
 :[ *Value*
 |  *g*_R_, *u*_R_, *b*_R_, *l*_R_, *x*_R_, *c*_R_
 :  Guaranteed, used, borrowed, lent, lost and capacity, in resource seconds
+|  *i*_R_
+:  The part of *u*_R_ that idle jobs held
 |  *f*_S_*:*_SECONDS_
 :  Jobs that finished with that delay, or up to a sixteenth more
 |  *d*_S_
 :  The sum of their delays
-|  *j*, *p*
-:  Jobs submitted, and runs that were preempted
+|  *j*, *p*_G_
+:  Jobs submitted, and runs that were preempted; *p* alone is *p0*
 |  *n*, *w*, *m*
 :  Claims served, the sum of their waits, and the longest
 

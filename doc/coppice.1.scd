@@ -40,7 +40,7 @@ GUARANTEE, CEILING
 	What *Capacity* and *MaxCapacity* come to in the pool as it now is.
 
 USED
-	What running jobs hold, apart from *OwnNodes*. Use of those, by owners
+	What running jobs hold, apart from idle jobs and *OwnNodes*. Use of those nodes, by owners
 	and by guests, is shown below the table. An owner's figures there are
 	of all pools together.
 
@@ -59,6 +59,10 @@ USE
 NOTE
 	*protected*, *express*, *route*, or a *State* other than UP.
 
+Below the table, a queue that has borrowed or idle jobs gets a line with its use by
+standing. That goes by whole jobs, so it may call more borrowed than BORROWED does. A
+queue with *UserShare* gets a line with an equal part, and with each user's use.
+
 Waiting jobs have the reason that *squeue* gives for a queue's rule; or
 *Resources* if they only lack room; or *NotReady* if they are held, dependent or
 just requeued, or need what is down or reserved. One that waits in several pools is counted in the first.
@@ -70,14 +74,14 @@ just requeued, or need what is down or reserved. One that waits in several pools
 	Only the pool of that partition, or of that name.
 
 *-u*, *--user* _USER_
-	Only the queues where that user has jobs, and the user's limits and
-	claims. The queues' figures are still those of all their users.
+	Only the queues where that user has jobs, and the user's limits, claims
+	and running jobs, by standing. The queues' figures are still those of all their users.
 
 *-r*, *--resource* _RESOURCE_
 	Only the tables of that resource.
 
 *-a*, *--all*
-	Every resource, limit and claim. By default *mem* shows only where it is
+	Every resource, limit, claim and user, and 200 running jobs. By default *mem* shows only where it is
 	scarcer than *cpu*, and only the 15 fullest limits and the first 15 claims.
 
 *--json*
@@ -86,15 +90,17 @@ just requeued, or need what is down or reserved. One that waits in several pools
 # WHY
 
 Shows the job's queue and the rule that chooses it. For each of its partitions:
-its size, where it stands in the order, the rule that stops it with the numbers
-and the line, and what would let it start. For a job that runs: whether it may
-be preempted. For one that was preempted: when, for whom and why.
+its size, its class and what gives it, its user's part, where it stands in the order,
+the rule that stops it with the numbers and the line, and what would let it start. For a
+job that runs: its standing, whether it may be preempted, and what it can lose. For one
+that was preempted: when, for whom and why.
 
-A job that a rule stops gets an estimated start. This supposes that each job runs
+A job that a rule or its class stops gets an estimated start. This supposes that each job runs
 to its time limit, and that those which wait ahead of it for the same rule go
-first. It is for an array's next task, and for all components of a heterogeneous
+first, under today's guarantees and ceilings. It is for an array's next task, and for all components of a heterogeneous
 job. The job may start sooner, as jobs end early; or later, for lack of nodes.
-Behind more than 1,000 jobs only the earliest time is told. No start is in sight
+Behind more than 1,000 jobs only the earliest time is told. So it is for an idle job:
+the time at which all other jobs of its pool leave enough over. No start is in sight
 behind a job with no time limit. A job that Slurm holds back gets no estimate.
 
 _JOB_ is 1234, 1234\_7 for a task of an array, or 1234+1 for a component of a
@@ -132,7 +138,8 @@ Prints the status in Prometheus's text form. Each metric has a HELP line.
 # CHECK
 
 Reports every mistake in the file as _FILE_:_LINE_: _message_, and warns of what
-is allowed but unlikely to be meant. Where slurmctld answers, it also compares
+is allowed but unlikely to be meant, such as a *Class* line that never applies, or
+*UserShare*, *PreemptWithin* or *MaxPreemptions* where it does nothing. Where slurmctld answers, it also compares
 the file with the cluster, unless *--offline* is given. It then warns of:
 
 - users, groups, partitions, nodes, features and resources that do not exist;
@@ -151,14 +158,15 @@ the file with the cluster, unless *--offline* is given. It then warns of:
 # PLAN
 
 Divides the pools of a saved *status --json* by the file, and shows a figure
-that changes as _OLD_->_NEW_. TARGET is the queue's fair part at that demand.
+that changes as _OLD_->_NEW_. It names each queue whose protection, *State*,
+*UserShare*, *PreemptWithin* or *MaxPreemptions* changes. TARGET is the queue's fair part at that demand.
 RECLAIM is what one round would take, before it is turned into whole jobs.
 _STATUS.json_ may be *-* for standard input. *-f* is as for *check*, and *-r*
 and *-a* are as for *status*.
 
 It needs only each pool's *name* and *total*, and the leaves' *name*, *used* and
 *pending*. A queue that is left out is idle. It sees amounts, not jobs or nodes,
-so it does not sort jobs into new queues, apply limits, or size pools anew for
+so it does not sort jobs into new queues or classes, apply limits, or size pools anew for
 *PoolName* and *OwnNodes*. The use of a queue that the file lacks stays where it
 is, with a warning. The input may have 64 MiB and 4 million values, of which an
 object or array counts four more. Queues times pools may come to 200,000.
@@ -228,19 +236,22 @@ pool to a number; *mem* is in MB. Later releases may add fields to format 1.
 A pool also has *used* and *pending*, and *unqueued* if jobs that no queue takes
 run there. A queue also has *borrowed*, *guest_used* (of other queues'
 *OwnNodes*), *parent*, *leaf*, *automatic*, *route*, *protected*, *express*,
-*state* and *line*; an owner of nodes has *own_total* and *own_used*.
+*state*, *user_share*, *preempt_within*, *max_preemptions* and *line*; an owner of nodes has *own_total* and *own_used*.
 
 *status* adds each pool's *used_outside*: the part of *used* on nodes that *total*
-leaves out. It adds each queue's *jobs* and *history*, and at the top *limits*,
-*claims* (the first 200), *preemption*, *partial*, *time*, *plugin_seconds*,
+leaves out; and *idle_used*, which is no part of *used*. It adds each queue's *jobs*,
+*history* and use by *standing*, and under *UserShare* its *user_part* and *users*. At the
+top are *limits*, *claims* and *running* jobs (200 of each), *more_running*, *preemption*, *partial*, *time*, *plugin_seconds*,
 *longest_lock_hold* in seconds, *totals_unsaved*, *planner* (with *enabled*,
 *answers*, *fallbacks*, *compared* and *differences*), and
 *policy*, whose *source* is *file*, *saved* or *none*. With none, *mode* is *Off*.
 
 *why* prints *jobs*, each with *job*, *id*, *user*, *state* and, where they
-apply, *reason*, *queue*, *chosen_by*, *claim*, *preempted* and *partitions*. A
-partition has *size*, its queue's *guaranteed*, *used*, *guest_used* and
-*own_used*, *standing*, *remedy* and *stopped_by*, which in
+apply, *reason*, *queue*, *chosen_by*, *class*, *standing* (of a job that
+runs), *checkpoint* in seconds, *preemptions*, *max_preemptions*, *claim*, *preempted* and
+*partitions*. A partition has *size*; its queue's *guaranteed*, *used*, *guest_used*,
+*idle_used* and *own_used*; *user_share*; *class* and *class_by*; the standing that a
+waiting job *would_be* given; *standing*, which here is a sentence; *remedy*; and *stopped_by*, which in
 *Mode=Report* is *would_stop*; there *never* says that the job is too large even
 alone. A waiting job has *constraints*, the options that keep it off some nodes.
 A partition may have an *estimate*; if all do, the job has the best of them. Its
@@ -258,7 +269,8 @@ are seconds, and amounts are resource hours.
     "guaranteed": {}, "borrowed": {}, "lent": {}, "lost": {}}]}]}
 ```
 
-A run and a queue each have *jobs*, *finished*, both delays, *preemptions*, *claims*,
+A run and a queue each have *jobs*, *finished*, both delays, *preemptions*, their
+number by *grounds*, the *idle* part of *used*, *claims*,
 *mean_claim_wait*, *longest_claim_wait*, and *delay_counts* between the run's
 *delay_edges*. A run also has *start*, *end*, *capacity*, and delays by *sizes* of job;
 with *--html*, it and its queues have *series*. What really happened has the policy
@@ -279,7 +291,7 @@ jobs *cut_short* by a queue's time limit, and the *worst* jobs against the first
 	*why* knows only the jobs that *squeue* shows. *status* is as for *usage*.
 
 *usage*
-	*status*, *report* and *metrics* show use, limits, claims and auto-created leaves only
+	*status*, *report* and *metrics* show use, limits, claims, users, jobs and auto-created leaves only
 	where the user's own jobs take part, and *partial* is true.
 
 *partitions*, *nodes*

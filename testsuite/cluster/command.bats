@@ -171,7 +171,7 @@ on_terminal() {
 @test "metrics pass promtool, and are those of the manual, alerts and dashboard" {
 	cluster_start --nodes 2 --gpus 1 --coppice "$POLICY
 		QueueName=own OwnNodes=n2 Users=dave
-		QueueName=physics.x MaxCapacity=50%" \
+		QueueName=physics.x MaxCapacity=50% UserShare=ORDER" \
 		--conf 'PartitionName=a\\b Nodes=ALL Default=YES'
 	cd "$CLUSTER_SCRATCH"
 	coppice metrics -o coppice.prom

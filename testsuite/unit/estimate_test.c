@@ -219,6 +219,70 @@ START_TEST(the_job_has_the_best_of_its_partitions)
 }
 END_TEST
 
+START_TEST(only_guaranteed_jobs_free_the_guarantee)
+{
+	cop_sim_job_t *job;
+
+	open_cluster("QueueName=a Users=* Capacity=25%\n", 8, 1);
+	PUT(0, .time_limit = 2 * HOUR);
+	PUT(1, .time_limit = 3 * HOUR);
+	PUT(2, .time_limit = HOUR);
+	PUT(3, .time_limit = HOUR, .comment = "class=idle");
+	SUBMIT(.nodes = 8, .time_limit = HOUR);
+	job = SUBMIT(.time_limit = 5 * HOUR, .comment = "class=guaranteed");
+	ck_assert_int_eq(_start(job), 2 * HOUR);
+	assert_says(_why(job, "/partitions/0/remedy"), "class=normal");
+	ck_assert_int_eq(_start(SUBMIT(.comment = "class=guaranteed")),
+			 3 * HOUR);
+}
+END_TEST
+
+START_TEST(idle_jobs_free_a_ceiling_but_not_borrow_max_time)
+{
+	open_cluster("QueueName=a Capacity=25% BorrowMaxTime=60\n"
+		     "QueueName=b Capacity=25% MaxCapacity=25%\n",
+		     8, 1);
+	sim->no_claims = true;
+	for (int i = 0; i < 2; i++) {
+		const char *queue = i ? "b" : "a";
+
+		PUT(3 * i, .queue = queue, .time_limit = 2 * HOUR);
+		PUT(3 * i + 1, .queue = queue, .time_limit = HOUR,
+		    .comment = "class=idle");
+	}
+	ck_assert_int_eq(_start(SUBMIT(.queue = "a", .nodes = 2)), 2 * HOUR);
+	ck_assert_int_eq(_start(SUBMIT(.queue = "b")), HOUR);
+}
+END_TEST
+
+START_TEST(an_idle_job_waits_behind_later_jobs)
+{
+	cop_sim_job_t *job;
+
+	open_cluster(ONE_QUEUE, 2, 1);
+	PUT(0, .time_limit = HOUR);
+	job = SUBMIT(.comment = "class=idle");
+	ck_assert_str_eq(_why(job, "/estimate"), "");
+	PUT(1, .time_limit = 4 * HOUR);
+	SUBMIT(.tasks = 2, .time_limit = HOUR);
+	ck_assert_str_eq(_why(job, "/estimate/outlook"), "later");
+	assert_says(_why(job, "/estimate/text"), "T03:00:00 or later");
+	SUBMIT(.tasks = 2);
+	ck_assert_str_eq(_why(job, "/estimate/outlook"), "endless");
+}
+END_TEST
+
+START_TEST(a_teammate_does_not_wait_out_a_sweep)
+{
+	open_cluster("QueueName=a Users=* MaxCapacity=25% UserShare=ORDER\n", 8,
+		     1);
+	PUT(0, .time_limit = HOUR);
+	PUT(1, .time_limit = 2 * HOUR);
+	SUBMIT(.tasks = 100, .time_limit = HOUR);
+	ck_assert_int_eq(_start(SUBMIT(.user = "bob")), HOUR);
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -234,6 +298,10 @@ extern Suite *unit_suite(void)
 		room_that_comes_outside_a_window_waits_for_it,
 		an_owner_waits_for_its_own_nodes,
 		the_job_has_the_best_of_its_partitions,
+		only_guaranteed_jobs_free_the_guarantee,
+		idle_jobs_free_a_ceiling_but_not_borrow_max_time,
+		an_idle_job_waits_behind_later_jobs,
+		a_teammate_does_not_wait_out_a_sweep,
 	};
 
 	return sim_suite("estimate", tests, COP_COUNT(tests));

@@ -138,7 +138,7 @@ START_TEST(claims_and_lost_work_are_counted)
 	PUT(0, .queue = "b", .cpus = 4);
 	_pass(1);
 	victim = PUT(1, .queue = "b", .cpus = 4);
-	cop_meter_note_preemption(meter, victim->record, 900);
+	cop_meter_note_preemption(meter, victim->record, 900, "user-share");
 	job = SUBMIT(.queue = "a", .cpus = 4);
 	cop_meter_note_job(meter, job->record);
 	cop_meter_note_job(meter, SUBMIT(.queue = "b", .tasks = 3)->record);
@@ -147,10 +147,27 @@ START_TEST(claims_and_lost_work_are_counted)
 	SUM_UP(.queue = NULL);
 	EXPECT("/jobs", 4);
 	EXPECT("/preemptions", 1);
+	EXPECT("/grounds/user-share", 1);
 	EXPECT("/lost/cpu", 1);
 	EXPECT("/queues/0/claims", 1);
 	EXPECT("/longest_claim_wait", share_of("a", "main")->history.waited);
 	assert_near(share_of("b", "main")->history.cpu_lost, COP_HOUR);
+	_close();
+}
+END_TEST
+
+START_TEST(an_idle_job_uses_hours_and_borrows_nothing)
+{
+	_open(TWO, 2);
+	PUT(0, .queue = "b", .cpus = 4);
+	PUT(1, .queue = "b", .cpus = 4, .comment = "class=idle");
+	_pass(COP_HOUR);
+	SUM_UP(.queue = NULL);
+	EXPECT("/used/cpu", 8);
+	EXPECT("/idle/cpu", 4);
+	EXPECT_CPU("b", "idle", 4);
+	EXPECT_CPU("b", "borrowed", 0);
+	EXPECT_CPU("a", "lent", 0);
 	_close();
 }
 END_TEST
@@ -319,6 +336,7 @@ extern Suite *unit_suite(void)
 		what_nobody_is_guaranteed_is_borrowed_first,
 		own_nodes_guests_and_reservations_are_used_not_borrowed,
 		claims_and_lost_work_are_counted,
+		an_idle_job_uses_hours_and_borrows_nothing,
 		delays_go_by_size_and_edge,
 		a_fine_bin_is_near_its_delays_and_within_one_coarse_bin,
 		a_scope_picks_hours_and_queues,

@@ -14,7 +14,7 @@
 
 static const char conf[] =
 	"QueueName=a Users=alice Capacity=50%\n"
-	"QueueName=b Users=bob Capacity=25% MaxCapacity=75%\n"
+	"QueueName=b Users=bob Capacity=25% MaxCapacity=75% UserShare=ORDER\n"
 	"QueueName=off Users=dave State=DOWN DisablePreemption=YES\n"
 	"QueueName=u Users=* Capacity=25% AutoCreate=User LeafCapacity=50%\n"
 	"Limit=Running User=* Max=jobs=3\n"
@@ -169,6 +169,9 @@ START_TEST(status_has_shares_jobs_limits_and_claims)
 	EXPECT("/pools/0/queues/0/jobs/waiting/QueueReclaiming", "1");
 	EXPECT("/pools/0/queues/0/jobs/waiting/NotReady", "1");
 	EXPECT("/pools/0/queues/1/borrowed/cpu", "8");
+	EXPECT("/pools/0/queues/1/standing/guaranteed/cpu", "4");
+	EXPECT("/pools/0/queues/1/jobs/standing/borrowed", "2");
+	EXPECT("/running/1/standing", "borrowed");
 	EXPECT("/pools/0/queues/1/max/cpu", "12");
 	EXPECT("/pools/0/queues/1/jobs/waiting/QueueUserLimit", "1");
 	EXPECT("/pools/0/queues/2/protected", "true");
@@ -232,6 +235,20 @@ START_TEST(a_private_view_names_nobody_else)
 }
 END_TEST
 
+START_TEST(a_private_view_has_only_its_own_part_of_a_team)
+{
+	_add_job(9, "erin", "b", 1, -1);
+	cop_order_refresh(order, NULL, NULL);
+	ck_assert(_status(NULL, (cop_filter_t){ 0 }));
+	EXPECT("/pools/0/queues/1/user_part/cpu", "6");
+	EXPECT("/pools/0/queues/1/users/0/used/cpu", "12");
+	EXPECT("/pools/0/queues/1/users/1/waits", "true");
+	ck_assert(_status("erin", (cop_filter_t){ 0 }));
+	EXPECT("/pools/0/queues/1/users/0/name", "erin");
+	EXPECT_NO_WORD("bob");
+}
+END_TEST
+
 START_TEST(filters_do_not_widen_a_private_view)
 {
 	ck_assert(_status("bob", (cop_filter_t){ .user = "alice" }));
@@ -278,6 +295,10 @@ START_TEST(why_tells_of_claims_and_of_borrowing)
 	_why(6, false);
 	EXPECT_PART("/partitions/0/remedy", "preempts none");
 	_why(1, true);
+	EXPECT("/standing", "guaranteed");
+	EXPECT_PART("/partitions/0/standing", "only if no borrowed jobs");
+	_why(2, true);
+	EXPECT("/standing", "borrowed");
 	EXPECT_PART("/partitions/0/standing", "above its guarantee");
 	_why(8, true);
 	EXPECT_PART("/partitions/0/remedy", "Slurm's reason");
@@ -315,6 +336,7 @@ extern Suite *unit_suite(void)
 	tcase_add_test(tests, a_parent_has_the_history_of_its_leaves);
 	tcase_add_test(tests, filters_narrow_queues_limits_and_claims);
 	tcase_add_test(tests, a_private_view_names_nobody_else);
+	tcase_add_test(tests, a_private_view_has_only_its_own_part_of_a_team);
 	tcase_add_test(tests, filters_do_not_widen_a_private_view);
 	tcase_add_test(tests, names_stay_text);
 	tcase_add_test(tests, why_gives_the_rule_the_numbers_and_the_remedy);

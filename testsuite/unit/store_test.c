@@ -112,10 +112,11 @@ static char *_read(const char *path)
 	return text;
 }
 
-static char *_read_sample(void)
+static char *_read_sample(int version)
 {
-	char *path = cop_format("%s/testsuite/formats/coppice_totals.1",
-				getenv("srcdir") ? getenv("srcdir") : ".");
+	char *path =
+		cop_format("%s/testsuite/formats/coppice_totals.%d",
+			   getenv("srcdir") ? getenv("srcdir") : ".", version);
 	char *text = _read(path);
 
 	free(path);
@@ -143,7 +144,7 @@ static bool _parses_with_checksum(const char *body)
 
 START_TEST(the_sample_is_read_and_written_as_it_was)
 {
-	char *sample = _read_sample(), *text = cop_strdup(sample);
+	char *sample = _read_sample(2), *text = cop_strdup(sample);
 	cop_tally_t *tally = cop_tally_parse(text, strlen(text), &complaint);
 	const cop_counters_t *counters;
 
@@ -152,6 +153,7 @@ START_TEST(the_sample_is_read_and_written_as_it_was)
 	ck_assert_str_eq(counters->queue, "users.ann%20lee");
 	ck_assert_uint_eq(counters->counts.preempted, 3);
 	assert_near(counters->counts.gpu_lost, 1800);
+	ck_assert_uint_eq(counters->counts.ended[6], 2);
 	free(text);
 	text = cop_tally_format(tally);
 	ck_assert_str_eq(text, sample);
@@ -161,9 +163,26 @@ START_TEST(the_sample_is_read_and_written_as_it_was)
 }
 END_TEST
 
+START_TEST(version_1_is_read_with_nothing_lost)
+{
+	char *sample = _read_sample(1), *text = cop_strdup(sample);
+	cop_tally_t *tally = cop_tally_parse(text, strlen(text), &complaint);
+	size_t head = strlen(COP_TALLY_HEADER);
+
+	ck_assert_msg(tally, "%s", complaint.text);
+	free(text);
+	text = cop_tally_format(tally);
+	*strstr(text, "\nend ") = *strstr(sample, "\nend ") = '\0';
+	ck_assert_str_eq(text + head, sample + head);
+	cop_tally_destroy(tally);
+	free(text);
+	free(sample);
+}
+END_TEST
+
 START_TEST(any_changed_byte_or_cut_is_noticed)
 {
-	char *sample = _read_sample();
+	char *sample = _read_sample(2);
 	size_t size = strlen(sample);
 
 	for (size_t i = 0; i < size; i++) {
@@ -189,7 +208,9 @@ START_TEST(a_checksum_does_not_excuse_a_wrong_line)
 		HEAD "row p q r\nhours 1 1 z=1\n",
 		HEAD "row p q\n",
 		HEAD "resources cpu\n",
-		"coppice-totals 2\n",
+		HEAD "row p q r\nhours 1 1 p10=1\n",
+		HEAD "counters p q 0 0 0 0 0 0 0 0 p10=1\n",
+		"coppice-totals 3\n",
 	};
 
 	ck_assert(_parses_with_checksum(HEAD "row p q r\nhours 1 1 u1=1\n"));
@@ -362,6 +383,7 @@ extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
 		the_sample_is_read_and_written_as_it_was,
+		version_1_is_read_with_nothing_lost,
 		any_changed_byte_or_cut_is_noticed,
 		a_checksum_does_not_excuse_a_wrong_line,
 		hours_that_are_over_go_to_their_days,

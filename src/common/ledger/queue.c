@@ -188,6 +188,8 @@ extern void cop_reclaim_counts_add(cop_reclaim_counts_t *sum,
 	sum->work_lost += counts->work_lost;
 	sum->cpu_lost += counts->cpu_lost;
 	sum->gpu_lost += counts->gpu_lost;
+	for (int i = 0; i < COP_COUNTED_GROUNDS; i++)
+		sum->ended[i] += counts->ended[i];
 	sum->served += counts->served;
 	sum->abandoned += counts->abandoned;
 	sum->waited += counts->waited;

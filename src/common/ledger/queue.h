@@ -44,11 +44,14 @@ typedef struct {
 	cop_top_t top, leaf_top; /* the second, of each auto-created leaf */
 } cop_tres_share_t;
 
+#define COP_COUNTED_GROUNDS 10 /* see totals/grounds.h */
+
 /* reclaim/: what has happened to a leaf's jobs so far */
 typedef struct {
 	uint64_t preempted, reported; /* victims, real and only reported */
 	double work_lost; /* in seconds of the whole pool */
 	double cpu_lost, gpu_lost; /* totals/: in seconds of one CPU or GPU */
+	uint64_t ended[COP_COUNTED_GROUNDS]; /* totals/: runs, by grounds */
 	uint64_t served, abandoned; /* claims */
 	double waited; /* by the served claims, in seconds */
 } cop_reclaim_counts_t;

@@ -96,7 +96,7 @@ static void _list_holders(future_t *future)
 	const cop_ledger_t *ledger = future->ledger;
 
 	COP_EACH (const cop_job_t, job, &ledger->running) {
-		if (!cop_headroom_counts(&future->headroom, job->parts))
+		if (!cop_headroom_counts_started(&future->headroom, job))
 			continue;
 		if (job->state == COP_SUSPENDED)
 			future->endless = true;
@@ -106,21 +106,36 @@ static void _list_holders(future_t *future)
 						  .job_part = job->parts });
 	}
 	COP_EACH (const cop_claim_t, claim, &ledger->claims)
-		if (cop_headroom_counts(&future->headroom, claim->job_part))
+		if (cop_headroom_counts_waiting(&future->headroom,
+						claim->job_part))
 			_push_tasks(future, claim->job_part,
 				    COP_MAX(claim->free_by, ledger->now), 1);
 }
 
-static double _ready_tasks(const cop_job_t *job)
+static bool _is_idle(const cop_job_part_t *job_part)
 {
-	return (double) COP_MIN(job->ready, job->tasks) - cop_job_claims(job);
+	return job_part->job_class == COP_CLASS_IDLE;
+}
+
+/* Under UserShare, a teammate's array has only its turn before this job. */
+static double _ready_tasks(const future_t *future, const cop_job_t *job)
+{
+	const cop_queue_assoc_t *own = future->job_part->assoc;
+	const cop_queue_assoc_t *assoc = job->parts->assoc;
+	double tasks =
+		(double) COP_MIN(job->ready, job->tasks) - cop_job_claims(job);
+
+	if (assoc->share == own->share && assoc->member != own->member &&
+	    !_is_idle(future->job_part))
+		return fmin(tasks, 1);
+	return tasks;
 }
 
 static bool _may_go_before(const future_t *future, const cop_job_t *other)
 {
-	if (!other->id || other->reserved || _ready_tasks(other) < 1 ||
+	if (!other->id || other->reserved || _ready_tasks(future, other) < 1 ||
 	    other->parts->stuck || other->parts->unreachable ||
-	    !cop_headroom_counts(&future->headroom, other->parts))
+	    !cop_headroom_counts_waiting(&future->headroom, other->parts))
 		return false;
 	COP_EACH_HET_COMP (comp, other)
 		if (comp == future->job || !comp->ready)
@@ -134,7 +149,7 @@ static bool _waits_for_the_same(const future_t *future, cop_job_t *other)
 	cop_verdict_t verdict;
 
 	if (cop_limits_check_job(future->ledger, other, &verdict))
-		return false;
+		return _is_idle(future->job_part);
 	if (verdict.cause == COP_CAUSE_CLOSED)
 		return other->parts->assoc->queue ==
 		       future->job_part->assoc->queue;
@@ -142,14 +157,18 @@ static bool _waits_for_the_same(const future_t *future, cop_job_t *other)
 	       !cop_above(verdict.need, verdict.max);
 }
 
+/* Idle jobs go behind all others, whatever their place in line. */
 static void _list_ahead(future_t *future)
 {
+	bool is_idle = _is_idle(future->job_part), passed = false;
 	size_t checked = 0;
 
 	COP_EACH (cop_job_t, other, &future->ledger->waiting) {
-		if (other == future->job)
+		passed |= other == future->job;
+		if (passed && !is_idle)
 			break;
-		if (!_may_go_before(future, other))
+		if (!_may_go_before(future, other) ||
+		    (_is_idle(other->parts) && (passed || !is_idle)))
 			continue;
 		if (checked++ == MAX_AHEAD) {
 			future->more_ahead = future->ahead.count;
@@ -202,7 +221,7 @@ static void _start_those_ahead(future_t *future)
 {
 	while (future->next < future->ahead.count) {
 		const cop_job_t *job = future->ahead.items[future->next];
-		double left = _ready_tasks(job) - future->next_started;
+		double left = _ready_tasks(future, job) - future->next_started;
 		double tasks =
 			cop_headroom_fit(&future->headroom, job->parts, left);
 
@@ -243,6 +262,8 @@ static cop_outlook_t _play(future_t *future)
 	} while (_await_windows(future));
 	if (future->when >= future->horizon)
 		return COP_OUTLOOK_FAR;
+	if (_is_idle(future->job_part))
+		return COP_OUTLOOK_LAST;
 	return future->more_ahead ? COP_OUTLOOK_LATER : COP_OUTLOOK_START;
 }
 
@@ -285,9 +306,10 @@ extern cop_estimate_t cop_limits_estimate(cop_ledger_t *ledger, cop_job_t *job,
 				 .start = future.horizon };
 	cop_estimate_t pooled, own;
 	cop_verdict_t verdict;
+	bool passes = cop_limits_check_part(ledger, job, job_part, &verdict) ||
+		      verdict.cause == COP_CAUSE_LICENSE;
 
-	if (cop_limits_check_part(ledger, job, job_part, &verdict) ||
-	    verdict.cause == COP_CAUSE_LICENSE)
+	if (passes && !_is_idle(job_part))
 		return _await_windows(&future) ?
 			       (cop_estimate_t){ .start = future.when } :
 			       never;
@@ -295,7 +317,9 @@ extern cop_estimate_t cop_limits_estimate(cop_ledger_t *ledger, cop_job_t *job,
 	    verdict.cause == COP_CAUSE_JOB_SIZE)
 		return never;
 	pooled = _estimate(future, &verdict, false);
-	if (!_has_own_nodes(job_part->assoc))
+	if (passes && pooled.start == future.when)
+		pooled.outlook = COP_OUTLOOK_OPEN;
+	if (_is_idle(job_part) || !_has_own_nodes(job_part->assoc))
 		return pooled;
 	own = _estimate(future, &verdict, true);
 	return cop_estimate_is_better(&own, &pooled) ? own : pooled;

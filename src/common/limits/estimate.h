@@ -10,6 +10,7 @@
 typedef enum {
 	COP_OUTLOOK_OPEN, /* no rule stops the job now */
 	COP_OUTLOOK_START,
+	COP_OUTLOOK_LAST, /* not before start: the job is idle */
 	COP_OUTLOOK_LATER, /* not before start: too many jobs are ahead of it */
 	/* With these no start is in sight. */
 	COP_OUTLOOK_ENDLESS, /* a job in its way has no end */
@@ -27,7 +28,8 @@ typedef struct {
  * Supposes that each job lasts until its time limit, that none is preempted,
  * and that no others start but those that wait ahead of this one for one of its
  * rules. It is for the next task of an array, and for all components of a
- * heterogeneous job. Whether nodes are free then is not asked.
+ * heterogeneous job. Whether nodes are free then is not asked, but an idle
+ * job waits until its pool has enough left over by all other jobs.
  * RET an estimate whose start is not before earliest
  */
 extern cop_estimate_t cop_limits_estimate(cop_ledger_t *ledger, cop_job_t *job,

@@ -12,16 +12,15 @@ static void _add_rule(cop_headroom_t *headroom, cop_headroom_rule_t rule)
 	cop_headroom_rule_t *copy;
 
 	COP_EACH (cop_headroom_rule_t, known, &headroom->rules) {
-		if (known->usage == rule.usage &&
-		    known->resource == rule.resource &&
-		    known->max == rule.max) {
+		if (known->kind == rule.kind && known->usage == rule.usage &&
+		    known->resource == rule.resource) {
 			known->need += rule.need;
 			return;
 		}
 	}
 	copy = cop_calloc(1, sizeof(*copy));
 	*copy = rule;
-	copy->used = cop_usage_held(rule.usage, rule.resource, NULL);
+	copy->used += cop_usage_held(rule.usage, rule.resource, NULL);
 	cop_vec_add(&headroom->rules, copy);
 }
 
@@ -41,33 +40,89 @@ static void _add_limits(cop_headroom_t *headroom,
 				  });
 }
 
-static void _add_share(cop_headroom_t *headroom, const cop_share_t *share,
-		       int resource, double need, double max)
+static void _add_ceilings(cop_headroom_t *headroom, const cop_share_t *leaf,
+			  const cop_tres_t *tres)
 {
-	_add_rule(headroom, (cop_headroom_rule_t){ .kind = COP_UNDER_SHARE,
-						   .usage = &share->usage,
-						   .share = share,
-						   .resource = resource,
-						   .need = need,
-						   .max = max });
+	for (const cop_share_t *up = leaf; up; up = up->parent)
+		COP_EACH_BIT (r, up->capped & tres->has)
+			_add_rule(headroom, (cop_headroom_rule_t){
+						    .kind = COP_UNDER_CEILING,
+						    .usage = &up->usage,
+						    .share = up,
+						    .resource = r,
+						    .need = tres->of[r],
+						    .max = up->of[r].ceiling,
+					    });
+}
+
+/* The class guaranteed and BorrowMaxTime both keep a job to the guarantee. */
+static void _add_guarantee(cop_headroom_t *headroom,
+			   const cop_job_part_t *job_part,
+			   const cop_tres_t *tres)
+{
+	const cop_share_t *leaf = job_part->assoc->share;
+	cop_mask_t judged = cop_share_judged(leaf, tres);
+	bool of_class = job_part->job_class == COP_CLASS_GUARANTEED;
+
+	if (!of_class &&
+	    job_part->time_limit <= leaf->queue->conf->borrow_max_time)
+		return;
+	COP_EACH_BIT (r, judged || !of_class ? judged : COP_BIT(COP_CPU))
+		_add_rule(headroom,
+			  (cop_headroom_rule_t){
+				  .kind = of_class ? COP_UNDER_GUARANTEE :
+						     COP_UNDER_BORROW_TIME,
+				  .usage = of_class ? &leaf->assured :
+						      &leaf->usage,
+				  .share = leaf,
+				  .resource = r,
+				  .need = tres->of[r],
+				  .max = of_class ?
+						 leaf->of[r].guaranteed :
+						 cop_borrow_time_bound(leaf, r),
+			  });
+}
+
+static void _add_pool(cop_headroom_t *headroom, const cop_job_part_t *job_part)
+{
+	const cop_ledger_t *ledger = headroom->ledger;
+	const cop_pool_t *pool = job_part->assoc->share->pool;
+	const cop_share_t *root = cop_queue_share(ledger->root, pool);
+
+	COP_EACH_BIT (r, pool->resources & job_part->tres->has &
+				 ~COP_BIT(COP_NODE)) {
+		cop_headroom_rule_t rule = { .kind = COP_UNDER_POOL,
+					     .usage = &root->usage,
+					     .share = root,
+					     .resource = r,
+					     .need = job_part->charge->of[r],
+					     .max = pool->total.of[r] };
+
+		COP_EACH (const cop_queue_t, owner, &ledger->owners) {
+			if (!cop_queue_share(owner, pool)->has_own_nodes)
+				continue;
+			rule.max += owner->own_total->of[r];
+			rule.used += cop_usage_held(&owner->own_use, r, NULL);
+		}
+		/* The pool shrinks by what other pools' jobs hold of it. */
+		if (!cop_above(rule.need, rule.max))
+			_add_rule(headroom, rule);
+	}
 }
 
 static void _add_shares(cop_headroom_t *headroom,
 			const cop_job_part_t *job_part)
 {
-	const cop_share_t *leaf = job_part->assoc->share;
-	int64_t borrow_time = leaf->queue->conf->borrow_max_time;
+	const cop_tres_t *tres = job_part->charge;
 	cop_tres_t rest;
-	const cop_tres_t *tres = cop_pooled_charge(job_part, NULL, &rest);
 
-	if (job_part->time_limit > borrow_time)
-		COP_EACH_BIT (r, cop_share_judged(leaf, tres))
-			_add_share(headroom, leaf, r, tres->of[r],
-				   leaf->of[r].guaranteed);
-	for (const cop_share_t *up = leaf; up; up = up->parent)
-		COP_EACH_BIT (r, up->capped & tres->has)
-			_add_share(headroom, up, r, tres->of[r],
-				   up->of[r].ceiling);
+	if (job_part->job_class == COP_CLASS_IDLE) {
+		_add_pool(headroom, job_part);
+	} else {
+		tres = cop_pooled_charge(job_part, NULL, &rest);
+		_add_guarantee(headroom, job_part, tres);
+	}
+	_add_ceilings(headroom, job_part->assoc->share, tres);
 }
 
 /* Jobs may share a node, so only CPUs and the like run out. */
@@ -112,9 +167,13 @@ static bool _counts(const cop_headroom_rule_t *rule,
 {
 	const cop_queue_assoc_t *assoc = job_part->assoc;
 
+	if (job_part->job_class == COP_CLASS_IDLE &&
+	    rule->kind >= COP_UNDER_BORROW_TIME &&
+	    rule->kind <= COP_UNDER_OWN_NODES)
+		return false;
 	if (rule->kind == COP_UNDER_OWN_NODES)
 		return assoc->queue->owner == rule->share->queue->owner;
-	if (rule->kind == COP_UNDER_SHARE)
+	if (rule->kind != COP_UNDER_LIMIT)
 		return assoc->share->pool == rule->share->pool &&
 		       cop_queue_within(assoc->queue, rule->share->queue);
 	COP_EACH (const cop_limit_usage_t, limit_usage,
@@ -124,14 +183,46 @@ static bool _counts(const cop_headroom_rule_t *rule,
 	return false;
 }
 
+static bool _counts_started(const cop_headroom_rule_t *rule,
+			    const cop_job_t *job)
+{
+	if (rule->kind != COP_UNDER_LIMIT && job->reserved)
+		return false;
+	return (rule->kind != COP_UNDER_GUARANTEE ||
+		job->standing == COP_STANDING_GUARANTEED) &&
+	       _counts(rule, job->parts);
+}
+
+/* RET what one waiting task would add to the rule's use */
+static double _added(const cop_headroom_rule_t *rule,
+		     const cop_job_part_t *job_part)
+{
+	bool as_held = rule->kind == COP_UNDER_LIMIT ||
+		       rule->kind == COP_UNDER_OWN_NODES;
+
+	if (!_counts(rule, job_part) ||
+	    (rule->kind == COP_UNDER_GUARANTEE &&
+	     job_part->job_class != COP_CLASS_GUARANTEED))
+		return 0;
+	return (as_held ? job_part->tres : job_part->charge)
+		->of[rule->resource];
+}
+
 static bool _counts_nodes_of(const cop_headroom_rule_t *rule,
 			     cop_ownership_t ownership)
 {
-	if (rule->kind == COP_UNDER_LIMIT)
+	switch (rule->kind) {
+	case COP_UNDER_LIMIT:
 		return true;
-	if (rule->kind == COP_UNDER_OWN_NODES)
+	case COP_UNDER_GUARANTEE:
+		return ownership == COP_SHARED;
+	case COP_UNDER_OWN_NODES:
 		return ownership == COP_OWN;
-	return ownership != COP_OWN && ownership != COP_RESERVED;
+	case COP_UNDER_POOL:
+		return ownership != COP_RESERVED;
+	default:
+		return ownership != COP_OWN && ownership != COP_RESERVED;
+	}
 }
 
 static bool _is_last_on_node(const cop_headroom_rule_t *rule,
@@ -142,7 +233,7 @@ static bool _is_last_on_node(const cop_headroom_rule_t *rule,
 
 		if ((other->end > job->end ||
 		     (other->end == job->end && other->id > job->id)) &&
-		    _counts(rule, other->parts))
+		    _counts_started(rule, other))
 			return false;
 	}
 	return true;
@@ -179,17 +270,6 @@ static double _freed(const cop_ledger_t *ledger,
 		    _counts_nodes_of(rule, ownership))
 			amount += job->alloc->on[ownership]->of[rule->resource];
 	return amount;
-}
-
-/* RET what one task of a waiting job takes under the rule */
-static double _task_takes(const cop_headroom_rule_t *rule,
-			  const cop_job_part_t *job_part)
-{
-	bool of_shares = rule->kind != COP_UNDER_LIMIT &&
-			 rule->kind != COP_UNDER_OWN_NODES;
-
-	return (of_shares ? job_part->charge : job_part->tres)
-		->of[rule->resource];
 }
 
 extern void cop_headroom_init(cop_headroom_t *headroom,
@@ -245,11 +325,20 @@ extern bool cop_headroom_has_usage(const cop_headroom_t *headroom,
 	return false;
 }
 
-extern bool cop_headroom_counts(const cop_headroom_t *headroom,
-				const cop_job_part_t *job_part)
+extern bool cop_headroom_counts_waiting(const cop_headroom_t *headroom,
+					const cop_job_part_t *job_part)
 {
 	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)
-		if (_counts(rule, job_part))
+		if (_added(rule, job_part) > 0)
+			return true;
+	return false;
+}
+
+extern bool cop_headroom_counts_started(const cop_headroom_t *headroom,
+					const cop_job_t *job)
+{
+	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)
+		if (_counts_started(rule, job))
 			return true;
 	return false;
 }
@@ -257,10 +346,12 @@ extern bool cop_headroom_counts(const cop_headroom_t *headroom,
 extern double cop_headroom_fit(const cop_headroom_t *headroom,
 			       const cop_job_part_t *job_part, double tasks)
 {
-	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)
-		if (_task_takes(rule, job_part) > 0 && _counts(rule, job_part))
-			tasks = cop_fewer(tasks, rule->max - rule->used,
-					  _task_takes(rule, job_part));
+	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules) {
+		double each = _added(rule, job_part);
+
+		if (each > 0)
+			tasks = cop_fewer(tasks, rule->max - rule->used, each);
+	}
 	return tasks;
 }
 
@@ -268,15 +359,13 @@ extern void cop_headroom_charge(cop_headroom_t *headroom,
 				const cop_job_part_t *job_part, double tasks)
 {
 	COP_EACH (cop_headroom_rule_t, rule, &headroom->rules)
-		if (_counts(rule, job_part))
-			rule->used += tasks * _task_takes(rule, job_part);
+		rule->used += tasks * _added(rule, job_part);
 }
 
 extern void cop_headroom_release(cop_headroom_t *headroom, const cop_job_t *job)
 {
 	COP_EACH (cop_headroom_rule_t, rule, &headroom->rules)
-		if ((rule->kind == COP_UNDER_LIMIT || !job->reserved) &&
-		    _counts(rule, job->parts))
+		if (_counts_started(rule, job))
 			rule->used -= _freed(headroom->ledger, rule, job);
 }
 

@@ -8,8 +8,11 @@
 typedef struct {
 	enum {
 		COP_UNDER_LIMIT,
-		COP_UNDER_SHARE,
+		COP_UNDER_CEILING,
+		COP_UNDER_BORROW_TIME, /* idle jobs do not count */
+		COP_UNDER_GUARANTEE, /* only guaranteed jobs count */
 		COP_UNDER_OWN_NODES,
+		COP_UNDER_POOL, /* with all OwnNodes in it: for an idle job */
 	} kind;
 	const cop_usage_t *usage;
 	const cop_share_t *share; /* NULL for a limit */
@@ -45,9 +48,11 @@ extern bool cop_headroom_could_suffice(const cop_headroom_t *headroom);
 extern bool cop_headroom_has_usage(const cop_headroom_t *headroom,
 				   const cop_usage_t *usage);
 
-/* RET whether jobs in that queue and partition count under one of the rules */
-extern bool cop_headroom_counts(const cop_headroom_t *headroom,
-				const cop_job_part_t *job_part);
+/* RET whether such a job counts under one of the rules */
+extern bool cop_headroom_counts_waiting(const cop_headroom_t *headroom,
+					const cop_job_part_t *job_part);
+extern bool cop_headroom_counts_started(const cop_headroom_t *headroom,
+					const cop_job_t *job);
 
 /* RET how many of another job's waiting tasks the rules have room for */
 extern double cop_headroom_fit(const cop_headroom_t *headroom,

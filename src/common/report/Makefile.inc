@@ -24,10 +24,13 @@ src_common_report_libreport_la_SOURCES = \
 	src/common/report/rows.h \
 	src/common/report/run.c \
 	src/common/report/run.h \
+	src/common/report/safety.c \
+	src/common/report/safety.h \
 	src/common/report/status.c \
 	src/common/report/status.h \
 	src/common/report/ticket_queue.c \
 	src/common/report/ticket_queue.h \
+	src/common/report/users.c \
 	src/common/report/view.c \
 	src/common/report/view.h \
 	src/common/report/why.c \

@@ -1,4 +1,4 @@
-/* jobs.c - count the jobs of each queue, and list the claims */
+/* jobs.c - count the jobs of each queue; list claims and running jobs */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +9,9 @@
 #include "src/common/report/why.h"
 #include "src/common/util/memory.h"
 
-#define MAX_CLAIMS 200 /* listed; all are counted */
+/* Listed; all are counted. */
+#define MAX_CLAIMS 200
+#define MAX_RUNNING 200
 
 enum {
 	RECLAIMING = COP_REASONS - 3,
@@ -23,6 +25,7 @@ const char *const cop_reasons[COP_REASONS] = {
 	"QueueAccountLimit",
 	"QueueLimit",
 	"QueueMaxCapacity",
+	"QueueGuarantee",
 	"QueueWindow",
 	"QueueDown",
 	[RECLAIMING] = COP_REASON_RECLAIMING,
@@ -97,7 +100,7 @@ extern void cop_jobs_count(const cop_order_t *order, bool preempts,
 	COP_EACH (const cop_job_t, job, &order->ledger->running)
 		for (cop_queue_row_t *row = _row(rows, job); row;
 		     row = row->parent)
-			row->running++;
+			row->running[job->standing]++;
 	COP_EACH (cop_job_t, job, &order->ledger->waiting)
 		if (job->id)
 			_count_waiting(order, job, preempts, _row(rows, job));
@@ -138,4 +141,46 @@ extern json_object *cop_claims_list(const cop_order_t *order,
 		    cop_view_has_job(view, job))
 			_list_claim(ledger, job, array);
 	return array;
+}
+
+static int _compare_ids(const void *a, const void *b)
+{
+	uint32_t x = (*(cop_job_t *const *) a)->id;
+	uint32_t y = (*(cop_job_t *const *) b)->id;
+
+	return (x > y) - (x < y);
+}
+
+static void _list_running(const cop_job_t *job, json_object *array)
+{
+	const cop_queue_assoc_t *assoc = job->parts->assoc;
+	json_object *entry = cop_json_object(array, NULL);
+
+	cop_json_number(entry, "job", job->id);
+	cop_json_text(entry, "user", assoc->names[COP_USER]);
+	cop_json_text(entry, "queue", assoc->queue->name);
+	cop_json_text(entry, "pool", assoc->share->pool->name);
+	cop_json_text(entry, "class", cop_class_word(job->parts->job_class));
+	cop_json_text(entry, "standing", cop_standing_word(job->standing));
+}
+
+extern void cop_running_take(cop_status_t *status, const cop_ledger_t *ledger,
+			     const cop_view_t *view)
+{
+	cop_vec_t jobs = { 0 };
+
+	if (!(status->running = json_object_new_array()))
+		abort();
+	COP_EACH (const cop_job_t, job, &ledger->running) {
+		if (!cop_view_has_job(view, job))
+			continue;
+		if (jobs.count < MAX_RUNNING)
+			cop_vec_add(&jobs, job);
+		else
+			status->more_running++;
+	}
+	cop_vec_sort(&jobs, _compare_ids);
+	COP_EACH (const cop_job_t, job, &jobs)
+		_list_running(job, status->running);
+	cop_vec_free(&jobs, NULL);
 }

@@ -16,6 +16,10 @@ static char *_text(const cop_job_t *job, const cop_estimate_t *estimate)
 			estimate->behind_others ?
 				", and those that wait ahead of it," :
 				"");
+	case COP_OUTLOOK_LAST:
+		return cop_format(
+			"%s or later, by the time limits of the jobs that run and wait now; each new job that is not idle goes before %s",
+			cop_moment_text(estimate->start).text, who);
 	case COP_OUTLOOK_LATER:
 		return cop_format(
 			"%s or later, by the time limits: too many jobs wait ahead of %s to tell more",
@@ -38,6 +42,7 @@ extern void cop_outlook_write(const cop_job_t *job,
 {
 	static const char *const words[] = {
 		[COP_OUTLOOK_START] = "start",
+		[COP_OUTLOOK_LAST] = "later",
 		[COP_OUTLOOK_LATER] = "later",
 		[COP_OUTLOOK_ENDLESS] = "endless",
 		[COP_OUTLOOK_FAR] = "far",

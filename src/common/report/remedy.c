@@ -1,6 +1,8 @@
 /* remedy.c - what would let a waiting job start */
 #include "src/common/report/remedy.h"
 
+#include <stdlib.h>
+
 #include "src/common/order/order.h"
 #include "src/common/util/memory.h"
 
@@ -53,6 +55,7 @@ static bool _shrinks_with_pool(const cop_verdict_t *verdict)
 
 	return !verdict->never && pool->total.of[r] < pool->whole.of[r] &&
 	       (verdict->cause == COP_CAUSE_CEILING ||
+		verdict->cause == COP_CAUSE_GUARANTEE ||
 		(verdict->bound && verdict->bound->pool));
 }
 
@@ -79,7 +82,33 @@ static char *_for_amount(const cop_ledger_t *ledger,
 		cop_format_amount(r, floor(verdict->max + COP_SLACK)).text);
 }
 
+/* No comment lowers the class that MaxPreemptions gives. */
+static char *_for_guarantee(const cop_ledger_t *ledger, const cop_job_t *job,
+			    const cop_verdict_t *verdict)
+{
+	int r = verdict->resource;
+	double excess = verdict->used + verdict->need - verdict->max;
+	char *first, *text;
+
+	if (cop_above(verdict->need, verdict->max))
+		first = _for_amount(ledger, verdict);
+	else
+		first = cop_format(
+			"wait until the guaranteed jobs of %s give up %s=%s",
+			verdict->queue->name,
+			ledger->policy->resources.names[r],
+			cop_format_amount(r, ceil(excess - COP_SLACK)).text);
+	if (job->preemptions >= verdict->queue->conf->max_preemptions)
+		return first;
+	text = cop_format(
+		"%s; or put class=normal in its comment, so that it may borrow and be preempted",
+		first);
+	free(first);
+	return text;
+}
+
 extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
+				    const cop_job_t *job,
 				    const cop_job_part_t *job_part,
 				    const cop_verdict_t *verdict)
 {
@@ -102,6 +131,8 @@ extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
 				verdict->queue->conf->borrow_max_time)
 				.text,
 			verdict->queue->name);
+	case COP_CAUSE_GUARANTEE:
+		return _for_guarantee(ledger, job, verdict);
 	case COP_CAUSE_RIVAL:
 		return cop_format(
 			"ask for less, or wait until %s has no more jobs waiting; no nodes are kept for it until then",
@@ -175,12 +206,18 @@ extern char *cop_remedy_for_room(const cop_order_t *order, const cop_job_t *job,
 	if (cop_job_is_stuck(job, job_part))
 		return cop_strdup(
 			"no queue's rule stops it, and no preemption would help: what it needs is down or reserved, or its deadline is too near");
+	if (job_part->job_class == COP_CLASS_IDLE)
+		return cop_strdup(
+			"wait for room that no other job can use; an idle job preempts none");
 	if (!preempts)
 		return cop_strdup(
 			"wait for other jobs to end; Coppice preempts none here");
 	if (rights && !cop_job_rights(order, job) && !cop_job_claims(job))
 		return cop_strdup(
 			"wait for other jobs to end; another of its components has no claim on their room");
+	if (rights == COP_RIGHT_IDLE && !cop_job_claims(job))
+		return cop_strdup(
+			"wait for other jobs to end; it may preempt only idle jobs, once that would give it room");
 	if (job->claimant && (rights || job->claimant->claims))
 		return _for_claim(ledger, job->claimant);
 	if (rights)

@@ -10,6 +10,7 @@ extern cop_formatted_t cop_moment_text(time_t when);
 
 /* RET a new string, for a job that a rule stops in that partition */
 extern char *cop_remedy_for_verdict(const cop_ledger_t *ledger,
+				    const cop_job_t *job,
 				    const cop_job_part_t *job_part,
 				    const cop_verdict_t *verdict);
 

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/order/turns.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
@@ -23,6 +24,8 @@ static void _copy_resource(const copier_t *copier, const cop_share_t *share,
 	const cop_ledger_t *ledger = copier->ledger;
 	const cop_tres_share_t *tres_share = &share->of[r];
 	const double *of = share->usage.of[r];
+	double assured = fmin(share->assured.of[r][COP_USED], of[COP_USED]);
+	double idle = cop_share_idle_use(ledger, share, r);
 	double figures[COP_FIGURES] = {
 		[COP_FIGURE_GUARANTEED] = tres_share->guaranteed,
 		[COP_FIGURE_MAX] = tres_share->max,
@@ -34,7 +37,11 @@ static void _copy_resource(const copier_t *copier, const cop_share_t *share,
 			cop_round_take(ledger, &copier->round, share, r),
 		[COP_FIGURE_BORROWED] =
 			fmax(of[COP_USED] - tres_share->guaranteed, 0),
-		[COP_FIGURE_GUEST_USED] = of[COP_GUEST],
+		[COP_FIGURE_GUEST_USED] = of[COP_GUEST] - idle,
+		[COP_FIGURE_OF_GUARANTEED] = assured,
+		[COP_FIGURE_OF_BORROWED] = of[COP_USED] - assured,
+		[COP_FIGURE_OF_IDLE] = idle,
+		[COP_FIGURE_USER_PART] = cop_team_part(share, r),
 	};
 
 	if (row->owner) {
@@ -152,6 +159,7 @@ static void _destroy_queue_row(void *item)
 {
 	cop_queue_row_t *row = item;
 
+	cop_vec_free(&row->users, cop_user_row_destroy);
 	free(row->name);
 	free(row);
 }
@@ -187,6 +195,8 @@ extern cop_status_t *cop_status_take(const cop_order_t *order,
 		_add_outside(&copier, job);
 	cop_jobs_count(order, preempts, &copier.rows);
 	copier.status->claims = cop_claims_list(order, &copier.view);
+	cop_running_take(copier.status, ledger, &copier.view);
+	cop_users_take(ledger, &copier.view, &copier.rows);
 	cop_limits_take(copier.status, ledger, &copier.view);
 done:
 	cop_map_free(&copier.pool_rows, NULL);
@@ -202,5 +212,6 @@ extern void cop_status_destroy(cop_status_t *status)
 	cop_vec_free(&status->pools, _destroy_pool_row);
 	cop_vec_free(&status->limits, cop_limit_row_destroy);
 	json_object_put(status->claims);
+	json_object_put(status->running);
 	free(status);
 }

@@ -16,6 +16,12 @@ typedef enum {
 	COP_FIGURE_GUEST_USED, /* on other queues' own nodes */
 	COP_FIGURE_OWN_TOTAL, /* these two only for an owner of nodes */
 	COP_FIGURE_OWN_USED,
+
+	/* Only a real cluster has the rest. The first three go by standing. */
+	COP_FIGURE_OF_GUARANTEED,
+	COP_FIGURE_OF_BORROWED,
+	COP_FIGURE_OF_IDLE,
+	COP_FIGURE_USER_PART,
 	COP_FIGURES
 } cop_figure_t;
 
@@ -27,7 +33,9 @@ typedef struct cop_queue_row {
 	bool automatic, leaf, express, owner;
 	bool shows_use;
 	cop_reclaim_counts_t history;
-	uint64_t running, waiting[COP_REASONS];
+	uint64_t running[COP_STANDING_GUARANTEED + 1]; /* by standing */
+	uint64_t waiting[COP_REASONS];
+	cop_vec_t users; /* users.c: those in view, under UserShare */
 	uint64_t claims;
 	int64_t longest_claim; /* seconds that a job with grounds has waited */
 	double figures[]; /* by cop_figure_t, then by resource */
@@ -55,13 +63,25 @@ struct cop_status {
 	const cop_policy_t *policy;
 	bool partial; /* for privacy */
 	cop_vec_t pools, limits;
-	json_object *claims;
+	json_object *claims, *running;
+	size_t more_running; /* in view, and not listed */
 };
 
 static inline size_t cop_figure_at(const cop_status_t *status,
 				   cop_figure_t figure)
 {
 	return (size_t) figure * status->policy->resources.count;
+}
+
+/*
+ * RET what the queue's idle jobs hold. The rest of a node that they close is
+ * known only together with the use of guests, where there may be any.
+ */
+static inline double cop_share_idle_use(const cop_ledger_t *ledger,
+					const cop_share_t *share, int resource)
+{
+	return ledger->owners.count ? share->idle.of[resource][COP_USED] :
+				      share->usage.of[resource][COP_GUEST];
 }
 
 /* jobs.c: adds the jobs to rows, which maps each share to its row */
@@ -71,6 +91,18 @@ extern void cop_jobs_count(const cop_order_t *order, bool preempts,
 /* jobs.c: RET a new array of the claims in view, the first so many */
 extern json_object *cop_claims_list(const cop_order_t *order,
 				    const cop_view_t *view);
+
+/* jobs.c: lists the running jobs in view, the first so many, in status. */
+extern void cop_running_take(cop_status_t *status, const cop_ledger_t *ledger,
+			     const cop_view_t *view);
+
+/* users.c: adds the users in view who have work to the leaves among rows. */
+extern void cop_users_take(const cop_ledger_t *ledger, const cop_view_t *view,
+			   const cop_map_t *rows);
+extern void cop_users_write(const cop_queue_row_t *row,
+			    const cop_resources_t *names, cop_mask_t resources,
+			    json_object *array);
+extern void cop_user_row_destroy(void *row);
 
 /* limits.c: copies the Limit lines in view, with their usage, into status. */
 extern void cop_limits_take(cop_status_t *status, const cop_ledger_t *ledger,

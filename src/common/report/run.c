@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "src/common/totals/delay.h"
+#include "src/common/totals/grounds.h"
 #include "src/common/util/memory.h"
 
 #define ALL_SIZES (-1)
@@ -68,6 +69,21 @@ static void _write_delay_counts(const cop_cells_t *cells, int size,
 		cop_json_number(array, NULL, counts[i]);
 }
 
+static void _write_preemptions(const cop_cells_t *cells, json_object *to)
+{
+	json_object *grounds = cop_json_object(to, "grounds");
+	double all = 0;
+
+	for (int i = 0; i < COP_COUNTED_GROUNDS; i++) {
+		double count = cop_cells_get(cells, COP_TOTAL_PREEMPTIONS, i);
+
+		if (count > 0)
+			cop_json_number(grounds, cop_counted_grounds[i], count);
+		all += count;
+	}
+	cop_json_number(to, "preemptions", all);
+}
+
 static void _write_counts(const cop_cells_t *cells, json_object *to)
 {
 	double finished = _sum_sizes(cells, COP_TOTAL_FINISHED);
@@ -78,8 +94,7 @@ static void _write_counts(const cop_cells_t *cells, json_object *to)
 	cop_json_number(to, "mean_delay",
 			_mean(_sum_sizes(cells, COP_TOTAL_DELAY), finished));
 	cop_json_number(to, "p99_delay", _p99(cells));
-	cop_json_number(to, "preemptions",
-			cop_cells_get(cells, COP_TOTAL_PREEMPTIONS, 0));
+	_write_preemptions(cells, to);
 	cop_json_number(to, "claims", claims);
 	cop_json_number(
 		to, "mean_claim_wait",
@@ -92,7 +107,8 @@ static void _write_hours(const writer_t *writer, const cop_cells_t *cells,
 			 cop_total_t total, json_object *to)
 {
 	static const char *const keys[COP_TOTAL_AMOUNTS] = {
-		"guaranteed", "used", "borrowed", "lent", "lost", "capacity",
+		"guaranteed", "used", "borrowed", "lent",
+		"lost",	      "idle", "capacity",
 	};
 	double hours[COP_MAX_RESOURCES];
 
@@ -234,6 +250,7 @@ static void _write_run(const cop_summary_t *summary, bool packed,
 	_write_hours(&writer, &summary->cluster.cells, COP_TOTAL_CAPACITY, run);
 	_write_hours(&writer, &writer.all, COP_TOTAL_USED, run);
 	_write_hours(&writer, &writer.all, COP_TOTAL_LOST, run);
+	_write_hours(&writer, &writer.all, COP_TOTAL_IDLE, run);
 	_write_delays(&writer.all, run);
 	queues = cop_json_array(run, "queues");
 	COP_EACH (const cop_summary_row_t, row, &summary->queues) {

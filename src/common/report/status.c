@@ -1,6 +1,7 @@
 /* status.c - write the copied figures as JSON */
 #include "src/common/report/rows.h"
 
+#include "src/common/totals/grounds.h"
 #include "src/common/totals/totals.h"
 
 typedef struct {
@@ -22,11 +23,11 @@ static void _write_figure(const writer_t *writer, const cop_queue_row_t *row,
 static void _write_figures(const writer_t *writer, const cop_queue_row_t *row,
 			   json_object *entry)
 {
-	static const char *const keys[COP_FIGURES] = {
+	static const char *const keys[COP_FIGURE_OF_GUARANTEED] = {
 		"guaranteed", "max",	  "used",	"pending",   "target",
 		"reclaim",    "borrowed", "guest_used", "own_total", "own_used",
 	};
-	int end = row->owner ? COP_FIGURES : COP_FIGURE_OWN_TOTAL;
+	int end = row->owner ? COP_FIGURE_OF_GUARANTEED : COP_FIGURE_OWN_TOTAL;
 
 	if (!row->shows_use)
 		end = COP_FIGURE_USED;
@@ -34,11 +35,41 @@ static void _write_figures(const writer_t *writer, const cop_queue_row_t *row,
 		_write_figure(writer, row, figure, keys[figure], entry);
 }
 
+static void _write_team(const writer_t *writer, const cop_queue_row_t *row,
+			json_object *entry)
+{
+	json_object *use = cop_json_object(entry, "standing");
+
+	_write_figure(writer, row, COP_FIGURE_OF_GUARANTEED, "guaranteed", use);
+	_write_figure(writer, row, COP_FIGURE_OF_BORROWED, "borrowed", use);
+	_write_figure(writer, row, COP_FIGURE_OF_IDLE, "idle", use);
+	if (!row->leaf || !row->conf->user_share)
+		return;
+	_write_figure(writer, row, COP_FIGURE_USER_PART, "user_part", entry);
+	cop_users_write(row, &writer->status->policy->resources,
+			writer->pool->resources,
+			cop_json_array(entry, "users"));
+}
+
+/* A job that has just started may have no standing yet. */
+static void _write_running(const cop_queue_row_t *row, json_object *jobs)
+{
+	json_object *by_standing = cop_json_object(jobs, "standing");
+	uint64_t all = row->running[COP_STANDING_NONE];
+
+	for (int i = COP_STANDING_GUARANTEED; i > COP_STANDING_NONE; i--) {
+		cop_json_number(by_standing, cop_standing_word(i),
+				row->running[i]);
+		all += row->running[i];
+	}
+	cop_json_number(jobs, "running", all);
+}
+
 static void _write_jobs(const cop_queue_row_t *row, json_object *entry)
 {
 	json_object *jobs = cop_json_object(entry, "jobs"), *waiting;
 
-	cop_json_number(jobs, "running", row->running);
+	_write_running(row, jobs);
 	waiting = cop_json_object(jobs, "waiting");
 	for (int reason = 0; reason < COP_REASONS; reason++)
 		if (row->waiting[reason])
@@ -51,7 +82,7 @@ static void _write_jobs(const cop_queue_row_t *row, json_object *entry)
 static void _write_history(const cop_reclaim_counts_t *history,
 			   json_object *entry)
 {
-	json_object *to = cop_json_object(entry, "history");
+	json_object *to = cop_json_object(entry, "history"), *grounds;
 
 	cop_json_number(to, "preempted", history->preempted);
 	cop_json_number(to, "reported", history->reported);
@@ -61,6 +92,11 @@ static void _write_history(const cop_reclaim_counts_t *history,
 	cop_json_number(to, "claims_served", history->served);
 	cop_json_number(to, "claims_abandoned", history->abandoned);
 	cop_json_number(to, "claims_waited", history->waited);
+	grounds = cop_json_object(to, "grounds");
+	for (int i = 0; i < COP_COUNTED_GROUNDS; i++)
+		if (history->ended[i])
+			cop_json_number(grounds, cop_counted_grounds[i],
+					history->ended[i]);
 }
 
 static void _write_settings(const cop_queue_row_t *row, json_object *entry)
@@ -73,6 +109,12 @@ static void _write_settings(const cop_queue_row_t *row, json_object *entry)
 	cop_json_bool(entry, "protected", row->conf->disable_preemption);
 	cop_json_bool(entry, "express", row->express);
 	cop_json_text(entry, "state", cop_state_words[row->conf->state]);
+	cop_json_text(entry, "user_share",
+		      cop_user_share_words[row->conf->user_share]);
+	cop_json_bool(entry, "preempt_within", row->conf->preempt_within);
+	if (row->conf->max_preemptions != COP_UNLIMITED)
+		cop_json_number(entry, "max_preemptions",
+				row->conf->max_preemptions);
 	cop_json_line(entry, row->conf->origin);
 }
 
@@ -84,6 +126,7 @@ static void _write_queue(const writer_t *writer, const cop_queue_row_t *row,
 	_write_settings(row, entry);
 	if (!writer->live || !row->shows_use)
 		return;
+	_write_team(writer, row, entry);
 	_write_jobs(row, entry);
 	_write_history(&row->history, entry);
 }
@@ -118,8 +161,11 @@ static void _write_pool(const writer_t *writer, json_object *entry)
 		_write_figure(writer, root, COP_FIGURE_PENDING, "pending",
 			      entry);
 	}
-	if (root->shows_use && writer->live)
+	if (root->shows_use && writer->live) {
 		_write_outside(writer, entry);
+		_write_figure(writer, root, COP_FIGURE_OF_IDLE, "idle_used",
+			      entry);
+	}
 	if (pool->unqueued.has)
 		cop_json_amounts(entry, "unqueued",
 				 &writer->status->policy->resources,
@@ -155,4 +201,6 @@ extern void cop_status_write_live(const cop_status_t *status,
 	_write(status, true, document);
 	cop_limits_write(status, cop_json_array(document, "limits"));
 	cop_json_share(document, "claims", status->claims);
+	cop_json_share(document, "running", status->running);
+	cop_json_number(document, "more_running", status->more_running);
 }

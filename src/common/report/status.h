@@ -11,7 +11,7 @@
 #include "src/common/report/json.h"
 #include "src/common/report/view.h"
 
-#define COP_REASONS 10
+#define COP_REASONS 11
 
 /* squeue's words, then Resources and NotReady for what Slurm decides */
 extern const char *const cop_reasons[COP_REASONS];
@@ -34,7 +34,7 @@ extern void cop_status_destroy(cop_status_t *status);
 /* Adds "mode" and "pools" to document. */
 extern void cop_status_write(const cop_status_t *status, json_object *document);
 
-/* Also what only a real cluster has: jobs, history, "limits" and "claims" */
+/* Also what only a real cluster has: jobs, standing, history, and the lists */
 extern void cop_status_write_live(const cop_status_t *status,
 				  json_object *document);
 

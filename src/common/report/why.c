@@ -5,9 +5,13 @@
 
 #include "src/common/limits/reason.h"
 #include "src/common/order/order.h"
+#include "src/common/order/standing.h"
+#include "src/common/order/turns.h"
 #include "src/common/order/wait.h"
 #include "src/common/report/outlook.h"
 #include "src/common/report/remedy.h"
+#include "src/common/report/rows.h"
+#include "src/common/report/safety.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
@@ -34,6 +38,8 @@ static const char *_waiting_standing(const cop_order_t *order,
 	if (rank->tier == COP_TIER_BLOCKED || !job->ready ||
 	    job->requeue_wait || cop_job_is_stuck(job, job_part))
 		return NULL;
+	if (rank->tier == COP_TIER_IDLE)
+		return "it goes last, and starts only on what nobody else can use";
 	if (rank->tier == COP_TIER_EXPRESS)
 		return "its queue is express, and goes before the others";
 	if (rank->rights & COP_RIGHT_OWN_NODES)
@@ -51,49 +57,14 @@ static const char *_waiting_standing(const cop_order_t *order,
 	return "with the jobs before it, it would borrow, above its queue's target";
 }
 
-static bool _borrows(const cop_job_part_t *job_part)
-{
-	const cop_share_t *share = job_part->assoc->share;
-
-	COP_EACH_BIT (r, cop_share_judged(share, job_part->tres))
-		if (cop_above(cop_usage_standing(&share->usage, r, NULL),
-			      share->of[r].guaranteed))
-			return true;
-	return false;
-}
-
-static const char *_running_standing(const inquiry_t *inquiry,
-				     const cop_job_part_t *job_part)
-{
-	const cop_job_t *job = inquiry->job;
-
-	if (job->leaving)
-		return "it is being preempted";
-	if (job->queue_gone || !job_part->assoc->queue->parent)
-		return "it has no queue in the present policy, and is not preempted";
-	if (job_part->assoc->queue->conf->disable_preemption)
-		return "its queue is protected, so it is never preempted";
-	if (!inquiry->preempts)
-		return "Coppice preempts no job here";
-	if (job->alloc->on[COP_FOREIGN])
-		return "it runs on another queue's own nodes, and may be preempted";
-	if (!job->alloc->on[COP_SHARED])
-		return "it runs on its queue's own nodes, and is not preempted there";
-	if (cop_queue_assoc_over_soft(job_part->assoc, job_part->tres->has,
-				      NULL))
-		return "its owner is over a soft limit, so it may be preempted";
-	if (_borrows(job_part))
-		return "its queue is above its guarantee, so it may be preempted";
-	return "its queue is within its guarantee";
-}
-
 static const char *_standing(const inquiry_t *inquiry,
 			     const cop_job_part_t *job_part)
 {
 	if (inquiry->job->reserved)
 		return "it is in a reservation, and counts for limits only";
 	if (inquiry->job->alloc)
-		return _running_standing(inquiry, job_part);
+		return cop_safety_text(inquiry->ledger, inquiry->job,
+				       inquiry->preempts);
 	return _waiting_standing(inquiry->order, inquiry->job, job_part);
 }
 
@@ -114,17 +85,41 @@ static void _write_share(const cop_ledger_t *ledger, const cop_share_t *share,
 	const cop_queue_t *owner = share->queue->owner;
 	cop_mask_t mask = share->pool->resources;
 	double guaranteed[COP_MAX_RESOURCES];
+	double idle[COP_MAX_RESOURCES], guest[COP_MAX_RESOURCES];
 
-	COP_EACH_BIT (r, mask)
+	COP_EACH_BIT (r, mask) {
 		guaranteed[r] = share->of[r].guaranteed;
+		idle[r] = cop_share_idle_use(ledger, share, r);
+		guest[r] = share->usage.of[r][COP_GUEST] - idle[r];
+	}
 	cop_json_text(entry, "pool", share->pool->name);
 	cop_json_amounts(entry, "guaranteed", &ledger->policy->resources, mask,
 			 guaranteed);
 	_write_use(ledger, mask, &share->usage, COP_USED, "used", entry);
-	_write_use(ledger, mask, &share->usage, COP_GUEST, "guest_used", entry);
+	cop_json_amounts(entry, "guest_used", &ledger->policy->resources, mask,
+			 guest);
+	cop_json_amounts(entry, "idle_used", &ledger->policy->resources, mask,
+			 idle);
 	if (owner)
 		_write_use(ledger, mask, &owner->own_use, COP_USED, "own_used",
 			   entry);
+}
+
+static void _write_member(const cop_ledger_t *ledger,
+			  const cop_job_part_t *job_part, json_object *entry)
+{
+	const cop_share_t *share = job_part->assoc->share;
+	cop_mask_t mask = cop_share_judged(share, job_part->charge);
+	double part[COP_MAX_RESOURCES];
+
+	COP_EACH_BIT (r, mask)
+		part[r] = cop_team_part(share, r);
+	cop_json_text(entry, "mode",
+		      cop_user_share_words[share->queue->conf->user_share]);
+	cop_json_number(entry, "users", share->team_size);
+	cop_json_amounts(entry, "part", &ledger->policy->resources, mask, part);
+	_write_use(ledger, mask, &job_part->assoc->member->usage, COP_USED,
+		   "used", entry);
 }
 
 static void _write_verdict(const cop_ledger_t *ledger,
@@ -184,8 +179,8 @@ static void _write_wait(inquiry_t *inquiry, cop_job_part_t *job_part,
 		if (binds && !(inquiry->preempts &&
 			       cop_job_is_reclaiming(order, job, &verdict))) {
 			cop_json_take(entry, "remedy",
-				      cop_remedy_for_verdict(ledger, job_part,
-							     &verdict));
+				      cop_remedy_for_verdict(
+					      ledger, job, job_part, &verdict));
 			_write_estimate(inquiry, job_part, entry);
 			return;
 		}
@@ -193,6 +188,10 @@ static void _write_wait(inquiry_t *inquiry, cop_job_part_t *job_part,
 	cop_json_take(
 		entry, "remedy",
 		cop_remedy_for_room(order, job, job_part, inquiry->preempts));
+	if (job_part->job_class == COP_CLASS_IDLE && !verdict.cause &&
+	    ledger->policy->mode != COP_MODE_REPORT &&
+	    !cop_job_is_stuck(job, job_part))
+		_write_estimate(inquiry, job_part, entry);
 }
 
 static void _write_job_part(inquiry_t *inquiry, cop_job_part_t *job_part,
@@ -209,9 +208,19 @@ static void _write_job_part(inquiry_t *inquiry, cop_job_part_t *job_part,
 			 tres->has & ~COP_BIT(COP_JOBS), tres->of);
 	if (inquiry->shares)
 		_write_share(ledger, job_part->assoc->share, entry);
+	if (inquiry->shares && job_part->assoc->member &&
+	    job_part->job_class != COP_CLASS_IDLE)
+		_write_member(ledger, job_part,
+			      cop_json_object(entry, "user_share"));
+	cop_json_text(entry, "class", cop_class_word(job_part->job_class));
 	cop_json_text(entry, "standing", _standing(inquiry, job_part));
-	if (inquiry->job->state == COP_WAITING)
-		_write_wait(inquiry, job_part, entry);
+	if (inquiry->job->state != COP_WAITING)
+		return;
+	if (!inquiry->job->reserved)
+		cop_json_text(entry, "would_be",
+			      cop_standing_word(cop_standing_foresee(
+				      inquiry->order, job_part)));
+	_write_wait(inquiry, job_part, entry);
 }
 
 extern void cop_why_job(const cop_order_t *order, cop_job_t *job, bool shares,
@@ -222,8 +231,10 @@ extern void cop_why_job(const cop_order_t *order, cop_job_t *job, bool shares,
 			      .job = job,
 			      .shares = shares,
 			      .preempts = preempts };
-	json_object *partitions = cop_json_array(entry, "partitions");
+	json_object *partitions;
 
+	cop_safety_write(job, entry);
+	partitions = cop_json_array(entry, "partitions");
 	for (size_t i = 0; i < job->part_count; i++)
 		_write_job_part(&inquiry, &job->parts[i],
 				cop_json_object(partitions, NULL));

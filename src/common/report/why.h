@@ -7,11 +7,11 @@
 #include "src/common/report/json.h"
 
 /*
- * Adds to entry "partitions", each with the job's size and standing there, the
- * rule that stops it, the remedy and the estimated start; "estimate" if each
- * partition has one; and "claim" if it has one. Leaves the ledger as it was.
- * IN shares - whether to show its queue's guarantee and use
- * IN preempts - whether claims are carried out
+ * Adds to entry what cop_safety_write() does; "partitions", each with the job's
+ * size and standing there, the rule that stops it, the remedy and the estimated
+ * start; "estimate" if each partition has one; and "claim" if it has one.
+ * Leaves the ledger as it was. IN shares - whether to show its queue's
+ * guarantee and use IN preempts - whether claims are carried out
  */
 extern void cop_why_job(const cop_order_t *order, cop_job_t *job, bool shares,
 			bool preempts, json_object *entry);

@@ -9,6 +9,8 @@ src_common_libcommon_la_SOURCES += \
 	src/common/totals/format.h \
 	src/common/totals/gauge.c \
 	src/common/totals/gauge.h \
+	src/common/totals/grounds.c \
+	src/common/totals/grounds.h \
 	src/common/totals/meter.c \
 	src/common/totals/meter.h \
 	src/common/totals/parse.c \

@@ -12,6 +12,7 @@ typedef enum {
 	COP_TOTAL_BORROWED, /* of the pool, above the guarantee */
 	COP_TOTAL_LENT, /* of the guarantee, and in use by borrowers */
 	COP_TOTAL_LOST,
+	COP_TOTAL_IDLE, /* the part of used that idle jobs held */
 	COP_TOTAL_CAPACITY,
 	COP_TOTAL_AMOUNTS,
 
@@ -20,7 +21,7 @@ typedef enum {
 	COP_TOTAL_DELAY, /* the sum, in seconds */
 
 	COP_TOTAL_JOBS,
-	COP_TOTAL_PREEMPTIONS,
+	COP_TOTAL_PREEMPTIONS, /* by grounds */
 	COP_TOTAL_CLAIMS, /* that were served */
 	COP_TOTAL_CLAIM_WAIT, /* the sum, in seconds */
 	COP_TOTAL_LONGEST_CLAIM_WAIT, /* the one figure that is not a sum */
@@ -29,7 +30,7 @@ typedef enum {
 
 typedef struct {
 	uint16_t total; /* a cop_total_t */
-	uint16_t of; /* the resource or size, or 0 */
+	uint16_t of; /* the resource, size or grounds, or 0 */
 	uint32_t bin; /* a cop_delay_bin(), or 0 */
 	double value;
 } cop_cell_t;
@@ -53,7 +54,7 @@ extern void cop_cells_add(cop_cells_t *cells, cop_cell_t cell);
 extern void cop_cells_add_all(cop_cells_t *cells, const cop_cells_t *other,
 			      uint32_t times);
 
-/* RET the sum of a total over its bins, for that resource or size */
+/* RET the sum of a total over its bins, for that value of "of" */
 extern double cop_cells_get(const cop_cells_t *cells, cop_total_t total,
 			    int of);
 

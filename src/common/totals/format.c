@@ -29,7 +29,7 @@ static void _write_span(FILE *out, const cop_span_t *span)
 	COP_EACH_CELL(cell, &span->cells)
 	{
 		fprintf(out, " %c", COP_TOTAL_LETTERS[cell->total]);
-		if (cell->total < COP_TOTAL_JOBS)
+		if (cell->total < COP_TOTAL_JOBS || cell->of)
 			fprintf(out, "%u", cell->of);
 		if (cell->total == COP_TOTAL_FINISHED)
 			fprintf(out, ":%u", cell->bin);
@@ -65,10 +65,14 @@ static void _write_counters(FILE *out, const cop_counters_t *counters)
 	_write_name(out, counters->queue);
 	fprintf(out,
 		" %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64
-		" %.17g %.17g %.17g %.17g\n",
+		" %.17g %.17g %.17g %.17g",
 		counts->preempted, counts->reported, counts->served,
 		counts->abandoned, counts->waited, counts->work_lost,
 		counts->cpu_lost, counts->gpu_lost);
+	for (int i = 0; i < COP_COUNTED_GROUNDS; i++)
+		if (counts->ended[i])
+			fprintf(out, " p%d=%" PRIu64, i, counts->ended[i]);
+	putc('\n', out);
 }
 
 /* FNV-1a */

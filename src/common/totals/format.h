@@ -5,11 +5,12 @@
 #include "src/common/totals/tally.h"
 #include "src/common/util/error.h"
 
-#define COP_TALLY_HEADER "coppice-totals 1\n"
+#define COP_TALLY_HEADER "coppice-totals 2\n"
+#define COP_TALLY_OLD_HEADER "coppice-totals 1\n" /* read as the other is */
 #define COP_TALLY_LAST_LINE "end %08x\n"
 
 /* By cop_total_t */
-#define COP_TOTAL_LETTERS "gublxcfdjpnwm"
+#define COP_TOTAL_LETTERS "gublxicfdjpnwm"
 
 /* RET the checksum that the last line has of the text before it */
 extern uint32_t cop_tally_checksum(const char *text, size_t size);

@@ -40,6 +40,7 @@ static void _accrue(cop_gauge_t *gauge, time_t now)
 
 		dial->sums[COP_TOTAL_GUARANTEED] += dial->guaranteed * seconds;
 		dial->sums[COP_TOTAL_USED] += dial->used * seconds;
+		dial->sums[COP_TOTAL_IDLE] += dial->spare * seconds;
 		dial->sums[COP_TOTAL_BORROWED] += dial->borrowed * seconds;
 		dial->sums[COP_TOTAL_LENT] +=
 			dial->idle * (lent_by_unit - dial->lent_by_unit);
@@ -81,14 +82,18 @@ extern void cop_gauge_read(cop_gauge_t *gauge, time_t now)
 	bool is_leaf = cop_queue_holds_jobs(share->queue);
 
 	_accrue(gauge, now);
-	COP_EACH_BIT (r, gauge->pool->resources)
+	COP_EACH_BIT (r, gauge->pool->resources) {
 		gauge->dials[r].used = gauge->dials[r].held;
+		gauge->dials[r].spare = gauge->dials[r].held_spare;
+	}
 	COP_EACH_BIT (r, gauge->pool->resources & share->pool->resources) {
 		if (is_leaf)
 			_set_rates(gauge, r, share->of[r].guaranteed,
 				   share->usage.of[r][COP_USED]);
 		else
-			_set_rates(gauge, r, 0, gauge->dials[r].held);
+			_set_rates(gauge, r, 0,
+				   gauge->dials[r].used -
+					   gauge->dials[r].spare);
 	}
 	gauge->stale = false;
 }

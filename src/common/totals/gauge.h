@@ -30,7 +30,8 @@ typedef struct {
 /* One resource of a share */
 typedef struct {
 	double held; /* by the queue's jobs, as the ledger has it now */
-	double guaranteed, used, borrowed, idle; /* the rates */
+	double held_spare; /* the part of that which idle jobs have */
+	double guaranteed, used, spare, borrowed, idle; /* the rates */
 	double lent_by_unit; /* the pool's, at the gauge's time */
 	double sums[COP_TOTAL_CAPACITY]; /* in this step */
 } cop_dial_t;

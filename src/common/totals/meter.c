@@ -5,6 +5,7 @@
 
 #include "src/common/totals/delay.h"
 #include "src/common/totals/gauge.h"
+#include "src/common/totals/grounds.h"
 #include "src/common/util/memory.h"
 
 struct cop_meter {
@@ -112,14 +113,23 @@ static void _touch_neighbours(cop_meter_t *meter, const cop_alloc_t *alloc)
 	}
 }
 
+/* By its nodes, which stay the same for as long as the job is charged */
+static bool _is_idle(const cop_job_t *job)
+{
+	return job->alloc->on[COP_SPARE];
+}
+
 static void _charged(void *arg, const cop_job_t *job, int sign)
 {
 	cop_meter_t *meter = arg;
 	cop_gauge_t *gauge = _touch(meter, job->parts->assoc->share);
 	const cop_tres_t *held = job->alloc->total;
 
-	COP_EACH_BIT (r, held->has)
+	COP_EACH_BIT (r, held->has) {
 		gauge->dials[r].held += sign * held->of[r];
+		if (_is_idle(job))
+			gauge->dials[r].held_spare += sign * held->of[r];
+	}
 	if (meter->ledger->closers)
 		_touch_neighbours(meter, job->alloc);
 }
@@ -302,12 +312,15 @@ extern void cop_meter_note_finish(cop_meter_t *meter, const cop_job_t *job,
 }
 
 extern void cop_meter_note_preemption(cop_meter_t *meter, const cop_job_t *job,
-				      int64_t seconds_lost)
+				      int64_t seconds_lost, const char *grounds)
 {
+	int kind = cop_counted_grounds_find(grounds);
 	cop_share_t *share = job->parts->assoc->share;
 	const double *held = job->alloc->total->of;
 
-	_count(_gauge(meter, share), COP_TOTAL_PREEMPTIONS, 1);
+	cop_cells_add(&_gauge(meter, share)->cells,
+		      (cop_cell_t){ COP_TOTAL_PREEMPTIONS, kind, 0, 1 });
+	share->history.ended[kind]++;
 	_add_amounts(meter, job, COP_TOTAL_LOST, seconds_lost);
 	share->history.cpu_lost += held[COP_CPU] * seconds_lost;
 	if (meter->gpu >= 0)
@@ -318,6 +331,8 @@ extern void cop_meter_amend_use(cop_meter_t *meter, const cop_job_t *job,
 				int64_t seconds)
 {
 	_add_amounts(meter, job, COP_TOTAL_USED, seconds);
+	if (_is_idle(job))
+		_add_amounts(meter, job, COP_TOTAL_IDLE, seconds);
 }
 
 extern void cop_meter_take_back(cop_meter_t *meter, const cop_job_t *job,
@@ -326,7 +341,9 @@ extern void cop_meter_take_back(cop_meter_t *meter, const cop_job_t *job,
 	cop_gauge_t *gauge = _gauge(meter, job->parts->assoc->share);
 	const cop_tres_t *held = job->alloc->total;
 
-	_add_amounts(meter, job, COP_TOTAL_USED, -seconds);
+	cop_meter_amend_use(meter, job, -seconds);
+	if (_is_idle(job))
+		return;
 	COP_EACH_BIT (r, held->has & meter->resources)
 		gauge->dials[r].sums[COP_TOTAL_BORROWED] -=
 			fmin(held->of[r], gauge->dials[r].borrowed) * seconds;

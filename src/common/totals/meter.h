@@ -45,7 +45,8 @@ extern void cop_meter_note_job(cop_meter_t *meter, const cop_job_t *job);
 extern void cop_meter_note_finish(cop_meter_t *meter, const cop_job_t *job,
 				  int64_t delay);
 extern void cop_meter_note_preemption(cop_meter_t *meter, const cop_job_t *job,
-				      int64_t seconds_lost);
+				      int64_t seconds_lost,
+				      const char *grounds);
 
 /* Adds to the job's use the seconds that the ledger missed; may be below 0. */
 extern void cop_meter_amend_use(cop_meter_t *meter, const cop_job_t *job,

@@ -121,6 +121,8 @@ static void _read_cell(parser_t *parser)
 				 parser->tally->totals->resources.count - 1);
 	else if (cell.total < COP_TOTAL_JOBS)
 		cell.of = _whole(parser, COP_JOB_SIZES - 1);
+	else if (cell.total == COP_TOTAL_PREEMPTIONS && *parser->at != '=')
+		cell.of = _whole(parser, COP_COUNTED_GROUNDS - 1);
 	if (cell.total == COP_TOTAL_FINISHED) {
 		_expect(parser, ':');
 		cell.bin = _whole(parser, INT32_MAX);
@@ -147,7 +149,7 @@ static void _read_hours(parser_t *parser)
 static void _read_counters(parser_t *parser)
 {
 	const char *pool = _name(parser), *queue = _name(parser);
-	cop_reclaim_counts_t counts;
+	cop_reclaim_counts_t counts = { 0 };
 
 	counts.preempted = _whole(parser, INT64_MAX);
 	counts.reported = _whole(parser, INT64_MAX);
@@ -157,6 +159,14 @@ static void _read_counters(parser_t *parser)
 	counts.work_lost = _number(parser);
 	counts.cpu_lost = _number(parser);
 	counts.gpu_lost = _number(parser);
+	while (!parser->failed && _skip(parser, ' ')) {
+		uint64_t grounds;
+
+		_expect(parser, 'p');
+		grounds = _whole(parser, COP_COUNTED_GROUNDS - 1);
+		_expect(parser, '=');
+		counts.ended[grounds] = _whole(parser, INT64_MAX);
+	}
 	cop_tally_add_counters(parser->tally, pool, queue, &counts);
 }
 
@@ -202,7 +212,8 @@ static int _unwrap(char *text, size_t size, cop_error_t *err)
 	size_t header = strlen(COP_TALLY_HEADER);
 	char last[LAST_LINE_SIZE + 1];
 
-	if (strncmp(text, COP_TALLY_HEADER, header) != 0)
+	if (strncmp(text, COP_TALLY_HEADER, header) != 0 &&
+	    strncmp(text, COP_TALLY_OLD_HEADER, header) != 0)
 		return cop_error_set(
 			err,
 			"its first line is damaged, or of a later release");

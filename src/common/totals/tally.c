@@ -25,6 +25,9 @@ static void _swap(cop_vec_t *a, cop_vec_t *b)
 
 static bool _is_blank(const cop_reclaim_counts_t *counts)
 {
+	for (int i = 0; i < COP_COUNTED_GROUNDS; i++)
+		if (counts->ended[i])
+			return false;
 	return !counts->preempted && !counts->reported && !counts->served &&
 	       !counts->abandoned && !counts->cpu_lost && !counts->gpu_lost;
 }

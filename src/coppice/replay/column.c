@@ -101,7 +101,8 @@ extern void cop_column_note_run(cop_column_t *column, const cop_sim_job_t *job,
 		cop_meter_take_back(column->meter, record, 1);
 	if (run->preempted) {
 		fate->preemptions++;
-		cop_meter_note_preemption(column->meter, record, run->lost);
+		cop_meter_note_preemption(column->meter, record, run->lost,
+					  run->grounds);
 	} else {
 		fate->finished = true;
 		fate->delay = COP_MAX(run->delay, 0);

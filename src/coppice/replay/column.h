@@ -44,7 +44,8 @@ typedef struct {
 	time_t start, end;
 	bool preempted;
 	int64_t lost; /* seconds, if it was preempted */
-	int64_t delay; /* if not */
+	const char *grounds; /* NULL if they are not known */
+	int64_t delay; /* if it was not preempted */
 	const char *nodes; /* for --runs; NULL for those of the allocation */
 } cop_run_end_t;
 

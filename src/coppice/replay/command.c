@@ -10,6 +10,7 @@
 #include "src/coppice/command.h"
 #include "src/coppice/replay/compare.h"
 #include "src/coppice/replay/input.h"
+#include "src/coppice/replay/notes.h"
 #include "src/coppice/replay/runs.h"
 #include "src/coppice/result/result.h"
 #include "src/coppice/show/print.h"
@@ -126,9 +127,12 @@ static int _read_policies(options_t *options, const char *usual,
 	}
 	if (!options->file_count)
 		options->files[options->file_count++] = usual;
-	for (size_t i = 0; i < options->file_count; i++)
+	for (size_t i = 0; i < options->file_count; i++) {
 		policies[i] =
 			cop_command_load_policy(options->files[i], &errors);
+		options->sources.submit_lines |=
+			policies[i] && cop_policy_asks_interactive(policies[i]);
+	}
 	COP_EACH (const char, error, &errors)
 		fprintf(stderr, "%s\n", error);
 	status = errors.count ? -1 : 0;

@@ -44,6 +44,15 @@ static void _note_jobs(const cop_replay_t *replay, json_object *notes)
 		    "with a licence of slurmdbd's never waited for it.");
 }
 
+static size_t _count_untold(const cop_replay_t *replay)
+{
+	size_t count = 0;
+
+	COP_EACH (const cop_past_job_t, job, &replay->jobs)
+		count += job->submitted == COP_SUBMITTED_SOMEHOW;
+	return count;
+}
+
 static void _note_column(const cop_column_t *column, json_object *notes)
 {
 	char *prefix = cop_format("Under %s, ", column->name);
@@ -51,6 +60,10 @@ static void _note_column(const cop_column_t *column, json_object *notes)
 	if (!column->recorded)
 		cop_replay_note_unknown(column->replay->site, column->policy,
 					notes);
+	if (!column->recorded && cop_policy_asks_interactive(column->policy))
+		_note_count(
+			notes, prefix, _count_untold(column->replay),
+			"counted as Interactive=NO, as the history has no SubmitLine or steps to tell by.");
 	_note_count(notes, prefix, column->cut_short,
 		    "met the queue's time limit, and ended early.");
 	_note_count(
@@ -70,6 +83,17 @@ static void _note_column(const cop_column_t *column, json_object *notes)
 				"%sjobs are still placed by topology/coppice.",
 				prefix));
 	free(prefix);
+}
+
+extern bool cop_policy_asks_interactive(const cop_policy_t *policy)
+{
+	COP_EACH (const cop_match_t, match, &policy->matches)
+		if (cop_names_given(&match->keys[COP_INTERACTIVE]))
+			return true;
+	COP_EACH (const cop_class_conf_t, line, &policy->classes)
+		if (cop_names_given(&line->match.keys[COP_INTERACTIVE]))
+			return true;
+	return false;
 }
 
 extern void cop_replay_write_notes(const cop_replay_t *replay,

@@ -10,4 +10,7 @@ extern void cop_replay_write_notes(const cop_replay_t *replay,
 				   const cop_vec_t *columns,
 				   json_object *notes);
 
+/* RET whether any line of the policy has the key Interactive */
+extern bool cop_policy_asks_interactive(const cop_policy_t *policy);
+
 #endif

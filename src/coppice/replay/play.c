@@ -13,6 +13,20 @@
 #define PATIENCE DAY
 #define PATIENCE_WITH_WINDOWS (40 * DAY)
 
+/* A victim ends soon after its warning, so the search is short. */
+static const char *_grounds(const cop_sim_t *sim, const cop_sim_job_t *job)
+{
+	for (size_t i = sim->preemptions.count; i--;) {
+		const cop_sim_preemption_t *preemption =
+			sim->preemptions.items[i];
+
+		COP_EACH_HET_COMP (comp, job->record)
+			if (comp->id == preemption->victim->id)
+				return preemption->grounds;
+	}
+	return NULL;
+}
+
 static void _stopping(cop_sim_t *sim, const cop_sim_job_t *job)
 {
 	cop_column_t *column = sim->hooks.arg;
@@ -31,6 +45,8 @@ static void _stopping(cop_sim_t *sim, const cop_sim_job_t *job)
 		run.end = run.start;
 		done = 0;
 	}
+	if (run.preempted)
+		run.grounds = _grounds(sim, job);
 	run.delay = run.end - past->submit - done;
 	column->cut_short += !run.preempted && done < past->run_time;
 	column->cancelled +=

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/common/admit/class.h"
 #include "src/common/conf/value.h"
 #include "src/coppice/replay/column.h"
 #include "src/coppice/replay/progress.h"
@@ -31,6 +32,8 @@ static void _stopping(cop_sim_t *sim, const cop_sim_job_t *job)
 	const recorded_run_t *recorded = job->spec.tag;
 	const cop_past_job_t *past = recorded->fate->job;
 	const cop_past_run_t *run = recorded->run;
+	int64_t checkpoint = cop_comment_checkpoint(past->comment);
+	int64_t ran = run->end - run->start;
 
 	cop_column_note_run(
 		sim->hooks.arg, job, recorded->fate,
@@ -38,7 +41,7 @@ static void _stopping(cop_sim_t *sim, const cop_sim_job_t *job)
 			.start = run->start,
 			.end = run->end,
 			.preempted = run->preempted,
-			.lost = run->end - run->start,
+			.lost = checkpoint ? COP_MIN(ran, checkpoint) : ran,
 			.delay = run->end - past->submit - past->run_time,
 			.nodes = run->nodes ? run->nodes : "",
 		});

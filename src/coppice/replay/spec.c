@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/common/conf/value.h"
+#include "src/common/admit/class.h"
 #include "src/coppice/replay/shape.h"
 
 /* For a user or group that the history does not name */
@@ -79,13 +79,17 @@ static void _set_time_limit(const cop_past_job_t *job,
 
 static uint32_t _checkpoint(const cop_replay_t *replay, const char *comment)
 {
-	char *word = cop_comment_value(comment, "checkpoint=");
-	int64_t seconds;
+	uint32_t own = cop_comment_checkpoint(comment);
 
-	if (!word || cop_value_duration(word, &seconds, NULL) < 0)
-		seconds = replay->checkpoint;
-	free(word);
-	return COP_MIN(seconds, UINT32_MAX);
+	return own ? own : replay->checkpoint;
+}
+
+/* The model plans a job with a comment more slowly, so most get none. */
+static const char *_class_comment(const char *comment)
+{
+	cop_class_t job_class;
+
+	return cop_comment_class(comment, &job_class) ? comment : NULL;
 }
 
 static const char *_features(cop_replay_t *replay, const char *constraints)
@@ -151,6 +155,8 @@ extern void cop_spec_describe(cop_replay_t *replay, const cop_past_job_t *job,
 		.qos = job->qos,
 		.queue = cop_replay_keep(
 			replay, cop_comment_value(job->comment, "queue=")),
+		.comment = _class_comment(job->comment),
+		.interactive = job->submitted == COP_SUBMITTED_INTERACTIVE,
 		.partitions = job->partitions,
 		.nodes = (int) least,
 		.max_nodes = (int) (nodes ? nodes : cpus),

@@ -89,6 +89,10 @@ extern void cop_replay_note_unknown(const cop_site_t *site,
 	}
 	COP_EACH (const cop_queue_conf_t, queue, &policy->queues)
 		_check_queue(&finder, queue);
+	COP_EACH (const cop_class_conf_t, line, &policy->classes)
+		COP_EACH (const char, name,
+			  &line->match.keys[COP_PARTITION].names)
+			_check_partition(&finder, line->match.origin, name);
 	COP_EACH (const cop_limit_t, limit, &policy->limits)
 		_check_partition(&finder, limit->origin, limit->partition);
 	cop_map_free(&finder.partitions, NULL);

@@ -15,6 +15,16 @@ const cop_figure_t cop_run_figures[] = {
 	{ "Mean delay", "mean_delay", COP_FIGURE_DELAY, NULL },
 	{ "99th percentile of delay", "p99_delay", COP_FIGURE_DELAY, NULL },
 	{ "Preemptions", "preemptions", COP_FIGURE_COUNT, NULL },
+	{ "For a guarantee", "grounds", COP_FIGURE_GROUNDS, "guarantee" },
+	{ "For own nodes", "grounds", COP_FIGURE_GROUNDS, "own-nodes" },
+	{ "For an express queue", "grounds", COP_FIGURE_GROUNDS, "express" },
+	{ "For balance", "grounds", COP_FIGURE_GROUNDS, "balance" },
+	{ "Over a soft limit", "grounds", COP_FIGURE_GROUNDS, "soft-limit" },
+	{ "Of idle jobs", "grounds", COP_FIGURE_GROUNDS, "idle" },
+	{ "Of a queue's borrowing", "grounds", COP_FIGURE_GROUNDS,
+	  "own-borrowing" },
+	{ "For a user's part", "grounds", COP_FIGURE_GROUNDS, "user-share" },
+	{ "For priority in a team", "grounds", COP_FIGURE_GROUNDS, "priority" },
 	{ "Most for any one job", "most_preemptions", COP_FIGURE_COUNT, NULL },
 	{ "Claims", "claims", COP_FIGURE_COUNT, NULL },
 	{ "Mean wait of a claim", "mean_claim_wait", COP_FIGURE_CLAIM_WAIT,
@@ -22,10 +32,12 @@ const cop_figure_t cop_run_figures[] = {
 	{ "Longest wait of a claim", "longest_claim_wait",
 	  COP_FIGURE_CLAIM_WAIT, NULL },
 	{ "CPU hours used", "used", COP_FIGURE_HOURS, "cpu" },
+	{ "CPU hours of idle jobs", "idle", COP_FIGURE_RARE_HOURS, "cpu" },
 	{ "CPU hours lost", "lost", COP_FIGURE_HOURS, "cpu" },
 	{ "Share of CPU work lost", "lost", COP_FIGURE_LOST_SHARE, "cpu" },
 	{ "CPU utilisation", "used", COP_FIGURE_UTILISATION, "cpu" },
 	{ "GPU hours used", "used", COP_FIGURE_HOURS, "gres/gpu" },
+	{ "GPU hours of idle jobs", "idle", COP_FIGURE_RARE_HOURS, "gres/gpu" },
 	{ "GPU hours lost", "lost", COP_FIGURE_HOURS, "gres/gpu" },
 	{ "Share of GPU work lost", "lost", COP_FIGURE_LOST_SHARE, "gres/gpu" },
 	{ "GPU utilisation", "used", COP_FIGURE_UTILISATION, "gres/gpu" },
@@ -121,13 +133,22 @@ static cop_formatted_t _share_of(double part, double whole)
 	return whole > 0 ? cop_rounded_percent(part / whole) : no_figure;
 }
 
+/* As in what a history has recorded */
+static bool _lacks_grounds(json_object *run)
+{
+	double other = cop_json_get_amount(run, "grounds", "other");
+
+	return other > 0 && other == cop_json_get_number(run, "preemptions");
+}
+
 extern cop_formatted_t cop_figure_text(const cop_figure_t *figure,
 				       json_object *from, const char *resource)
 {
 	json_object *field = cop_json_get(from, figure->key);
 	double value;
 
-	if (!field)
+	if (!field ||
+	    (figure->kind == COP_FIGURE_GROUNDS && _lacks_grounds(from)))
 		return no_figure;
 	if (figure->resource)
 		resource = figure->resource;
@@ -141,6 +162,7 @@ extern cop_formatted_t cop_figure_text(const cop_figure_t *figure,
 		return _time_of(value, cop_json_get_number(from, "claims"));
 	case COP_FIGURE_HOURS:
 	case COP_FIGURE_AGAINST_GUARANTEE:
+	case COP_FIGURE_RARE_HOURS:
 		return cop_rounded_number(value / cop_unit_of(resource).size);
 	case COP_FIGURE_LOST_SHARE:
 		return _share_of(value,
@@ -155,9 +177,13 @@ extern cop_formatted_t cop_figure_text(const cop_figure_t *figure,
 
 extern bool cop_figure_applies(const cop_figure_t *figure, json_object *runs)
 {
+	bool rare = figure->kind == COP_FIGURE_RARE_HOURS ||
+		    figure->kind == COP_FIGURE_GROUNDS;
+
 	COP_JSON_EACH (run, runs) {
 		if (figure->resource &&
-		    cop_json_get_amount(run, "used", figure->resource) <= 0)
+		    cop_json_get_amount(run, rare ? figure->key : "used",
+					figure->resource) <= 0)
 			continue;
 		if (strcmp(cop_figure_text(figure, run, "cpu").text,
 			   no_figure.text) != 0)

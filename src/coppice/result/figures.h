@@ -13,6 +13,8 @@ typedef enum {
 	COP_FIGURE_CLAIM_WAIT,
 	COP_FIGURE_HOURS,
 	COP_FIGURE_AGAINST_GUARANTEE, /* hours too */
+	COP_FIGURE_RARE_HOURS, /* left out where no run has any */
+	COP_FIGURE_GROUNDS, /* the same, for a count under the grounds' word */
 	COP_FIGURE_LOST_SHARE, /* of what was used */
 	COP_FIGURE_UTILISATION,
 } cop_figure_kind_t;
@@ -22,7 +24,7 @@ typedef struct {
 	const char *title;
 	const char *key;
 	cop_figure_kind_t kind;
-	const char *resource; /* for hours and shares; NULL for the caller's */
+	const char *resource; /* or grounds; NULL for the caller's resource */
 } cop_figure_t;
 
 /* What the runs are compared by */

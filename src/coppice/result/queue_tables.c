@@ -29,6 +29,15 @@ static const cop_figure_t hour_figures[MOST_COLUMNS + 1] = {
 	{ "LOST", "lost", COP_FIGURE_HOURS, NULL },
 };
 
+static const cop_figure_t hour_figures_with_idle[MOST_COLUMNS + 1] = {
+	{ "GUARANTEED", "guaranteed", COP_FIGURE_AGAINST_GUARANTEE, NULL },
+	{ "USED", "used", COP_FIGURE_HOURS, NULL },
+	{ "IDLE JOBS", "idle", COP_FIGURE_HOURS, NULL },
+	{ "BORROWED", "borrowed", COP_FIGURE_AGAINST_GUARANTEE, NULL },
+	{ "LENT", "lent", COP_FIGURE_AGAINST_GUARANTEE, NULL },
+	{ "LOST", "lost", COP_FIGURE_HOURS, NULL },
+};
+
 /* Several runs take several times the room, so they get fewer figures. */
 static const cop_figure_t compared_job_figures[MOST_COLUMNS + 1] = {
 	{ "JOBS", "jobs", COP_FIGURE_COUNT, NULL },
@@ -205,6 +214,10 @@ extern void cop_queue_tables_print(const cop_comparison_t *comparison)
 {
 	listing_t listing = { comparison, _choose_queues(comparison), NULL };
 	json_object *first = cop_json_at(comparison->runs, 0);
+	const cop_figure_t *hours =
+		cop_json_get_amount(first, "idle", "cpu") > 0 ?
+			hour_figures_with_idle :
+			hour_figures;
 
 	if (!listing.queues.count)
 		return;
@@ -215,9 +228,9 @@ extern void cop_queue_tables_print(const cop_comparison_t *comparison)
 			     compared_hour_figures);
 	} else {
 		_print_figures(&listing, job_figures);
-		_print_hours(&listing, "cpu", hour_figures);
+		_print_hours(&listing, "cpu", hours);
 		if (cop_json_get_amount(first, "used", "gres/gpu") > 0)
-			_print_hours(&listing, "gres/gpu", hour_figures);
+			_print_hours(&listing, "gres/gpu", hours);
 	}
 	if (listing.queues.count < comparison->queues.count)
 		cop_say("",

@@ -15,6 +15,7 @@ src_coppice_coppice_SOURCES += \
 	src/coppice/show/status.c \
 	src/coppice/show/tables.c \
 	src/coppice/show/tables.h \
+	src/coppice/show/teams.c \
 	src/coppice/show/why.c
 src_coppice_coppice_CPPFLAGS += $(SMARTCOLS_CFLAGS)
 src_coppice_coppice_LDADD += $(REPORT_LA) src/common/libcommon.la \

@@ -98,6 +98,23 @@ static bool _print_table(const pool_diff_t *diff, const char *resource,
 	return changes;
 }
 
+static void _list_team_changes(json_object *old, json_object *queue,
+			       char **text)
+{
+	const char *share = cop_json_get_text(queue, "user_share");
+	bool within = cop_json_get_bool(queue, "preempt_within");
+	json_object *most = cop_json_get(queue, "max_preemptions");
+
+	if (strcmp(cop_json_get_text(old, "user_share"), share) != 0)
+		cop_list_add(text, "gets UserShare=%s", share);
+	if (cop_json_get_bool(old, "preempt_within") != within)
+		cop_list_add(text, "gets PreemptWithin=%s",
+			     within ? "YES" : "NO");
+	if (!json_object_equal(cop_json_get(old, "max_preemptions"), most))
+		cop_list_add(text, "gets MaxPreemptions=%s",
+			     most ? json_object_get_string(most) : "UNLIMITED");
+}
+
 /* RET a new string that says how the queue changes but for figures, or NULL */
 static char *_other_changes(const pool_diff_t *diff, json_object *queue)
 {
@@ -116,6 +133,8 @@ static char *_other_changes(const pool_diff_t *diff, json_object *queue)
 	if (cop_json_get(old, "state") &&
 	    strcmp(cop_json_get_text(old, "state"), state) != 0)
 		cop_list_add(&text, "becomes %s", state);
+	if (cop_json_get(old, "user_share"))
+		_list_team_changes(old, queue, &text);
 	return text;
 }
 

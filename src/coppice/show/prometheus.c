@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "src/common/report/status.h"
+#include "src/common/totals/grounds.h"
 #include "src/common/util/memory.h"
 
 #define BYTES_IN_MB 1048576.0
@@ -70,14 +71,37 @@ static void _sample_by(metric_writer_t *writer, const char *label,
 	_pop(writer, 1);
 }
 
-static void _amounts(metric_writer_t *writer, json_object *subject)
+static void _sample_amounts(metric_writer_t *writer, json_object *amounts)
 {
-	json_object *amounts = cop_json_get(subject, writer->metric->key);
-
 	COP_JSON_EACH_KEY (resource, amounts)
 		_sample_by(writer, "resource", resource,
 			   cop_json_get_number(amounts, resource) *
 				   (strcmp(resource, "mem") ? 1 : BYTES_IN_MB));
+}
+
+static void _amounts(metric_writer_t *writer, json_object *subject)
+{
+	_sample_amounts(writer, cop_json_get(subject, writer->metric->key));
+}
+
+static void _use_by_standing(metric_writer_t *writer, json_object *queue)
+{
+	json_object *use = cop_json_get(queue, "standing");
+
+	COP_JSON_EACH_KEY (standing, use) {
+		_push(writer, "standing", standing);
+		_sample_amounts(writer, cop_json_get(use, standing));
+		_pop(writer, 1);
+	}
+}
+
+static void _use_by_user(metric_writer_t *writer, json_object *queue)
+{
+	COP_JSON_EACH (user, cop_json_get(queue, "users")) {
+		_push(writer, "user", cop_json_get_text(user, "name"));
+		_sample_amounts(writer, cop_json_get(user, "used"));
+		_pop(writer, 1);
+	}
 }
 
 static void _ratios(metric_writer_t *writer, json_object *queue,
@@ -144,6 +168,16 @@ static void _waiting(metric_writer_t *writer, json_object *queue)
 			cop_json_get_amount(jobs, "waiting", cop_reasons[i]));
 }
 
+static void _by_grounds(metric_writer_t *writer, json_object *queue)
+{
+	json_object *history = cop_json_get(queue, "history");
+
+	for (int i = 0; history && i < COP_COUNTED_GROUNDS; i++)
+		_sample_by(writer, "grounds", cop_counted_grounds[i],
+			   cop_json_get_amount(history, "grounds",
+					       cop_counted_grounds[i]));
+}
+
 static void _time_to_reclaim(metric_writer_t *writer, json_object *queue)
 {
 	json_object *history = cop_json_get(queue, "history");
@@ -170,6 +204,12 @@ static void _sample_each(metric_writer_t *writer, const char *label,
 	COP_JSON_EACH_KEY (key, numbers)
 		_sample_by(writer, label, key,
 			   cop_json_get_number(numbers, key));
+}
+
+static void _jobs_by_standing(metric_writer_t *writer, json_object *queue)
+{
+	_sample_each(writer, "standing",
+		     cop_json_get(cop_json_get(queue, "jobs"), "standing"));
 }
 
 static void _by_task(metric_writer_t *writer, json_object *status)
@@ -217,7 +257,9 @@ static const metric_t metrics[] = {
 	{ OF_POOL, _amounts, "total", NULL, "gauge", "pool_size",
 	  "What the pool has to share; mem in bytes." },
 	{ OF_POOL, _amounts, "used", NULL, "gauge", "pool_used",
-	  "What the pool's jobs hold." },
+	  "What the pool's jobs hold, apart from idle ones." },
+	{ OF_POOL, _amounts, "idle_used", NULL, "gauge", "pool_idle_used",
+	  "What the pool's jobs of the class idle hold." },
 	{ OF_POOL, _amounts, "used_outside", NULL, "gauge", "pool_used_outside",
 	  "What the pool's jobs hold of nodes that its size leaves out." },
 	{ OF_QUEUE, _info, NULL, NULL, "gauge", "queue_info",
@@ -240,6 +282,12 @@ static const metric_t metrics[] = {
 	  "What the queue's jobs hold of the pool." },
 	{ OF_QUEUE, _amounts, "borrowed", NULL, "gauge", "queue_borrowed",
 	  "The part of the queue's use that is above the guarantee." },
+	{ OF_QUEUE, _use_by_standing, NULL, NULL, "gauge",
+	  "queue_standing_used", "What the queue's jobs hold, by standing." },
+	{ OF_QUEUE, _use_by_user, NULL, NULL, "gauge", "queue_user_used",
+	  "What each user with work holds of a queue with UserShare." },
+	{ OF_QUEUE, _amounts, "user_part", NULL, "gauge", "queue_user_part",
+	  "One user's equal part of a queue with UserShare." },
 	{ OF_QUEUE, _amounts, "guest_used", NULL, "gauge", "queue_guest_used",
 	  "What the queue's jobs hold of other queues' OwnNodes." },
 	{ OF_QUEUE, _amounts, "pending", NULL, "gauge", "queue_pending",
@@ -254,6 +302,9 @@ static const metric_t metrics[] = {
 	  "What the queue's jobs hold of its OwnNodes." },
 	{ OF_QUEUE, _number, "jobs", "running", "gauge", "queue_running_jobs",
 	  "Jobs that run or are suspended." },
+	{ OF_QUEUE, _jobs_by_standing, NULL, NULL, "gauge",
+	  "queue_standing_jobs",
+	  "Jobs that run or are suspended, by standing." },
 	{ OF_QUEUE, _waiting, NULL, NULL, "gauge", "queue_waiting_jobs",
 	  "Jobs and array tasks that wait, by reason." },
 	{ OF_QUEUE, _number, "jobs", "claims", "gauge", "queue_claims",
@@ -266,6 +317,9 @@ static const metric_t metrics[] = {
 	{ OF_QUEUE, _number, "history", "reported", "counter",
 	  "queue_reported_preemptions_total",
 	  "Jobs that would have been preempted, were preemption in force." },
+	{ OF_QUEUE, _by_grounds, NULL, NULL, "counter",
+	  "queue_preempted_runs_total",
+	  "Runs that preemption ended, by its grounds." },
 	{ OF_QUEUE, _number, "history", "work_lost", "counter",
 	  "queue_work_lost_seconds_total",
 	  "Work lost to preemption, in seconds of the whole pool." },

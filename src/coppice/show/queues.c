@@ -132,7 +132,12 @@ static void _print_title(json_object *pool, const char *resource)
 	double used = fmin(_used_inside(pool, resource), total);
 
 	putchar('\n');
-	if (cop_json_get(pool, "used"))
+	if (cop_json_get_amount(pool, "idle_used", resource) > 0)
+		cop_say("", "Pool %s, %s: %s of %s in use, and %s by idle jobs",
+			name, resource, cop_brief_amount(resource, used).text,
+			cop_brief_amount(resource, total).text,
+			cop_brief_field(pool, "idle_used", resource).text);
+	else if (cop_json_get(pool, "used"))
 		cop_say("", "Pool %s, %s: %s of %s in use", name, resource,
 			cop_brief_amount(resource, used).text,
 			cop_brief_amount(resource, total).text);
@@ -227,6 +232,7 @@ static void _print_pool(json_object *pool, const cop_detail_t *detail)
 		_print_differences(pool, resource);
 		COP_JSON_EACH (queue, cop_json_get(pool, "queues"))
 			_print_own_nodes(queue, resource);
+		cop_print_teams(pool, resource, detail);
 	}
 	_print_waiting(pool);
 }

@@ -11,6 +11,7 @@
 #include "src/coppice/show/tables.h"
 
 #define FILTERS 3
+#define USER_FILTER 2
 
 typedef struct {
 	const char *filters[FILTERS]; /* by their index in known[] */
@@ -113,8 +114,10 @@ static void _print_mode(json_object *status)
 			"Mode=Reclaim: limits are enforced, but preemption is not in force: slurm.conf needs PreemptType=preempt/coppice and PreemptMode=REQUEUE.");
 }
 
-static void _print(json_object *status, const cop_detail_t *detail)
+static void _print(json_object *status, const status_options_t *options)
 {
+	const cop_detail_t *detail = &options->detail;
+
 	if (!strcmp(cop_json_get_text(status, "mode"), "Off")) {
 		cop_say("",
 			"No policy is in force: there are no queues or limits.");
@@ -127,6 +130,8 @@ static void _print(json_object *status, const cop_detail_t *detail)
 	cop_print_pools(status, detail);
 	cop_print_limits(status, detail);
 	cop_print_claims(status, detail);
+	if (detail->all || options->filters[USER_FILTER])
+		cop_print_running(status);
 }
 
 static int _run(int argc, char **argv)
@@ -143,7 +148,7 @@ static int _run(int argc, char **argv)
 	if (options.json)
 		puts(cop_json_write(status));
 	else if (cop_detail_is_known(&options.detail, status))
-		_print(status, &options.detail);
+		_print(status, &options);
 	else
 		result = COP_EXIT_FAULT;
 	json_object_put(status);
@@ -160,10 +165,10 @@ const cop_command_t cop_status_command = {
 		"\n"
 		"  -q, --queue NAME      only this queue, with those above and below it\n"
 		"  -p, --partition NAME  only the pool of this partition\n"
-		"  -u, --user NAME       only this user's queues, limits and claims\n"
+		"  -u, --user NAME       only this user's queues, limits, claims and jobs\n"
 		"  -r, --resource NAME   only the tables of cpu, mem, gres/gpu or the like\n"
-		"  -a, --all             every resource, limit and claim; by default mem\n"
-		"                        shows where it is scarcer than cpu\n"
+		"  -a, --all             every resource, limit, claim and job; by default\n"
+		"                        mem shows where it is scarcer than cpu\n"
 		"      --json            print all of it as JSON\n"
 		"\n"
 		"Examples:\n"

@@ -13,6 +13,7 @@ static double _load(json_object *pool, const char *resource)
 	if (total <= 0)
 		return 0;
 	return (cop_json_get_amount(pool, "used", resource) +
+		cop_json_get_amount(pool, "idle_used", resource) +
 		cop_json_get_amount(pool, "pending", resource)) /
 	       total;
 }

@@ -28,4 +28,9 @@ extern void cop_print_claims(json_object *status, const cop_detail_t *detail);
 extern void cop_print_plan(json_object *status, json_object *plan,
 			   const cop_detail_t *detail);
 
+/* teams.c: the lines below a pool's table, and the list of running jobs */
+extern void cop_print_teams(json_object *pool, const char *resource,
+			    const cop_detail_t *detail);
+extern void cop_print_running(json_object *status);
+
 #endif

@@ -14,12 +14,16 @@
 #define PARTITION "  Partition:  "
 #define SHARE "  Share:      "
 #define BESIDES "  Also uses:  "
+#define USER "  Its user:   "
+#define CLASS "  Class:      "
 #define STANDING "  Standing:   "
 #define STOPPED "  Stopped by: "
 #define REPORTED "  Would stop: "
 #define REMEDY "  To start:   "
 #define ESTIMATE "  Estimate:   "
 #define CLAIM "  Claim:      "
+#define LOSES "  Can lose:   "
+#define SAFE "  Safe after: "
 #define PREEMPTED "  Preempted:  "
 
 static void _print_queue(json_object *job)
@@ -38,9 +42,10 @@ static void _print_queue(json_object *job)
 			cop_json_get_text(chosen, "rule"));
 }
 
-/* Use of OwnNodes is not part of the share, and so gets its own line. */
-static void _print_use_of_nodes(json_object *partition, const char *key,
-				const char *whose)
+/* OwnNodes and idle jobs are not part of the share, and so get their own line.
+ */
+static void _print_other_use(json_object *partition, const char *key,
+			     const char *where)
 {
 	char *list = NULL;
 
@@ -51,7 +56,7 @@ static void _print_use_of_nodes(json_object *partition, const char *key,
 				&list, "%s=%s", resource,
 				cop_brief_field(partition, key, resource).text);
 	if (list)
-		cop_say(BESIDES, "%s on %s", list, whose);
+		cop_say(BESIDES, "%s %s", list, where);
 	free(list);
 }
 
@@ -86,8 +91,57 @@ static void _print_rule(const char *label, json_object *rule)
 		cop_say(label, "%s", cop_json_get_text(rule, "rule"));
 }
 
-static void _print_partition(json_object *partition, bool waits)
+static void _print_user_share(json_object *share)
 {
+	char *list = NULL;
+
+	COP_JSON_EACH_KEY (name, cop_json_get(share, "part"))
+		cop_list_add(&list, "%s=%s (an equal part is %s)", name,
+			     cop_brief_field(share, "used", name).text,
+			     cop_brief_field(share, "part", name).text);
+	if (list)
+		cop_say(USER, "holds %s; whoever holds least goes first", list);
+	free(list);
+}
+
+static void _print_class(json_object *partition)
+{
+	json_object *by = cop_json_get(partition, "class_by");
+
+	if (by)
+		cop_say(CLASS, "%s: %s", cop_json_get_text(partition, "class"),
+			cop_json_get_text(by, "rule"));
+}
+
+static void _print_standing(json_object *job, json_object *partition)
+{
+	const char *word = cop_json_get_text(job, "standing");
+
+	cop_say(STANDING, "%s%s%s", word, *word ? ": " : "",
+		cop_json_get_text(partition, "standing"));
+}
+
+static void _print_losses(json_object *job)
+{
+	double checkpoint = cop_json_get_number(job, "checkpoint");
+	double left = cop_json_get_number(job, "max_preemptions") -
+		      cop_json_get_number(job, "preemptions");
+
+	if (!strcmp(cop_json_get_text(job, "class"), "guaranteed"))
+		return;
+	if (checkpoint > 0)
+		cop_say(LOSES,
+			"at most %s of work at a time, by its checkpoint=",
+			cop_format_duration(checkpoint).text);
+	if (left > 0)
+		cop_say(SAFE,
+			"%.0f more preemption%s: then it is of the class guaranteed, if it could fit the guarantee",
+			left, left == 1 ? "" : "s");
+}
+
+static void _print_partition(json_object *job, json_object *partition)
+{
+	bool waits = cop_json_get(partition, "remedy");
 	const char *peer = cop_json_get_text(partition, "pulled_by");
 	char *size = cop_amounts_text(cop_json_get(partition, "size"));
 
@@ -97,9 +151,12 @@ static void _print_partition(json_object *partition, bool waits)
 		peer);
 	free(size);
 	_print_share(partition);
-	_print_use_of_nodes(partition, "own_used", "its queue's own nodes");
-	_print_use_of_nodes(partition, "guest_used", "other queues' own nodes");
-	cop_say(STANDING, "%s", cop_json_get_text(partition, "standing"));
+	_print_other_use(partition, "own_used", "on its queue's own nodes");
+	_print_other_use(partition, "guest_used", "on other queues' own nodes");
+	_print_other_use(partition, "idle_used", "in idle jobs");
+	_print_user_share(cop_json_get(partition, "user_share"));
+	_print_class(partition);
+	_print_standing(job, partition);
 	_print_rule(STOPPED, cop_json_get(partition, "stopped_by"));
 	_print_rule(REPORTED, cop_json_get(partition, "would_stop"));
 	cop_say(REMEDY, "%s", cop_json_get_text(partition, "remedy"));
@@ -122,7 +179,8 @@ static void _print_job(json_object *job)
 		cop_say(NODES, "only those that meet %s", constraints);
 	free(constraints);
 	COP_JSON_EACH (partition, cop_json_get(job, "partitions"))
-		_print_partition(partition, cop_json_get(partition, "remedy"));
+		_print_partition(job, partition);
+	_print_losses(job);
 	cop_say(CLAIM, "%s",
 		cop_json_get_text(cop_json_get(job, "claim"), "text"));
 	cop_say(PREEMPTED, "%s",
@@ -180,8 +238,8 @@ const cop_command_t cop_why_command = {
 	.name = "why",
 	.arguments = "[--json] JOB",
 	.summary = "explain why a job waits, or was preempted",
-	.help = "Shows the job's queue and the rule that chose it, what stops the job and what\n"
-		"would let it start, and for whom it was preempted. It knows the jobs that\n"
+	.help = "Shows the job's queue, class and standing, what stops the job, what would let it\n"
+		"start and when, and for whom it was preempted. It knows the jobs that\n"
 		"'squeue --states=all' lists.\n"
 		"\n"
 		"      --json  print the answer as JSON\n"

@@ -72,6 +72,7 @@ static void _write_state(uid_t uid, json_object *document)
 	cop_json_array(document, "pools");
 	cop_json_array(document, "limits");
 	cop_json_array(document, "claims");
+	cop_json_array(document, "running");
 }
 
 static bool _owns(void *uid, uint32_t id)

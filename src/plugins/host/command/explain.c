@@ -4,7 +4,9 @@
 #include "src/common/job_state_reason.h"
 #include "src/interfaces/mcs.h"
 
+#include "src/common/admit/class.h"
 #include "src/common/conf/format.h"
+#include "src/common/report/safety.h"
 #include "src/common/report/why.h"
 #include "src/common/sched/nodes.h"
 #include "src/plugins/host/command/privacy.h"
@@ -125,6 +127,13 @@ static const char *_grounds_text(const char *grounds)
 		{ "express", "that job's queue is express" },
 		{ "balance", "this job's queue was above its target" },
 		{ "soft-limit", "this job's owner was over a soft limit" },
+		{ "idle", "this job was idle, and that job lacked room" },
+		{ "own-borrowing",
+		  "that job is of the class guaranteed, and this one borrowed for the same queue" },
+		{ "user-share",
+		  "this job's user was above an equal part of the queue, and that job's within it" },
+		{ "priority",
+		  "that job's queue has a higher Priority in the same team" },
 	};
 
 	for (size_t i = 0; i < COP_COUNT(texts); i++)
@@ -149,24 +158,38 @@ static char *_claimant(const lookup_t *search, const host_preemption_t *last,
 		job_ptr ? host_user_name(job_ptr->user_id) : "", last->queue);
 }
 
+/* Each preemption costs the job one checkpoint's time at most. */
+static int64_t _seconds_lost(const job_record_t *job_ptr,
+			     const host_preemption_t *last)
+{
+	int64_t most = (int64_t) cop_comment_checkpoint(job_ptr->comment) *
+		       host_comment_preemptions(job_ptr->admin_comment);
+
+	return most ? MIN(most, last->ran) : last->ran;
+}
+
 static void _write_preemption(const lookup_t *search,
 			      const job_record_t *job_ptr, json_object *entry)
 {
 	host_preemption_t last;
 	json_object *to;
 	char *claimant;
+	int64_t lost;
 
 	if (!host_comment_preemption(job_ptr->admin_comment, &last))
 		return;
+	lost = _seconds_lost(job_ptr, &last);
 	to = cop_json_object(entry, "preempted");
 	claimant = _claimant(search, &last, to);
 	cop_json_text(to, "grounds", last.grounds);
 	cop_json_text(to, "at", last.at);
 	cop_json_number(to, "ran", last.ran);
+	cop_json_number(to, "lost", lost);
 	cop_json_take(to, "text",
-		      cop_format("at %s for %s: %s. Run time lost in all: %s",
+		      cop_format("at %s for %s: %s. Run time lost in all: %s%s",
 				 last.at, claimant, _grounds_text(last.grounds),
-				 cop_format_duration(last.ran).text));
+				 lost < last.ran ? "at most " : "",
+				 cop_format_duration(lost).text));
 	free(claimant);
 }
 
@@ -231,6 +254,17 @@ static void _write_constraints(const job_record_t *job_ptr,
 	_add_constraint(array, "Nodes", cop_node_rules_text(host.sched, job));
 }
 
+static void _write_class_origins(const job_record_t *job_ptr,
+				 const cop_job_t *job, json_object *entry)
+{
+	host_submission_t submission;
+
+	if (!host_submission_of_record(&submission, job_ptr))
+		return;
+	cop_safety_write_origins(host.ledger, job, &submission.core, entry);
+	host_submission_free(&submission);
+}
+
 static void _write_record(const lookup_t *search, job_record_t *job_ptr,
 			  json_object *entry)
 {
@@ -248,10 +282,12 @@ static void _write_record(const lookup_t *search, job_record_t *job_ptr,
 	_write_queue(job_ptr, job, entry);
 	if (job && job->state == COP_WAITING)
 		_write_constraints(job_ptr, job, entry);
-	if (job)
+	if (job) {
 		cop_why_job(host.sched->order, job,
 			    !(search->hidden & hides_shares), host.reclaiming,
 			    entry);
+		_write_class_origins(job_ptr, job, entry);
+	}
 	_write_preemption(search, job_ptr, entry);
 }
 

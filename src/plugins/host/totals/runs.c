@@ -1,6 +1,9 @@
 /* runs.c - tell the meter when each run really started and ended, and how */
 #include "src/plugins/host/totals/runs.h"
 
+#include "src/common/totals/grounds.h"
+#include "src/plugins/host/record/comment.h"
+
 /* What the hooks have seen of one run since the ledger last read its job */
 typedef struct {
 	time_t started; /* 0 if the ledger has the run */
@@ -8,6 +11,7 @@ typedef struct {
 	time_t submitted;
 	int64_t run_time;
 	bool preempted;
+	const char *grounds; /* NULL if Coppice did not preempt it */
 	bool recurs; /* scrontab's: Slurm requeues it after each run */
 } news_t;
 
@@ -52,6 +56,7 @@ static time_t _first_submission(uint32_t id, time_t submitted)
 static void _note_end(const job_record_t *job_ptr, news_t *news)
 {
 	time_t now = time(NULL);
+	host_preemption_t last;
 
 	/* Slurm has just read the clock, but backdates a suspended job. */
 	news->ended = job_ptr->end_time == now - 1 ? job_ptr->end_time : now;
@@ -62,6 +67,16 @@ static void _note_end(const job_record_t *job_ptr, news_t *news)
 		news->ended - job_ptr->start_time - job_ptr->tot_sus_time, 0);
 	news->preempted =
 		(job_ptr->job_state & JOB_STATE_BASE) == JOB_PREEMPTED;
+	if (news->preempted &&
+	    host_comment_preemption(job_ptr->admin_comment, &last))
+		news->grounds = cop_counted_grounds[cop_counted_grounds_find(
+			last.grounds)];
+}
+
+static int64_t _seconds_lost(const cop_job_t *job, const news_t *news)
+{
+	return job->checkpoint ? MIN(news->run_time, job->checkpoint) :
+				 news->run_time;
 }
 
 static void _save_requeued(void *requeued, void *tally)
@@ -117,7 +132,9 @@ extern void host_run_leaving(const cop_job_t *job, bool job_is_over)
 	cop_meter_amend_use(host.meter, job,
 			    news->ended - cop_meter_time(host.meter));
 	if (news->preempted)
-		cop_meter_note_preemption(host.meter, job, news->run_time);
+		cop_meter_note_preemption(host.meter, job,
+					  _seconds_lost(job, news),
+					  news->grounds);
 	else if (job_is_over || news->recurs)
 		cop_meter_note_finish(host.meter, job,
 				      news->ended - submitted - news->run_time);
