@@ -49,9 +49,15 @@ SIM_TEST_LIBS = testsuite/unit/libsim_suite.la $(SIM_LIBS) $(UNIT_LIBS)
 check_PROGRAMS += testsuite/unit/audit_test
 testsuite_unit_audit_test_SOURCES = \
 	testsuite/unit/audit.h \
+	testsuite/unit/audit_grounds.c \
+	testsuite/unit/audit_grounds.h \
 	testsuite/unit/audit_promises.c \
 	testsuite/unit/audit_site.c \
-	testsuite/unit/audit_test.c
+	testsuite/unit/audit_standing.c \
+	testsuite/unit/audit_sums.c \
+	testsuite/unit/audit_sums.h \
+	testsuite/unit/audit_test.c \
+	testsuite/unit/audit_waiting.c
 testsuite_unit_audit_test_LDADD = $(SIM_TEST_LIBS)
 
 .PHONY: check-mutations need-check
@@ -149,6 +155,10 @@ testsuite_unit_whatif_test_LDADD = $(SIM_TEST_LIBS)
 check_PROGRAMS += testsuite/unit/sim_test
 testsuite_unit_sim_test_SOURCES = testsuite/unit/sim_test.c
 testsuite_unit_sim_test_LDADD = $(SIM_TEST_LIBS)
+
+check_PROGRAMS += testsuite/unit/team_faults_test
+testsuite_unit_team_faults_test_SOURCES = testsuite/unit/team_faults_test.c
+testsuite_unit_team_faults_test_LDADD = $(SIM_TEST_LIBS)
 
 check_PROGRAMS += testsuite/unit/tick_test
 testsuite_unit_tick_test_SOURCES = \

@@ -12,7 +12,12 @@
 
 static void _tick(site_t *site)
 {
+	time_t second = sim->now + 1 - START_TIME;
+
 	run_for(1);
+	if (site->has_window && (second == WINDOW_MINUTE * 60L ||
+				 second == (WINDOW_MINUTE + 1) * 60L))
+		audit_excuse(site);
 	audit_second(site);
 	if (sim->now % 16 == 0)
 		check_ledger();
@@ -67,8 +72,7 @@ static void _settle(site_t *site)
 		if (sim->preemptions.count != before)
 			last = sim->now;
 		if (sim->now > until) {
-			audit_fail(site, "comes-to-an-end", 0,
-				   "preemption goes on");
+			audit_fail("comes-to-an-end", 0, "preemption goes on");
 			return;
 		}
 	}
@@ -82,35 +86,60 @@ static bool _has_grounds(const char *grounds)
 	return false;
 }
 
+static void _play(site_t *site, int number)
+{
+	site_open(site, number);
+	sim->hooks.claimed = audit_claim;
+	sim->hooks.started = audit_start;
+	sim->hooks.arg = site;
+	for (int second = 0; second < BUSY_SECONDS; second++) {
+		_happen(site, number / 2 % 2);
+		_tick(site);
+	}
+	_settle(site);
+}
+
 START_TEST(promises_are_kept)
 {
-	static const char *const grounds[] = { "guarantee", "own-nodes",
-					       "express", "balance",
-					       "soft-limit" };
-	int sites = unit_rounds(80), seen[COP_COUNT(grounds)] = { 0 };
+	static const char *const grounds[] = {
+		"guarantee",	 "own-nodes",  "express",
+		"balance",	 "soft-limit", "idle",
+		"own-borrowing", "user-share", "priority",
+	};
+	int sites = unit_rounds(160), seen[COP_COUNT(grounds)] = { 0 };
+	size_t served = 0, promoted = 0, demoted = 0, capped = 0;
 	site_t *site = cop_calloc(1, sizeof(*site));
-	size_t served = 0;
 
-	for (int seed = 0; seed < sites; seed++) {
-		site_open(site, seed);
-		sim->hooks.claimed = audit_claim;
-		sim->hooks.started = audit_start;
-		sim->hooks.arg = site;
-		for (int second = 0; second < BUSY_SECONDS; second++) {
-			_happen(site, seed % 2);
-			_tick(site);
-		}
-		_settle(site);
+	for (int number = 0; number < sites; number++) {
+		_play(site, number);
 		served += site->served;
+		promoted += site->promoted;
+		demoted += site->demoted;
+		capped += site->capped;
 		for (size_t i = 0; i < COP_COUNT(grounds); i++)
 			seen[i] += _has_grounds(grounds[i]);
 	}
 	ck_assert_uint_gt(served, 3 * sites);
+	ck_assert_uint_gt(promoted, sites);
+	ck_assert_uint_gt(demoted, sites / 4);
+	ck_assert_uint_gt(capped, sites / 10);
 	for (size_t i = 0; i < COP_COUNT(grounds); i++)
-		ck_assert_int_gt(seen[i], sites / 20);
+		ck_assert_msg(seen[i] > sites / 40, "%s is seen at %d sites",
+			      grounds[i], seen[i]);
 	free(site);
 }
 END_TEST
+
+extern void audit_fail(const char *promise, uint32_t job, const char *test)
+{
+	const char *only = getenv("COPPICE_PROMISE");
+
+	if (!only || !strcmp(only, promise))
+		ck_abort_msg(
+			"promise %s is broken: site %d, second %ld, job %u: %s",
+			promise, ((const site_t *) sim->hooks.arg)->number,
+			(long) (sim->now - START_TIME), job, test);
+}
 
 extern Suite *unit_suite(void)
 {

@@ -47,9 +47,9 @@ static void _run(site_t *site, int seed, bool every_second, uint64_t *digests)
 		for (int i = 0;
 		     second % BURST_GAP == 0 && second < SECONDS / 2 && i < 5;
 		     i++)
-			site_submit(site, seed % 2);
+			site_submit(site, seed / 2 % 2);
 		/* Holds expire where no job starts. */
-		sim->frozen = seed % 4 == 0 && second > 2 * BURST_GAP;
+		sim->frozen = seed / 2 % 4 == 0 && second > 2 * BURST_GAP;
 		if (every_second)
 			cop_sim_wake(sim);
 		run_for(1);
@@ -61,7 +61,7 @@ START_TEST(next_due_is_never_later_than_a_tick_would_act)
 {
 	uint64_t ticked[SECONDS], jumped[SECONDS], steps = 0, preemptions = 0;
 	site_t *site = cop_calloc(1, sizeof(*site));
-	int sites = unit_rounds(40);
+	int sites = unit_rounds(80);
 
 	for (int seed = 0; seed < sites; seed++) {
 		_run(site, seed, true, ticked);

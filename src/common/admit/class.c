@@ -95,13 +95,28 @@ static bool _whole_job_could_fit(const cop_job_t *job,
 	cop_tres_t charge;
 
 	if (!job->next_comp)
-		return cop_class_could_fit(share, job_part->charge);
+		return !job_part->outgrown &&
+		       cop_class_could_fit(share, job_part->charge);
 	charge = *job_part->charge;
 	COP_EACH_HET_COMP (comp, job)
 		if (comp != job && comp->part_count == 1 &&
 		    comp->parts->home->share == share)
 			cop_tres_add(&charge, comp->parts->charge, 1);
 	return cop_class_could_fit(share, &charge);
+}
+
+/*
+ * Only a selection shows a job's real size, as with --exclusive=user. A job
+ * that did not ask for the class must not wait for ever because of it.
+ */
+static void _note_real_size(const cop_job_t *job, cop_job_part_t *job_part)
+{
+	const cop_verdict_t *over = job->over_limit;
+
+	if (over && over->cause == COP_CAUSE_GUARANTEE &&
+	    over->assoc == job_part->home &&
+	    cop_above(over->need, _most(over->assoc->share, over->resource)))
+		job_part->outgrown = true;
 }
 
 /* A job that cannot be preempted must count as its queue's use. */
@@ -118,7 +133,7 @@ static cop_class_t _class_alone(const cop_job_t *job,
 {
 	const cop_queue_assoc_t *home = job_part->home;
 	const cop_queue_conf_t *conf = home->queue->conf;
-	cop_class_t given = job_part->given_class;
+	cop_class_t given = (cop_class_t) job_part->given_class;
 
 	if (!home->queue->parent)
 		return COP_CLASS_NORMAL;
@@ -301,9 +316,11 @@ extern void cop_class_settle(cop_ledger_t *ledger, cop_job_t *job)
 	cop_class_t of_whole;
 
 	if (!job->next_comp) {
-		for (size_t i = 0; i < job->part_count; i++)
+		for (size_t i = 0; i < job->part_count; i++) {
+			_note_real_size(job, &job->parts[i]);
 			_set_class(ledger, job, &job->parts[i],
 				   _class_alone(job, &job->parts[i]));
+		}
 		return;
 	}
 	of_whole = _class_of_whole(job);

@@ -271,7 +271,8 @@ static void _charge_visitor(const cop_alloc_t *alloc, cop_share_t *share,
 
 	if (foreign && counter != COP_LEAVING)
 		cop_usage_add(&share->usage,
-			      counter == COP_USED ? COP_GUEST : counter,
+			      counter == COP_USED ? COP_GUEST :
+						    COP_GUEST_CLAIMED,
 			      foreign, sign, whatif);
 	if (spare && counter == COP_USED)
 		cop_usage_add(&share->usage, COP_GUEST, spare, sign, whatif);

@@ -133,7 +133,8 @@ static void _add_to_shares(audit_t *audit, const cop_queue_assoc_t *assoc,
 		_add_alloc(audit, usage, counter, alloc, COP_SHARED);
 		_add_alloc(audit, &share->idle, counter, alloc, COP_SPARE);
 		if (counter == COP_CLAIMED)
-			_add_alloc(audit, usage, counter, alloc, COP_FOREIGN);
+			_add_alloc(audit, usage, COP_GUEST_CLAIMED, alloc,
+				   COP_FOREIGN);
 		if (counter != COP_USED)
 			continue;
 		_add_alloc(audit, usage, COP_GUEST, alloc, COP_FOREIGN);
@@ -335,8 +336,10 @@ static void _check_node(audit_t *audit, uint32_t index)
 static void _check_usage(audit_t *audit, const cop_usage_t *usage,
 			 const char *name)
 {
-	static const char *const counters[] = { "claimed", "leaving", "used",
-						"guest",   "closed",  "idle" };
+	static const char *const counters[] = {
+		"claimed", "leaving", "claimed as guest", "used", "guest",
+		"closed",  "idle"
+	};
 	const recount_t *entry = _entry(audit, usage);
 
 	for (int i = 0; i < usage->resources * COP_COUNTERS; i++) {

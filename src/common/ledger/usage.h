@@ -14,6 +14,7 @@
 typedef enum {
 	COP_CLAIMED, /* by claims in progress */
 	COP_LEAVING, /* the part of COP_USED and COP_CLOSED being preempted */
+	COP_GUEST_CLAIMED, /* on other queues' nodes; not in COP_CLAIMED */
 	COP_WHATIF_COUNTERS,
 
 	COP_USED = COP_WHATIF_COUNTERS,
@@ -88,10 +89,22 @@ static inline const double *cop_usage_added(const cop_usage_t *usage,
 static inline double cop_usage_held(const cop_usage_t *usage, int resource,
 				    const cop_whatif_t *whatif)
 {
+	const double *added = cop_usage_added(usage, resource, whatif);
 	const double *of = usage->of[resource];
 
 	return of[COP_USED] + of[COP_CLOSED] + of[COP_GUEST] + of[COP_CLAIMED] +
-	       cop_usage_added(usage, resource, whatif)[COP_CLAIMED];
+	       of[COP_GUEST_CLAIMED] + added[COP_CLAIMED] +
+	       added[COP_GUEST_CLAIMED];
+}
+
+/* The part of that which is no use of a guarantee */
+static inline double cop_usage_visiting(const cop_usage_t *usage, int resource,
+					const cop_whatif_t *whatif)
+{
+	const double *of = usage->of[resource];
+
+	return of[COP_GUEST] + of[COP_GUEST_CLAIMED] +
+	       cop_usage_added(usage, resource, whatif)[COP_GUEST_CLAIMED];
 }
 
 /* What a guarantee sees: claimants as running, and victims as gone. */

@@ -66,6 +66,34 @@ static bool _check_other_comps(const cop_ledger_t *ledger, cop_attempt_t passed,
 	return true;
 }
 
+/*
+ * Later claims and their victims are both under a ceiling for a while, and a
+ * stream of them would keep an earlier claimant from the room made for it. So
+ * for that claimant, a victim and the claim that will replace it count once.
+ */
+static void _count_handovers_once(const cop_claim_t *claim,
+				  cop_whatif_t *whatif)
+{
+	for (cop_share_t *up = claim->job_part->assoc->share; up;
+	     up = up->parent) {
+		cop_tres_t twice = { 0 };
+
+		COP_EACH_BIT (r, up->capped) {
+			const double *of = up->usage.of[r];
+			const double *added =
+				cop_usage_added(&up->usage, r, whatif);
+			double leaving = of[COP_LEAVING] + added[COP_LEAVING] +
+					 up->idle.of[r][COP_LEAVING];
+
+			cop_tres_set(&twice, r,
+				     fmin(of[COP_CLAIMED] + added[COP_CLAIMED],
+					  leaving));
+		}
+		cop_usage_add(&up->usage, COP_CLAIMED, &twice, -1, whatif);
+		cop_usage_add(&up->usage, COP_LEAVING, &twice, -1, whatif);
+	}
+}
+
 /* RET the bound that the job ran into, as it is now: pools grow and shrink */
 static double _present_max(const cop_verdict_t *over)
 {
@@ -121,6 +149,9 @@ extern bool cop_limits_check(cop_ledger_t *ledger, const cop_attempt_t *attempt,
 		if (cop_job_claims(comp))
 			cop_claim_charge(ledger, comp->claimant->claims, -1,
 					 &whatif);
+	COP_EACH_HET_COMP (comp, attempt->job)
+		if (cop_job_claims(comp) && comp->claimant->room_is_free)
+			_count_handovers_once(comp->claimant->claims, &whatif);
 	first.whatif = &whatif;
 	passes = cop_limits_check_task(ledger, &first, verdict) &&
 		 _check_other_comps(ledger, first, &whatif, verdict);

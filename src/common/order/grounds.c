@@ -162,7 +162,7 @@ extern bool cop_fits_ceiling(const cop_share_t *share, const cop_tres_t *tres,
 {
 	COP_EACH_BIT (r, share->capped & tres->has) {
 		double held = cop_usage_standing(&share->usage, r, whatif) +
-			      share->usage.of[r][COP_GUEST] -
+			      cop_usage_visiting(&share->usage, r, whatif) -
 			      share->idle.of[r][COP_USED];
 
 		if (!past_idle)

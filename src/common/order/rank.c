@@ -186,6 +186,12 @@ static void _fit_class(const entry_t *entry)
 	_lift(entry->rank, COP_TIER_OWN_GUARANTEE, tasks);
 }
 
+/* A job that only waits for others to end keeps its turn in the guarantee. */
+static bool _is_hopeless(const cop_job_t *job)
+{
+	return job->claimant && job->claimant->obstacle >= COP_OBSTACLE_FIT;
+}
+
 /* Keeps the room that opens in the guarantee for a job of that class. */
 static void _await_guarantee(entry_t *entry)
 {
@@ -351,7 +357,7 @@ static double _rank_in_partition(entry_t *entry)
 		return 0;
 	}
 	if (job_part->job_class == COP_CLASS_GUARANTEED && wants_room &&
-	    !job->reserved && !cop_claimant_is_blocked(job->claimant) &&
+	    !job->reserved && !_is_hopeless(job) &&
 	    (passes || _waits_for_others(&verdict, COP_CAUSE_GUARANTEE)))
 		_await_guarantee(entry);
 	/* A job that a limit holds back takes the place of the next to end. */

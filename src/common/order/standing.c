@@ -12,12 +12,13 @@ static bool _is_of_class(const cop_job_part_t *job_part)
 /* RET what the job costs the pool's shares, or NULL if it is on no such node */
 static const cop_tres_t *_charge(const cop_job_t *job)
 {
-	return job->reserved ? NULL : job->alloc->on[COP_SHARED];
+	return job->reserved ? NULL :
+			       cop_alloc_extent(job->alloc)->on[COP_SHARED];
 }
 
 /*
  * RET what is left of the guarantee for that job. Claims and waiting jobs of
- *the class guaranteed come before every job of another class.
+ * the class guaranteed come before every job of another class.
  */
 static double _room(const cop_order_t *order, const cop_job_part_t *job_part,
 		    int r)
@@ -42,6 +43,16 @@ static bool _has_room(const cop_order_t *order, const cop_job_part_t *job_part,
 	return judged;
 }
 
+static bool _is_on_closed_node(const cop_alloc_t *alloc)
+{
+	const cop_ledger_t *ledger = alloc->ledger;
+
+	for (uint32_t i = 0; ledger->closers && i < alloc->count; i++)
+		if (ledger->cluster.nodes[alloc->node_allocs[i].node].closers)
+			return true;
+	return false;
+}
+
 /* A shared or closed node may cost nothing more, which only charging shows. */
 static bool _may_fit(const cop_order_t *order, const cop_job_t *job)
 {
@@ -51,7 +62,8 @@ static bool _may_fit(const cop_order_t *order, const cop_job_t *job)
 		return job->reserved;
 	return !_charge(job) ||
 	       _has_room(order, job_part, _charge(job),
-			 job->alloc->closed ? 0 : ~COP_BIT(COP_NODE));
+			 _is_on_closed_node(job->alloc) ? 0 :
+							  ~COP_BIT(COP_NODE));
 }
 
 /* Makes the job guaranteed if it fits, or else borrowed. */

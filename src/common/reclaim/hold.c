@@ -2,6 +2,7 @@
 #include "src/common/reclaim/hold.h"
 
 #include "src/common/ledger/forfeit.h"
+#include "src/common/ledger/whatif.h"
 
 typedef enum {
 	ROOM_FREE,
@@ -42,6 +43,31 @@ static room_state_t _check_room(const cop_reclaim_t *reclaim,
 	return state;
 }
 
+static bool _is_whole(const cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job)
+		if (!cop_job_claims(comp) || comp->ready < cop_job_claims(comp))
+			return false;
+	return true;
+}
+
+static bool _passes_as_placed(cop_ledger_t *ledger, const cop_claim_t *claim,
+			      cop_attempt_t attempt)
+{
+	cop_whatif_t others = { 0 };
+	cop_verdict_t verdict;
+	bool passes;
+
+	attempt.alloc = claim->alloc;
+	attempt.whatif = &others;
+	cop_claim_charge(ledger, claim, -1, &others);
+	passes = cop_limits_check_task(ledger, &attempt, &verdict);
+	cop_whatif_free(&others);
+	return passes;
+}
+
+/* OwnNodes seem full while victims are on them, and the job to need the pool.
+ */
 static bool _still_wanted(cop_ledger_t *ledger, const cop_claim_t *claim)
 {
 	cop_attempt_t attempt = { .job = claim->job,
@@ -49,11 +75,11 @@ static bool _still_wanted(cop_ledger_t *ledger, const cop_claim_t *claim)
 				  .past_ceilings = true };
 	cop_verdict_t verdict;
 
-	COP_EACH_HET_COMP (comp, claim->job)
-		if (!cop_job_claims(comp) || comp->ready < cop_job_claims(comp))
-			return false;
-	return !cop_job_part_is_stuck(claim->job_part) &&
-	       cop_limits_check(ledger, &attempt, &verdict);
+	if (!_is_whole(claim->job) || cop_job_part_is_stuck(claim->job_part))
+		return false;
+	return cop_limits_check(ledger, &attempt, &verdict) ||
+	       (verdict.cause == COP_CAUSE_GUARANTEE &&
+		_passes_as_placed(ledger, claim, attempt));
 }
 
 /*
@@ -80,6 +106,17 @@ static bool _expire(const cop_ledger_t *ledger, const cop_claim_t *claim)
 	}
 	cop_hold_penalise(ledger, first->claimant, victims);
 	return true;
+}
+
+/* Room that is of no use to its job must not cost the next claim a victim. */
+static void _forfeit_orphans(cop_ledger_t *ledger)
+{
+	for (size_t i = ledger->claims.count; i--;) {
+		cop_claim_t *claim = ledger->claims.items[i];
+
+		if (!_is_whole(claim->job))
+			cop_claim_forfeit(ledger, claim);
+	}
 }
 
 /* Without a penalty the same victims would be taken again and again. */
@@ -118,6 +155,7 @@ extern bool cop_holds_review(const cop_reclaim_t *reclaim)
 		else if (state == ROOM_FREE)
 			any_free = claim->job->claimant->room_is_free = true;
 	}
+	_forfeit_orphans(ledger);
 	cop_forfeits_review(ledger);
 	return any_free;
 }

@@ -70,8 +70,9 @@ static void _find_guarantee_needs(cop_victim_search_t *search)
 	COP_EACH_BIT (r, cop_share_judged(leaf, tres))
 		_add_need(search, leaf, r,
 			  cop_usage_held(&leaf->usage, r, search->whatif) -
-				  leaf->usage.of[r][COP_GUEST] + tres->of[r] -
-				  leaf->of[r].guaranteed,
+				  cop_usage_visiting(&leaf->usage, r,
+						     search->whatif) +
+				  tres->of[r] - leaf->of[r].guaranteed,
 			  true);
 }
 

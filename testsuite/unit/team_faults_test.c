@@ -1,0 +1,164 @@
+/* team_faults_test.c - corners of classes and standings, as the audit finds
+ * them */
+#include "src/common/reclaim/restore.h"
+#include "testsuite/unit/sim_suite.h"
+
+#define TIMES "ReclaimAfter=10 GraceTime=30 RoundLimit=100%\n"
+#define HALVES "QueueName=a Capacity=50%\nQueueName=b Capacity=50%\n"
+#define IDLE .comment = "class=idle"
+#define OF_CLASS .comment = "class=guaranteed"
+
+START_TEST(gpus_of_a_closed_node_count_for_standing)
+{
+	cop_sim_job_t *job;
+
+	open_cluster(HALVES, 4, 4);
+	set_gpus(0, 1, 2, NULL);
+	job = PUT(0, .queue = "a", .exclusive_user = true);
+	run_for(2);
+	ck_assert_int_eq(job->record->standing, COP_STANDING_BORROWED);
+}
+END_TEST
+
+START_TEST(job_on_a_node_that_is_paid_for_is_guaranteed)
+{
+	cop_sim_job_t *job;
+
+	open_cluster(HALVES, 2, 4);
+	PUT(0, .queue = "a", .exclusive_user = true);
+	job = PUT(0, .queue = "a", .cpus = 2);
+	run_for(2);
+	ck_assert_int_eq(job->record->standing, COP_STANDING_GUARANTEED);
+}
+END_TEST
+
+START_TEST(blocked_job_of_the_class_keeps_its_turn_in_the_guarantee)
+{
+	cop_sim_job_t *first, *borrowed, *waiting;
+
+	open_cluster(TIMES HALVES, 2, 4);
+	first = PUT(0, .queue = "a", .cpus = 2);
+	PUT(0, .queue = "b", .cpus = 2, OF_CLASS);
+	borrowed = PUT(1, .queue = "a", .cpus = 4, .exempt = true);
+	waiting = SUBMIT(.queue = "a", .cpus = 4, OF_CLASS);
+	run_for(5);
+	cop_sim_end(sim, first);
+	run_for(60);
+	ck_assert_int_eq(borrowed->record->standing, COP_STANDING_BORROWED);
+	borrowed->spec.exempt = false;
+	run_for(45);
+	ck_assert(runs(waiting));
+}
+END_TEST
+
+START_TEST(room_of_a_broken_heterogeneous_claim_is_free_at_once)
+{
+	cop_sim_job_t *leader, *other;
+
+	open_cluster(TIMES "QueueName=a Capacity=100%\nQueueName=b\n", 3, 4);
+	PUT(0, .queue = "b", .cpus = 4);
+	PUT(2, .queue = "b", .cpus = 4);
+	sim->frozen = true;
+	leader = SUBMIT(.queue = "a", .cpus = 4, .nodelist = "n0");
+	cop_sim_join(sim, leader,
+		     SUBMIT(.queue = "a", .cpus = 4, .nodelist = "n1"));
+	run_for(15);
+	ck_assert_uint_eq(sim->ledger->claims.count, 2);
+	other = SUBMIT(.queue = "a", .cpus = 4);
+	cop_sim_fail_node(sim, 0);
+	review();
+	cop_claimant_resume(sim->ledger, other->record);
+	cop_sim_reclaim(sim);
+	ck_assert_uint_eq(sim->preemptions.count, 1);
+}
+END_TEST
+
+START_TEST(claim_on_the_nodes_of_another_queue_is_not_use)
+{
+	open_cluster(TIMES HALVES "QueueName=owner OwnNodes=n2\n", 3, 4);
+	PUT(0, .queue = "a", .cpus = 4);
+	PUT(1, .queue = "b", .cpus = 4);
+	PUT(2, .queue = "b", .cpus = 4, IDLE);
+	SUBMIT(.queue = "a", .cpus = 4);
+	run_for(15);
+	ck_assert_uint_eq(sim->ledger->claims.count, 1);
+	assert_near(cop_usage_standing(&share_of("a", "main")->usage, COP_CPU,
+				       NULL),
+		    4);
+	assert_near(
+		cop_usage_held(&share_of("a", "main")->usage, COP_CPU, NULL),
+		8);
+}
+END_TEST
+
+START_TEST(later_claims_under_a_ceiling_do_not_delay_an_earlier_one)
+{
+	cop_sim_job_t *first;
+
+	open_cluster(TIMES "QueueName=a MaxCapacity=cpu=8\nQueueName=b\n", 2,
+		     4);
+	PUT(0, .queue = "a", .cpus = 4, IDLE);
+	PUT(1, .queue = "a", .cpus = 4, IDLE);
+	first = SUBMIT(.queue = "a", .cpus = 4);
+	run_for(25);
+	SUBMIT(.queue = "a", .cpus = 4);
+	run_for(20);
+	ck_assert_uint_eq(sim->preemptions.count, 2);
+	ck_assert(runs(first));
+	ck_assert_int_eq(count_running("a"), 2);
+}
+END_TEST
+
+START_TEST(job_whose_real_size_could_never_fit_stays_normal)
+{
+	cop_sim_job_t *by_line, *insisting;
+
+	open_cluster(
+		"QueueName=a Capacity=cpu=2\nClass=guaranteed Users=alice\n", 2,
+		4);
+	by_line = SUBMIT(.queue = "a", .exclusive_user = true);
+	insisting = SUBMIT(.queue = "a", .user = "bob", .exclusive_user = true,
+			   OF_CLASS);
+	run_for(1);
+	review();
+	cop_sim_wake(sim);
+	run_for(2);
+	ck_assert(runs(by_line));
+	ck_assert_int_eq(by_line->record->standing, COP_STANDING_BORROWED);
+	ck_assert(!runs(insisting));
+}
+END_TEST
+
+START_TEST(claim_of_the_class_on_its_own_nodes_outlasts_a_full_guarantee)
+{
+	cop_sim_job_t *job;
+
+	open_cluster(TIMES
+		     "QueueName=a Capacity=cpu=4 OwnNodes=n0\nQueueName=b\n",
+		     3, 4);
+	PUT(0, .queue = "a", .nodes = 3, .cpus = 4);
+	job = SUBMIT(.queue = "a", .cpus = 4, .nodelist = "n0", OF_CLASS);
+	SUBMIT(.queue = "a", .cpus = 4, .nodelist = "n1", OF_CLASS);
+	run_for(15);
+	ck_assert_uint_eq(sim->preemptions.count, 1);
+	ck_assert_uint_eq(cop_job_claims(job->record), 1);
+	run_for(30);
+	ck_assert_int_eq(count_running("a"), 2);
+}
+END_TEST
+
+extern Suite *unit_suite(void)
+{
+	const TTest *tests[] = {
+		gpus_of_a_closed_node_count_for_standing,
+		job_on_a_node_that_is_paid_for_is_guaranteed,
+		blocked_job_of_the_class_keeps_its_turn_in_the_guarantee,
+		room_of_a_broken_heterogeneous_claim_is_free_at_once,
+		claim_on_the_nodes_of_another_queue_is_not_use,
+		later_claims_under_a_ceiling_do_not_delay_an_earlier_one,
+		job_whose_real_size_could_never_fit_stays_normal,
+		claim_of_the_class_on_its_own_nodes_outlasts_a_full_guarantee,
+	};
+
+	return sim_suite("team_faults", tests, COP_COUNT(tests));
+}
