@@ -104,7 +104,8 @@ static void _examine_prospects(cop_sim_t *sim)
 static void _tick(cop_sim_t *sim, bool follows_up)
 {
 	time_t refresh = sim->refreshed + _refresh_gap(sim);
-	bool lazy = sim->lazy && !sim->policy->balance;
+	bool lazy = sim->lazy && !sim->policy->balance &&
+		    !sim->policy->usage_half_life;
 
 	sim->tick_due = COP_NEVER;
 	cop_sim_recalculate(sim);
@@ -112,6 +113,7 @@ static void _tick(cop_sim_t *sim, bool follows_up)
 		cop_sim_refresh(sim);
 	else if (!lazy || !follows_up)
 		sim->tick_due = refresh;
+	sim->tick_due = COP_MIN(sim->tick_due, sim->ledger->clocks_change);
 	if (sim->no_claims)
 		return;
 	cop_sim_reclaim(sim);

@@ -18,6 +18,14 @@ start_of() {
 	(($(start_of 3) > 3600 && $(start_of 3) < 3800))
 }
 
+@test "a window lifts a ceiling, also where nothing is reclaimed" {
+	printf '%s\n' Mode=Limit 'WindowName=w Start=2026-11-01T01:00' \
+		'Share=b When=!w MaxCapacity=50%' >>policy.conf
+	history '' '1 bob b 0 9000 cpu=4' '2 bob b 10 100 cpu=4'
+	replay
+	(($(start_of 2) >= 3600 && $(start_of 2) < 3700))
+}
+
 @test "who borrowed of late goes last" {
 	printf '%s\n' 'QueueName=a Accounts=a Capacity=10%' \
 		'QueueName=b Accounts=b Capacity=10%' \
