@@ -14,6 +14,7 @@ coppice - show, explain and try out the queues of a Slurm cluster
 *coppice plan* [*-f* _FILE_] [*-r* _RESOURCE_] [*-a*] [*--json*] _STATUS.json_++
 *coppice replay* [*-f* _FILE_]... [*--cluster* _FILE_] [_OPTION_...] [_HISTORY_]++
 *coppice import* *pbs*|*yarn* _FILE_...++
+*coppice reroute* [*-n*] [*--json*] [_JOB_...]++
 *coppice* [_COMMAND_] *--help*++
 *coppice --version*
 
@@ -219,6 +220,23 @@ roughly or not at all. _FILE_ may be *-* for standard input.
 
 *yarn*
 	_capacity-scheduler.xml_, and _yarn-site.xml_ for preemption.
+
+# REROUTE
+
+Sorts the jobs named, or all that wait or run, into queues by today's policy, as if
+they were new, and prints those that move. A running job gets today's class too,
+unless it is heterogeneous, and its standing anew; so it may be preempted at once.
+*State* and the limits on submission refuse none. A job that no queue takes stays,
+and is listed; a victim in its grace is passed over. Only root, SlurmUser and
+operators may do this, and slurmctld logs each move.
+
+*-n*, *--dry-run*
+	Moves nothing.
+
+*--json*
+	Prints *dry_run*, the count *examined*, and the lists *moved* and
+	*stranded*. Each entry has *job*, *state*, *from* and *from_class*; and *to*
+	with a running job's *to_class*, or else *why*.
 
 # JSON
 

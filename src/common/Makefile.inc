@@ -6,6 +6,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/admit/class.c \
 	src/common/admit/class.h \
 	src/common/admit/partitions.c \
+	src/common/admit/reroute.c \
+	src/common/admit/reroute.h \
 	src/common/admit/router.c \
 	src/common/admit/rules.c \
 	src/common/cluster/cluster.c \

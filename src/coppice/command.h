@@ -26,6 +26,7 @@ typedef struct {
 
 extern const cop_command_t cop_status_command;
 extern const cop_command_t cop_why_command;
+extern const cop_command_t cop_reroute_command;
 extern const cop_command_t cop_report_command;
 extern const cop_command_t cop_metrics_command;
 extern const cop_command_t cop_plan_command;

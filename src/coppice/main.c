@@ -10,7 +10,7 @@
 static const cop_command_t *const commands[] = {
 	&cop_status_command,  &cop_why_command,	   &cop_report_command,
 	&cop_metrics_command, &cop_check_command,  &cop_plan_command,
-	&cop_replay_command,  &cop_import_command,
+	&cop_replay_command,  &cop_import_command, &cop_reroute_command,
 };
 
 static const char examples[] =

@@ -30,6 +30,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/command/explain.c \
 	src/plugins/host/command/explain.h \
 	src/plugins/host/command/privacy.h \
+	src/plugins/host/command/reroute.c \
+	src/plugins/host/command/reroute.h \
 	src/plugins/host/command/tickets.c \
 	src/plugins/host/command/tickets.h \
 	src/plugins/host/hooks.h \

@@ -100,6 +100,20 @@ static int _parse_report(size_t count, char *const *words,
 	return 0;
 }
 
+static int _parse_reroute(size_t count, char *const *words,
+			  cop_question_t *question, cop_error_t *err)
+{
+	question->kind = COP_ASK_REROUTE;
+	if (count < 2 || count > 3 || !_is_number(words[1], &question->after) ||
+	    (strcmp(words[0], "try") != 0 && strcmp(words[0], "do") != 0))
+		return cop_error_set(
+			err,
+			"reroute needs try or do, and an id to go on from");
+	question->dry_run = !strcmp(words[0], "try");
+	return count == 3 ? cop_job_name_parse(words[2], &question->job, err) :
+			    0;
+}
+
 extern int cop_question_parse(size_t count, char *const *words,
 			      cop_question_t *question, cop_error_t *err)
 {
@@ -125,6 +139,8 @@ extern int cop_question_parse(size_t count, char *const *words,
 	}
 	if (!strcmp(words[0], "report"))
 		return _parse_report(count - 1, words + 1, question, err);
+	if (!strcmp(words[0], "reroute"))
+		return _parse_reroute(count - 1, words + 1, question, err);
 	if (strcmp(words[0], "status") != 0)
 		return cop_error_set(err, "unknown question %.40s", words[0]);
 	for (size_t i = 1; i < count; i++)

@@ -4,6 +4,7 @@
  *	coppice-1 status [queue=NAME] [partition=NAME] [user=NAME]
  *	coppice-1 why JOB
  *	coppice-1 report START END [queue=NAME] [series]
+ *	coppice-1 reroute try|do AFTER [JOB]
  *	coppice-1 ticket NUMBER
  *
  * The reply is a JSON object, which has "error" if the question fails, or one
@@ -40,12 +41,15 @@ typedef struct {
 		COP_ASK_STATUS,
 		COP_ASK_WHY,
 		COP_ASK_REPORT,
+		COP_ASK_REROUTE,
 		COP_ASK_TICKET
 	} kind;
 	char queue[COP_QUESTION_MAX_NAME]; /* a filter that is "" passes all */
 	char partition[COP_QUESTION_MAX_NAME];
 	char user[COP_QUESTION_MAX_NAME];
-	cop_job_name_t job;
+	cop_job_name_t job; /* to reroute all jobs, its id is 0 */
+	uint32_t after; /* only jobs of a higher id are rerouted */
+	bool dry_run;
 	uint32_t start, end; /* of a report, in seconds since 1970 */
 	bool series; /* the report is for a page */
 	uint32_t ticket;

@@ -12,6 +12,7 @@ src_coppice_coppice_SOURCES += \
 	src/coppice/show/prometheus.c \
 	src/coppice/show/prometheus.h \
 	src/coppice/show/queues.c \
+	src/coppice/show/reroute.c \
 	src/coppice/show/status.c \
 	src/coppice/show/tables.c \
 	src/coppice/show/tables.h \

@@ -3,6 +3,7 @@
 
 #include "src/plugins/host/command/explain.h"
 #include "src/plugins/host/command/privacy.h"
+#include "src/plugins/host/command/reroute.h"
 #include "src/plugins/host/plan/plan.h"
 #include "src/plugins/host/sync/refresh.h"
 #include "src/plugins/host/sync/sync.h"
@@ -144,6 +145,9 @@ extern host_answer_t host_answer_begin(const cop_ticket_t *ticket)
 	if (question->kind == COP_ASK_WHY)
 		result = host_explain(&question->job, ticket->uid,
 				      answer.document, &err);
+	else if (question->kind == COP_ASK_REROUTE)
+		result = host_reroute(question, ticket->uid, answer.document,
+				      &err);
 	else if (question->kind == COP_ASK_REPORT)
 		result = _prepare_report(question, ticket->uid, &answer, &err);
 	else

@@ -78,15 +78,11 @@ static void _find(lookup_t *search)
 		_add(search, job_ptr);
 }
 
-/* RET a new string, as squeue writes the id */
-static char *_name(const cop_job_name_t *asked, const job_record_t *job_ptr)
+extern char *host_job_name(const job_record_t *job_ptr)
 {
 	const job_array_struct_t *array = job_ptr->array_recs;
 	char tasks[48];
 
-	if (asked->mark)
-		return cop_format("%u%c%u", asked->id, asked->mark,
-				  asked->index);
 	if (job_ptr->het_job_id)
 		return cop_format("%u+%u", job_ptr->het_job_id,
 				  job_ptr->het_job_offset);
@@ -98,6 +94,14 @@ static char *_name(const cop_job_name_t *asked, const job_record_t *job_ptr)
 	bit_fmt(tasks, sizeof(tasks), array->task_id_bitmap);
 	return cop_format("%u_[%s%s]", job_ptr->array_job_id, tasks,
 			  strlen(tasks) + 1 == sizeof(tasks) ? "..." : "");
+}
+
+/* A task that still waits has no record but its array's. RET a new string */
+static char *_name(const cop_job_name_t *asked, const job_record_t *job_ptr)
+{
+	if (!asked->mark)
+		return host_job_name(job_ptr);
+	return cop_format("%u%c%u", asked->id, asked->mark, asked->index);
 }
 
 /* Of Coppice's own reasons only the word, as the rest follows in full. */

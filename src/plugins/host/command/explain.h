@@ -11,4 +11,7 @@
 extern int host_explain(const cop_job_name_t *name, uid_t uid,
 			json_object *document, cop_error_t *err);
 
+/* RET a new string, as squeue writes the id */
+extern char *host_job_name(const job_record_t *job_ptr);
+
 #endif

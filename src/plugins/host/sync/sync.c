@@ -120,9 +120,13 @@ static void _read_history(const job_record_t *job_ptr, cop_job_t *job)
 	job->earlier_run = last.ran;
 }
 
-/* A job that is over is entered as it ran. */
+/*
+ * A job that is over is entered as it ran. One that an operator moves while it
+ * runs has the class in submission, and gets its standing anew.
+ */
 static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
-			 const cop_submission_t *submission, uint32_t tasks)
+			 const cop_submission_t *submission, uint32_t tasks,
+			 bool moved)
 {
 	cop_part_desc_t part_desc;
 	cop_job_t *job;
@@ -139,7 +143,8 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 		.reserved = host_has_reserved_room(job_ptr),
 	};
 
-	cop_class_give(host.policy, queue, submission);
+	if (!moved || desc.state == COP_WAITING)
+		cop_class_give(host.policy, queue, submission);
 	if (desc.state != COP_WAITING) {
 		desc.alloc = host_alloc_of_record(job_ptr, queue,
 						  desc.state == COP_SUSPENDED);
@@ -151,8 +156,9 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 		if (desc.state == COP_RUNNING)
 			part_desc.tres = *desc.alloc->total;
 		desc.part_descs = &part_desc;
-		host_standing_read(job_ptr, _source(job_ptr), &desc,
-				   &part_desc);
+		if (!moved)
+			host_standing_read(job_ptr, _source(job_ptr), &desc,
+					   &part_desc);
 		cop_alloc_set_pool(host.ledger, desc.alloc,
 				   part_desc.partition->pool);
 		_note_start(job_ptr, desc.alloc);
@@ -190,8 +196,8 @@ static cop_job_t *_read(job_record_t *job_ptr, bool reroute)
 					queue);
 	if (!queue->parent && !submission.nameless)
 		debug("coppice: no queue takes %pJ", job_ptr);
-	job = _enter(job_ptr, queue, &submission.core,
-		     host_task_count(job_ptr));
+	job = _enter(job_ptr, queue, &submission.core, host_task_count(job_ptr),
+		     false);
 	host_submission_free(&submission);
 	/* A running job keeps the old name, to stay safe after a restart. */
 	job->queue_gone = vanished && job->alloc;
@@ -387,7 +393,8 @@ extern void host_sync_doubt(const cop_job_t *job)
 extern void host_sync_new(job_record_t *job_ptr, cop_queue_t *queue,
 			  const cop_submission_t *submission)
 {
-	cop_job_t *job = _enter(job_ptr, queue, submission, submission->tasks);
+	cop_job_t *job =
+		_enter(job_ptr, queue, submission, submission->tasks, false);
 
 	job->since = host.ledger->now;
 	host_ids_add(&notes.fresh, job->id);
@@ -395,6 +402,20 @@ extern void host_sync_new(job_record_t *job_ptr, cop_queue_t *queue,
 	cop_leaves_welcome(job);
 	cop_shares_divide(host.ledger);
 	cop_class_settle(host.ledger, job);
+}
+
+extern void host_sync_move(job_record_t *job_ptr, cop_queue_t *queue,
+			   const cop_submission_t *submission)
+{
+	cop_job_t *job = _enter(job_ptr, queue, submission,
+				host_task_count(job_ptr), true);
+
+	job->queue_gone = false;
+	cop_leaves_welcome(job);
+	host_comment_set_queue(&job_ptr->admin_comment, queue->name);
+	_sync(job->id, job_ptr, GLANCE);
+	last_job_update = time(NULL);
+	schedule_job_save();
 }
 
 extern cop_job_t *host_sync_find(job_record_t *job_ptr)

@@ -42,4 +42,8 @@ extern void host_sync_all(bool resized);
 
 extern void host_sync_free(void);
 
+/* Puts a job of the ledger where cop_reroute_find() has sorted it. */
+extern void host_sync_move(job_record_t *job_ptr, cop_queue_t *queue,
+			   const cop_submission_t *submission);
+
 #endif
