@@ -57,13 +57,13 @@ turn_on_reports() {
 	set_mode Limit
 	wait_for_reason "$held" 'QueueUserLimit*'
 
-	restart_with "${OUR_PREEMPTION[@]}"
+	set_mode Reclaim
 	: >"$CLUSTER_LOG"
 	owner=$(submit alice -A physics --exclusive)
 	wait_for_log "would preempt .* for JobId=$owner"
 	assert_equal "$(count_jobs -u bob -t RUNNING)" 6
 
-	set_mode Reclaim
+	restart_with "${OUR_PREEMPTION[@]}"
 	wait_for_state "$owner" RUNNING
 	assert_equal "$(count_jobs -u bob -t RUNNING)" 5
 	end_job "$owner"
@@ -74,6 +74,43 @@ turn_on_reports() {
 	refute grep /slurm-coppice/ "/proc/$(controller_pid)/maps"
 	wait_for_state "$held" RUNNING 70
 	assert_equal "$(count_jobs -u bob)" 7
+}
+
+# An owner's job takes the nodes of a scavenger that has just started there.
+owner_preempts() {
+	local guest owner
+	guest=$(submit bob -p scavenger -N6 --exclusive --no-requeue)
+	wait_for_state "$guest" RUNNING
+	owner=$(submit alice -A chem -p chem,scavenger -N2 --exclusive)
+	wait_for_state "$owner" RUNNING 70
+	state_is "$guest" PREEMPTED
+	end_job "$owner"
+}
+
+@test "owners have their preemption at every step, forth and back" {
+	start_stock_cluster
+	cluster_set 'PartitionName=scavenger Nodes=ALL Default=YES' \
+		'PartitionName=chem Nodes=n[1-2] PriorityTier=9'
+	turn_on_reports
+	printf '%s\n' 'Mode=Report' 'ReclaimAfter=0 GraceTime=0' \
+		'PoolName=all Partitions=chem,scavenger' \
+		"$(example queues.md 'Choosing the queue')" >"$CLUSTER_ETC/coppice.conf"
+	for mode in Report Limit Reclaim; do
+		set_mode "$mode"
+		owner_preempts
+	done
+	restart_with "${OUR_PREEMPTION[@]}"
+	owner_preempts
+	log_has 'coppice: preempting'
+	restart_with "${SITE_PREEMPTION[@]}"
+	owner_preempts
+}
+
+@test "check and the log warn where nobody would preempt" {
+	cluster_start --coppice 'Mode=Limit'
+	log_has 'coppice: nobody is preempted'
+	run -0 coppice check
+	assert_contains "$output" 'nobody is preempted'
 }
 
 @test "going back to Mode=Report lets a held job start" {

@@ -168,6 +168,10 @@ static void _check_settings(name_check_t *check)
 				check->warnings, (cop_origin_t){ 0 },
 				"the slurm.conf that slurmctld has read lacks %s",
 				needs[i].line);
+	if (!reclaims && strstr(ctld->preempt_type, "coppice"))
+		cop_warn(
+			check->warnings, (cop_origin_t){ 0 },
+			"nobody is preempted, since PreemptType is preempt/coppice and Mode is not Reclaim");
 }
 
 extern int cop_query_names(const cop_policy_t *policy, cop_vec_t *warnings)

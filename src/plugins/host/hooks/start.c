@@ -95,6 +95,8 @@ static void _log_start(void)
 	     cop_mode_words[policy->mode]);
 	if (policy->mode == COP_MODE_RECLAIM && !host.own_preempt)
 		info("coppice: order and preemption stay Slurm's until slurm.conf has PreemptType=preempt/coppice");
+	if (policy->mode != COP_MODE_RECLAIM && host.own_preempt)
+		info("coppice: nobody is preempted, since PreemptType is preempt/coppice and Mode is not Reclaim");
 }
 
 const cop_select_hooks_t cop_host_select_hooks = {
