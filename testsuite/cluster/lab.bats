@@ -56,7 +56,7 @@ touch ready
 while sleep 0.2; do :; done
 TRAIN
 	chmod +x "$CLUSTER_SCRATCH/train"
-	job=$(sed -n '/^```sh/,/^```$/{/^```/!p}' "$TOP/doc/for-users.md" |
+	job=$(sed -n '/^#!/,/^wait$/p' "$TOP/doc/for-users.md" |
 		as_user bob sbatch --parsable -A vision --gpus=32 --output=output \
 			--chdir="$CLUSTER_SCRATCH")
 	wait_for test -e "$CLUSTER_SCRATCH/ready"

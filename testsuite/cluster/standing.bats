@@ -5,7 +5,7 @@ load teams
 
 # Three jobs of a on four nodes, of which the third borrows
 start_three() {
-	start "$TWO_TEAMS" "$@"
+	start "$TWO_TEAMS"
 	first=$(occupy alice -A a --exclusive)
 	second=$(occupy alice -A a --exclusive)
 	third=$(occupy bob -A a --exclusive)

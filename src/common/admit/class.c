@@ -180,7 +180,7 @@ static void _set_class(cop_ledger_t *ledger, cop_job_t *job,
 	if (job_part->job_class == job_class || job->alloc ||
 	    cop_job_claims(job))
 		return;
-	job_part->job_class = (int8_t) job_class;
+	job_part->job_class = (int16_t) job_class;
 	cop_limits_note_over(ledger, job, NULL);
 	cop_job_touch(ledger, job);
 }

@@ -29,7 +29,7 @@ typedef struct {
 	const cop_tres_t *charge; /* what that would cost the queue's shares */
 	uint32_t time_limit; /* seconds */
 	/* cop_class_t: see admit/class.h. A started job keeps its class. */
-	int8_t given_class, job_class;
+	int16_t given_class, job_class;
 	bool insists : 1; /* the job itself asks for the class guaranteed */
 	bool outgrown : 1; /* its real size could never fit the guarantee */
 	bool barred : 1; /* the queue does not take the job in this partition */

@@ -259,9 +259,9 @@ extern double cop_turn_tasks(const cop_ledger_t *ledger,
 			     const cop_job_part_t *job_part, double tasks)
 {
 	const cop_member_t *member = job_part->assoc->member;
-	double size = member && tasks > 1 ? _size(ledger, job_part) : 0;
+	double size = tasks > 1 ? _size(ledger, job_part) : 0;
 
-	if (size <= 0 || !member->waits)
+	if (!member || size <= 0 || !member->waits)
 		return tasks;
 	return fmin(tasks,
 		    fmax(floor((member->share->level - member->held) / size +
