@@ -253,14 +253,22 @@ static void _audit_claimant(const try_t *try, size_t first,
 	}
 }
 
-/* RET whether victims on those grounds would do */
-static bool _had_choice(const try_t *try, unsigned grounds)
+/* RET whether victims on those grounds would do, in any of its partitions */
+static bool _had_choice(const try_t *made, unsigned grounds)
 {
 	gone_set_t ending = { 0 };
+	try_t try = *made;
 
 	mark_ending(&ending, GRACE_TIME);
-	return has_grounds(try, grounds) && !could_start(try, &ending) &&
-	       could_clear(try, grounds, &ending);
+	for (size_t i = 0; i < try.job->part_count; i++) {
+		try.partition = try.job->parts[i].name;
+		if ((!try.own_only ||
+		     !strcmp(try.partition, made->partition)) &&
+		    has_grounds(&try, grounds) && !could_start(&try, &ending) &&
+		    could_clear(&try, grounds, &ending))
+			return true;
+	}
+	return false;
 }
 
 /* Idle jobs go first, and guaranteed ones last. */

@@ -8,6 +8,68 @@
 #define IDLE .comment = "class=idle"
 #define OF_CLASS .comment = "class=guaranteed"
 
+/* The partition low has only the first node. */
+static void _open_with_low(uint32_t nodes)
+{
+	open_cluster(TIMES HALVES "PoolName=main Partitions=main,low\n", nodes,
+		     4);
+	sim->nodes[0].partitions = "main,low";
+	cop_sim_read_nodes(sim);
+}
+
+static void _assert_only_victim(const cop_sim_job_t *victim)
+{
+	const cop_sim_preemption_t *preemption;
+
+	ck_assert_uint_eq(sim->preemptions.count, 1);
+	preemption = sim->preemptions.items[0];
+	ck_assert_uint_eq(preemption->victim->id, victim->id);
+}
+
+START_TEST(idle_job_in_a_later_partition_goes_first)
+{
+	cop_sim_job_t *idle;
+
+	_open_with_low(3);
+	PUT(1, .queue = "b", .cpus = 4);
+	PUT(0, .queue = "b", .cpus = 4);
+	idle = PUT(2, .queue = "b", .cpus = 4, IDLE);
+	SUBMIT(.queue = "a", .cpus = 4, .partitions = "low,main");
+	run_for(15);
+	_assert_only_victim(idle);
+}
+END_TEST
+
+START_TEST(borrowed_job_in_a_later_partition_goes_before_a_guaranteed_one)
+{
+	cop_sim_job_t *borrowed;
+
+	_open_with_low(2);
+	PUT(0, .queue = "b", .cpus = 4);
+	borrowed = PUT(1, .queue = "b", .cpus = 4);
+	SUBMIT(.queue = "a", .cpus = 4, .partitions = "low,main");
+	run_for(15);
+	_assert_only_victim(borrowed);
+}
+END_TEST
+
+START_TEST(borrowed_teammate_goes_before_a_guaranteed_stranger)
+{
+	cop_sim_job_t *teammate;
+
+	open_cluster(TIMES "QueueName=lab Capacity=cpu=12\n"
+			   "QueueName=lab.a Capacity=cpu=4\n"
+			   "QueueName=b Capacity=cpu=4\n",
+		     4, 4);
+	PUT(0, .queue = "b", .cpus = 4);
+	PUT(1, .queue = "b", .cpus = 4, .exempt = true);
+	teammate = PUT(2, .queue = "lab.a", .nodes = 2, .cpus = 4);
+	SUBMIT(.queue = "lab.a", .cpus = 4, OF_CLASS);
+	run_for(15);
+	_assert_only_victim(teammate);
+}
+END_TEST
+
 START_TEST(gpus_of_a_closed_node_count_for_standing)
 {
 	cop_sim_job_t *job;
@@ -147,9 +209,70 @@ START_TEST(claim_of_the_class_on_its_own_nodes_outlasts_a_full_guarantee)
 }
 END_TEST
 
+START_TEST(full_team_takes_no_room_from_its_own_department)
+{
+	open_cluster(TIMES "QueueName=d Capacity=100%\n"
+			   "QueueName=d.lab Capacity=cpu=4 PreemptWithin=YES\n"
+			   "QueueName=d.lab.high Priority=1\n"
+			   "QueueName=d.lab.low Capacity=cpu=4\n"
+			   "QueueName=d.other Capacity=cpu=1\n",
+		     3, 4);
+	PUT(0, .queue = "d.lab.high", .cpus = 4);
+	PUT(1, .queue = "d.other", .nodes = 2, .cpus = 2);
+	SUBMIT(.queue = "d.lab.low", .cpus = 4);
+	run_for(15);
+	ck_assert_uint_eq(sim->preemptions.count, 0);
+}
+END_TEST
+
+START_TEST(idle_job_that_is_not_in_the_way_is_spared)
+{
+	cop_sim_job_t *borrowed;
+
+	open_cluster(TIMES HALVES, 2, 4);
+	borrowed =
+		PUT(0, .queue = "b", .nodes = 2, .cpus = 3, .no_requeue = true);
+	backdate(borrowed, 1000000);
+	PUT(0, .queue = "b", IDLE);
+	SUBMIT(.queue = "a", .nodes = 2, .cpus = 2);
+	run_for(15);
+	_assert_only_victim(borrowed);
+}
+END_TEST
+
+START_TEST(job_of_the_class_starts_on_own_nodes_that_its_user_has_closed)
+{
+	cop_sim_job_t *job;
+
+	open_cluster("QueueName=a OwnNodes=n0\nQueueName=b Capacity=100%\n", 2,
+		     4);
+	PUT(0, .queue = "a", .exclusive_user = true);
+	job = SUBMIT(.queue = "a", .cpus = 2, OF_CLASS);
+	run_for(2);
+	ck_assert(runs(job));
+	ck_assert_uint_eq(node_of(job, 0), 0);
+}
+END_TEST
+
+START_TEST(own_node_that_an_idle_job_closes_pays_for_no_other)
+{
+	cop_sim_job_t *job;
+
+	open_cluster("QueueName=a OwnNodes=n0 MaxCapacity=cpu=5\nQueueName=b\n",
+		     3, 4);
+	PUT(0, .queue = "a", .exclusive_user = true, IDLE);
+	job = SUBMIT(.queue = "a", .cpus = 2, .nodelist = "n[0-1]");
+	run_for(2);
+	ck_assert(!runs(job));
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
+		idle_job_in_a_later_partition_goes_first,
+		borrowed_job_in_a_later_partition_goes_before_a_guaranteed_one,
+		borrowed_teammate_goes_before_a_guaranteed_stranger,
 		gpus_of_a_closed_node_count_for_standing,
 		job_on_a_node_that_is_paid_for_is_guaranteed,
 		blocked_job_of_the_class_keeps_its_turn_in_the_guarantee,
@@ -158,6 +281,10 @@ extern Suite *unit_suite(void)
 		later_claims_under_a_ceiling_do_not_delay_an_earlier_one,
 		job_whose_real_size_could_never_fit_stays_normal,
 		claim_of_the_class_on_its_own_nodes_outlasts_a_full_guarantee,
+		full_team_takes_no_room_from_its_own_department,
+		idle_job_that_is_not_in_the_way_is_spared,
+		job_of_the_class_starts_on_own_nodes_that_its_user_has_closed,
+		own_node_that_an_idle_job_closes_pays_for_no_other,
 	};
 
 	return sim_suite("team_faults", tests, COP_COUNT(tests));

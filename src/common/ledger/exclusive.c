@@ -227,7 +227,10 @@ extern double cop_closed_prepaid(const cop_usage_t *usage,
 		double whole = node->capacity->of[resource], before, after;
 		tenant_t tenant;
 
-		if (!(alloc->closes & bit) && !node->closers)
+		/* No share pays for the queue's own nodes in the first place.
+		 */
+		if ((!(alloc->closes & bit) && !node->closers) ||
+		    (of_shares && node_alloc->ownership == COP_OWN))
 			continue;
 		_find_tenant(ledger, usage, node_alloc->node, &tenant);
 		before = tenant.held.of[resource];

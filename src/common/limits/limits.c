@@ -201,6 +201,19 @@ static bool _check_licenses(const cop_ledger_t *ledger, const test_t *test)
 	return true;
 }
 
+/* Closed OwnNodes seem full. Only a selection shows whose job may join them. */
+static bool _may_join_own_nodes(const test_t *test)
+{
+	const cop_job_part_t *job_part = test->attempt->job_part;
+	const cop_queue_t *owner = test->assoc->queue->owner;
+
+	return owner && !test->attempt->alloc && !job_part->whole_nodes &&
+	       job_part->job_class != COP_CLASS_IDLE &&
+	       !cop_above(job_part->tres->of[COP_CPU],
+			  owner->own_use.of[COP_CPU][COP_IDLE]) &&
+	       cop_queue_share(owner, test->assoc->share->pool)->has_own_nodes;
+}
+
 /* RET the charge for the part of the job that is neither on own nor on reserved
  * nodes */
 static const cop_tres_t *_pooled(const test_t *test, cop_tres_t *scratch)
@@ -247,6 +260,10 @@ extern bool cop_limits_check_task(const cop_ledger_t *ledger,
 		return false;
 	if (cop_attempt_is_reserved(attempt))
 		return true;
+	if (_may_join_own_nodes(&test)) {
+		verdict->tight = true;
+		return attempt->past_ceilings || _check_licenses(ledger, &test);
+	}
 	pooled = _pooled(&test, &scratch);
 	test.of_shares = true;
 	return _check_borrow_time(&test, pooled) &&

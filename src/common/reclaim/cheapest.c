@@ -251,6 +251,21 @@ static void _branch_within_budget(search_t *search)
 	cop_choice_record(choice);
 }
 
+/* Beside another victim, an idle job may cost too little for sums to show. */
+static void _drop_negligible(cop_choice_t *choice)
+{
+	bool any = false;
+
+	COP_EACH (const cop_candidate_t, victim, &choice->best)
+		any |= !cop_choice_is_cheaper(choice,
+					      choice->best_cost - victim->cost);
+	if (!any)
+		return;
+	cop_choice_prune(choice, NULL);
+	choice->best_cost = INFINITY;
+	cop_choice_record(choice);
+}
+
 /* RET whether the selector agrees to the best set, which is then loaded */
 static bool _finish(search_t *search)
 {
@@ -264,6 +279,7 @@ static bool _finish(search_t *search)
 	if (isinf(choice->best_cost))
 		return false;
 	cop_choice_load_best(choice);
+	_drop_negligible(choice);
 	return cop_choice_confirm(choice);
 }
 

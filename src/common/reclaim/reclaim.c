@@ -35,6 +35,7 @@ typedef struct {
 	cop_vec_t preemptions;
 	time_t free_by; /* when all of the room should be free */
 	bool owed;
+	bool beyond_reach; /* of the component that is being planned */
 } job_plan_t;
 
 /* A job whose claim is due, with what it is sorted by */
@@ -196,7 +197,7 @@ static bool _is_forfeited(job_plan_t *plan, const cop_job_t *comp,
 
 /* Adds a claim for the component in one partition. RET whether there is one */
 static bool _plan_comp(job_plan_t *plan, cop_job_t *comp,
-		       cop_job_part_t *job_part, bool victims)
+		       cop_job_part_t *job_part, cop_reach_t reach)
 {
 	cop_reclaim_t *reclaim = plan->reclaim;
 	cop_claimant_t *claimant = plan->job->claimant;
@@ -207,13 +208,15 @@ static bool _plan_comp(job_plan_t *plan, cop_job_t *comp,
 	if (!cop_order_rank(reclaim->order, comp, job_part)->rights)
 		return false;
 	/* A job that may not preempt yet may still find free room. */
-	victims &= reclaim->ledger->now >= claimant->victims_after;
-	if (victims && _is_forfeited(plan, comp, job_part)) {
+	if (reclaim->ledger->now < claimant->victims_after)
+		reach = COP_REACH_NONE;
+	if (reach && _is_forfeited(plan, comp, job_part)) {
 		claimant->obstacle = COP_OBSTACLE_FORFEIT;
-		victims = false;
+		reach = COP_REACH_NONE;
 	}
-	if (!cop_victim_search(reclaim, &plan->whatif, comp, job_part, victims,
+	if (!cop_victim_search(reclaim, &plan->whatif, comp, job_part, reach,
 			       &found)) {
+		plan->beyond_reach |= found.beyond_reach;
 		if (found.obstacle) {
 			claimant->obstacle = found.obstacle;
 			claimant->blocker = found.blocker;
@@ -241,21 +244,41 @@ static bool _plan_comp(job_plan_t *plan, cop_job_t *comp,
 	return true;
 }
 
+static bool _plan_anywhere(job_plan_t *plan, cop_job_t *comp, cop_reach_t reach)
+{
+	for (size_t i = 0; i < comp->part_count; i++)
+		if (_plan_comp(plan, comp, &comp->parts[i], reach))
+			return true;
+	return false;
+}
+
+/*
+ * Takes a safer job in no partition, and on no grounds, while a less safe one
+ * would do in another. One search keeps that order by itself.
+ */
+static bool _plan_mildest(job_plan_t *plan, cop_job_t *comp)
+{
+	unsigned rights = cop_job_rights(plan->reclaim->order, comp);
+	bool several = comp->part_count > 1;
+
+	if (!several && !(rights & COP_RIGHTS_INSIDE))
+		return _plan_anywhere(plan, comp, COP_REACH_GUARANTEED);
+	if (several && (_plan_anywhere(plan, comp, COP_REACH_NONE) ||
+			((rights & COP_RIGHT_IDLE) &&
+			 _plan_anywhere(plan, comp, COP_REACH_IDLE))))
+		return true;
+	plan->beyond_reach = false;
+	return _plan_anywhere(plan, comp, COP_REACH_BORROWED) ||
+	       (plan->beyond_reach &&
+		_plan_anywhere(plan, comp, COP_REACH_GUARANTEED));
+}
+
 /* RET whether every component has room, and the job is owed a hold on it */
 static bool _plan_job(job_plan_t *plan)
 {
-	COP_EACH_HET_COMP (comp, plan->job) {
-		size_t count = comp->part_count;
-		bool found = false;
-
-		/* Preempt in no partition while another one has room. */
-		for (size_t i = 0; count > 1 && !found && i < count; i++)
-			found = _plan_comp(plan, comp, &comp->parts[i], false);
-		for (size_t i = 0; !found && i < count; i++)
-			found = _plan_comp(plan, comp, &comp->parts[i], true);
-		if (!found)
+	COP_EACH_HET_COMP (comp, plan->job)
+		if (!_plan_mildest(plan, comp))
 			return false;
-	}
 	plan->job->claimant->obstacle = COP_OBSTACLE_NONE;
 	plan->job->claimant->blocker = NULL;
 	return plan->owed;

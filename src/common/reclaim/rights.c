@@ -208,6 +208,19 @@ static bool _borrows(const cop_victim_search_t *search, const cop_job_t *job,
 	return true;
 }
 
+/*
+ * Under PreemptWithin a queue may lose its room to a higher one. If it then
+ * took other teams' room, and lost that too, its team would grow without end.
+ * So outside the team it has only the claim that the team would have.
+ */
+static bool _is_open_to_team(const cop_victim_search_t *search,
+			     const cop_queue_t *queue)
+{
+	return !search->team || cop_queue_within(queue, search->team) ||
+	       (search->team_fits &&
+		!cop_queue_within(queue, search->team_fits->queue));
+}
+
 /* One component that borrows in the claimant's pool takes the others along. */
 static bool _any_borrows(const cop_victim_search_t *search,
 			 const cop_candidate_t *candidate, bool balancing)
@@ -218,8 +231,7 @@ static bool _any_borrows(const cop_victim_search_t *search,
 		if (share->pool == search->job_part->assoc->share->pool &&
 		    (balancing ||
 		     !cop_queue_within(share->queue, search->fits->queue)) &&
-		    (!search->only_within ||
-		     cop_queue_within(share->queue, search->only_within)) &&
+		    _is_open_to_team(search, share->queue) &&
 		    _is_exposed(search, comp) &&
 		    _borrows(search, comp, candidate->lacked, balancing))
 			return true;

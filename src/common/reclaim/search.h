@@ -3,7 +3,7 @@
 #define COP_SEARCH_H
 
 #include "src/common/reclaim/fit.h"
-#include "src/common/reclaim/reclaim.h"
+#include "src/common/reclaim/victim_search.h"
 
 /* A licence, or room under a ceiling or guarantee, that the claimant lacks */
 typedef struct {
@@ -35,12 +35,17 @@ typedef struct {
 	cop_request_t on_nodes; /* the request without its licences */
 	cop_nodes_t *eligible;
 
+	cop_reach_t reach;
 	bool own_only; /* the search keeps to the queue's own nodes */
 	/* Only borrowed and idle jobs may be victims, unless this is set. */
 	bool takes_guaranteed;
 	const cop_share_t *fits; /* the deepest guarantee that the job fits */
-	/* Its guarantee holds only against this subtree; NULL if against all */
-	const cop_queue_t *only_within;
+	/*
+	 * The team, if the job has higher teammates, and the deepest guarantee
+	 * from there up that the job fits. Either may be NULL.
+	 */
+	const cop_queue_t *team;
+	const cop_share_t *team_fits;
 	/* The resources by which the job fits that guarantee */
 	cop_mask_t judged;
 	bool refused; /* the model has seen room where the selector did not */

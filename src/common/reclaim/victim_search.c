@@ -295,11 +295,17 @@ static bool _choose_victims(cop_victim_search_t *search, cop_vec_t *victims)
 }
 
 /* A shortlist knows nothing of the guaranteed jobs on other nodes. */
-static bool _choose_by_standing(cop_victim_search_t *search, cop_vec_t *victims)
+static bool _choose_by_standing(cop_victim_search_t *search, cop_vec_t *victims,
+				cop_preempt_plan_t *plan)
 {
-	return _choose_victims(search, victims) ||
-	       (!search->shortlist && _open_guaranteed(search) &&
-		_choose_victims(search, victims));
+	if (_choose_victims(search, victims))
+		return true;
+	if (search->shortlist || !_open_guaranteed(search))
+		return false;
+	if (search->reach == COP_REACH_GUARANTEED)
+		return _choose_victims(search, victims);
+	plan->beyond_reach = true;
+	return false;
 }
 
 static void _await(cop_claim_t *claim, const cop_job_t *job, time_t gone_by)
@@ -464,7 +470,8 @@ static bool _search_model(cop_victim_search_t *search, bool may_preempt,
 	EACH_CANDIDATE (each, search->model)
 		each->late = cop_search_lateness(search, each->job);
 	found = (_fits_without_victims(search) ||
-		 (may_preempt && _choose_by_standing(search, &victims))) &&
+		 (may_preempt &&
+		  _choose_by_standing(search, &victims, plan))) &&
 		!cop_shortlist_has_failed(search);
 	if (found) {
 		_list_preemptions(search, &victims, &plan->preemptions);
@@ -576,9 +583,9 @@ static bool _search_own_team(cop_victim_search_t *search,
 }
 
 /* Room that costs no victim comes first, and then own nodes before the pool. */
-static bool _search(cop_victim_search_t *search, bool may_preempt,
-		    cop_preempt_plan_t *plan)
+static bool _search(cop_victim_search_t *search, cop_preempt_plan_t *plan)
 {
+	bool may_preempt = search->reach != COP_REACH_NONE;
 	bool own = search->all_rights & COP_RIGHT_OWN_NODES;
 	bool pool = search->all_rights & ~COP_RIGHT_OWN_NODES;
 
@@ -587,10 +594,11 @@ static bool _search(cop_victim_search_t *search, bool may_preempt,
 	    ((own && _search_nodes(search, true, false, plan)) ||
 	     (pool && _search_nodes(search, false, false, plan))))
 		return true;
-	return may_preempt &&
-	       ((own && _search_nodes(search, true, true, plan)) ||
-		_search_on(search, COP_RIGHT_IDLE, plan) ||
-		_search_other_queues(search, plan) ||
+	if (may_preempt && ((own && _search_nodes(search, true, true, plan)) ||
+			    _search_on(search, COP_RIGHT_IDLE, plan)))
+		return true;
+	return search->reach >= COP_REACH_BORROWED &&
+	       (_search_other_queues(search, plan) ||
 		_search_own_team(search, plan));
 }
 
@@ -604,23 +612,16 @@ static bool _any_has_only_idle(const cop_order_t *order, const cop_job_t *job)
 	return false;
 }
 
-/*
- * Under PreemptWithin a queue may lose its room to a higher one. If it then
- * took other teams' room, and lost that too, its team would grow without end.
- * RET the team, if the job has higher teammates and would take it past its
- * share
- */
-static const cop_queue_t *_find_full_team(const cop_victim_search_t *search,
-					  const cop_tres_t *pooled)
+static void _find_team(cop_victim_search_t *search, const cop_tres_t *pooled)
 {
 	const cop_share_t *leaf = search->job_part->assoc->share;
 	const cop_queue_t *top = leaf->queue->within;
 
-	if (!top || leaf->queue->conf->priority >= top->highest_priority ||
-	    cop_deepest_guarantee(cop_queue_share(top, leaf->pool), pooled,
-				  search->whatif))
-		return NULL;
-	return top;
+	if (!top || leaf->queue->conf->priority >= top->highest_priority)
+		return;
+	search->team = top;
+	search->team_fits = cop_deepest_guarantee(
+		cop_queue_share(top, leaf->pool), pooled, search->whatif);
 }
 
 /*
@@ -645,7 +646,7 @@ static void _find_rights(cop_victim_search_t *search)
 	if (_any_has_only_idle(order, search->job))
 		search->all_rights &= COP_RIGHT_IDLE;
 	search->fits = cop_deepest_guarantee(share, pooled, search->whatif);
-	search->only_within = _find_full_team(search, pooled);
+	_find_team(search, pooled);
 	search->judged =
 		cop_share_judged(search->fits ? search->fits : share, pooled);
 }
@@ -658,13 +659,14 @@ extern int64_t cop_search_lateness(const cop_victim_search_t *search,
 
 extern bool cop_victim_search(cop_reclaim_t *reclaim, cop_whatif_t *whatif,
 			      cop_job_t *job, cop_job_part_t *job_part,
-			      bool victims, cop_preempt_plan_t *plan)
+			      cop_reach_t reach, cop_preempt_plan_t *plan)
 {
 	cop_victim_search_t search = { .reclaim = reclaim,
 				       .ledger = reclaim->ledger,
 				       .whatif = whatif,
 				       .job = job,
-				       .job_part = job_part };
+				       .job_part = job_part,
+				       .reach = reach };
 	cop_attempt_t attempt = { .job = job,
 				  .job_part = job_part,
 				  .past_ceilings = true,
@@ -683,7 +685,7 @@ extern bool cop_victim_search(cop_reclaim_t *reclaim, cop_whatif_t *whatif,
 		for (uint32_t i = 0; i < claim->alloc->count; i++)
 			cop_nodes_remove(search.eligible,
 					 claim->alloc->node_allocs[i].node);
-	found = _search(&search, victims, plan);
+	found = _search(&search, plan);
 	cop_alloc_destroy(search.ledger, search.alloc);
 	cop_request_free(&search.request);
 	free(search.eligible);
