@@ -7,9 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/coppice/import/import.h"
+#include "src/coppice/import/ask.h"
 
-static const cop_importer_t *const importers[] = { &cop_pbs_importer,
+static const cop_importer_t *const importers[] = { &cop_slurm_importer,
+						   &cop_pbs_importer,
 						   &cop_yarn_importer };
 
 /* Add the file to files, and subtract its size from *room. */
@@ -42,6 +43,8 @@ static int _import(const cop_importer_t *importer, char **paths)
 	char *policy = NULL;
 	int status = COP_EXIT_FAULT;
 
+	if (!*paths)
+		cop_import_ask_cluster(&import, &files);
 	for (; *paths; paths++)
 		_read_file(&import, *paths, &room, &files);
 	if (!import.errors.count)
@@ -73,27 +76,31 @@ static int _run(int argc, char **argv)
 	for (size_t i = 0; optind < argc && i < COP_COUNT(importers); i++) {
 		if (strcmp(argv[optind], importers[i]->name) != 0)
 			continue;
-		if (optind + 1 == argc)
+		if (optind + 1 == argc && importers[i] != &cop_slurm_importer)
 			return cop_command_misused(self, "no file given");
 		return _import(importers[i], argv + optind + 1);
 	}
-	return cop_command_misused(self,
-				   "expected pbs or yarn, and then files");
+	return cop_command_misused(
+		self, "expected slurm, pbs or yarn, and then files");
 }
 
 const cop_command_t cop_import_command = {
 	.name = "import",
-	.arguments = "pbs|yarn FILE...",
-	.summary = "write a coppice.conf from the settings of PBS or YARN",
+	.arguments = "slurm|pbs|yarn [FILE...]",
+	.summary =
+		"write a coppice.conf from the settings of Slurm, PBS or YARN",
 	.help = "Prints a coppice.conf in Mode=Report. What is carried over only roughly, or\n"
 		"not at all, is listed at its top and on standard error. FILE may be - for\n"
 		"standard input.\n"
 		"\n"
+		"  slurm slurm.conf, sacctmgr dump and sacctmgr -P show qos; with no FILE, the\n"
+		"        running cluster is asked\n"
 		"  pbs   qmgr commands or listings, qstat -Qf and -Bf, sched_config, holidays\n"
 		"        and dedicated_time, of OpenPBS, PBS Pro or Torque\n"
 		"  yarn  capacity-scheduler.xml, and yarn-site.xml for preemption\n"
 		"\n"
 		"Examples:\n"
+		"  coppice import slurm >coppice.conf\n"
 		"  qmgr -c 'print server' | coppice import pbs - sched_config >coppice.conf\n"
 		"  coppice import yarn capacity-scheduler.xml yarn-site.xml >coppice.conf\n",
 	.run = _run,

@@ -137,6 +137,14 @@ extern void cop_import_slurm(cop_import_t *import, const char *format, ...)
 	cop_vec_add(&import->slurm, _printable(import, text));
 }
 
+extern void cop_import_keep(cop_import_t *import, const char *format, ...)
+{
+	const char *text;
+
+	FORMAT(import, text);
+	cop_vec_add(&import->kept, _printable(import, text));
+}
+
 extern bool cop_import_spend(cop_import_t *import, cop_origin_t origin,
 			     size_t bytes)
 {
@@ -258,6 +266,7 @@ extern void cop_import_free(cop_import_t *import)
 	cop_vec_free(&import->warnings, NULL);
 	cop_vec_free(&import->rough, NULL);
 	cop_vec_free(&import->dropped, NULL);
+	cop_vec_free(&import->kept, NULL);
 	cop_vec_free(&import->slurm, NULL);
 	cop_map_free(&import->names, NULL);
 	cop_vec_free(&import->memory, free);

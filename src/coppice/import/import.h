@@ -22,11 +22,15 @@ typedef struct {
 
 /* One run of an importer. It owns all that the functions below return. */
 typedef struct {
+	bool given_only; /* set by the caller: open no file that another names
+			  */
+
 	cop_vec_t errors; /* char: "FILE:LINE: message" */
 	cop_vec_t warnings; /* char: the notes, with their FILE:LINE */
 
 	cop_vec_t lines; /* of the policy */
-	cop_vec_t rough, dropped, slurm; /* char: for the comments at the top */
+	/* char: for the comments at the top */
+	cop_vec_t rough, dropped, kept, slurm;
 	cop_map_t names; /* the queue names in use */
 	size_t bytes; /* of output and work so far */
 	cop_vec_t memory;
@@ -39,7 +43,8 @@ typedef struct {
 	void (*translate)(cop_import_t *import, const cop_vec_t *files);
 } cop_importer_t;
 
-extern const cop_importer_t cop_pbs_importer, cop_yarn_importer;
+extern const cop_importer_t cop_pbs_importer, cop_slurm_importer,
+	cop_yarn_importer;
 
 /*
  * IN import - all zeros; free it afterwards with cop_import_free()
@@ -106,6 +111,10 @@ extern void cop_import_leftover(cop_import_t *import, cop_setting_t *setting,
 
 /* Adds a line that slurm.conf needs to the comment at the top. */
 extern void cop_import_slurm(cop_import_t *import, const char *format, ...)
+	COP_PRINTF(2, 3);
+
+/* Adds a setting that stays Slurm's to the comment at the top. */
+extern void cop_import_keep(cop_import_t *import, const char *format, ...)
 	COP_PRINTF(2, 3);
 
 /* For importers: the policy */

@@ -90,6 +90,8 @@ static void _put_all(output_t *output, const cop_import_t *import,
 	_puts(output, "\n");
 	_puts(output, preamble);
 	_put_notes(output, "", &import->slurm);
+	_put_notes(output, "#\n# Stays Slurm's, and holds as today:\n",
+		   &import->kept);
 	_put_notes(output, "#\n# Carried over only roughly:\n", &import->rough);
 	_put_notes(output, "#\n# Not carried over:\n", &import->dropped);
 	_puts(output, "\nMode=Report\n");

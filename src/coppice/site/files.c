@@ -16,8 +16,8 @@
 	"NodeName,NodeSet,DownNodes,PartitionName,FrontendName,SwitchName,"    \
 	"BlockName"
 
-static void _parse_file(cop_site_reader_t *reader, const char *path,
-			cop_site_place_t from, int depth);
+static void _parse_text(cop_site_reader_t *reader, cop_site_file_t *file,
+			int depth);
 
 extern const char *cop_site_path(cop_site_reader_t *reader, const char *name)
 {
@@ -155,6 +155,29 @@ static char *_fill_in_cluster(cop_site_reader_t *reader, const char *name,
 	return result;
 }
 
+static void _parse_file(cop_site_reader_t *reader, const char *path,
+			cop_site_place_t from, int depth)
+{
+	cop_site_file_t file = { .path = path };
+	char *text;
+
+	COP_EACH (cop_site_file_t, given, &reader->given) {
+		if (!given->parsed &&
+		    !strcmp(basename(given->path), basename(path))) {
+			_parse_text(reader, given, depth);
+			return;
+		}
+	}
+	if (reader->given_only)
+		cop_site_fail(reader, from, "%s is not given", path);
+	if (reader->error)
+		return;
+	file.text = text = cop_site_load(reader, path, from, &file.size);
+	if (text)
+		_parse_text(reader, &file, depth);
+	free(text);
+}
+
 static void _include(cop_site_reader_t *reader, const char *name,
 		     cop_site_place_t place, int depth)
 {
@@ -167,7 +190,7 @@ static void _include(cop_site_reader_t *reader, const char *name,
 		cop_site_fail(reader, place,
 			      "files include each other, or are over %d deep",
 			      COP_SITE_MAX_DEPTH);
-	} else if (!strchr(name, '*')) {
+	} else if (!strchr(name, '*') || reader->given_only) {
 		_parse_file(reader, path, place, depth);
 	} else if (glob(path, 0, NULL, &found)) {
 		cop_site_fail(reader, place, "no file matches %s", path);
@@ -197,19 +220,15 @@ static void _parse_line(cop_site_reader_t *reader, char *text,
 		_parse_pairs(reader, text, place);
 }
 
-static void _parse_file(cop_site_reader_t *reader, const char *path,
-			cop_site_place_t from, int depth)
+static void _parse_text(cop_site_reader_t *reader, cop_site_file_t *file,
+			int depth)
 {
-	char *text, *joined;
-	cop_lines_t lines;
-	size_t size;
+	cop_lines_t lines = cop_lines_start(file->text, file->size);
+	char *joined = cop_calloc(file->size + 1, 1);
 
-	if (reader->error || !(text = cop_site_load(reader, path, from, &size)))
-		return;
-	joined = cop_calloc(size + 1, 1);
-	lines = cop_lines_start(text, size);
+	file->parsed = true;
 	while (!reader->error && cop_lines_next(&lines)) {
-		cop_site_place_t place = { path, lines.number };
+		cop_site_place_t place = { file->path, lines.number };
 		char *end = joined;
 
 		while (_copy_line(&lines, &end) && cop_lines_next(&lines))
@@ -218,10 +237,16 @@ static void _parse_file(cop_site_reader_t *reader, const char *path,
 		_parse_line(reader, cop_text_trim(joined), place, depth);
 	}
 	free(joined);
-	free(text);
 }
 
 extern void cop_site_parse(cop_site_reader_t *reader, const char *path)
 {
 	_parse_file(reader, path, (cop_site_place_t){ path, 0 }, 0);
+}
+
+extern void cop_site_parse_given(cop_site_reader_t *reader,
+				 cop_site_file_t *file)
+{
+	if (!file->parsed)
+		_parse_text(reader, file, 0);
 }

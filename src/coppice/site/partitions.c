@@ -182,7 +182,7 @@ extern void cop_site_read_partitions(cop_site_reader_t *reader)
 		cop_site_note_unknown(reader, line, KEYS);
 		if (!cop_site_apply_defaults(line, &defaults))
 			_add_partition(&filler, line);
-		line->defaults = NULL;
+		cop_site_keep_defaults(line);
 	}
 	for (uint32_t i = 0; i < site->node_count; i++) {
 		site->nodes[i].partitions =

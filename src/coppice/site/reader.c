@@ -139,6 +139,21 @@ extern bool cop_site_apply_defaults(cop_site_line_t *line,
 	return true;
 }
 
+static void _set_if_missing(void *item, void *line)
+{
+	if (!cop_site_find(line, ((cop_site_pair_t *) item)->key))
+		_set_pair(item, line);
+}
+
+extern void cop_site_keep_defaults(cop_site_line_t *line)
+{
+	const cop_site_line_t *defaults = line->defaults;
+
+	line->defaults = NULL;
+	if (defaults)
+		cop_map_walk(&defaults->pairs, _set_if_missing, line);
+}
+
 static void _check_key(void *item, void *arg)
 {
 	const cop_site_pair_t *pair = item;

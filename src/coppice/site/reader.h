@@ -28,10 +28,22 @@ typedef struct cop_site_line {
 	const struct cop_site_line *defaults; /* for the keys that it lacks */
 } cop_site_line_t;
 
+/* A file that has been read already, as one on the command line */
+typedef struct {
+	const char *path;
+	const char
+		*text; /* with a NUL after its size bytes, and none in them */
+	size_t size;
+	bool parsed;
+} cop_site_file_t;
+
 typedef struct {
 	cop_site_t *site;
 	const char *path; /* of slurm.conf */
 	char *error;
+	/* cop_site_file_t, borrowed. An Include of that name takes it. */
+	cop_vec_t given;
+	bool given_only; /* an Include opens no file */
 
 	cop_site_line_t globals;
 	cop_vec_t lines; /* cop_site_line_t, in the order of the files */
@@ -40,6 +52,14 @@ typedef struct {
 	cop_map_t node_sets; /* cop_site_line_t by name */
 	size_t bytes, files, names; /* as counted against the limits */
 } cop_site_reader_t;
+
+/* site.c */
+
+/* RET a reader with an empty site */
+extern cop_site_reader_t cop_site_start_reader(const char *path);
+
+/* Frees all but the site and the error. */
+extern void cop_site_free_reader(cop_site_reader_t *reader);
 
 /* reader.c */
 
@@ -77,6 +97,9 @@ extern bool cop_site_is(const cop_site_line_t *line, const char *key);
  */
 extern bool cop_site_apply_defaults(cop_site_line_t *line,
 				    cop_site_line_t *defaults);
+
+/* Copies into the line what it has by default, which later lines may change. */
+extern void cop_site_keep_defaults(cop_site_line_t *line);
 
 /* Notes each key of the line that is not in known, a list with commas. */
 extern void cop_site_note_unknown(cop_site_reader_t *reader,
@@ -133,6 +156,10 @@ extern char *cop_site_load(cop_site_reader_t *reader, const char *path,
 
 /* Adds a file in the form of slurm.conf to the reader's lines and globals. */
 extern void cop_site_parse(cop_site_reader_t *reader, const char *path);
+
+/* The same for a given file, unless an Include has taken it already */
+extern void cop_site_parse_given(cop_site_reader_t *reader,
+				 cop_site_file_t *file);
 
 /* yaml.c: adds the default topology of topology.yaml as SwitchName lines */
 extern void cop_site_parse_yaml(cop_site_reader_t *reader, const char *path);

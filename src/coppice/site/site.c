@@ -13,8 +13,14 @@ static cop_site_t *_new_site(void)
 	return site;
 }
 
-static void _free_reader(cop_site_reader_t *reader)
+extern cop_site_reader_t cop_site_start_reader(const char *path)
 {
+	return (cop_site_reader_t){ .site = _new_site(), .path = path };
+}
+
+extern void cop_site_free_reader(cop_site_reader_t *reader)
+{
+	cop_vec_free(&reader->given, NULL);
 	COP_EACH (cop_site_line_t, line, &reader->lines)
 		cop_map_free(&line->pairs, NULL);
 	cop_vec_free(&reader->lines, free);
@@ -31,12 +37,12 @@ extern cop_site_t *cop_site_read(const char *path, char **error)
 		cop_site_read_partitions, cop_site_read_topology,
 		cop_site_note_unmodelled
 	};
-	cop_site_reader_t reader = { .site = _new_site(), .path = path };
+	cop_site_reader_t reader = cop_site_start_reader(path);
 
 	cop_site_parse(&reader, path);
 	for (size_t i = 0; i < COP_COUNT(steps) && !reader.error; i++)
 		steps[i](&reader);
-	_free_reader(&reader);
+	cop_site_free_reader(&reader);
 	if (!reader.error)
 		return reader.site;
 	*error = reader.error;
