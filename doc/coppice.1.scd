@@ -13,6 +13,7 @@ coppice - show, explain and try out the queues of a Slurm cluster
 *coppice check* [*-f* _FILE_] [*--json*] [*--offline*]++
 *coppice plan* [*-f* _FILE_] [*-r* _RESOURCE_] [*-a*] [*--json*] _STATUS.json_++
 *coppice replay* [*-f* _FILE_]... [*--cluster* _FILE_] [_OPTION_...] [_HISTORY_]++
+*coppice import* *slurm* [_FILE_...]++
 *coppice import* *pbs*|*yarn* _FILE_...++
 *coppice reroute* [*-n*] [*--json*] [_JOB_...]++
 *coppice* [_COMMAND_] *--help*++
@@ -22,7 +23,7 @@ coppice - show, explain and try out the queues of a Slurm cluster
 
 *status*, *why*, *report* and *metrics* ask slurmctld, and work wherever *squeue*
 does. They change nothing, and give up after 30 seconds. *check*, *plan*, *replay*
-and *import* need no cluster.
+and *import* with files need no cluster.
 
 # STATUS
 
@@ -213,6 +214,13 @@ output. _replay.md_ in the manual says what is modelled, and has the limits on s
 
 Prints a _coppice.conf_ in *Mode=Report*, and lists what is carried over only
 roughly or not at all. _FILE_ may be *-* for standard input.
+
+*slurm*
+	_slurm.conf_ with its includes, or the output of *scontrol show config*
+	and *scontrol show partitions*; and that of *sacctmgr -P show qos* and
+	*sacctmgr dump*. They are told apart by content. With no _FILE_, the
+	running cluster is asked. The same jobs preempt the same others as before;
+	accounts' shares and *GrpTRES* are offered in comments.
 
 *pbs*
 	*qmgr* commands or listings, *qstat -Qf* and *-Bf*, _sched_config_,

@@ -14,18 +14,42 @@ static void _check_messages(const cop_vec_t *messages)
 			abort();
 }
 
-extern int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static const cop_importer_t *_find_importer(void)
 {
 	const char *name = getenv("FUZZ_IMPORTER");
-	bool yarn = name && !strcmp(name, cop_yarn_importer.name);
-	cop_import_file_t file = { "f", (const char *) data, size };
-	cop_import_t import = { 0 };
+
+	if (name && !strcmp(name, cop_slurm_importer.name))
+		return &cop_slurm_importer;
+	if (name && !strcmp(name, cop_yarn_importer.name))
+		return &cop_yarn_importer;
+	return &cop_pbs_importer;
+}
+
+/* Slurm's files differ in form, so a form feed starts the next one. */
+static void _add_files(cop_import_t *import, const char *text, size_t size,
+		       bool split, cop_vec_t *files)
+{
+	for (const char *end = text + size, *cut; text <= end; text = cut + 1) {
+		cop_import_file_t *file =
+			cop_import_alloc(import, sizeof(*file));
+
+		if (!split || !(cut = memchr(text, '\f', end - text)))
+			cut = end;
+		*file = (cop_import_file_t){ "nodes.conf", text, cut - text };
+		cop_vec_add(files, file);
+	}
+}
+
+extern int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const cop_importer_t *importer = _find_importer();
+	cop_import_t import = { .given_only = true };
 	cop_vec_t files = { 0 };
 	char *policy;
 
-	cop_vec_add(&files, &file);
-	policy = cop_import_run(
-		&import, yarn ? &cop_yarn_importer : &cop_pbs_importer, &files);
+	_add_files(&import, (const char *) data, size,
+		   importer == &cop_slurm_importer, &files);
+	policy = cop_import_run(&import, importer, &files);
 	if (!policy == !import.errors.count)
 		abort();
 	_check_messages(&import.errors);

@@ -14,10 +14,6 @@
 
 #define MAX_ANSWER (64 << 20)
 
-#define ASSOCIATION_FORMAT                                                     \
-	"format=Account,ParentName,User,Share,QOS,DefaultQOS,GrpTRES,GrpJobs," \
-	"GrpSubmit,GrpTRESMins,MaxTRES,MaxJobs,MaxSubmit,MaxWall"
-
 /* Its standard error is ours. RET 0, or the number of an error */
 static int _spawn(char *const *argv, int out, pid_t *pid)
 {
@@ -109,12 +105,15 @@ static void _ask_accounting(cop_import_t *import, cop_vec_t *files,
 			    const char *cluster)
 {
 	char *only = cop_import_text(import, "cluster=%s", cluster);
+	char format[] = "format=Account,ParentName,User,Share,QOS,DefaultQOS,"
+			"GrpTRES,GrpJobs,GrpSubmit,GrpTRESMins,MaxTRES,MaxJobs,"
+			"MaxSubmit,MaxWall";
 
 	_ask(import, files, "sacctmgr show qos",
 	     (char *[]){ "sacctmgr", "--parsable2", "show", "qos", NULL });
 	_ask(import, files, "sacctmgr show associations",
 	     (char *[]){ "sacctmgr", "--parsable2", "show", "associations",
-			 only, ASSOCIATION_FORMAT, NULL });
+			 only, format, NULL });
 }
 
 extern void cop_import_ask_cluster(cop_import_t *import, cop_vec_t *files)

@@ -152,10 +152,9 @@ static void _find_queues(writer_t *writer)
 
 	COP_EACH (cop_slurm_kind_t, kind, &slurm->kinds)
 		_join_queue(writer, kind);
-	writer->base = writer->queues.items[0];
 	COP_EACH (cop_slurm_queue_t, queue, &writer->queues)
-		if (_rate_as_base(slurm, queue) >
-		    _rate_as_base(slurm, writer->base))
+		if (!writer->base || _rate_as_base(slurm, queue) >
+					     _rate_as_base(slurm, writer->base))
 			writer->base = queue;
 }
 
