@@ -148,8 +148,8 @@ PartitionName=low Nodes=ALL PreemptMode=CANCEL GraceTime=90'
 	quick_cluster --nodes 3 --conf 'PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
 PartitionName=campus Nodes=n3 Default=YES PriorityTier=10 PreemptMode=OFF
-PartitionName=chem Nodes=n1 PriorityTier=10 PreemptMode=OFF AllowGroups=alice
-PartitionName=bio Nodes=n2 PriorityTier=10 PreemptMode=OFF AllowGroups=bob
+PartitionName=chem Nodes=n1 PriorityTier=10 PreemptMode=OFF AllowGroups=g1
+PartitionName=bio Nodes=n2 PriorityTier=10 PreemptMode=OFF AllowGroups=students
 PartitionName=scavenger Nodes=ALL'
 	early=$(running carol -p scavenger -w n1)
 	adopt_policy
@@ -193,6 +193,20 @@ PartitionName=high Nodes=ALL PriorityTier=3 PreemptMode=OFF'
 	log_has "JobId=$med of queue tiers.med .*grounds: priority"
 	submit carol -p high --exclusive
 	holds_for 3 state_is "$course" RUNNING
+}
+
+@test "a job cannot take a higher tier's queue into a lower partition" {
+	quick_cluster --nodes 2 --conf 'PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+PartitionName=course Nodes=ALL PriorityTier=1 PreemptMode=OFF
+PartitionName=med Nodes=ALL PriorityTier=2 Default=YES
+PartitionName=high Nodes=ALL PriorityTier=3 AllowGroups=g2'
+	adopt_policy
+	honest=$(running bob -w n1)
+	sly=$(submit alice -p high,med -w n1 --exclusive --comment=queue=tiers.high) ||
+		return 0
+	holds_for 4 state_is "$honest" RUNNING
+	state_is "$sly" PENDING
 }
 
 @test "with slurmdbd, the cluster gives what sacctmgr's files do, and QOS go on preempting" {

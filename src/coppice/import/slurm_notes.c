@@ -155,7 +155,7 @@ static void _note_preempt_type(cop_slurm_t *slurm)
 	}
 	cop_import_slurm(
 		slurm->import,
-		"Keep your own PreemptType and PreemptMode until Mode=Reclaim.");
+		"Keep your own PreemptType and PreemptMode until after Mode=Reclaim.");
 	if (cop_slurm_has_victims(slurm))
 		cop_import_rough(
 			slurm->import, type,
