@@ -227,16 +227,16 @@ END_TEST
 
 START_TEST(idle_job_that_is_not_in_the_way_is_spared)
 {
-	cop_sim_job_t *borrowed;
+	cop_sim_job_t *wide;
 
-	open_cluster(TIMES HALVES, 2, 4);
-	borrowed =
-		PUT(0, .queue = "b", .nodes = 2, .cpus = 3, .no_requeue = true);
-	backdate(borrowed, 1000000);
-	PUT(0, .queue = "b", IDLE);
-	SUBMIT(.queue = "a", .nodes = 2, .cpus = 2);
+	open_cluster(TIMES "QueueName=a Capacity=90%\nQueueName=b\n", 3, 4);
+	PUT(1, .queue = "b", .nodes = 2, IDLE);
+	wide = PUT(0, .queue = "b", .nodes = 2, .cpus = 3);
+	backdate(wide, 800000);
+	backdate(PUT(2, .queue = "b", .cpus = 2), 700000);
+	SUBMIT(.queue = "a", .nodes = 2, .cpus = 3);
 	run_for(15);
-	_assert_only_victim(borrowed);
+	_assert_only_victim(wide);
 }
 END_TEST
 
