@@ -216,7 +216,8 @@ extern cop_sim_job_t *cop_sim_start(cop_sim_t *sim, cop_sim_job_t *job,
 	task->since = sim->now;
 	sim->pools_vary |= task->spec.reserved;
 	cop_sim_enter(sim, task, queue, alloc);
-	cop_standing_give(sim->sched->order, task->record);
+	cop_standing_give(sim->sched->order, task->record,
+			  sim->sched->enforcing);
 	cop_sim_backlog_remove(sim, task);
 	if (task != job)
 		cop_sim_update(sim, job);

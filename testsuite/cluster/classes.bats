@@ -182,3 +182,45 @@ Class=idle QOS=low" --accounting --conf AccountingStorageEnforce=qos
 	wait_for_standing idle "$(occupy alice)"
 	wait_for_standing guaranteed "$(occupy alice --qos=normal)"
 }
+
+@test "a job that leaves its reservation is safe only if it fits" {
+	start "$TWO_TEAMS"
+	scontrol create reservation ReservationName=r StartTime=now \
+		Duration=60 Nodes='n[1-3]' Users=alice
+	job=$(submit alice -A a -N3 --exclusive --reservation=r --hold $SAFE)
+	as_user alice scontrol update "JobId=$job" TimeLimit=30
+	scontrol release "$job"
+	wait_for_standing guaranteed "$job"
+	controller_restart
+	holds_for 3 prints guaranteed word_of "$job" class
+	as_user alice scontrol update "JobId=$job" Reservation=
+	scontrol delete ReservationName=r
+	wait_for_standing borrowed "$job"
+	assert_served "$(submit bob -A b -N2 --exclusive)" "$job"
+}
+
+@test "running jobs that a new line makes guaranteed must fit together" {
+	start "$TWO_TEAMS" --nodes 2
+	first=$(occupy alice -A a --exclusive)
+	second=$(occupy alice -A a --exclusive)
+	echo Class=guaranteed >>"$CLUSTER_ETC/coppice.conf"
+	cluster_reconfigure
+	coppice reroute
+	assert_equal "$(word_of "$first" class)" guaranteed
+	assert_served "$(submit bob -A b --exclusive)" "$second"
+}
+
+@test "a job that started beyond its guarantee under Mode=Report is normal" {
+	start "Mode=Report
+$TWO_TEAMS"
+	job=$(occupy alice -A a -N3 --exclusive $SAFE)
+	wait_for_standing borrowed "$job"
+	refute word_of "$job" class
+}
+
+@test "every component of a batch job gets the defaults of a batch queue" {
+	start 'QueueName=shell Interactive=YES DefaultTime=00:05:00
+QueueName=batch Interactive=NO DefaultTime=01:00:00'
+	job=$(submit alice --hold -n1 : -n1)
+	assert_equal "$(job_field "$((job + 1))" TimeLimit)" 1:00:00
+}

@@ -154,11 +154,15 @@ static cop_class_t _given_class(const cop_sim_job_t *job, const char *partition,
 	return given;
 }
 
+static bool _is_in_window(void)
+{
+	return (sim->now - START_TIME) / 60 == WINDOW_MINUTE;
+}
+
 static bool _could_ever_fit(const cop_sim_job_t *job, bool at_most)
 {
 	const queue_t *queue = queue_of(job);
-	double part =
-		fmax(_part_of_pool(queue, false), _part_of_pool(queue, true));
+	double part = _part_of_pool(queue, _is_in_window());
 
 	for (int dim = 0; dim < DIMS; dim++) {
 		double room = part * _shared(dim, true);
@@ -289,9 +293,7 @@ extern double ceiling_of(const queue_t *queue, int dim)
 
 extern double guarantee_of(const queue_t *queue, int dim)
 {
-	bool in_window = (sim->now - START_TIME) / 60 == WINDOW_MINUTE;
-
-	return _part_of_pool(queue, in_window) * pool_size(dim);
+	return _part_of_pool(queue, _is_in_window()) * pool_size(dim);
 }
 
 extern double charge_of(const cop_sim_job_t *comp, int dim, bool shared_only)

@@ -505,6 +505,46 @@ START_TEST(a_higher_priority_preempts_only_within_the_subtree)
 }
 END_TEST
 
+START_TEST(held_jobs_cost_a_teammate_no_place_in_line)
+{
+	cop_sim_job_t *ready, *outsider;
+
+	open_cluster(PROMPT "QueueName=a UserShare=ORDER\nQueueName=b\n", 2, 1);
+	PUT(0, .queue = "a", .user = "bob");
+	ready = SUBMIT(.queue = "a", .user = "bob", .priority = 3);
+	outsider = SUBMIT(.queue = "b", .priority = 2);
+	SUBMIT(.queue = "a", .user = "alice", .held = true);
+	review();
+	ck_assert_uint_lt(ready->record->place, outsider->record->place);
+}
+END_TEST
+
+START_TEST(borrow_max_time_binds_an_idle_job_within_the_guarantee_too)
+{
+	open_cluster(HALVES_WITH("BorrowMaxTime=01:00:00"), 2, 1);
+	ck_assert_str_eq(reason_word(SUBMIT(.queue = "a", .comment = IDLE)),
+			 "QueueMaxCapacity");
+	ck_assert_str_eq(reason_word(SUBMIT(.queue = "a", .comment = IDLE,
+					    .time_limit = 60)),
+			 "");
+}
+END_TEST
+
+START_TEST(only_a_job_that_asks_waits_for_a_larger_guarantee)
+{
+	open_cluster(HALVES "WindowName=w Start=2090-01-01 End=2090-02-01\n"
+			    "Share=a When=w Capacity=100%\n"
+			    "Class=guaranteed Interactive=YES\n",
+		     2, 1);
+	ck_assert_int_eq(
+		_class(SUBMIT(.queue = "a", .nodes = 2, .interactive = true)),
+		COP_CLASS_NORMAL);
+	ck_assert_str_eq(
+		reason_word(SUBMIT(.queue = "a", .nodes = 2, .comment = SAFE)),
+		"QueueGuarantee");
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -533,6 +573,9 @@ extern Suite *unit_suite(void)
 		a_teammate_reclaims_an_equal_part_and_no_more,
 		held_and_idle_jobs_make_no_part_smaller,
 		a_higher_priority_preempts_only_within_the_subtree,
+		held_jobs_cost_a_teammate_no_place_in_line,
+		borrow_max_time_binds_an_idle_job_within_the_guarantee_too,
+		only_a_job_that_asks_waits_for_a_larger_guarantee,
 	};
 
 	return sim_suite("teams", tests, COP_COUNT(tests));

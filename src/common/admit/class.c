@@ -87,6 +87,21 @@ static char *_excess_text(const cop_ledger_t *ledger, const cop_share_t *share,
 		share->queue->conf->origin);
 }
 
+/*
+ * A job that did not ask for the class does not wait for a Share window that
+ * lies ahead. RET whether it would fit as things are, with all nodes up
+ */
+static bool _could_fit_now(const cop_share_t *share, const cop_tres_t *charge)
+{
+	const cop_tres_t *owned = _owned(share);
+
+	COP_EACH_BIT (r, cop_share_judged(share, charge))
+		if (cop_above(charge->of[r] - (owned ? owned->of[r] : 0),
+			      cop_share_whole_guarantee(share, r)))
+			return false;
+	return cop_class_could_fit(share, charge);
+}
+
 /* The components that must run in one pool have to fit there together. */
 static bool _whole_job_could_fit(const cop_job_t *job,
 				 const cop_job_part_t *job_part)
@@ -96,13 +111,13 @@ static bool _whole_job_could_fit(const cop_job_t *job,
 
 	if (!job->next_comp)
 		return !job_part->outgrown &&
-		       cop_class_could_fit(share, job_part->charge);
+		       _could_fit_now(share, job_part->charge);
 	charge = *job_part->charge;
 	COP_EACH_HET_COMP (comp, job)
 		if (comp != job && comp->part_count == 1 &&
 		    comp->parts->home->share == share)
 			cop_tres_add(&charge, comp->parts->charge, 1);
-	return cop_class_could_fit(share, &charge);
+	return _could_fit_now(share, &charge);
 }
 
 /*

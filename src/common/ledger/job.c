@@ -85,7 +85,7 @@ static const cop_tres_t *_keep_charge(cop_ledger_t *ledger,
 {
 	cop_tres_t scratch;
 	const cop_tres_t *charge =
-		desc->state == COP_RUNNING ?
+		desc->alloc && desc->state == COP_RUNNING ?
 			desc->alloc->charge :
 			cop_least_charge(part_desc->partition, &part_desc->tres,
 					 &scratch);

@@ -19,6 +19,7 @@ struct cop_pool {
 	cop_mask_t by_node_share; /* what node_share.h compares; else 0 */
 	bool stale; /* the pool must be divided among the queues again */
 	cop_mask_t open_windows; /* the ledger's, when it was last divided */
+	cop_mask_t tops_open; /* share/: the windows of its tops' today */
 	time_t tops_until; /* share/: when the first of their phases is over */
 };
 

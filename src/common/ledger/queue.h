@@ -35,6 +35,7 @@ struct cop_queue {
 /* The most that a queue can come to have: see cop_share_top_guarantee() */
 typedef struct {
 	double guaranteed, ceiling;
+	double today; /* the guarantee, with only today's Share windows */
 } cop_top_t;
 
 /* A queue's share of one resource of a pool, as share/ has divided it */

@@ -77,9 +77,9 @@ static void _add_guarantee(cop_headroom_t *headroom,
 				  .share = leaf,
 				  .resource = r,
 				  .need = tres->of[r],
-				  .max = of_class ?
-						 leaf->of[r].guaranteed :
-						 cop_borrow_time_bound(leaf, r),
+				  .max = of_class ? leaf->of[r].guaranteed :
+						    cop_borrow_time_bound(
+							    job_part, r),
 			  });
 }
 

@@ -95,14 +95,15 @@ static void _count_handovers_once(const cop_claim_t *claim,
 }
 
 /* RET the bound that the job ran into, as it is now: pools grow and shrink */
-static double _present_max(const cop_verdict_t *over)
+static double _present_max(const cop_verdict_t *over,
+			   const cop_job_part_t *job_part)
 {
 	const cop_share_t *share = over->assoc->share;
 
 	if (over->bound)
 		return cop_bound_max(over->bound, over->resource);
 	if (over->cause == COP_CAUSE_BORROW_TIME)
-		return cop_borrow_time_bound(share, over->resource);
+		return cop_borrow_time_bound(job_part, over->resource);
 	if (over->cause == COP_CAUSE_GUARANTEE)
 		return share->of[over->resource].guaranteed;
 	if (over->cause == COP_CAUSE_CEILING)
@@ -130,7 +131,7 @@ static bool _is_still_over(const cop_verdict_t *over,
 	return !over->usage ||
 	       cop_above(cop_usage_held(over->usage, over->resource, NULL) +
 				 over->need,
-			 _present_max(over));
+			 _present_max(over, job_part));
 }
 
 extern bool cop_limits_check(cop_ledger_t *ledger, const cop_attempt_t *attempt,

@@ -145,12 +145,12 @@ static bool _check_borrow_time(const test_t *test, const cop_tres_t *pooled)
 	int64_t allowed = share->queue->conf->borrow_max_time;
 
 	if (allowed == COP_UNLIMITED ||
-	    test->attempt->job_part->job_class != COP_CLASS_NORMAL ||
+	    test->attempt->job_part->job_class == COP_CLASS_GUARANTEED ||
 	    (limit != COP_NO_TIME_LIMIT && limit <= allowed))
 		return true;
 	COP_EACH_BIT (r, cop_share_judged(share, pooled) & ~test->charged)
 		if (!_fits(test, &share->usage, r, pooled->of[r],
-			   cop_borrow_time_bound(share, r)))
+			   cop_borrow_time_bound(test->attempt->job_part, r)))
 			return _refuse(test, COP_CAUSE_BORROW_TIME,
 				       share->queue);
 	return true;

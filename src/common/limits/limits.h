@@ -117,11 +117,17 @@ extern bool cop_limits_could_pass(const cop_queue_assoc_t *assoc,
 				  const cop_tres_t *tres,
 				  cop_verdict_t *verdict);
 
-/* RET what the queue may hold before BorrowMaxTime binds; idle jobs are extra
+/*
+ * RET what the queue may hold before BorrowMaxTime binds the job. Idle jobs use
+ * none of the guarantee, so they are extra, and it always binds them.
  */
-static inline double cop_borrow_time_bound(const cop_share_t *share,
+static inline double cop_borrow_time_bound(const cop_job_part_t *job_part,
 					   int resource)
 {
+	const cop_share_t *share = job_part->assoc->share;
+
+	if (job_part->job_class == COP_CLASS_IDLE)
+		return 0;
 	return share->of[resource].guaranteed +
 	       share->idle.of[resource][COP_USED];
 }

@@ -48,6 +48,9 @@ typedef struct {
 	/* UserShare has moved jobs, so their places are the scheduler's order.
 	 */
 	bool by_place;
+	/* Nobody is demoted, as the backend has yet to read its reservations.
+	 */
+	bool spares_standing;
 
 	/* The jobs ranked so far, counted as claims */
 	cop_whatif_t planned; /* as far as guarantees and limits have room */

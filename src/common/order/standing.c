@@ -84,6 +84,26 @@ static void _promote(cop_order_t *order, cop_job_t *job)
 		ledger->standing_version = version;
 }
 
+/* A job that has never fitted its guarantee must not be safe beyond it. */
+static void _enrol(cop_order_t *order, cop_job_t *job)
+{
+	_promote(order, job);
+	if (_is_of_class(job->parts) &&
+	    job->standing != COP_STANDING_GUARANTEED)
+		job->parts->job_class = COP_CLASS_NORMAL;
+}
+
+/* One component must not shield others that have lost the class, or lack it. */
+static void _match_other_comps(cop_ledger_t *ledger, cop_job_t *job)
+{
+	COP_EACH_HET_COMP (comp, job) {
+		if (comp->alloc && !_is_of_class(comp->parts)) {
+			job->parts->job_class = COP_CLASS_NORMAL;
+			ledger->standing_version++;
+		}
+	}
+}
+
 /* RET whether the guaranteed jobs of this one's queue have outgrown it */
 static bool _is_over(const cop_job_t *job)
 {
@@ -143,7 +163,10 @@ static void _promote_oldest(cop_order_t *order)
 	}
 	cop_vec_sort(&jobs, _compare_seniority);
 	COP_EACH (cop_job_t, job, &jobs)
-		_promote(order, job);
+		if (job->standing)
+			_promote(order, job);
+		else
+			_enrol(order, job);
 	cop_vec_free(&jobs, NULL);
 }
 
@@ -161,7 +184,7 @@ static bool _must_await_review(const cop_job_t *job)
 	return false;
 }
 
-extern void cop_standing_give(cop_order_t *order, cop_job_t *job)
+extern void cop_standing_give(cop_order_t *order, cop_job_t *job, bool checked)
 {
 	cop_ledger_t *ledger = order->ledger;
 
@@ -170,9 +193,24 @@ extern void cop_standing_give(cop_order_t *order, cop_job_t *job)
 	if (_must_await_review(job)) {
 		cop_job_set_standing(ledger, job, COP_STANDING_BORROWED);
 		ledger->standing_due = true;
-	} else {
+	} else if (checked) {
 		_promote(order, job);
+	} else {
+		_enrol(order, job);
 	}
+}
+
+/* What a job had in its reservation was never checked against the guarantee. */
+extern cop_standing_t cop_standing_kept(const cop_job_t *job,
+					const cop_alloc_t *alloc)
+{
+	const cop_tres_t *before =
+		job->alloc ? job->alloc->on[COP_RESERVED] : NULL;
+	const cop_tres_t *after = alloc->on[COP_RESERVED];
+
+	if (before && (!after || after->of[COP_NODE] < before->of[COP_NODE]))
+		return COP_STANDING_NONE;
+	return job->standing;
 }
 
 extern cop_standing_t cop_standing_foresee(const cop_order_t *order,
@@ -205,7 +243,11 @@ extern cop_standing_t cop_standing_of_whole(const cop_job_t *job)
 
 extern void cop_standing_review(cop_order_t *order)
 {
-	_demote_newest(order->ledger);
+	if (!order->spares_standing)
+		_demote_newest(order->ledger);
 	_promote_oldest(order);
+	COP_EACH (cop_job_t, job, &order->ledger->running)
+		if (job->next_comp && _is_of_class(job->parts))
+			_match_other_comps(order->ledger, job);
 	order->ledger->standing_due = false;
 }

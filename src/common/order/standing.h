@@ -10,8 +10,16 @@
 
 #include "src/common/order/order.h"
 
-/* Gives a job that has just started its standing, unless it has one. */
-extern void cop_standing_give(cop_order_t *order, cop_job_t *job);
+/*
+ * Gives a running job its standing, unless it has one. A job of the class
+ * guaranteed that does not fit becomes normal, unless it is checked: it has
+ * just started, and the limits have seen that it fits.
+ */
+extern void cop_standing_give(cop_order_t *order, cop_job_t *job, bool checked);
+
+/* RET the standing that a job keeps with its new allocation, if any */
+extern cop_standing_t cop_standing_kept(const cop_job_t *job,
+					const cop_alloc_t *alloc);
 
 /* RET the standing that a waiting job would have, by its least size */
 extern cop_standing_t cop_standing_foresee(const cop_order_t *order,

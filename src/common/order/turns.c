@@ -138,8 +138,11 @@ static bool _is_work(cop_ledger_t *ledger, cop_job_t *job,
 		 !cop_above(verdict.need, verdict.max)));
 }
 
-/* Adds the job to what its user would hold, in each pool where it may run. */
-static void _take_turn(cop_ledger_t *ledger, cop_job_t *job)
+/*
+ * Adds the job to what its user would hold, in each pool where it may run.
+ * RET whether it is work under UserShare; then turn is that of the first pool
+ */
+static bool _take_turn(cop_ledger_t *ledger, cop_job_t *job, turn_t *turn)
 {
 	const cop_member_t *counted = NULL;
 
@@ -150,12 +153,18 @@ static void _take_turn(cop_ledger_t *ledger, cop_job_t *job)
 		if (!member || member == counted ||
 		    !_is_work(ledger, job, job_part))
 			continue;
+		/* Sums of equal parts must compare as equal. */
+		if (!counted)
+			*turn = (turn_t){ member->share,
+					  round(member->turn * 1e9), job->place,
+					  job };
 		if (job->ready > cop_job_claims(job))
 			member->turn += _size(ledger, job_part) *
 					(job->ready - cop_job_claims(job));
 		member->waits = true;
 		counted = member;
 	}
+	return counted;
 }
 
 static int _compare_places(const void *a, const void *b)
@@ -205,16 +214,8 @@ extern bool cop_turns_deal(cop_ledger_t *ledger)
 		return false;
 	turns = cop_calloc(ledger->waiting.count + 1, sizeof(*turns));
 	cop_map_walk(&ledger->members, _forget_team, ledger);
-	COP_EACH (cop_job_t, job, &ledger->waiting) {
-		const cop_member_t *member = job->parts->assoc->member;
-
-		/* Sums of equal parts must compare as equal. */
-		if (member)
-			turns[count++] = (turn_t){ member->share,
-						   round(member->turn * 1e9),
-						   job->place, job };
-		_take_turn(ledger, job);
-	}
+	COP_EACH (cop_job_t, job, &ledger->waiting)
+		count += _take_turn(ledger, job, &turns[count]);
 	_measure_teams(ledger);
 	moved = count && _trade_places(ledger, turns, count);
 	free(turns);

@@ -40,6 +40,9 @@ extern double cop_share_top_ceiling(const cop_share_t *share, int resource);
  */
 extern double cop_share_top_guarantee(const cop_share_t *share, int resource);
 
+/* RET the same, but with the Share windows as they are now */
+extern double cop_share_whole_guarantee(const cop_share_t *share, int resource);
+
 /* Demand is a what-if in which every waiting job that could run has a claim. */
 static inline double cop_share_demand(const cop_share_t *share, int resource,
 				      const cop_whatif_t *demand)

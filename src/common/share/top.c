@@ -57,8 +57,10 @@ static part_t _part(const division_t *division, const cop_queue_conf_t *conf,
 	return part;
 }
 
-static void _raise_top(cop_top_t *top, part_t part)
+static void _raise_top(const division_t *division, cop_top_t *top, part_t part)
 {
+	if (division->open == division->ledger->open_windows)
+		top->today = part.guaranteed;
 	top->guaranteed = fmax(top->guaranteed, part.guaranteed);
 	top->ceiling = fmax(top->ceiling, part.ceiling);
 }
@@ -74,7 +76,7 @@ static void _raise(const division_t *division, const cop_queue_conf_t *conf,
 	bool makes_leaves = conf->auto_create != COP_EVERYONE;
 	cop_wants_t all = { 0 }, rates;
 
-	_raise_top(&tres_share->top, part);
+	_raise_top(division, &tres_share->top, part);
 	if (makes_leaves)
 		_add_wants(division, conf, COP_LEAF_CAPACITY, &all);
 	COP_EACH (const cop_queue_conf_t, child, &conf->children)
@@ -82,7 +84,7 @@ static void _raise(const division_t *division, const cop_queue_conf_t *conf,
 	rates = cop_wants_rates(&all, part.guaranteed);
 	if (makes_leaves)
 		_raise_top(
-			&tres_share->leaf_top,
+			division, &tres_share->leaf_top,
 			_part(division, conf, COP_LEAF_CAPACITY, &rates, part));
 	COP_EACH (const cop_queue_conf_t, child, &conf->children)
 		_raise(division, child,
@@ -100,8 +102,11 @@ static void _renew(const cop_ledger_t *ledger, const cop_pool_t *pool,
 
 		tres_share->top = tres_share->leaf_top = (cop_top_t){ 0 };
 	}
+	_raise(&(division_t){ ledger, pool, resource, ledger->open_windows },
+	       ledger->root->conf, (part_t){ whole, whole, whole });
 	COP_EACH (const cop_phase_t, phase, &ledger->policy->phases)
-		if (phase->until > ledger->now)
+		if (phase->until > ledger->now &&
+		    phase->open != ledger->open_windows)
 			_raise(&(division_t){ ledger, pool, resource,
 					      phase->open },
 			       ledger->root->conf,
@@ -129,11 +134,13 @@ static const cop_top_t *_top(const cop_share_t *share, int resource)
 extern void cop_tops_renew(cop_ledger_t *ledger, cop_pool_t *pool)
 {
 	const cop_share_t *root = cop_queue_share(ledger->root, pool);
-	bool outdated = ledger->now >= pool->tops_until;
+	bool outdated = ledger->now >= pool->tops_until ||
+			pool->tops_open != ledger->open_windows;
 
 	for (int r = 0; r < ledger->resources; r++)
 		if (outdated || root->of[r].top.guaranteed != pool->whole.of[r])
 			_renew(ledger, pool, r);
+	pool->tops_open = ledger->open_windows;
 	if (outdated)
 		pool->tops_until = _first_end_of_phase(ledger);
 }
@@ -141,6 +148,11 @@ extern void cop_tops_renew(cop_ledger_t *ledger, cop_pool_t *pool)
 extern double cop_share_top_guarantee(const cop_share_t *share, int resource)
 {
 	return _top(share, resource)->guaranteed;
+}
+
+extern double cop_share_whole_guarantee(const cop_share_t *share, int resource)
+{
+	return _top(share, resource)->today;
 }
 
 extern double cop_share_top_ceiling(const cop_share_t *share, int resource)

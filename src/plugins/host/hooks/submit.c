@@ -294,6 +294,8 @@ static char *_check_waiting(const cop_job_t *job, job_record_t *job_ptr,
 	    !host_submission_of_desc(&submission, &desc))
 		return NULL;
 	submission.core.self = job;
+	submission.core.has_reservation =
+		job_ptr->resv_name || changes->reservation;
 	submission.core.prefer = queue->name;
 	submission.core.tasks = job->tasks;
 	/* Under Mode=Report a job lacks the time that its queue would give. */

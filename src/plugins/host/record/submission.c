@@ -6,6 +6,17 @@
 #include "src/plugins/host/record/names.h"
 #include "src/plugins/host/record/request.h"
 
+/* Whether this thread's request, or its first component, came with a script */
+static __thread bool request_has_script;
+
+/* Slurm gives later components the script only after the submit plugins. */
+static bool _has_script(const job_desc_msg_t *desc)
+{
+	if (desc->het_job_offset && desc->het_job_offset != NO_VAL)
+		return request_has_script;
+	return desc->script;
+}
+
 static void _add_keys(host_submission_t *submission,
 		      const part_record_t *part_ptr)
 {
@@ -15,8 +26,9 @@ static void _add_keys(host_submission_t *submission,
 		!host_names_get(&submission->desc, &core->keys[COP_USER],
 				&core->keys[COP_GROUP]);
 	host_association_keys(&submission->desc, part_ptr, core->keys);
-	cop_vec_add(&core->keys[COP_INTERACTIVE],
-		    cop_strdup(submission->desc.script ? COP_NO : COP_YES));
+	cop_vec_add(
+		&core->keys[COP_INTERACTIVE],
+		cop_strdup(_has_script(&submission->desc) ? COP_NO : COP_YES));
 	for (cop_key_t key = 0; key < COP_ENTITIES; key++)
 		if (core->keys[key].count)
 			core->names[key] = core->keys[key].items[0];
@@ -202,6 +214,8 @@ extern bool host_submission_of_submission(host_submission_t *submission,
 {
 	cop_submission_t *core = &submission->core;
 
+	if (!desc->het_job_offset)
+		request_has_script = desc->script;
 	if (!host_submission_of_desc(submission, desc))
 		return false;
 	core->longest_time = _longest_time;

@@ -66,6 +66,7 @@ extern void host_refresh(void)
 		_audit();
 	host_cluster_read();
 	host_sync_all(host_cluster_was_rewired());
+	host.sched->order->spares_standing = first;
 	cop_tick_refresh(host.sched, true);
 	host_standing_show_all();
 	host_reasons_show_all();

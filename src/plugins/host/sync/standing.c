@@ -2,6 +2,7 @@
 #include "src/plugins/host/sync/standing.h"
 
 #include "src/common/admit/class.h"
+#include "src/common/order/standing.h"
 #include "src/plugins/host/record/comment.h"
 
 /* RET a number that stands for both words, and is never 0 */
@@ -23,7 +24,7 @@ extern void host_standing_read(const job_record_t *job_ptr,
 			 NULL;
 
 	if (before && source->id == job_ptr->job_id) {
-		desc->standing = source->standing;
+		desc->standing = cop_standing_kept(source, desc->alloc);
 		part_desc->job_class = before->job_class;
 	} else if ((desc->standing =
 			    host_comment_standing(job_ptr->admin_comment))) {

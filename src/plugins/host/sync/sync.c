@@ -113,7 +113,10 @@ static void _read_history(const job_record_t *job_ptr, cop_job_t *job)
 	job->can_requeue = job_ptr->batch_flag && job_ptr->details->requeue;
 	job->signal_lead = job_ptr->warn_signal ? job_ptr->warn_time : 0;
 	job->checkpoint = cop_comment_checkpoint(job_ptr->comment);
-	job->preemptions = host_comment_preemptions(job_ptr->admin_comment);
+	/* Each run of a scrontab entry is new work, though in one record. */
+	if (!(job_ptr->bit_flags & CRON_JOB))
+		job->preemptions =
+			host_comment_preemptions(job_ptr->admin_comment);
 	if (!host_comment_preemption(job_ptr->admin_comment, &last))
 		return;
 	job->preempted = true;
@@ -128,6 +131,8 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 			 const cop_submission_t *submission, uint32_t tasks,
 			 bool moved)
 {
+	const cop_job_t *source = _source(job_ptr);
+	bool starts = source && !source->alloc;
 	cop_part_desc_t part_desc;
 	cop_job_t *job;
 	int state = _state(job_ptr);
@@ -157,8 +162,7 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 			part_desc.tres = *desc.alloc->total;
 		desc.part_descs = &part_desc;
 		if (!moved)
-			host_standing_read(job_ptr, _source(job_ptr), &desc,
-					   &part_desc);
+			host_standing_read(job_ptr, source, &desc, &part_desc);
 		cop_alloc_set_pool(host.ledger, desc.alloc,
 				   part_desc.partition->pool);
 		_note_start(job_ptr, desc.alloc);
@@ -170,7 +174,8 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 	if (!job->alloc)
 		cop_class_settle(host.ledger, job);
 	else if (host.started)
-		cop_standing_give(host.sched->order, job);
+		cop_standing_give(host.sched->order, job,
+				  host.enforcing && starts);
 	if (job->alloc)
 		host_run_entered(job);
 	return job;
