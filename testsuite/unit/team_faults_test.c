@@ -267,6 +267,28 @@ START_TEST(own_node_that_an_idle_job_closes_pays_for_no_other)
 }
 END_TEST
 
+START_TEST(claim_that_closes_a_node_does_not_void_an_earlier_one)
+{
+	cop_sim_job_t *first;
+
+	open_cluster(TIMES "QueueName=a Capacity=100%\nQueueName=b\n"
+			   "Limit=Running User=alice Max=cpu=8\n",
+		     3, 4);
+	PUT(0, .queue = "a", .cpus = 3);
+	PUT(0, .queue = "b", .user = "bob");
+	PUT(1, .queue = "b", .user = "bob", .cpus = 4);
+	PUT(2, .queue = "b", .user = "bob", .cpus = 4);
+	first = SUBMIT(.queue = "a", .cpus = 4);
+	run_for(15);
+	SUBMIT(.queue = "a", .nodelist = "n0", .exclusive_user = true);
+	run_for(15);
+	ck_assert_uint_eq(cop_job_claims(first->record), 1);
+	run_for(80);
+	ck_assert_int_eq(count_running("a"), 3);
+	ck_assert_uint_eq(share_of("a", "main")->history.abandoned, 0);
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -285,6 +307,7 @@ extern Suite *unit_suite(void)
 		idle_job_that_is_not_in_the_way_is_spared,
 		job_of_the_class_starts_on_own_nodes_that_its_user_has_closed,
 		own_node_that_an_idle_job_closes_pays_for_no_other,
+		claim_that_closes_a_node_does_not_void_an_earlier_one,
 	};
 
 	return sim_suite("team_faults", tests, COP_COUNT(tests));

@@ -40,6 +40,14 @@ static double _prepaid(const test_t *test, const cop_usage_t *usage,
 {
 	const cop_alloc_t *alloc = test->attempt->alloc;
 
+	/* A claim is charged in full, which must not void an earlier one. */
+	if (alloc && test->attempt->past_ceilings &&
+	    cop_above(
+		    usage->of[resource][COP_CLAIMED] +
+			    cop_usage_added(usage, resource,
+					    test->attempt->whatif)[COP_CLAIMED],
+		    0))
+		return 0;
 	if (alloc)
 		return cop_closed_prepaid(usage, alloc, resource,
 					  test->of_shares);
