@@ -96,6 +96,13 @@ running() {
 	assert_contains "$output" 'QueueName=tiers.low QOS=low Priority=-1'
 }
 
+@test "under preempt/qos, a partition's PreemptMode=OFF is named, and locks nobody out" {
+	sed '/=astro N/s/$/ PreemptMode=OFF/' "$SAMPLES/slurm-qos/slurm.conf" >conf
+	run -0 --separate-stderr import conf "$SAMPLES"/slurm-qos/{qos,associations}
+	assert_contains "$stderr" 'it ignores the PreemptMode=OFF of astro'
+	refute grep OwnPartition= <<<"$output"
+}
+
 @test "a malformed file is refused with its line" {
 	conf=$SAMPLES/slurm-qos/slurm.conf
 	head='Name|Preempt|PreemptMode|GraceTime'
@@ -203,8 +210,7 @@ PartitionName=med Nodes=ALL PriorityTier=2 Default=YES
 PartitionName=high Nodes=ALL PriorityTier=3 AllowGroups=g2'
 	adopt_policy
 	honest=$(running bob -w n1)
-	sly=$(submit alice -p high,med -w n1 --exclusive --comment=queue=tiers.high) ||
-		return 0
+	sly=$(submit alice -p high,med -w n1 --exclusive --comment=queue=tiers.high)
 	holds_for 4 state_is "$honest" RUNNING
 	state_is "$sly" PENDING
 }

@@ -58,6 +58,24 @@ PartitionName=chem Nodes=n1,bought' --conf 'NodeSet=bought Feature=chem' \
 	wait_for prints 4 own_cpus
 }
 
+@test "a replay gives an owner the nodes that slurm.conf puts in its partition" {
+	cd "$BATS_TEST_TMPDIR"
+	printf '%s\n' 'NodeName=n[1-2] CPUs=1 RealMemory=100' \
+		'PartitionName=main Nodes=ALL Default=YES' \
+		'PartitionName=chem Nodes=n2' >slurm.conf
+	echo "$POLICY" >policy.conf
+	echo "${POLICY/OwnPartition=chem/OwnPartition=chemm}" >typo.conf
+	cat >jobs <<-END
+		JobID|User|Partition|State|Submit|Start|End|TimelimitRaw|AllocTRES
+		1|bob|main|COMPLETED|2026-11-02T10:00:00|2026-11-02T10:00:00|2026-11-02T15:00:00|600|cpu=2,node=2
+		2|alice|chem|COMPLETED|2026-11-02T11:00:00|2026-11-02T15:00:00|2026-11-02T16:00:00|600|cpu=1,node=1
+	END
+	run -0 "$COPPICE_PREFIX/bin/coppice" replay --cluster slurm.conf \
+		-f policy.conf -f typo.conf jobs
+	grep -E '^Preemptions +1 +0$' <<<"$output"
+	assert_contains "$output" 'the cluster has no partition chemm'
+}
+
 @test "check names the nodes in which OwnNodes and their partition differ" {
 	cluster_start --emulate --nodes 8 --conf 'PartitionName=main Nodes=ALL Default=YES
 PartitionName=chem Nodes=n[1-4]

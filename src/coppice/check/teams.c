@@ -33,7 +33,7 @@ static bool _has_guarantee(const cop_queue_conf_t *leaf)
 		if (_gives_some(&share->capacities[key]))
 			return true;
 	for (const cop_queue_conf_t *up = leaf; up; up = up->parent)
-		if (up->own_nodes)
+		if (up->own_nodes || up->own_partitions.count)
 			return true;
 	return _gives_some(&leaf->capacities[key]);
 }

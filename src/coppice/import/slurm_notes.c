@@ -135,7 +135,7 @@ static void _note_partitions_off(cop_slurm_t *slurm)
 		cop_import_rough(
 			slurm->import,
 			cop_slurm_setting(slurm, NULL, "PreemptType"),
-			"it ignores the PreemptMode=OFF of %s, and Coppice does not; remove that, or no job there is preempted or runs on an owner's nodes",
+			"it ignores the PreemptMode=OFF of %s, and Coppice does not; remove that and import again, or no job there is preempted",
 			off);
 	else
 		cop_import_keep(slurm->import, "PreemptMode=OFF of %s", off);

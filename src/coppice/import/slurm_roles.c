@@ -92,7 +92,27 @@ static bool _is_private(const cop_slurm_t *slurm,
 		if (cop_slurm_is_set(
 			    cop_site_text(partition->line, access_keys[i])))
 			return true;
-	return !usual || partition->tier > usual->tier;
+	if (slurm->by_qos)
+		return false;
+	if (usual)
+		return partition->tier > usual->tier;
+	COP_EACH_NODE (i, partition->overlaps)
+		if (slurm->partitions[i].node_count > partition->node_count)
+			return true;
+	return false;
+}
+
+/*
+ * Coppice keeps the jobs of a partition with PreemptMode=OFF from other queues'
+ * nodes, though that key means nothing to preempt/qos.
+ */
+static bool _would_lock_out(const cop_slurm_t *slurm, uint32_t partition)
+{
+	COP_EACH_NODE (i, slurm->partitions[partition].overlaps)
+		if (slurm->by_qos &&
+		    slurm->reader.site->partitions[i].no_preemption)
+			return true;
+	return false;
 }
 
 /* An owner's jobs are never preempted on its nodes. */
@@ -103,7 +123,8 @@ static bool _could_own(const cop_slurm_t *slurm, const cop_slurm_kind_t *kind)
 	    kind == slurm->default_kind)
 		return false;
 	COP_EACH_NODE (i, kind->partitions)
-		if (!_is_private(slurm, &slurm->partitions[i]))
+		if (!_is_private(slurm, &slurm->partitions[i]) ||
+		    _would_lock_out(slurm, i))
 			return false;
 	return true;
 }
