@@ -72,7 +72,7 @@ PartitionName=chem Nodes=n1,bought' --conf 'NodeSet=bought Feature=chem' \
 	END
 	run -0 "$COPPICE_PREFIX/bin/coppice" replay --cluster slurm.conf \
 		-f policy.conf -f typo.conf jobs
-	grep -E '^Preemptions +1 +0$' <<<"$output"
+	grep -E '^For own nodes +0 +1 +0$' <<<"$output"
 	assert_contains "$output" 'the cluster has no partition chemm'
 }
 
