@@ -65,13 +65,13 @@ PartitionName=chem Nodes=n1,bought' --conf 'NodeSet=bought Feature=chem' \
 		'PartitionName=chem Nodes=n2' >slurm.conf
 	echo "$POLICY" >policy.conf
 	echo "${POLICY/OwnPartition=chem/OwnPartition=chemm}" >typo.conf
-	cat >jobs <<-END
+	cat >past <<-END
 		JobID|User|Partition|State|Submit|Start|End|TimelimitRaw|AllocTRES
 		1|bob|main|COMPLETED|2026-11-02T10:00:00|2026-11-02T10:00:00|2026-11-02T15:00:00|600|cpu=2,node=2
 		2|alice|chem|COMPLETED|2026-11-02T11:00:00|2026-11-02T15:00:00|2026-11-02T16:00:00|600|cpu=1,node=1
 	END
 	run -0 "$COPPICE_PREFIX/bin/coppice" replay --cluster slurm.conf \
-		-f policy.conf -f typo.conf jobs
+		-f policy.conf -f typo.conf past
 	grep -E '^For own nodes +0 +1 +0$' <<<"$output"
 	assert_contains "$output" 'the cluster has no partition chemm'
 }

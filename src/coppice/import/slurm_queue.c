@@ -353,7 +353,7 @@ static void _write_class(writer_t *writer)
  */
 static void _write_default(writer_t *writer)
 {
-	if (writer->queues.count == 1)
+	if (writer->queues.count < 2)
 		return;
 	cop_slurm_explain(
 		writer->slurm,
