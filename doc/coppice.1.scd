@@ -264,6 +264,12 @@ run there. A queue also has *borrowed*, *guest_used* (of other queues'
 *OwnNodes*), *parent*, *leaf*, *automatic*, *route*, *protected*, *express*,
 *state*, *user_share*, *preempt_within*, *max_preemptions* and *line*; an owner of nodes has *own_total* and *own_used*.
 
+A pool has its *charge*. A queue has *share_window* while a *Share* line with *When* is
+in force, with *when*, *until* and *line*. Under *UsageHalfLife* it has
+*recent_borrowing*, in resource hours, and *weight_factor*. In *why*, a partition has
+*share_window* too; *past_borrowing*, with the *queue* whose *weight_factor* is least
+on the way down to the job's; and *charge*, where that is more than *size*.
+
 *status* adds each pool's *used_outside*: the part of *used* on nodes that *total*
 leaves out; and *idle_used*, which is no part of *used*. It adds each queue's *jobs*,
 *history* and use by *standing*, and under *UserShare* its *user_part* and *users*. At the

@@ -22,6 +22,11 @@ of_queue() {
 		jq -r --arg name "$1" ".pools[0].queues[] | select(.name == \$name) | $2"
 }
 
+# said ARGUMENT...: what coppice prints, on one line
+said() {
+	coppice "$@" 2>&1 | tr -s ' \n' ' '
+}
+
 set_policy() {
 	echo "$1" >"$CLUSTER_ETC/coppice.conf"
 	cluster_reconfigure
@@ -55,6 +60,12 @@ hog_cpus() {
 $GPU_TEAMS"
 	hog_cpus
 	wait_for prints 8 of_queue guest '.used["gres/gpu"]'
+	assert_contains "$(said why "$older")" 'Charge: cpu=8, mem=3.9G, gres/gpu=4, by its largest'
+	assert_contains "$(said status)" 'Pool main has Charge=NodeShare'
+	coppice metrics | grep -Fx 'coppice_pool_info{pool="main",charge="NodeShare"} 1'
+	echo "$GPU_TEAMS" >"$BATS_TEST_TMPDIR/plain.conf"
+	coppice status --json >"$BATS_TEST_TMPDIR/now.json"
+	assert_contains "$(said plan -f "$BATS_TEST_TMPDIR"/{plain.conf,now.json})" 'pool main gets Charge=Allocated'
 	owner=$(submit alice -A own --gpus=4)
 	assert_served "$owner" "$newer"
 	wait_for_state "$newer" PENDING
@@ -133,7 +144,12 @@ Share=owner When=deadline Capacity=75%
 $HALVES"
 	job=$(submit alice -A own -N3 --exclusive --comment=class=guaranteed)
 	wait_for_reason "$job" 'QueueGuarantee*'
+coppice why $job >&3; squeue -o %r >&3
 	wait_for_start "$job"
+coppice status >&3
+	assert_contains "$(said status)" 'owner has the Share for When=deadline, until 2'
+	assert_contains "$(said why "$job")" 'Window: its queue has the Share for When=deadline'
+	assert_equal "$(counter queue_share_window_info owner)" 1
 	refute submit alice -A own -N4 --exclusive --comment=class=guaranteed
 }
 
@@ -191,6 +207,27 @@ $QUARTERS" --nodes 1
 	controller_restart
 	grep '^row main a ' "$STORE/borrowing"
 	assert_next_is bob
+coppice status >&3
+	assert_contains "$(said why "$(submit alice)")" 'Borrowing: a has borrowed of late'
+	assert_contains "$(said status)" 'the factor on the weight in the surplus: '
+}
+
+@test "a restart neither loses nor doubles borrowing, and plan agrees with it" {
+	start "UsageHalfLife=7-00:00:00
+$QUARTERS" --nodes 1
+	let_alice_borrow
+	wait_for prints 0 of_queue a .used.cpu
+	let_pass 2
+	seconds='.recent_borrowing.cpu * 3600 | round'
+	before=$(of_queue a "$seconds")
+	((before >= 6 && before <= 30))
+	controller_restart
+	cluster_reconfigure
+	let_pass 2
+	assert_equal "$(of_queue a "$seconds")" "$before"
+	assert_equal "$(counter queue_weight_factor a | xargs)" '0.0625 1'
+	coppice status --json | coppice plan --json -f "$CLUSTER_ETC/coppice.conf" - |
+		jq -e '.pools[0].queues[0].weight_factor.cpu == 0.0625'
 }
 
 @test "UsageHalfLife starts from the borrowing that the report has" {

@@ -171,6 +171,9 @@ on_terminal() {
 @test "metrics pass promtool, and are those of the manual, alerts and dashboard" {
 	cluster_start --nodes 2 --gpus 1 --coppice "$POLICY
 		QueueName=own OwnNodes=n2 Users=dave
+		UsageHalfLife=60
+		WindowName=always
+		Share=own When=always MaxCapacity=100%
 		QueueName=physics.x MaxCapacity=50% UserShare=ORDER" \
 		--conf 'PartitionName=a\\b Nodes=ALL Default=YES'
 	cd "$CLUSTER_SCRATCH"

@@ -5,6 +5,8 @@ REPORT_LA = src/common/report/libreport.la
 noinst_LTLIBRARIES += src/common/report/libreport.la
 src_common_report_libreport_la_SOURCES = \
 	src/common/report/jobs.c \
+	src/common/report/between.c \
+	src/common/report/between.h \
 	src/common/report/input.c \
 	src/common/report/input.h \
 	src/common/report/json.c \

@@ -82,6 +82,23 @@ static void _warn_of_resources(const planner_t *planner,
 				pool->name));
 }
 
+static void _warn_of_charge(const planner_t *planner, json_object *entry)
+{
+	const cop_pool_conf_t *conf = planner->pool->conf;
+	const char *planned =
+		cop_charge_words[conf ? conf->charge : COP_CHARGE_ALLOCATED];
+	const char *present = cop_json_get_text(entry, "charge");
+
+	if (!*present)
+		present = cop_charge_words[COP_CHARGE_ALLOCATED];
+	if (strcmp(present, planned) != 0)
+		cop_vec_add(
+			planner->warnings,
+			cop_format(
+				"pool %s gets Charge=%s, but use and demand stay as the status charged them; coppice replay shows the change",
+				planner->pool->name, planned));
+}
+
 /* A resource whose total is 0 now still belongs to the pool. */
 static void _set_total(const planner_t *planner, json_object *total)
 {
@@ -183,6 +200,7 @@ static int _load_pool(planner_t *planner, json_object *pool, cop_error_t *err)
 	cop_tres_t unqueued = _tres(ledger, cop_json_get(pool, "unqueued"), 0);
 
 	_set_total(planner, cop_json_get(pool, "total"));
+	_warn_of_charge(planner, pool);
 	_charge(planner, ledger->root, &unqueued, NULL);
 	_find_parents(planner, queues);
 	COP_JSON_EACH (entry, queues) {

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "src/common/order/turns.h"
+#include "src/common/share/borrowing.h"
 #include "src/common/share/share.h"
+#include "src/common/totals/totals.h"
 #include "src/common/util/memory.h"
 
 typedef struct {
@@ -42,6 +44,9 @@ static void _copy_resource(const copier_t *copier, const cop_share_t *share,
 		[COP_FIGURE_OF_BORROWED] = of[COP_USED] - assured,
 		[COP_FIGURE_OF_IDLE] = idle,
 		[COP_FIGURE_USER_PART] = cop_team_part(share, r),
+		[COP_FIGURE_RECENT_BORROWING] =
+			cop_share_recent_borrowing(share, r) / COP_HOUR,
+		[COP_FIGURE_WEIGHT_FACTOR] = cop_share_weight_factor(share, r),
 	};
 
 	if (row->owner) {
@@ -69,6 +74,7 @@ static cop_queue_row_t *_add_row(copier_t *copier, const cop_share_t *share,
 	row->leaf = cop_queue_holds_jobs(queue);
 	row->express = cop_queue_is_express(copier->ledger, queue);
 	row->owner = share->has_own_nodes;
+	row->timed = cop_timed_share(share);
 	row->shows_use = cop_view_has_use(&copier->view, share);
 	COP_EACH_BIT (r, share->pool->resources)
 		_copy_resource(copier, share, r, row);
@@ -108,6 +114,7 @@ static void _copy_pool(copier_t *copier, const cop_pool_t *pool)
 
 	row->name = cop_strdup(pool->name);
 	row->resources = pool->resources;
+	row->charge = pool->conf ? pool->conf->charge : COP_CHARGE_ALLOCATED;
 	cop_usage_init(&row->outside, copier->ledger->resources);
 	cop_map_set(&copier->pool_rows, &pool, sizeof(void *), row);
 	COP_EACH (const cop_partition_t, partition, &pool->partitions)

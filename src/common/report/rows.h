@@ -2,6 +2,7 @@
 #ifndef COP_ROWS_H
 #define COP_ROWS_H
 
+#include "src/common/report/between.h"
 #include "src/common/report/status.h"
 
 /* The figures before COP_FIGURE_USED follow from the policy: no secret. */
@@ -17,11 +18,15 @@ typedef enum {
 	COP_FIGURE_OWN_TOTAL, /* these two only for an owner of nodes */
 	COP_FIGURE_OWN_USED,
 
-	/* Only a real cluster has the rest. The first three go by standing. */
+	/* Only a real cluster has these. The first three go by standing. */
 	COP_FIGURE_OF_GUARANTEED,
 	COP_FIGURE_OF_BORROWED,
 	COP_FIGURE_OF_IDLE,
 	COP_FIGURE_USER_PART,
+
+	/* Only under UsageHalfLife, and in a plan too */
+	COP_FIGURE_RECENT_BORROWING,
+	COP_FIGURE_WEIGHT_FACTOR,
 	COP_FIGURES
 } cop_figure_t;
 
@@ -32,6 +37,7 @@ typedef struct cop_queue_row {
 	struct cop_queue_row *parent;
 	bool automatic, leaf, express, owner;
 	bool shows_use;
+	cop_timed_share_t timed;
 	cop_reclaim_counts_t history;
 	uint64_t running[COP_STANDING_GUARANTEED + 1]; /* by standing */
 	uint64_t waiting[COP_REASONS];
@@ -45,6 +51,7 @@ typedef struct {
 	char *name;
 	cop_vec_t partitions; /* char */
 	cop_mask_t resources;
+	cop_charge_t charge;
 	cop_tres_t unqueued; /* held by jobs that no queue took */
 	cop_usage_t outside; /* held on nodes that the pool's size leaves out */
 	cop_vec_t queues; /* root first, and a parent before its children */

@@ -33,6 +33,12 @@ static void _write_figures(const writer_t *writer, const cop_queue_row_t *row,
 		end = COP_FIGURE_USED;
 	for (int figure = 0; figure < end; figure++)
 		_write_figure(writer, row, figure, keys[figure], entry);
+	if (!row->shows_use || !writer->status->policy->usage_half_life)
+		return;
+	_write_figure(writer, row, COP_FIGURE_RECENT_BORROWING,
+		      "recent_borrowing", entry);
+	_write_figure(writer, row, COP_FIGURE_WEIGHT_FACTOR, "weight_factor",
+		      entry);
 }
 
 static void _write_team(const writer_t *writer, const cop_queue_row_t *row,
@@ -115,6 +121,7 @@ static void _write_settings(const cop_queue_row_t *row, json_object *entry)
 	if (row->conf->max_preemptions != COP_UNLIMITED)
 		cop_json_number(entry, "max_preemptions",
 				row->conf->max_preemptions);
+	cop_timed_share_write(row->timed, entry);
 	cop_json_line(entry, row->conf->origin);
 }
 
@@ -150,6 +157,7 @@ static void _write_pool(const writer_t *writer, json_object *entry)
 	json_object *array;
 
 	cop_json_text(entry, "name", pool->name);
+	cop_json_text(entry, "charge", cop_charge_words[pool->charge]);
 	if (writer->live) {
 		array = cop_json_array(entry, "partitions");
 		COP_EACH (const char, name, &pool->partitions)

@@ -8,6 +8,7 @@
 #include "src/common/order/standing.h"
 #include "src/common/order/turns.h"
 #include "src/common/order/wait.h"
+#include "src/common/report/between.h"
 #include "src/common/report/outlook.h"
 #include "src/common/report/remedy.h"
 #include "src/common/report/rows.h"
@@ -212,6 +213,7 @@ static void _write_job_part(inquiry_t *inquiry, cop_job_part_t *job_part,
 	    job_part->job_class != COP_CLASS_IDLE)
 		_write_member(ledger, job_part,
 			      cop_json_object(entry, "user_share"));
+	cop_between_write(job_part, inquiry->shares, entry);
 	cop_json_text(entry, "class", cop_class_word(job_part->job_class));
 	cop_json_text(entry, "standing", _standing(inquiry, job_part));
 	if (inquiry->job->state != COP_WAITING)

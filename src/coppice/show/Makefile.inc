@@ -3,6 +3,7 @@
 src_coppice_coppice_SOURCES += \
 	src/coppice/show/ask.c \
 	src/coppice/show/ask.h \
+	src/coppice/show/between.c \
 	src/coppice/show/changes.c \
 	src/coppice/show/lists.c \
 	src/coppice/show/metrics.c \

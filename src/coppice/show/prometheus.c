@@ -212,6 +212,25 @@ static void _jobs_by_standing(metric_writer_t *writer, json_object *queue)
 		     cop_json_get(cop_json_get(queue, "jobs"), "standing"));
 }
 
+static void _factors(metric_writer_t *writer, json_object *queue)
+{
+	_sample_each(writer, "resource", cop_json_get(queue, "weight_factor"));
+}
+
+static void _charge(metric_writer_t *writer, json_object *pool)
+{
+	_sample_by(writer, "charge", cop_json_get_text(pool, "charge"), 1);
+}
+
+static void _window(metric_writer_t *writer, json_object *queue)
+{
+	json_object *window = cop_json_get(queue, "share_window");
+
+	if (window)
+		_sample_by(writer, "when", cop_json_get_text(window, "when"),
+			   1);
+}
+
 static void _by_task(metric_writer_t *writer, json_object *status)
 {
 	_sample_each(writer, "task", cop_json_get(status, "plugin_seconds"));
@@ -254,6 +273,8 @@ static const metric_t metrics[] = {
 	{ OF_STATUS, _number, "planner", "differences", "counter",
 	  "planner_differences_total",
 	  "Wrong answers of the planner that CheckCoppicePlanner has found." },
+	{ OF_POOL, _charge, NULL, NULL, "gauge", "pool_info",
+	  "How the pool charges jobs to its shares." },
 	{ OF_POOL, _amounts, "total", NULL, "gauge", "pool_size",
 	  "What the pool has to share; mem in bytes." },
 	{ OF_POOL, _amounts, "used", NULL, "gauge", "pool_used",
@@ -282,6 +303,13 @@ static const metric_t metrics[] = {
 	  "What the queue's jobs hold of the pool." },
 	{ OF_QUEUE, _amounts, "borrowed", NULL, "gauge", "queue_borrowed",
 	  "The part of the queue's use that is above the guarantee." },
+	{ OF_QUEUE, _amounts, "recent_borrowing", NULL, "gauge",
+	  "queue_recent_borrowing",
+	  "Resource hours that the queue borrowed, faded by UsageHalfLife." },
+	{ OF_QUEUE, _factors, NULL, NULL, "gauge", "queue_weight_factor",
+	  "What that borrowing leaves of the queue's weight in the surplus." },
+	{ OF_QUEUE, _window, NULL, NULL, "gauge", "queue_share_window_info",
+	  "The When of the queue's Share line that is in force." },
 	{ OF_QUEUE, _use_by_standing, NULL, NULL, "gauge",
 	  "queue_standing_used", "What the queue's jobs hold, by standing." },
 	{ OF_QUEUE, _use_by_user, NULL, NULL, "gauge", "queue_user_used",

@@ -158,7 +158,12 @@ static void _print_differences(json_object *pool, const char *resource)
 		cop_say("",
 			"USED includes %s more on nodes that are drained, not responding, reserved or no longer in the pool.",
 			cop_brief_amount(resource, outside).text);
-	if (excess > 0)
+	if (excess > 0 &&
+	    !strcmp(cop_json_get_text(pool, "charge"), "NodeShare"))
+		cop_say("",
+			"USED includes %s more than the pool has, as jobs on one node can be charged more than it has.",
+			cop_brief_amount(resource, excess).text);
+	else if (excess > 0)
 		cop_say("",
 			"USED includes %s more than the pool has: it is oversubscribed, or has shrunk under running jobs.",
 			cop_brief_amount(resource, excess).text);
@@ -233,7 +238,9 @@ static void _print_pool(json_object *pool, const cop_detail_t *detail)
 		COP_JSON_EACH (queue, cop_json_get(pool, "queues"))
 			_print_own_nodes(queue, resource);
 		cop_print_teams(pool, resource, detail);
+		cop_print_borrowers(pool, resource, detail);
 	}
+	cop_print_share_rules(pool);
 	_print_waiting(pool);
 }
 

@@ -28,6 +28,14 @@ extern void cop_print_claims(json_object *status, const cop_detail_t *detail);
 extern void cop_print_plan(json_object *status, json_object *plan,
 			   const cop_detail_t *detail);
 
+/* between.c: the lines below a pool's table, and below all its tables */
+extern void cop_print_borrowers(json_object *pool, const char *resource,
+				const cop_detail_t *detail);
+extern void cop_print_share_rules(json_object *pool);
+
+/* between.c: RET a new string on the holder's "share_window", or NULL */
+extern char *cop_share_window_text(json_object *holder);
+
 /* teams.c: the lines below a pool's table, and the list of running jobs */
 extern void cop_print_teams(json_object *pool, const char *resource,
 			    const cop_detail_t *detail);

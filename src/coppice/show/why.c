@@ -8,11 +8,15 @@
 #include "src/coppice/command.h"
 #include "src/coppice/show/ask.h"
 #include "src/coppice/show/print.h"
+#include "src/coppice/show/tables.h"
 
 #define QUEUE "  Queue:      "
 #define NODES "  Nodes:      "
 #define PARTITION "  Partition:  "
 #define SHARE "  Share:      "
+#define CHARGE "  Charge:     "
+#define WINDOW "  Window:     "
+#define PAST "  Borrowing:  "
 #define BESIDES "  Also uses:  "
 #define USER "  Its user:   "
 #define CLASS "  Class:      "
@@ -65,7 +69,8 @@ static void _print_share(json_object *partition)
 	char *list = NULL;
 
 	COP_JSON_EACH_KEY (name, cop_json_get(partition, "guaranteed"))
-		if (cop_json_get_amount(partition, "size", name) > 0)
+		if (cop_json_get_amount(partition, "size", name) > 0 ||
+		    cop_json_get_amount(partition, "charge", name) > 0)
 			cop_list_add(
 				&list, "%s=%s (guaranteed %s)", name,
 				cop_brief_field(partition, "used", name).text,
@@ -74,6 +79,26 @@ static void _print_share(json_object *partition)
 	if (list)
 		cop_say(SHARE, "its queue uses %s", list);
 	free(list);
+}
+
+static void _print_between(json_object *partition)
+{
+	json_object *past = cop_json_get(partition, "past_borrowing");
+	char *charge = cop_amounts_text(cop_json_get(partition, "charge"));
+	char *window = cop_share_window_text(partition);
+
+	if (charge)
+		cop_say(CHARGE, "%s, by its largest fraction of each node",
+			charge);
+	if (window)
+		cop_say(WINDOW, "its queue has %s", window);
+	if (past && cop_json_get_number(past, "weight_factor") < 1)
+		cop_say(PAST,
+			"%s has borrowed of late, so its weight in the surplus is %.2g of the usual",
+			cop_json_get_text(past, "queue"),
+			cop_json_get_number(past, "weight_factor"));
+	free(charge);
+	free(window);
 }
 
 static void _print_rule(const char *label, json_object *rule)
@@ -151,6 +176,7 @@ static void _print_partition(json_object *job, json_object *partition)
 		peer);
 	free(size);
 	_print_share(partition);
+	_print_between(partition);
 	_print_other_use(partition, "own_used", "on its queue's own nodes");
 	_print_other_use(partition, "guest_used", "on other queues' own nodes");
 	_print_other_use(partition, "idle_used", "in idle jobs");
