@@ -139,14 +139,15 @@ $HALVES"
 
 @test "a guaranteed job that fits only in a coming window waits for it" {
 	start "$HALVES" --nodes 4
-	set_policy "WindowName=deadline Start=$(clock '6 seconds') End=$(clock '1 hour')
+	opens=$(clock '8 seconds')
+	set_policy "WindowName=deadline Start=$opens End=$(clock '1 hour')
 Share=owner When=deadline Capacity=75%
 $HALVES"
 	job=$(submit alice -A own -N3 --exclusive --comment=class=guaranteed)
 	wait_for_reason "$job" 'QueueGuarantee*'
-coppice why $job >&3; squeue -o %r >&3
+	assert_contains "$(said why "$job")" 'wait until the window of a Share line turns'
+	assert_contains "$(said why "$job")" "it may start at $opens"
 	wait_for_start "$job"
-coppice status >&3
 	assert_contains "$(said status)" 'owner has the Share for When=deadline, until 2'
 	assert_contains "$(said why "$job")" 'Window: its queue has the Share for When=deadline'
 	assert_equal "$(counter queue_share_window_info owner)" 1
@@ -207,7 +208,6 @@ $QUARTERS" --nodes 1
 	controller_restart
 	grep '^row main a ' "$STORE/borrowing"
 	assert_next_is bob
-coppice status >&3
 	assert_contains "$(said why "$(submit alice)")" 'Borrowing: a has borrowed of late'
 	assert_contains "$(said status)" 'the factor on the weight in the surplus: '
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "src/common/conf/conf.h"
+#include "src/common/limits/estimate.h"
 #include "src/common/util/text.h"
 #include "testsuite/unit/sim_suite.h"
 
@@ -184,6 +185,36 @@ START_TEST(room_is_reclaimed_at_each_turn)
 }
 END_TEST
 
+static cop_estimate_t _estimate(const cop_sim_job_t *job)
+{
+	review();
+	return cop_limits_estimate(sim->ledger, job->record, job->record->parts,
+				   0);
+}
+
+START_TEST(estimates_follow_the_windows)
+{
+	cop_sim_job_t *job;
+
+	open_cluster(
+		"QueueName=a MaxCapacity=cpu=10\nQueueName=b\n" DAYTIME DEADLINE
+		"Share=a When=due MaxCapacity=cpu=40\nShare=a When=day MaxCapacity=cpu=20\n",
+		5, 10);
+	job = SUBMIT(.queue = "a", .nodes = 2, .cpus = 10, .time_limit = 60);
+	ck_assert_int_eq(_estimate(job).start, START_TIME + 8 * HOUR);
+	/* This one ends at 20:00, when the ceiling is low again. */
+	PUT(0, .queue = "a", .cpus = 10, .time_limit = 20 * HOUR);
+	ck_assert_int_eq(_estimate(job).start, START_TIME + 24 * HOUR);
+	ck_assert_int_eq(
+		_estimate(SUBMIT(.queue = "a", .nodes = 5, .cpus = 10)).outlook,
+		COP_OUTLOOK_NEVER);
+	run_for(24 * HOUR - 1);
+	ck_assert(!runs(job));
+	run_for(5);
+	ck_assert(runs(job));
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -194,6 +225,7 @@ extern Suite *unit_suite(void)
 		window_wins_then_pool_then_first_line,
 		tops_look_ahead_and_not_back,
 		room_is_reclaimed_at_each_turn,
+		estimates_follow_the_windows,
 	};
 
 	return sim_suite("phase", tests, COP_COUNT(tests));

@@ -10,12 +10,15 @@
 #include <stdlib.h>
 
 #include "src/common/limits/headroom.h"
+#include "src/common/policy/phase.h"
 #include "src/common/policy/window.h"
 #include "src/common/util/memory.h"
 
 /* These bound the work, which slurmctld does under its job lock. */
 #define MAX_AHEAD 1000 /* waiting jobs that are checked */
 #define MAX_STARTS 4000 /* of jobs, or of tasks that start together */
+#define MAX_TURN_WORK                                                          \
+	20000 /* turns of Share windows, times queues and windows */
 
 /* A started job, or tasks that are supposed to have started */
 typedef struct {
@@ -41,6 +44,9 @@ typedef struct {
 	size_t next; /* the first that has tasks left */
 	double next_started; /* of its tasks */
 	size_t starts;
+
+	time_t turn; /* when the Share windows next do; the horizon at most */
+	size_t turn_work;
 } future_t;
 
 static void _push(future_t *future, holder_t holder)
@@ -239,14 +245,47 @@ static void _start_those_ahead(future_t *future)
 	}
 }
 
+/* Divides the pool as the Share windows then stand, if they have turned. */
+static void _follow_share_windows(future_t *future)
+{
+	const cop_policy_t *policy = future->ledger->policy;
+	cop_phase_t phase;
+
+	if (future->when < future->turn)
+		return;
+	phase = cop_phase_at(&policy->share_windows, future->when);
+	if (future->turn || phase.open != future->ledger->open_windows)
+		cop_headroom_set_windows(&future->headroom, phase.open);
+	future->turn_work +=
+		policy->queues.count + 10 * policy->share_windows.count;
+	future->turn = future->turn_work > MAX_TURN_WORK ?
+			       future->horizon :
+			       COP_MIN(phase.until, future->horizon);
+}
+
+/* RET whether the windows turn before any job ends, and if so goes there */
+static bool _go_to_turn(future_t *future)
+{
+	if (future->turn >= future->horizon ||
+	    (future->holder_count && future->holders->end < future->turn))
+		return false;
+	future->when = future->turn;
+	return true;
+}
+
 static cop_outlook_t _play(future_t *future)
 {
-	if (!cop_headroom_could_suffice(&future->headroom) ||
-	    !_await_windows(future))
+	if (!_await_windows(future))
 		return COP_OUTLOOK_NEVER;
 	_list_holders(future);
 	_list_ahead(future);
 	do {
+		bool could_suffice;
+
+		_follow_share_windows(future);
+		could_suffice = cop_headroom_could_suffice(&future->headroom);
+		if (!could_suffice && future->turn >= future->horizon)
+			return COP_OUTLOOK_NEVER;
 		_end_holders(future);
 		_start_those_ahead(future);
 		if (cop_headroom_suffices(&future->headroom))
@@ -254,8 +293,10 @@ static cop_outlook_t _play(future_t *future)
 		if (future->starts > MAX_STARTS)
 			return COP_OUTLOOK_LATER;
 		/* What else is charged, as for closed nodes, goes with them. */
-		if (!future->holder_count && !future->endless)
+		if (could_suffice && !future->holder_count && !future->endless)
 			break;
+		if (_go_to_turn(future))
+			continue;
 		if (!future->holder_count)
 			return COP_OUTLOOK_ENDLESS;
 		future->when = future->holders->end;

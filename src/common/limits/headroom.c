@@ -300,6 +300,20 @@ extern void cop_headroom_fini(cop_headroom_t *headroom)
 	cop_vec_free(&headroom->rules, free);
 }
 
+extern void cop_headroom_set_windows(cop_headroom_t *headroom, cop_mask_t open)
+{
+	COP_EACH (cop_headroom_rule_t, rule, &headroom->rules) {
+		if (rule->kind == COP_UNDER_CEILING)
+			rule->max = cop_share_foresee(rule->share,
+						      rule->resource, open)
+					    .ceiling;
+		else if (rule->kind == COP_UNDER_GUARANTEE)
+			rule->max = cop_share_foresee(rule->share,
+						      rule->resource, open)
+					    .guaranteed;
+	}
+}
+
 extern bool cop_headroom_suffices(const cop_headroom_t *headroom)
 {
 	COP_EACH (const cop_headroom_rule_t, rule, &headroom->rules)

@@ -38,6 +38,10 @@ extern void cop_headroom_init(cop_headroom_t *headroom,
 
 extern void cop_headroom_fini(cop_headroom_t *headroom);
 
+/* Sets guarantees and ceilings as they are while those share_windows are open.
+ */
+extern void cop_headroom_set_windows(cop_headroom_t *headroom, cop_mask_t open);
+
 /* RET whether the job passes all the rules */
 extern bool cop_headroom_suffices(const cop_headroom_t *headroom);
 

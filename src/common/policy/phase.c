@@ -132,3 +132,10 @@ extern int cop_phases_find(const cop_vec_t *windows, cop_vec_t *phases)
 	free(walk.marks);
 	return result;
 }
+
+extern cop_phase_t cop_phase_at(const cop_vec_t *windows, time_t when)
+{
+	walk_t walk = { .windows = windows };
+
+	return _phase_at(&walk, when);
+}

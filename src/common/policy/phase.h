@@ -14,4 +14,7 @@
  */
 extern int cop_phases_find(const cop_vec_t *windows, cop_vec_t *phases);
 
+/* RET how the windows stand at that time, and until when they stay so */
+extern cop_phase_t cop_phase_at(const cop_vec_t *windows, time_t when);
+
 #endif

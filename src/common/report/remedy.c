@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "src/common/order/order.h"
+#include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
 extern cop_formatted_t cop_moment_text(time_t when)
@@ -59,6 +60,31 @@ static bool _shrinks_with_pool(const cop_verdict_t *verdict)
 		(verdict->bound && verdict->bound->pool));
 }
 
+/* RET whether the job would fit the rule while other Share lines hold */
+static bool _grows_in_window(const cop_ledger_t *ledger,
+			     const cop_verdict_t *verdict)
+{
+	bool of_ceiling = verdict->cause == COP_CAUSE_CEILING;
+
+	if (!of_ceiling && verdict->cause != COP_CAUSE_GUARANTEE)
+		return false;
+	COP_EACH (const cop_phase_t, phase, &ledger->policy->phases) {
+		cop_top_t then;
+
+		if (phase->until <= ledger->now ||
+		    phase->open == ledger->open_windows)
+			continue;
+		then = cop_share_foresee(
+			cop_queue_share(verdict->queue,
+					verdict->assoc->share->pool),
+			verdict->resource, phase->open);
+		if (!cop_above(verdict->need,
+			       of_ceiling ? then.ceiling : then.guaranteed))
+			return true;
+	}
+	return false;
+}
+
 static char *_for_amount(const cop_ledger_t *ledger,
 			 const cop_verdict_t *verdict)
 {
@@ -71,6 +97,9 @@ static char *_for_amount(const cop_ledger_t *ledger,
 			"wait until the jobs under that rule give up %s=%s",
 			name,
 			cop_format_amount(r, ceil(excess - COP_SLACK)).text);
+	if (_grows_in_window(ledger, verdict))
+		return cop_strdup(
+			"ask for less, or wait until the window of a Share line turns");
 	if (_shrinks_with_pool(verdict))
 		return cop_strdup(
 			"ask for less, or wait for nodes to return: that bound shrinks with the pool");

@@ -43,6 +43,13 @@ extern double cop_share_top_guarantee(const cop_share_t *share, int resource);
 /* RET the same, but with the Share windows as they are now */
 extern double cop_share_whole_guarantee(const cop_share_t *share, int resource);
 
+/*
+ * RET the guarantee and ceiling that the queue would have of its present pool,
+ *	were just those share_windows open
+ */
+extern cop_top_t cop_share_foresee(const cop_share_t *share, int resource,
+				   cop_mask_t open);
+
 /* Demand is a what-if in which every waiting job that could run has a claim. */
 static inline double cop_share_demand(const cop_share_t *share, int resource,
 				      const cop_whatif_t *demand)

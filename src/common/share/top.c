@@ -1,11 +1,11 @@
-/* top.c - the greatest guarantee and ceiling that each queue can come to have
+/* top.c - the guarantees and ceilings that each queue can come to have
  */
 #include <math.h>
 
 #include "src/common/share/wants.h"
 #include "src/common/util/memory.h"
 
-/* One resource of a whole pool in one phase, while it is being divided */
+/* One resource of a pool in one phase, while it is being divided */
 typedef struct {
 	const cop_ledger_t *ledger;
 	const cop_pool_t *pool;
@@ -57,6 +57,35 @@ static part_t _part(const division_t *division, const cop_queue_conf_t *conf,
 	return part;
 }
 
+/* RET the rates at which the children, or one leaf, get of the queue's part */
+static cop_wants_t _rates(const division_t *division,
+			  const cop_queue_conf_t *conf, part_t part)
+{
+	cop_wants_t all = { 0 };
+
+	if (conf->auto_create != COP_EVERYONE)
+		_add_wants(division, conf, COP_LEAF_CAPACITY, &all);
+	COP_EACH (const cop_queue_conf_t, child, &conf->children)
+		_add_wants(division, child, COP_CAPACITY, &all);
+	return cop_wants_rates(&all, part.guaranteed);
+}
+
+static part_t _part_of_total(const division_t *division,
+			     const cop_queue_t *queue)
+{
+	double total = division->pool->total.of[division->resource];
+	cop_wants_t rates;
+	part_t above;
+
+	if (!queue->parent)
+		return (part_t){ total, total, total };
+	above = _part_of_total(division, queue->parent);
+	rates = _rates(division, queue->parent->conf, above);
+	return _part(division, queue->conf,
+		     queue->automatic ? COP_LEAF_CAPACITY : COP_CAPACITY,
+		     &rates, above);
+}
+
 static void _raise_top(const division_t *division, cop_top_t *top, part_t part)
 {
 	if (division->open == division->ledger->open_windows)
@@ -73,16 +102,10 @@ static void _raise(const division_t *division, const cop_queue_conf_t *conf,
 		division->ledger->declared.items[conf->index];
 	cop_tres_share_t *tres_share =
 		&cop_queue_share(queue, division->pool)->of[division->resource];
-	bool makes_leaves = conf->auto_create != COP_EVERYONE;
-	cop_wants_t all = { 0 }, rates;
+	cop_wants_t rates = _rates(division, conf, part);
 
 	_raise_top(division, &tres_share->top, part);
-	if (makes_leaves)
-		_add_wants(division, conf, COP_LEAF_CAPACITY, &all);
-	COP_EACH (const cop_queue_conf_t, child, &conf->children)
-		_add_wants(division, child, COP_CAPACITY, &all);
-	rates = cop_wants_rates(&all, part.guaranteed);
-	if (makes_leaves)
+	if (conf->auto_create != COP_EVERYONE)
 		_raise_top(
 			division, &tres_share->leaf_top,
 			_part(division, conf, COP_LEAF_CAPACITY, &rates, part));
@@ -158,4 +181,15 @@ extern double cop_share_whole_guarantee(const cop_share_t *share, int resource)
 extern double cop_share_top_ceiling(const cop_share_t *share, int resource)
 {
 	return _top(share, resource)->ceiling;
+}
+
+extern cop_top_t cop_share_foresee(const cop_share_t *share, int resource,
+				   cop_mask_t open)
+{
+	division_t division = { share->pool->ledger, share->pool, resource,
+				open };
+	part_t part = _part_of_total(&division, share->queue);
+
+	return (cop_top_t){ .guaranteed = part.guaranteed,
+			    .ceiling = part.ceiling };
 }
