@@ -330,6 +330,7 @@ static void _audit_room(const cop_claim_t *claim, size_t first,
 		      partition_of(claim->job_part),
 		      claim,
 		      .as_guest = _is_guest(job, claim) };
+	bool by_share;
 
 	_audit_claimant(&try, first, gone);
 	/* Else room that would do may be more than a share covers. */
@@ -339,8 +340,11 @@ static void _audit_room(const cop_claim_t *claim, size_t first,
 	/* The selector may spread CPUs over room that another claim holds. */
 	if (job->spec.spread && sim->ledger->claims.count > 1)
 		return;
-	if (_are_all_idle(first) ? !may_be_promised() :
-				   !the_site()->by_node_share)
+	/* Under NodeShare other nodes may cost more than the guarantee has. */
+	by_share = !_are_all_idle(first) ||
+		   class_in(job, try.partition) == COP_CLASS_GUARANTEED;
+	if (!(by_share && the_site()->by_node_share) &&
+	    !(_are_all_idle(first) && may_be_promised()))
 		_audit_thrift(&try, first, gone);
 	_audit_standings(&try, first);
 }

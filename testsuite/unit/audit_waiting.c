@@ -45,7 +45,8 @@ static bool _is_servable(const cop_sim_job_t *job, unsigned grounds)
 	for (size_t i = 0; i < job->part_count; i++) {
 		try.partition = job->parts[i].name;
 		/* Idle jobs alone are a matter for their own promise. */
-		if (!owed && grounds != ON_IDLE &&
+		if ((!owed || may_be_promised()) && grounds != ON_IDLE &&
+		    !_has_room_soon(job, false) &&
 		    could_clear(&try, ON_IDLE, &ending))
 			return false;
 		if (has_grounds(&try, grounds) &&

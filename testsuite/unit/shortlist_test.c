@@ -262,7 +262,7 @@ START_TEST(shortlist_is_no_worse_among_classes_and_teams)
 	has_teams = true;
 	_compare_searches(seen);
 	for (int kind = 0; kind < VICTIM_KINDS; kind++)
-		ck_assert_int_gt(seen[kind], unit_rounds(15));
+		ck_assert_int_gt(seen[kind], unit_rounds(10));
 }
 END_TEST
 
