@@ -176,7 +176,8 @@ extern bool host_question_confirm(const host_question_t *question,
 {
 	cop_job_test_t test = *question->test;
 
-	test.will_run = &(will_run_data_t){ .start = when, .end = when };
+	/* A heterogeneous job counts as gone only after its leader's end. */
+	test.will_run = &(will_run_data_t){ .start = when + 1, .end = when };
 	host_write_bitmap(test.nodes, nodes);
 	return host.stock_select(&test) == SLURM_SUCCESS;
 }
