@@ -135,14 +135,13 @@ static int _find_packed_gpus(const cop_sim_query_t *query,
 	return -1;
 }
 
-/* As in topology/coppice, the victims of a trial still count. */
 static uint8_t _count_free(const cop_sim_query_t *query, uint32_t index,
 			   int gpus)
 {
 	const cop_node_t *node = &query->sim->ledger->cluster.nodes[index];
 	double free = cop_node_free(node, gpus);
 
-	if (query->when)
+	if (query->when || query->gone)
 		COP_EACH_NODE_JOB (entry, node)
 			if (!cop_sim_is_there(query, entry))
 				free += entry->tres->of[gpus];

@@ -50,4 +50,5 @@ EXTRA_DIST += \
 	testsuite/bench/planning_waits.sh
 
 EXTRA_DIST += testsuite/bench/claims
+EXTRA_DIST += testsuite/bench/replay testsuite/bench/replay_sharing.py
 EXTRA_DIST += testsuite/bench/lock testsuite/bench/reclaim

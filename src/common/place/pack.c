@@ -32,6 +32,7 @@ typedef struct {
 	uint64_t least[COP_PLACE_RESOURCES]; /* of each of them */
 	uint64_t heaviest;
 	uint32_t emptiest;
+	bool needs_fuller; /* some node must have fewer GPUs free than that */
 	bool only_own; /* none that is on another leaf too */
 } vacancy_t;
 
@@ -195,6 +196,7 @@ static cop_ids_t _fill(cop_packer_t *packer, const vacancy_t *vacancy,
 {
 	const cop_offer_t *offer = packer->offer;
 	cop_ids_t nodes = packer->fabric->switches[leaf].nodes, picks = { 0 };
+	bool may_gain = !vacancy->needs_fuller;
 	size_t count = 0;
 
 	*room = 0;
@@ -202,10 +204,12 @@ static cop_ids_t _fill(cop_packer_t *packer, const vacancy_t *vacancy,
 		if (!offer->amount[COP_PLACE_CPUS][nodes.at[i]])
 			continue;
 		(*room)++;
-		if (_could_fill(packer, vacancy, nodes.at[i]))
-			packer->candidates[count++] = nodes.at[i];
+		if (!_could_fill(packer, vacancy, nodes.at[i]))
+			continue;
+		packer->candidates[count++] = nodes.at[i];
+		may_gain |= offer->free_gpus[nodes.at[i]] < vacancy->emptiest;
 	}
-	if (count < vacancy->demand.max_nodes)
+	if (!may_gain || count < vacancy->demand.max_nodes)
 		return picks;
 	if (vacancy->demand.max_nodes == 1)
 		return _pick_one(packer, count);
@@ -233,12 +237,20 @@ static cop_ids_t _search_leaves(cop_packer_t *packer, const uint64_t *need,
 	vacancy_t vacancy = _vacate(packer, need, like);
 	uint32_t least_room = 0, room;
 
+	for (size_t r = 0; r < packer->offer->resource_count; r++)
+		if (vacancy.least[r] > packer->most[r])
+			return found;
 	for (size_t i = 0; i < leaves.count; i++) {
 		cop_pack_rank_t rank;
 		cop_ids_t picks;
 		int order;
 
 		vacancy.emptiest = best.emptiest;
+		/* Nodes that are all as empty as that could at best tie. */
+		vacancy.needs_fuller =
+			best.free_gpus <
+				(uint64_t) best.emptiest * like.count ||
+			(!found.count && !best.mixing);
 		picks = _fill(packer, &vacancy, leaves.at[i], &room);
 		if (!picks.count ||
 		    !cop_pack_is_as_light(packer->offer, picks, like))

@@ -169,30 +169,47 @@ static const void *_find_gpus(list_t *gres_list)
 	return gres ? gres->gres_data : NULL;
 }
 
-/*
- * cons_tres tells only of the GPUs that the job could use, so these are from
- * the nodes' records. RET whether the job may leave some free on its nodes
- */
+/* RET whether cons_tres counts all free GPUs as ones that the job could use */
+static bool _may_use_any(const job_record_t *job, const gres_job_state_t *asked)
+{
+	return !asked->type_name && !asked->gres_per_socket &&
+	       !asked->mem_per_gres && !asked->def_mem_per_gres &&
+	       !(job->bit_flags & GRES_ENFORCE_BIND);
+}
+
+static uint64_t _count_free_gpus(const node_record_t *node_ptr)
+{
+	const gres_node_state_t *has = _find_gpus(node_ptr->gres_list);
+
+	return has ? has->gres_cnt_avail -
+			       MIN(has->gres_cnt_alloc, has->gres_cnt_avail) :
+		     0;
+}
+
+/* RET whether packing could make a difference to the job */
 static bool _read_free_gpus(cop_offer_builder_t *builder)
 {
-	const job_record_t *job = builder->eval->job_ptr;
+	const topology_eval_t *eval = builder->eval;
+	const job_record_t *job = eval->job_ptr;
 	const gres_job_state_t *asked = _find_gpus(job->gres_list_req);
-	bool takes_part = false;
+	uint64_t most = 0;
+	bool is_told;
 
 	if (!asked || (job->details->whole_node & WHOLE_NODE_REQUIRED) ||
-	    (builder->loaded <= builder->eval->min_nodes))
+	    (builder->loaded <= eval->min_nodes))
 		return false;
+	is_told = _may_use_any(job, asked);
 	for (size_t i = 0; i < builder->loaded; i++) {
 		uint32_t node = builder->nodes[i];
-		const gres_node_state_t *has =
-			_find_gpus(node_record_table_ptr[node]->gres_list);
-		uint64_t all = has ? has->gres_cnt_avail : 0;
-		uint64_t used = has ? MIN(has->gres_cnt_alloc, all) : 0;
+		uint64_t count =
+			is_told ? eval->avail_res_array[node]->avail_gpus :
+				  _count_free_gpus(node_record_table_ptr[node]);
 
-		builder->free_gpus[node] = MIN(all - used, UINT8_MAX);
-		takes_part |= (all > MAX(asked->gres_per_node, 1));
+		builder->free_gpus[node] = MIN(count, UINT8_MAX);
+		most = MAX(most, count);
 	}
-	return takes_part;
+	return builder->offer.company.mixing ||
+	       (most > MAX(asked->gres_per_node, 1));
 }
 
 extern const cop_offer_t *cop_offer_builder_load(cop_offer_builder_t *builder,
@@ -210,9 +227,9 @@ extern const cop_offer_t *cop_offer_builder_load(cop_offer_builder_t *builder,
 	if (job->gres_list_req)
 		list_for_each(job->gres_list_req, _add_resource, builder);
 	_read_nodes(builder);
+	builder->offer.company = company;
 	builder->offer.free_gpus =
 		_read_free_gpus(builder) ? builder->free_gpus : NULL;
-	builder->offer.company = company;
 
 	need[COP_PLACE_CPUS] = job->details->min_cpus;
 	for (size_t r = 1; r < builder->offer.resource_count; r++)
