@@ -302,6 +302,10 @@ and priority.
 |  *n*, *w*, *m*
 :  Claims served, the sum of their waits, and the longest
 
+Under *UsageHalfLife* the folder also has _borrowing_, in the same format. Both of its
+times are that of its sums, and each row's *b* values are a queue's decayed borrowing, in
+seconds of one unit of the resource.
+
 # LOG
 
 These lines of slurmctld's log start with *coppice:* and need

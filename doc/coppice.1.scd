@@ -232,7 +232,7 @@ roughly or not at all. _FILE_ may be *-* for standard input.
 # REROUTE
 
 Sorts the jobs named, or all that wait or run, into queues by today's policy, as if
-they were new, and prints those that move. A running job gets today's class too,
+they were new, with their comments as they are now, and prints those that move. A running job gets today's class too,
 unless it is heterogeneous, and its standing anew; so it may be preempted at once.
 *State* and the limits on submission refuse none. A job that no queue takes stays,
 and is listed; a victim in its grace is passed over. Only root, SlurmUser and

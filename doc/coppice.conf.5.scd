@@ -100,6 +100,10 @@ One or more stand on a line of their own.
 *DeadZone*=_PERCENT_
 	Balancing leaves alone use this far above a guarantee. Default 10%.
 
+*UsageHalfLife*=_DURATION_|*OFF*
+	Who borrowed most of late gets least of the surplus; past borrowing
+	counts half after this long. Up to 365 days. Default *OFF*.
+
 *BurstBufferType*=*burst_buffer/lua*
 	The site's own burst buffer plugin. Slurm loads only one, so Coppice's
 	loads this and passes every call on to it. A job stages in only once its
@@ -185,6 +189,10 @@ key lets in only jobs that match. Any other job goes by the first *QueueName* or
 	there first, are never preempted there, and always have a claim on them.
 	Others get them last, and only if they can be preempted.
 
+*OwnPartition*=_PARTITION_,...
+	As *OwnNodes*, for whatever nodes those partitions have at the time.
+	*OwnNodes* beside it adds more.
+
 ## Keys that children inherit and may override
 
 *DefaultPartition*=_PARTITION_, *DefaultTime*=_DURATION_
@@ -221,7 +229,7 @@ key lets in only jobs that match. Any other job goes by the first *QueueName* or
 
 *MaxPreemptions*=_NUMBER_|*UNLIMITED*
 	After so many, a job is of the class *guaranteed*, unless it could never
-	fit the guarantee. Default *UNLIMITED*.
+	fit the guarantee or a line makes it idle. Default *UNLIMITED*.
 
 *UserShare*=*NO*|*ORDER*|*RECLAIM*
 	*ORDER*: of a leaf's waiting jobs on one step, the user who holds least
@@ -260,14 +268,18 @@ jobs of other pools and reservations hold. Jobs on reserved nodes count for
 limits, not for shares. Each partition is a pool, unless a line joins it to
 others.
 
-*PoolName*=_NAME_ [*Partitions*=_LIST_] [*ShareBy*=_RESOURCE_,...]
+*PoolName*=_NAME_ [*Partitions*=_LIST_] [*ShareBy*=_RESOURCE_,...] [*Charge*=*Allocated*|*NodeShare*]
 	Joins partitions that overlap. *ShareBy* names what is shared out: by
 	default cpu, mem and each GRES present. Without *Partitions*, _NAME_ is
-	a partition.
+	a partition. Under *NodeShare* a job is charged, for shares, its largest
+	fraction of any shared resource on each node, in all of them. Default
+	*Allocated*.
 
-*Share*=_QUEUE_ *Partition*=_PARTITION_|*Pool*=_NAME_ _KEY_=_VALUE_...
+*Share*=_QUEUE_ [*Partition*=_PARTITION_|*Pool*=_NAME_] [*When*=[*!*]_WINDOW_] _KEY_=_VALUE_...
 	Overrides *Capacity*, *MaxCapacity*, *LeafCapacity* or *LeafMaxCapacity*
-	in that pool. Siblings without such a line shrink to make room.
+	in that pool, or in all; with *When*, only inside or outside the window.
+	Siblings without such a line shrink to make room. Of several lines, one
+	with *When* wins, then one that names the pool, then the first.
 
 # LIMITS
 
@@ -339,6 +351,8 @@ that it skips means the moment of the jump.
 :  50,000 each
 |  Pools, windows, *Class* lines
 :  1,000 each
+|  Windows of *Share* lines
+:  64, which overlap in 256 ways
 |  Items in all lists
 :  1,000,000
 |  Nodes in a host list

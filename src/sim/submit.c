@@ -196,6 +196,7 @@ extern void cop_sim_sort_parts(const cop_sim_t *sim, const cop_sim_job_t *job,
 	for (size_t i = 0; i < job->part_count; i++) {
 		descs[i].queue = submission.core.part_descs[i].queue;
 		descs[i].job_class = submission.core.part_descs[i].job_class;
+		descs[i].kept_idle = submission.core.part_descs[i].kept_idle;
 		descs[i].insists = submission.core.part_descs[i].insists;
 	}
 	_close(&submission);

@@ -224,3 +224,12 @@ QueueName=batch Interactive=NO DefaultTime=01:00:00'
 	job=$(submit alice --hold -n1 : -n1)
 	assert_equal "$(job_field "$((job + 1))" TimeLimit)" 1:00:00
 }
+
+@test "a job that asks for any GPU claims the type that its queue is guaranteed" {
+	start 'QueueName=a Accounts=a Capacity=gres/gpu:a100=2
+QueueName=b Accounts=b Capacity=100%' --conf 'GresTypes=gpu
+NodeName=n1 CPUs=4 RealMemory=4000 Gres=gpu:a100:4
+NodeName=n2 CPUs=4 RealMemory=4000 Gres=gpu:t4:4'
+	borrower=$(occupy bob -A b --gpus=a100:4)
+	assert_served "$(submit alice -A a --gpus=2 $SAFE)" "$borrower"
+}

@@ -55,7 +55,7 @@ setup() {
 		help=$(coppice "$command" --help)
 		assert_contains "$help" Examples:
 		refute grep -E '.{81}' <<<"$help"
-		options=$(sed -En 's/^  (-., |    )(--[a-z]+).*/\2/p' <<<"$help")
+		options=$(sed -En 's/^  (-., |    )(--[a-z-]+).*/\2/p' <<<"$help")
 		assert_equal "$(completions "$command" --)" \
 			"${options:+${options//$'\n'/ } }--help"
 		for option in $options; do

@@ -14,6 +14,7 @@ target_of() {
 PartitionName=long Nodes=n[2-3]'
 	for i in {1..5}; do
 		jobs[i]=$(occupy alice -A vision -p short,long --gpus=4)
+		((i != 4)) || wait_for_age "${jobs[i]}" 3
 	done
 	wait_for_standing guaranteed "${jobs[@]:1:3}"
 	wait_for_standing borrowed "${jobs[@]:4}"

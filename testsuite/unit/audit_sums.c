@@ -135,7 +135,7 @@ static bool _matches(const class_line_t *line, const cop_sim_job_t *job,
 
 /* RET the class by the lines and the comment; insists if the job asks for it */
 static cop_class_t _given_class(const cop_sim_job_t *job, const char *partition,
-				bool *insists)
+				bool *insists, bool *kept_idle)
 {
 	const site_t *site = the_site();
 	const comment_t *comment = job->spec.tag;
@@ -146,6 +146,7 @@ static cop_class_t _given_class(const cop_sim_job_t *job, const char *partition,
 		if ((matched = _matches(&site->classes[i], job, partition)))
 			given = site->classes[i].job_class;
 	*insists = false;
+	*kept_idle = given == COP_CLASS_IDLE;
 	if (!comment || !comment->names_class)
 		return given;
 	if (!matched || comment->job_class < given)
@@ -185,12 +186,13 @@ static cop_class_t _class_alone(const cop_sim_job_t *job, const char *partition,
 				bool at_most)
 {
 	const queue_t *queue = queue_of(job);
-	bool insists;
-	cop_class_t given = _given_class(job, partition, &insists);
+	bool insists, kept_idle;
+	cop_class_t given = _given_class(job, partition, &insists, &kept_idle);
 
-	if (insists || ((given == COP_CLASS_GUARANTEED ||
-			 job->preemptions >= queue->max_preemptions) &&
-			_could_ever_fit(job, at_most)))
+	if (insists ||
+	    ((given == COP_CLASS_GUARANTEED ||
+	      (!kept_idle && job->preemptions >= queue->max_preemptions)) &&
+	     _could_ever_fit(job, at_most)))
 		return COP_CLASS_GUARANTEED;
 	return given == COP_CLASS_IDLE && !queue->protected ? COP_CLASS_IDLE :
 							      COP_CLASS_NORMAL;

@@ -545,6 +545,43 @@ START_TEST(only_a_job_that_asks_waits_for_a_larger_guarantee)
 }
 END_TEST
 
+START_TEST(a_job_that_a_line_makes_idle_stays_so_past_max_preemptions)
+{
+	cop_sim_job_t *victim;
+
+	open_cluster(HALVES_WITH("MaxPreemptions=1") "Class=idle Queue=a\n", 4,
+		     1);
+	victim = PUT(0, .queue = "a");
+	SUBMIT(.queue = "b", .nodelist = "n0");
+	run_for(SERVED);
+	_assert_victim(victim, "idle");
+	assert_standing(victim, "idle");
+}
+END_TEST
+
+START_TEST(a_user_cannot_pick_the_teammate_that_is_to_go)
+{
+	open_cluster(HALVES_WITH("UserShare=RECLAIM"), 2, 4);
+	PUT(0, .queue = "a", .cpus = 4);
+	SUBMIT(.queue = "a", .user = "bob", .nodelist = "n0");
+	run_for(SERVED);
+	ck_assert_uint_eq(sim->preemptions.count, 0);
+}
+END_TEST
+
+START_TEST(a_claim_inside_a_team_names_the_teammate_that_blocks_it)
+{
+	cop_sim_job_t *waiting;
+
+	open_cluster(HALVES_WITH("UserShare=RECLAIM"), 2, 4);
+	PUT(0, .queue = "b", .cpus = 4, .comment = SAFE);
+	PUT(1, .queue = "a", .cpus = 4, .comment = SAFE);
+	waiting = SUBMIT(.queue = "a", .user = "bob");
+	run_for(SERVED);
+	ck_assert_str_eq(waiting->record->claimant->blocker->name, "a");
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -576,6 +613,9 @@ extern Suite *unit_suite(void)
 		held_jobs_cost_a_teammate_no_place_in_line,
 		borrow_max_time_binds_an_idle_job_within_the_guarantee_too,
 		only_a_job_that_asks_waits_for_a_larger_guarantee,
+		a_job_that_a_line_makes_idle_stays_so_past_max_preemptions,
+		a_user_cannot_pick_the_teammate_that_is_to_go,
+		a_claim_inside_a_team_names_the_teammate_that_blocks_it,
 	};
 
 	return sim_suite("teams", tests, COP_COUNT(tests));

@@ -22,21 +22,20 @@ static bool _is_within(const cop_queue_conf_t *queue,
 	return queue == top;
 }
 
-/* RET whether the job itself asks for the class guaranteed, and gets it */
-static bool _give(const cop_policy_t *policy, const cop_queue_t *queue,
-		  const cop_submission_t *submission, const char *partition,
-		  cop_class_t *job_class)
+/* Sets job_class, insists and kept_idle. */
+static void _give(const cop_policy_t *policy, const cop_queue_t *queue,
+		  const cop_submission_t *submission, cop_part_desc_t *desc)
 {
-	const cop_class_conf_t *line =
-		cop_class_find_line(policy, queue, submission, partition);
+	const cop_class_conf_t *line = cop_class_find_line(
+		policy, queue, submission, desc->partition->name);
 	cop_class_t asked;
+	bool asks = cop_comment_class(submission->comment, &asked);
 
-	*job_class = line ? line->job_class : COP_CLASS_NORMAL;
-	if (!cop_comment_class(submission->comment, &asked))
-		return false;
-	if (!line || asked < *job_class)
-		*job_class = asked;
-	return *job_class == COP_CLASS_GUARANTEED;
+	desc->job_class = line ? line->job_class : COP_CLASS_NORMAL;
+	desc->kept_idle = desc->job_class == COP_CLASS_IDLE;
+	if (asks && (!line || asked < desc->job_class))
+		desc->job_class = asked;
+	desc->insists = asks && desc->job_class == COP_CLASS_GUARANTEED;
 }
 
 /* RET what the queue's OwnNodes in that pool have, or NULL */
@@ -147,14 +146,14 @@ static cop_class_t _class_alone(const cop_job_t *job,
 				const cop_job_part_t *job_part)
 {
 	const cop_queue_assoc_t *home = job_part->home;
-	const cop_queue_conf_t *conf = home->queue->conf;
 	cop_class_t given = (cop_class_t) job_part->given_class;
 
 	if (!home->queue->parent)
 		return COP_CLASS_NORMAL;
-	if (job_part->insists || ((given == COP_CLASS_GUARANTEED ||
-				   job->preemptions >= conf->max_preemptions) &&
-				  _whole_job_could_fit(job, job_part)))
+	if (job_part->insists ||
+	    ((given == COP_CLASS_GUARANTEED ||
+	      cop_class_is_earned(job, job_part->kept_idle, home->queue)) &&
+	     _whole_job_could_fit(job, job_part)))
 		return COP_CLASS_GUARANTEED;
 	if (given == COP_CLASS_IDLE &&
 	    _may_be_idle(home->queue, home->partition))
@@ -258,9 +257,8 @@ extern void cop_class_give(const cop_policy_t *policy, const cop_queue_t *queue,
 	for (size_t i = 0; i < submission->part_count; i++) {
 		cop_part_desc_t *desc = &submission->part_descs[i];
 
-		desc->insists = _give(policy, cop_part_desc_queue(desc, queue),
-				      submission, desc->partition->name,
-				      &desc->job_class);
+		_give(policy, cop_part_desc_queue(desc, queue), submission,
+		      desc);
 	}
 }
 
@@ -273,16 +271,15 @@ extern char *cop_class_admit(cop_ledger_t *ledger, cop_queue_t *queue,
 		const cop_part_desc_t *desc = &submission->part_descs[i];
 		const cop_share_t *share =
 			cop_queue_share(queue, desc->partition->pool);
-		cop_class_t job_class;
+		cop_part_desc_t given = *desc;
 		const cop_tres_t *charge;
 		cop_tres_t tres, scratch;
 
 		if (desc->barred)
 			continue;
 		free(refusal);
-		if (submission->has_reservation ||
-		    !_give(ledger->policy, queue, submission,
-			   desc->partition->name, &job_class))
+		_give(ledger->policy, queue, submission, &given);
+		if (submission->has_reservation || !given.insists)
 			return NULL;
 		tres = desc->tres;
 		if (submission->earlier_queue &&
@@ -294,6 +291,12 @@ extern char *cop_class_admit(cop_ledger_t *ledger, cop_queue_t *queue,
 		refusal = _excess_text(ledger, share, charge);
 	}
 	return refusal;
+}
+
+extern bool cop_class_is_earned(const cop_job_t *job, bool kept_idle,
+				const cop_queue_t *queue)
+{
+	return !kept_idle && job->preemptions >= queue->conf->max_preemptions;
 }
 
 extern bool cop_class_could_fit(const cop_share_t *share,

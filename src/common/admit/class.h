@@ -26,13 +26,18 @@ extern uint32_t cop_comment_checkpoint(const char *comment);
  */
 extern char *cop_comment_doubt(const char *comment);
 
-/* Sets job_class and insists in each of the submission's part_descs. */
+/* Sets job_class, insists and kept_idle in each of the submission's part_descs.
+ */
 extern void cop_class_give(const cop_policy_t *policy, const cop_queue_t *queue,
 			   const cop_submission_t *submission);
 
 /* RET NULL, or why a job that asks for the class guaranteed is refused */
 extern char *cop_class_admit(cop_ledger_t *ledger, cop_queue_t *queue,
 			     const cop_submission_t *submission);
+
+/* RET whether MaxPreemptions makes the job guaranteed, if it could fit */
+extern bool cop_class_is_earned(const cop_job_t *job, bool kept_idle,
+				const cop_queue_t *queue);
 
 /* RET whether a job that costs charge could fit, were the pool whole */
 extern bool cop_class_could_fit(const cop_share_t *share,

@@ -16,7 +16,7 @@ static void _give_class(cop_ledger_t *ledger, const cop_job_t *job,
 	cop_class_adopt(ledger, queue, part_desc);
 	often.job_class = COP_CLASS_GUARANTEED;
 	cop_class_adopt(ledger, queue, &often);
-	if (job->preemptions >= queue->conf->max_preemptions &&
+	if (cop_class_is_earned(job, part_desc->kept_idle, queue) &&
 	    often.job_class == COP_CLASS_GUARANTEED)
 		part_desc->job_class = COP_CLASS_GUARANTEED;
 	if (job->next_comp)

@@ -122,6 +122,7 @@ static void _add_job_parts(cop_ledger_t *ledger, cop_job_t *job,
 			.given_class = (int16_t) part_desc->job_class,
 			.job_class = (int16_t) part_desc->job_class,
 			.insists = part_desc->insists,
+			.kept_idle = part_desc->kept_idle,
 			.whole_nodes = part_desc->whole_nodes,
 			.barred = part_desc->barred,
 		};

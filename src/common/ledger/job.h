@@ -30,6 +30,7 @@ typedef struct {
 	uint32_t time_limit; /* seconds */
 	/* cop_class_t: see admit/class.h. A started job keeps its class. */
 	int16_t given_class, job_class;
+	bool kept_idle : 1; /* a Class line makes the job idle */
 	bool insists : 1; /* the job itself asks for the class guaranteed */
 	bool outgrown : 1; /* its real size could never fit the guarantee */
 	bool barred : 1; /* the queue does not take the job in this partition */
@@ -94,7 +95,7 @@ typedef struct {
 	bool whole_nodes;
 	bool barred;
 	cop_class_t job_class;
-	bool insists;
+	bool insists, kept_idle;
 } cop_part_desc_t;
 
 /* RET the queue that takes the job in that partition, given its first one */

@@ -448,8 +448,9 @@ static void _find_obstacle(cop_victim_search_t *search,
 	plan->blocker = NULL;
 	if (cop_fit_fits(search->model))
 		return;
-	if (!(last = _let_go(search, COP_OBSTACLE_NONE, false)))
-		last = _let_go(search, COP_OBSTACLE_PROTECTED, true);
+	if (!(last = _let_go(search, COP_OBSTACLE_NONE, false)) &&
+	    !(last = _let_go(search, COP_OBSTACLE_PROTECTED, true)))
+		last = _let_go(search, COP_OBSTACLE_CLASS, true);
 	for (cop_obstacle_t bar = COP_OBSTACLE_GUARANTEE;
 	     bar < COP_OBSTACLE_FIT && !last; bar++)
 		last = _let_go(search, bar, false);
@@ -680,6 +681,9 @@ extern bool cop_victim_search(cop_reclaim_t *reclaim, cop_whatif_t *whatif,
 	    !(search.eligible = reclaim->describe(reclaim->arg, job, job_part,
 						  &search.request)))
 		return false;
+	/* Or a user could pick the teammate's job that is to go. */
+	if (search.request.required)
+		search.all_rights &= ~COP_RIGHT_USER_SHARE;
 	/* The scheduler gives each component of a job nodes of its own. */
 	COP_EACH (const cop_claim_t, claim, &whatif->claims)
 		for (uint32_t i = 0; i < claim->alloc->count; i++)

@@ -52,7 +52,9 @@ static const char *_waiting_standing(const cop_order_t *order,
 	if (rank->starving)
 		return "it has waited StarveAfter, and goes before other borrowers";
 	if (rank->rights & COP_RIGHT_GUARANTEE)
-		return "it fits a guarantee, behind a job of its queue that has waited StarveAfter";
+		return cop_order_is_starving(order, job_part->assoc->share) ?
+			       "it fits a guarantee, behind a job of its queue that has waited StarveAfter" :
+			       "it fits a guarantee alone, but not with the jobs before it";
 	if (rank->tier == COP_TIER_TARGET)
 		return "with the jobs before it, it would borrow, within its queue's target";
 	return "with the jobs before it, it would borrow, above its queue's target";

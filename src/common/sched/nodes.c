@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
 /* One of a queue's NodeGroups, with what the groups are sorted by */
@@ -70,6 +71,40 @@ static void _remove_foreign(const cop_sched_t *sched, const cop_queue_t *queue,
 		cop_nodes_and_not(foreign, _own_nodes(sched, queue));
 	cop_nodes_and_not(nodes, foreign);
 	free(foreign);
+}
+
+/* RET the types of a GRES of which the queue can never be guaranteed any */
+static cop_mask_t _unguaranteed(const cop_share_t *share, cop_mask_t types)
+{
+	cop_mask_t none = 0;
+
+	COP_EACH_BIT (r, types & share->named)
+		if (cop_share_top_guarantee(share, r) <= 0)
+			none |= COP_BIT(r);
+	return none;
+}
+
+/* A job that asks for any GPU can be guaranteed only on its queue's types. */
+static void _remove_other_types(const cop_sched_t *sched,
+				const cop_job_part_t *job_part,
+				cop_nodes_t *nodes)
+{
+	const cop_ledger_t *ledger = sched->ledger;
+
+	COP_EACH_BIT (gres, job_part->tres->has & ledger->gres) {
+		cop_mask_t types = ledger->kin[gres] & ~COP_BIT(gres);
+		cop_mask_t none = _unguaranteed(job_part->assoc->share, types);
+
+		if (!none)
+			continue;
+		COP_EACH_NODE (i, nodes) {
+			const cop_node_t *node = &ledger->cluster.nodes[i];
+			cop_mask_t its = node->capacity->has & types;
+
+			if (!node->owner && its && !(its & ~none))
+				cop_nodes_remove(nodes, i);
+		}
+	}
 }
 
 static cop_nodes_t *_claimed_nodes(const cop_sched_t *sched,
@@ -232,6 +267,7 @@ extern bool cop_node_rules_bind(const cop_sched_t *sched,
 {
 	return sched->rules.any_nodes || sched->rules.any_own_nodes ||
 	       sched->ledger->claims.count ||
+	       job_part->job_class == COP_CLASS_GUARANTEED ||
 	       job_part->assoc->queue->conf->node_groups.count;
 }
 
@@ -247,6 +283,8 @@ extern void cop_mask_by_queue(const cop_sched_t *sched,
 			      rules->nodes[queue->nodes_queue->conf->index]);
 	else if (rules->any_nodes)
 		cop_nodes_and_not(nodes, rules->any_nodes);
+	if (job_part->job_class == COP_CLASS_GUARANTEED)
+		_remove_other_types(sched, job_part, nodes);
 	/* Only a job that can be preempted may be a guest. */
 	if (rules->any_own_nodes &&
 	    (job_part->assoc->partition->no_preemption ||

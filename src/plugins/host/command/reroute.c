@@ -77,6 +77,10 @@ static void _move(const reroute_t *reroute, job_record_t *job_ptr,
 	info("coppice: rerouted %pJ to queue %s for uid %u", job_ptr,
 	     to->queue->name, reroute->uid);
 	host_sync_move(job_ptr, to->queue, submission);
+	/* A job that does not fit the guarantee has not got that class. */
+	if ((job = cop_job_find(host.ledger, job_ptr->job_id)) && job->alloc)
+		cop_json_text(entry, "to_class",
+			      cop_class_word(job->parts->job_class));
 }
 
 /* A victim stays in the queue that it was taken from, until it has gone. */
