@@ -48,6 +48,9 @@ typedef struct {
 	const cop_share_t *team_fits;
 	/* The resources by which the job fits that guarantee */
 	cop_mask_t judged;
+	/* The class guaranteed must have these types, if it asks for any GPU.
+	 */
+	cop_mask_t types;
 	bool refused; /* the model has seen room where the selector did not */
 	bool outgrown; /* the job came out larger than its rights cover */
 	cop_depth_t depth;

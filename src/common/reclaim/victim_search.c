@@ -111,6 +111,8 @@ static cop_mask_t _lacked(const cop_victim_search_t *search,
 			    search->refused)
 				lacked |= COP_BIT(model->resource[d]);
 	}
+	COP_EACH_BIT (r, lacked & search->ledger->gres)
+		lacked |= search->types & search->ledger->kin[r];
 	if (lacked & search->ledger->gres)
 		lacked |= search->request.blocked_by;
 	for (size_t i = 0; i < search->needs.count; i++) {
@@ -567,7 +569,8 @@ static bool _search_past_own_borrowing(cop_victim_search_t *search,
 	    search->fits == leaf)
 		return false;
 	search->fits = leaf;
-	search->judged = cop_share_judged(leaf, search->job_part->charge);
+	search->judged = cop_share_judged(leaf, search->job_part->charge) |
+			 search->types;
 	search->all_rights |= COP_RIGHT_GUARANTEE;
 	return _search_on(search, COP_RIGHT_GUARANTEE | COP_RIGHT_OWN_BORROWING,
 			  plan);
@@ -650,6 +653,11 @@ static void _find_rights(cop_victim_search_t *search)
 	_find_team(search, pooled);
 	search->judged =
 		cop_share_judged(search->fits ? search->fits : share, pooled);
+	if (job_part->job_class != COP_CLASS_GUARANTEED)
+		return;
+	COP_EACH_BIT (r, pooled->has & search->ledger->gres)
+		search->types |= search->ledger->kin[r] & share->named;
+	search->judged |= search->types;
 }
 
 extern int64_t cop_search_lateness(const cop_victim_search_t *search,

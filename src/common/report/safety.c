@@ -94,7 +94,8 @@ static const char *_safe_text(const cop_job_t *job)
 static bool _has_had_enough(const cop_job_t *job,
 			    const cop_job_part_t *job_part)
 {
-	return job->preemptions >= job_part->home->queue->conf->max_preemptions;
+	return cop_class_is_earned(job, job_part->kept_idle,
+				   job_part->home->queue);
 }
 
 /* RET why the job lacks the class that it is given */
