@@ -191,6 +191,11 @@ them, and *sacct -o AdminComment* does once the job has ended.
 *coppice:preemptions=*_COUNT_
 	How often it has been preempted, from the second time on.
 
+*coppice:suspended=for:*_JOB_*,queue:*_NAME_*,since:*_SECONDS_*,priority:*_NUMBER_
+	A victim that is suspended: for whom, since when, and the priority that it
+	gets back. The word counts only while _SECONDS_, since 1970, is the job's
+	*SuspendTime*. It goes when the job resumes.
+
 *coppice:standing=guaranteed*|*borrowed*|*idle*
 	How safe a job is that has started. A requeue takes the word away.
 
@@ -234,6 +239,10 @@ victims that Slurm has saved then still go.
 	whether it is *signalled*; and *claimant*, *queue*, *grounds* and *ran*,
 	as in its AdminComment. One that is gone stays for a minute, until Slurm
 	has saved that.
+
+*suspensions*
+	As *victims*, for those that are suspended; *gone* means that this is done.
+	The list may be missing.
 
 *claims*
 	Each has *job*, *submitted*, *partition*, when it was *made* and should be

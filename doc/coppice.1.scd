@@ -151,8 +151,8 @@ the file with the cluster, unless *--offline* is given. It then warns of:
   every node up;
 - partitions that overlap but are not in one pool, with the line that joins them;
 - settings that _slurm.conf_ lacks;
-- jobs that stay suspended because *PreemptMode* no longer has GANG, with the
-  command that resumes them.
+- jobs that stay suspended because *PreemptMode* no longer has GANG, or because
+  the plugins are gone, with the command that resumes them.
 
 *-f*, *--file* _FILE_
 	By default, _coppice.conf_ beside _slurm.conf_. Any other may be a pipe.
@@ -204,8 +204,9 @@ output. _replay.md_ in the manual says what is modelled, and has the limits on s
 *--runs* _FILE_
 	Write CSV with the columns *policy*, *job*, *queue*, *submit*, *start*, *end*,
 	*outcome* and *nodes*: a row for each run of each job. Times are seconds
-	since 1970, *outcome* is *finished* or *preempted*, and *nodes* is a host
-	list. Text that starts like a spreadsheet's formula gets an apostrophe first.
+	since 1970, *outcome* is *finished*, *preempted* or *suspended*, and *nodes*
+	is a host list. A job that resumes gets a new row.
+	Text that starts like a spreadsheet's formula gets an apostrophe first.
 
 *--html* _FILE_
 	As for *report*, with the policies side by side.

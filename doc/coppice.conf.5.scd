@@ -218,8 +218,10 @@ key lets in only jobs that match. Any other job goes by the first *QueueName* or
 	guarantee, written as *DefaultTime* is. In a protected queue it bounds
 	how long an owner waits. Default *UNLIMITED*.
 
-*PreemptMode*=*REQUEUE*|*CANCEL*
-	What becomes of its victims. Default *REQUEUE*.
+*PreemptMode*=*REQUEUE*|*CANCEL*|*SUSPEND*
+	What becomes of its victims. Default *REQUEUE*. Under *SUSPEND* a victim is
+	suspended if its CPUs are all that the claimant lacks, and resumes once they
+	are free; otherwise it is requeued.
 
 *GraceTime*, *MaxGraceTime*=_DURATION_
 	As the global keys, which are their defaults.

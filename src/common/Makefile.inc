@@ -43,6 +43,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/ledger/queue.h \
 	src/common/ledger/queue_assoc.c \
 	src/common/ledger/queue_assoc.h \
+	src/common/ledger/suspension.c \
+	src/common/ledger/suspension.h \
 	src/common/ledger/usage.c \
 	src/common/ledger/usage.h \
 	src/common/ledger/whatif.c \
@@ -110,6 +112,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/shortlist.h \
 	src/common/reclaim/survey.c \
 	src/common/reclaim/survey.h \
+	src/common/reclaim/suspend.c \
+	src/common/reclaim/suspend.h \
 	src/common/reclaim/trial.c \
 	src/common/reclaim/victim_search.c \
 	src/common/reclaim/victim_search.h \
@@ -132,6 +136,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/sched/reason.h \
 	src/common/sched/refit.c \
 	src/common/sched/refit.h \
+	src/common/sched/resume.c \
+	src/common/sched/resume.h \
 	src/common/sched/sched.c \
 	src/common/sched/sched.h \
 	src/common/sched/select.c \

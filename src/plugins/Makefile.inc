@@ -3,11 +3,14 @@
 PLUGINS += src/plugins/host/libcoppice_host.la
 src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/compat/compat.h \
+	src/plugins/compat/suspend.h \
 	src/plugins/compat/switches.h \
 	src/plugins/host/backend/accounting.c \
 	src/plugins/host/backend/accounting.h \
 	src/plugins/host/backend/backend.c \
 	src/plugins/host/backend/backend.h \
+	src/plugins/host/backend/cores.c \
+	src/plugins/host/backend/cores.h \
 	src/plugins/host/backend/describe.c \
 	src/plugins/host/backend/describe.h \
 	src/plugins/host/backend/point.c \
@@ -18,6 +21,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/backend/report_mode.h \
 	src/plugins/host/backend/selector.c \
 	src/plugins/host/backend/selector.h \
+	src/plugins/host/backend/suspend.c \
+	src/plugins/host/backend/suspend.h \
 	src/plugins/host/backend/trial.c \
 	src/plugins/host/backend/trial.h \
 	src/plugins/host/backend/victim.c \
@@ -44,6 +49,8 @@ src_plugins_host_libcoppice_host_la_SOURCES = \
 	src/plugins/host/hooks/preempt.c \
 	src/plugins/host/hooks/reclaim.c \
 	src/plugins/host/hooks/reclaim.h \
+	src/plugins/host/hooks/resume.c \
+	src/plugins/host/hooks/resume.h \
 	src/plugins/host/hooks/select.c \
 	src/plugins/host/hooks/select.h \
 	src/plugins/host/hooks/start.c \

@@ -27,6 +27,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/sim.c \
 	src/sim/sim.h \
 	src/sim/submit.c \
+	src/sim/suspend.c \
 	src/sim/vacancy.c \
 	src/sim/vacancy.h
 src_sim_libsim_la_LIBADD = src/common/place/libplace.la

@@ -229,7 +229,7 @@ static bool _trial(void *arg, cop_trial_t *trial)
 {
 	cop_selection_t selection = { .job = trial->job,
 				      .job_part = trial->job_part };
-	cop_ptrmap_t gone = { 0 };
+	cop_ptrmap_t gone = { 0 }, suspended = { 0 };
 	bool placed;
 
 	if (!_open(arg, &selection))
@@ -237,13 +237,17 @@ static bool _trial(void *arg, cop_trial_t *trial)
 	COP_EACH (const cop_job_t, job, trial->gone)
 		COP_EACH_HET_COMP (comp, job)
 			cop_ptrmap_get(&gone, comp, 0);
+	for (size_t i = 0; trial->suspended && i < trial->suspended->count; i++)
+		cop_ptrmap_get(&suspended, trial->suspended->items[i], 0);
 	((cop_sim_query_t *) selection.call)->gone = &gone;
+	((cop_sim_query_t *) selection.call)->suspended = &suspended;
 	cop_nodes_and(selection.nodes, trial->nodes);
 	if ((placed = cop_select_for_trial(arg, &selection))) {
 		cop_nodes_assign(trial->nodes, selection.nodes);
 		trial->cpus = selection.cpus;
 	}
 	cop_ptrmap_free(&gone);
+	cop_ptrmap_free(&suspended);
 	_close(arg, &selection);
 	return placed;
 }
@@ -266,7 +270,8 @@ static bool _is_exempt(void *arg, const cop_job_t *record)
 	const cop_sim_t *sim = _sim(arg);
 	const cop_sim_job_t *job = cop_sim_job(sim, record->id);
 
-	return job->spec.exempt || job->state != COP_RUNNING ||
+	return job->spec.exempt ||
+	       (job->state != COP_RUNNING && !job->suspended) ||
 	       job->killed_at ||
 	       record->parts->assoc->partition->no_preemption ||
 	       sim->now - job->since < sim->conf.exempt_time;
@@ -286,6 +291,7 @@ static void _preempt(void *arg, const cop_preemption_t *preemption)
 	note->claimant = cop_sim_job(sim, preemption->claimant->id);
 	note->grounds = preemption->grounds;
 	note->time = sim->now;
+	note->suspends = preemption->suspends;
 	cop_vec_add(&sim->preemptions, note);
 }
 
@@ -338,6 +344,10 @@ extern void cop_sim_warn_victims(cop_sim_t *sim)
 		/* Where Mode forbids preemption, the victim is only named. */
 		if (!victim->leaving)
 			continue;
+		if (preemption->suspends) {
+			cop_sim_suspend_victim(sim, preemption->victim);
+			continue;
+		}
 		COP_EACH_HET_COMP (comp, victim) {
 			cop_sim_job_t *job = cop_sim_job(sim, comp->id);
 

@@ -126,6 +126,20 @@ extern void cop_sim_job_is_due(cop_sim_t *sim, cop_sim_job_t *job);
 /* Frees all that a job needs only until it is over. */
 extern void cop_sim_release(cop_sim_t *sim, cop_sim_job_t *job);
 
+/* suspend.c */
+
+extern void cop_sim_suspend_victim(cop_sim_t *sim, cop_sim_job_t *job);
+
+/* For any job: moves a suspended victim's since on by the time that it stood.
+ */
+extern void cop_sim_stop_clock(const cop_sim_t *sim, cop_sim_job_t *job);
+
+extern void cop_sim_resume_victims(cop_sim_t *sim);
+
+/* RET the CPUs of the node that are kept from the query's job for the other */
+extern double cop_sim_kept_cpus(const cop_sim_query_t *query,
+				const cop_job_t *other, uint32_t node);
+
 /* backend.c */
 
 extern const cop_backend_t cop_sim_backend;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "src/common/admit/class.h"
+#include "src/common/ledger/suspension.h"
 #include "src/common/order/standing.h"
 #include "src/common/sched/pass.h"
 #include "src/sim/internal.h"
@@ -12,6 +13,8 @@ static time_t _own_end(const cop_sim_job_t *job)
 {
 	time_t end = COP_NEVER;
 
+	if (job->suspended)
+		return end;
 	if (job->spec.time_limit)
 		end = job->since + job->spec.time_limit + job->spec.overrun;
 	if (job->spec.run_time)
@@ -25,7 +28,7 @@ static time_t _next_event(const cop_sim_t *sim, const cop_sim_job_t *job)
 	if (job->state == COP_WAITING)
 		return job->since > sim->now ? job->since : COP_NEVER;
 	if (job->state == COP_SUSPENDED)
-		return COP_NEVER;
+		return job->killed_at ? job->killed_at : COP_NEVER;
 	if (job->killed_at)
 		return COP_MIN(_own_end(job),
 			       job->killed_at + job->spec.lingers);
@@ -54,10 +57,11 @@ static void _stop(cop_sim_t *sim, cop_sim_job_t *job)
 
 	if (!alloc)
 		return;
+	cop_sim_stop_clock(sim, job);
 	if (sim->hooks.stopping)
 		sim->hooks.stopping(sim, job);
 	job->state = COP_WAITING;
-	job->killed_at = 0;
+	job->killed_at = job->suspended = job->resumed = 0;
 	cop_sim_queue_pass(sim);
 	if (!job->spec.epilog)
 		return;
@@ -143,6 +147,15 @@ extern void cop_sim_enter(cop_sim_t *sim, cop_sim_job_t *job,
 	} else {
 		cop_sim_sort_parts(sim, job, queue, descs);
 	}
+	if (job->suspended) {
+		desc.resumed = cop_sim_copy_alloc(
+			sim, job, queue,
+			job->record->suspension ?
+				job->record->suspension->alloc :
+				job->record->alloc,
+			true);
+		desc.suspended = job->suspended;
+	}
 	if (job->record)
 		desc.standing = job->record->standing;
 	_count_alloc(sim, job, -1);
@@ -166,7 +179,9 @@ extern void cop_sim_update(cop_sim_t *sim, cop_sim_job_t *job)
 	const cop_sim_spec_t *spec = &job->spec;
 	cop_job_t *record = job->record;
 	time_t due = _next_event(sim, job);
-	time_t end = job->since + record->parts->time_limit;
+	time_t end =
+		(job->suspended ? sim->now + COP_NO_TIME_LIMIT : job->since) +
+		record->parts->time_limit;
 	bool waits = job->state == COP_WAITING;
 
 	if (waits && !job->owner && !record->next_comp &&
@@ -176,6 +191,7 @@ extern void cop_sim_update(cop_sim_t *sim, cop_sim_job_t *job)
 			  waits && (job->in_backlog || spec->begin > sim->now));
 	record->preempted = job->preemptions;
 	record->can_requeue = !spec->no_requeue;
+	record->can_suspend = true;
 	record->requeue_wait = waits && job->since > sim->now;
 	record->ready = waits && !spec->held ? spec->tasks : 0;
 	record->priority = spec->priority;

@@ -12,6 +12,25 @@ typedef struct {
 	bool required;
 } leaf_room_t;
 
+/* RET whether the job is suspended as a victim, or counts as that */
+static bool _is_stopped(const cop_sim_query_t *query, const cop_job_t *job)
+{
+	return job->suspension ||
+	       (query->gone && cop_ptrmap_find(query->suspended, job));
+}
+
+/* Such a job is no bar to one that takes the whole node, but its GRES are. */
+static bool _look_at_stopped(const cop_sim_query_t *query, uint32_t index,
+			     const cop_node_job_t *entry, double *free)
+{
+	double kept = cop_sim_kept_cpus(query, entry->job, index);
+
+	free[COP_CPU] += entry->tres->of[COP_CPU] - kept;
+	return !query->request.exclusive ||
+	       !(kept > 0 ||
+		 (entry->tres->has & query->request.whole & ~COP_BIT(COP_CPU)));
+}
+
 /* Adds to free what the query's gone jobs hold. RET false if a job clashes */
 static bool _look_at_jobs(const cop_sim_query_t *query, uint32_t index,
 			  double *free)
@@ -24,11 +43,15 @@ static bool _look_at_jobs(const cop_sim_query_t *query, uint32_t index,
 		if (!cop_sim_is_there(query, entry)) {
 			COP_EACH_BIT (r, request->per_node.has)
 				free[r] += entry->tres->of[r];
-		} else if (request->exclusive ||
-			   (may_clash && request->clashes(query->job->record,
-							  entry->job, index))) {
+		} else if ((may_clash && request->clashes(query->job->record,
+							  entry->job, index)) ||
+			   (_is_stopped(query, entry->job) ?
+				    !_look_at_stopped(query, index, entry,
+						      free) :
+				    request->exclusive)) {
 			return false;
-		} else if (!may_clash && !query->gone) {
+		} else if (!may_clash && !query->gone &&
+			   !query->sim->ledger->suspended.count) {
 			break;
 		}
 	}
@@ -106,7 +129,7 @@ static uint32_t _list_usable(const cop_sim_query_t *query,
 	const cop_ledger_t *ledger = query->sim->ledger;
 	const double *free = cop_vacancy_free(query->sim->vacancy);
 	bool amounts_tell = !query->when && !query->gone && !request->closes &&
-			    !ledger->closers;
+			    !ledger->closers && !ledger->suspended.count;
 	int64_t found = 0;
 	uint32_t count = 0;
 
@@ -252,7 +275,9 @@ extern bool cop_sim_pick(cop_sim_query_t *query)
 	if (!query->when && !query->gone)
 		cop_vacancy_narrow(query->sim->vacancy,
 				   &query->request.per_node,
-				   query->request.exclusive, nodes);
+				   query->request.exclusive &&
+					   !query->sim->ledger->suspended.count,
+				   nodes);
 	if (cop_nodes_reach(nodes, query->request.min_nodes)) {
 		count = _list_usable(query, nodes, usable);
 		picked = count >= query->request.min_nodes &&

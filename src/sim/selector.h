@@ -14,6 +14,7 @@ struct cop_sim_query {
 	/* Jobs count as gone if they end by when, or are in gone. */
 	time_t when; /* 0 for none, and COP_NEVER for all */
 	const cop_ptrmap_t *gone; /* by cop_job_t; may be NULL */
+	const cop_ptrmap_t *suspended; /* with gone: these free only CPUs */
 
 	time_t horizon; /* a later start is of no interest */
 	bool anywhere; /* all that matters is whether there is room */

@@ -87,6 +87,8 @@ static void _handle(cop_sim_t *sim, cop_sim_event_t event)
 	COP_EACH_NODE (node, sim->completing)
 		if (sim->clean_at[node] <= sim->now)
 			cop_nodes_remove(sim->completing, node);
+	if (sim->ledger->suspended.count)
+		cop_sim_wake(sim);
 	sim->pass_wanted = true;
 }
 
@@ -114,6 +116,7 @@ static void _tick(cop_sim_t *sim, bool follows_up)
 	else if (!lazy || !follows_up)
 		sim->tick_due = refresh;
 	sim->tick_due = COP_MIN(sim->tick_due, sim->ledger->clocks_change);
+	cop_sim_resume_victims(sim);
 	if (sim->no_claims)
 		return;
 	cop_sim_reclaim(sim);

@@ -82,8 +82,13 @@ typedef struct cop_sim_job {
 	cop_class_t job_class; /* of its last run */
 
 	time_t submitted; /* as in Slurm, anew with each requeue */
-	time_t since; /* when it started, or else when it may start */
+	/* When it started, plus the time suspended; else when it may start */
+	time_t since;
 	time_t killed_at; /* the end of its grace; 0 unless it is a victim */
+	/* When it was suspended as a victim, while it is; else 0 */
+	time_t suspended;
+	time_t resumed; /* when this run last resumed, or 0 */
+	uint32_t suspensions;
 	time_t ended;
 	uint32_t preemptions;
 	uint32_t earlier_run; /* in the runs that were preempted */
@@ -95,6 +100,7 @@ typedef struct cop_sim_job {
 	const cop_tres_t *per_node, *licenses;
 	cop_nodes_t *required;
 	time_t due; /* of its next event; its other events are void */
+	time_t stopped; /* since counts its suspension up to here */
 	size_t place; /* among the live jobs */
 	cop_sim_owner_t *owner; /* while it waits for its first run */
 	struct cop_sim_job *next_in_backlog;
@@ -107,6 +113,7 @@ typedef struct {
 	cop_sim_job_t *victim, *claimant;
 	const char *grounds;
 	time_t time;
+	bool suspends;
 } cop_sim_preemption_t;
 
 /* One node of a job */
@@ -133,6 +140,9 @@ typedef struct {
 	/* A job has started, or its run is about to end. */
 	void (*started)(cop_sim_t *sim, const cop_sim_job_t *job);
 	void (*stopping)(cop_sim_t *sim, const cop_sim_job_t *job);
+
+	/* A victim is about to be suspended. */
+	void (*suspending)(cop_sim_t *sim, const cop_sim_job_t *job);
 
 	/* The clock is about to move on, and nothing changes until then. */
 	void (*advancing)(cop_sim_t *sim, time_t until);

@@ -36,6 +36,16 @@ borrower_and_owner() {
 	assert_equal "$(runs 1)" '0-3690:preempted 4290-8490:finished'
 }
 
+@test "a victim that is suspended loses no work" {
+	history '' '1 bob b 0 7200 cpu=8,mem=200M,node=2' \
+		'2 ann a 3600 600 cpu=4,mem=100M,node=1'
+	sed -i '/=b /s/$/ PreemptMode=SUSPEND/' policy.conf
+	replay
+	assert_equal "$(runs 1)" '0-3660:suspended 4260-7800:finished'
+	assert_equal "$(figure '[.p99_delay, .preemptions, .lost.cpu // 0]')" '[600,1,0]'
+	assert_equal "$(figure '.used.cpu * 3600 | round')" $((8 * 7200 + 4 * 600))
+}
+
 @test "Mode=Report preempts, limits and refuses nothing" {
 	history '' '1 bob b 0 7200 cpu=8,node=2' '2 ann a 3600 600 cpu=4,node=1' \
 		'3 eve none 3600 600 cpu=4,node=1'

@@ -166,6 +166,10 @@ testsuite_unit_tick_test_SOURCES = \
 	testsuite/unit/tick_test.c
 testsuite_unit_tick_test_LDADD = $(SIM_TEST_LIBS)
 
+check_PROGRAMS += testsuite/unit/suspend_test
+testsuite_unit_suspend_test_SOURCES = testsuite/unit/suspend_test.c
+testsuite_unit_suspend_test_LDADD = $(SIM_TEST_LIBS)
+
 check_PROGRAMS += testsuite/unit/teams_test
 testsuite_unit_teams_test_SOURCES = testsuite/unit/teams_test.c
 testsuite_unit_teams_test_LDADD = $(SIM_TEST_LIBS)

@@ -130,8 +130,8 @@ START_TEST(only_the_whatif_sees_its_victims_as_gone)
 	_open(QUEUES);
 	usage = &share_of("b", "main")->usage;
 	before = _snapshot();
-	cop_whatif_preempt(&whatif, cop_sim_job(sim, 1)->record);
-	cop_whatif_preempt(&whatif, cop_sim_job(sim, 2)->record);
+	cop_whatif_preempt(&whatif, cop_sim_job(sim, 1)->record, false);
+	cop_whatif_preempt(&whatif, cop_sim_job(sim, 2)->record, false);
 	assert_near(cop_usage_standing(usage, COP_CPU, &whatif), 4);
 	assert_near(cop_usage_standing(usage, COP_CPU, NULL), 12);
 	_assert_unchanged();

@@ -135,7 +135,13 @@ static int _parse_when_full(const cop_word_t *word)
 
 static int _parse_preempt_mode(const cop_word_t *word)
 {
-	return _parse_either(word, "REQUEUE", "CANCEL");
+	const char *const words[] = { "REQUEUE", "CANCEL", "SUSPEND", NULL };
+	int choice = cop_value_choice(word->text, words, word->err);
+	cop_queue_conf_t *conf = word->field;
+
+	conf->cancel = choice == 1;
+	conf->suspend = choice == 2;
+	return choice < 0 ? -1 : 0;
 }
 
 static int _add_destination(const cop_word_t *word)
@@ -228,7 +234,7 @@ static const cop_key_spec_t keys[COP_Q_KEYS] = {
 	[COP_Q_DISABLE_PREEMPTION] =
 		{ "DisablePreemption", cop_field_yes_no, AT(conf.disable_preemption) },
 	[COP_Q_PREEMPT_MODE] =
-		{ "PreemptMode", _parse_preempt_mode, AT(conf.cancel) },
+		{ "PreemptMode", _parse_preempt_mode, AT(conf) },
 	[COP_Q_GRACE_TIME] =
 		{ "GraceTime", cop_field_duration, AT(conf.grace_time) },
 	[COP_Q_MAX_GRACE_TIME] =

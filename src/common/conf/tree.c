@@ -165,6 +165,7 @@ static void _inherit(cop_queue_conf_t *queue, const cop_queue_conf_t *parent)
 	INHERIT(COP_Q_BORROW_MAX_TIME, borrow_max_time);
 	INHERIT(COP_Q_DISABLE_PREEMPTION, disable_preemption);
 	INHERIT(COP_Q_PREEMPT_MODE, cancel);
+	INHERIT(COP_Q_PREEMPT_MODE, suspend);
 	INHERIT(COP_Q_GRACE_TIME, grace_time);
 	INHERIT(COP_Q_MAX_GRACE_TIME, max_grace_time);
 	INHERIT(COP_Q_EXEMPT_TIME, exempt_time);

@@ -1,6 +1,8 @@
 /* charge.c - what a job adds to limits and shares */
 #include "src/common/ledger/exclusive.h"
 
+#include "src/common/ledger/suspension.h"
+
 static bool _charged_before(const cop_job_t *job,
 			    const cop_job_part_t *job_part,
 			    cop_limit_kind_t kind,
@@ -88,6 +90,7 @@ extern void cop_job_charge(cop_ledger_t *ledger, const cop_job_t *job, int sign)
 		cop_alloc_charge_shares(job->alloc, assoc, COP_USED, sign,
 					NULL);
 	_charge_standing(ledger, job, sign);
+	cop_suspension_charge(job, sign);
 	cop_usage_add(&ledger->license_use, COP_USED, job->alloc->total, sign,
 		      NULL);
 	cop_job_enter_nodes(ledger, job, sign);

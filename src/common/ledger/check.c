@@ -6,6 +6,7 @@
 #include "src/common/ledger/claim.h"
 #include "src/common/ledger/exclusive.h"
 #include "src/common/ledger/forfeit.h"
+#include "src/common/ledger/suspension.h"
 #include "src/common/util/memory.h"
 
 #define ANY_OWNERSHIP COP_OWNERSHIPS
@@ -201,6 +202,9 @@ static void _add_started(audit_t *audit, const cop_job_t *job)
 		job->parts->job_class == COP_CLASS_IDLE;
 	if (!job->reserved && job->leaving)
 		_add_to_shares(audit, assoc, COP_LEAVING, alloc);
+	if (job->suspension)
+		_add_to_limits(audit, assoc, COP_LIMIT_RUNNING, COP_USED,
+			       job->suspension->alloc);
 	if (job->state != COP_RUNNING)
 		return;
 	_add_to_limits(audit, assoc, COP_LIMIT_RUNNING, COP_USED, alloc);

@@ -7,6 +7,7 @@
 #include "src/common/ledger/claim.h"
 #include "src/common/ledger/exclusive.h"
 #include "src/common/ledger/node_share.h"
+#include "src/common/ledger/suspension.h"
 #include "src/common/util/memory.h"
 
 #define LAST_PLACE 2 /* see _place_of_part() */
@@ -150,6 +151,7 @@ static void _fill(cop_ledger_t *ledger, cop_job_t *job,
 	job->started = desc->started;
 	job->reserved = desc->reserved;
 	job->leaving = desc->leaving;
+	job->suspending = desc->suspending;
 	if (job->alloc)
 		cop_alloc_set_pool(ledger, job->alloc,
 				   desc->part_descs->partition->pool);
@@ -157,6 +159,7 @@ static void _fill(cop_ledger_t *ledger, cop_job_t *job,
 	for (int place = 0; place <= LAST_PLACE; place++)
 		_add_job_parts(ledger, job, desc, place);
 	_enter_standing(ledger, job, desc->standing);
+	cop_suspension_begin(ledger, job, desc);
 	_list(ledger, job);
 	_count_in_shares(job, 1);
 	cop_job_charge(ledger, job, 1);
@@ -167,6 +170,7 @@ static void _empty(cop_ledger_t *ledger, cop_job_t *job)
 	cop_claims_forfeit(ledger, job);
 	cop_job_charge(ledger, job, -1);
 	_count_in_shares(job, -1);
+	cop_suspension_end(ledger, job);
 	_unlist(ledger, job);
 	while (job->part_count) {
 		cop_job_part_t *job_part = &job->parts[--job->part_count];
@@ -359,6 +363,9 @@ extern int64_t cop_job_grace(const cop_job_t *job)
 {
 	int64_t grace = 0;
 
+	/* Stopped processes have no use for one. */
+	if (job->suspending || job->suspension)
+		return 0;
 	COP_EACH_HET_COMP (comp, job) {
 		const cop_queue_conf_t *conf = comp->parts->assoc->queue->conf;
 		int64_t asked =

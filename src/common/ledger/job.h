@@ -59,12 +59,14 @@ struct cop_job {
 	bool started : 1; /* now or before */
 	bool reserved : 1; /* the job runs, or will run, in a reservation */
 	bool leaving : 1; /* preempted, and not gone yet */
+	bool suspending : 1; /* leaving, but only its CPUs */
 	bool aside : 1; /* see cop_job_set_aside() */
 	time_t end; /* of a started job: see cop_job_set_end() */
 
 	/* Facts from the scheduler. Call cop_job_touch() after a change. */
 	bool preempted : 1; /* in an earlier run */
 	bool can_requeue : 1;
+	bool can_suspend : 1;
 	/* The job's queue is gone, and may have protected the job. */
 	bool queue_gone : 1;
 	bool requeue_wait : 1; /* counts as demand, but may not start yet */
@@ -82,6 +84,7 @@ struct cop_job {
 	/* Why the job's real size was refused */
 	struct cop_verdict *over_limit;
 	struct cop_claimant *claimant; /* NULL without grounds for a claim */
+	struct cop_suspension *suspension; /* NULL but in a suspended victim */
 
 	uint32_t place; /* index in the ledger's list that has the job */
 	cop_job_t *next_in_bucket;
@@ -114,8 +117,12 @@ typedef struct {
 	size_t part_count;
 	cop_alloc_t *alloc; /* NULL for a waiting job; the ledger takes it */
 	uint32_t tasks;
-	bool started, reserved, leaving;
+	bool started, reserved, leaving, suspending;
 	cop_standing_t standing; /* that a started job has had so far */
+
+	/* For a suspended victim: see suspension.h. The ledger takes it. */
+	cop_alloc_t *resumed;
+	time_t suspended;
 } cop_job_desc_t;
 
 static inline cop_job_t *cop_job_find(const cop_ledger_t *ledger, uint32_t id)

@@ -70,6 +70,8 @@ extern cop_ledger_t *cop_ledger_create(const cop_policy_t *policy, time_t now)
 	_classify_resources(ledger);
 	cop_usage_init(&ledger->license_use, ledger->resources);
 	cop_queues_declare(ledger);
+	COP_EACH (const cop_queue_t, queue, &ledger->declared)
+		ledger->suspends |= queue->conf->suspend;
 	cop_queue_assocs_index_limits(ledger);
 	_add_clocks(ledger);
 	cop_ledger_set_time(ledger, now);
@@ -92,6 +94,7 @@ extern void cop_ledger_destroy(cop_ledger_t *ledger)
 	cop_map_free(&ledger->borrowings, free);
 	cop_vec_free(&ledger->dedicated, NULL);
 	cop_vec_free(&ledger->claims, NULL);
+	cop_vec_free(&ledger->suspended, NULL);
 	cop_usage_free(&ledger->license_use);
 	free(ledger);
 }

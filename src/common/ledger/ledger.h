@@ -48,6 +48,7 @@ typedef struct {
 	cop_vec_t declared; /* cop_queue_t, as in the policy */
 	cop_vec_t owners; /* the declared queues that have OwnNodes */
 	bool one_queue;
+	bool suspends; /* some queue has PreemptMode=SUSPEND */
 
 	cop_cluster_t cluster;
 	cop_vec_t pools;
@@ -60,6 +61,7 @@ typedef struct {
 	cop_vec_t waiting; /* a job that left is there with id 0 */
 	cop_vec_t aside; /* other waiting jobs: see cop_job_set_aside() */
 	cop_vec_t running; /* suspended ones too */
+	cop_vec_t suspended; /* those of them that have a suspension */
 	size_t closers; /* running jobs that close their nodes */
 	size_t idle_jobs; /* running jobs of the class idle */
 	bool standing_due; /* some share is opened */

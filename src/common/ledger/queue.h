@@ -70,6 +70,7 @@ struct cop_share {
 	cop_usage_t idle; /* what idle jobs have of usage's COP_GUEST */
 	cop_tres_share_t *of; /* by resource */
 	size_t jobs; /* unfinished, in this very queue */
+	double suspended_cpus; /* that the subtree's victims will take back */
 	bool has_own_nodes; /* some of the queue's OwnNodes are in this pool */
 
 	cop_mask_t named; /* the guarantee names amounts of these */

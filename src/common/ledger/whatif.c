@@ -4,7 +4,7 @@
 #include "src/common/ledger/exclusive.h"
 
 typedef struct {
-	bool gone, preempted;
+	bool gone, preempted, suspended;
 } mark_t;
 
 static const mark_t *_find_mark(const cop_job_t *job,
@@ -43,11 +43,12 @@ extern void cop_whatif_claim(cop_whatif_t *whatif, cop_ledger_t *ledger,
 	cop_claim_charge(ledger, claim, 1, whatif);
 }
 
-extern void cop_whatif_preempt(cop_whatif_t *whatif, const cop_job_t *job)
+extern void cop_whatif_preempt(cop_whatif_t *whatif, const cop_job_t *job,
+			       bool suspends)
 {
 	cop_whatif_set_gone(whatif, job, 1);
 	COP_EACH_HET_COMP (comp, job)
-		*_get_mark(whatif, comp) = (mark_t){ true, true };
+		*_get_mark(whatif, comp) = (mark_t){ true, true, suspends };
 }
 
 extern void cop_whatif_set_gone(cop_whatif_t *whatif, const cop_job_t *job,
@@ -68,6 +69,12 @@ extern void cop_whatif_set_gone(cop_whatif_t *whatif, const cop_job_t *job,
 extern bool cop_job_is_leaving(const cop_job_t *job, const cop_whatif_t *whatif)
 {
 	return job->leaving || _find_mark(job, whatif)->preempted;
+}
+
+extern bool cop_job_is_suspending(const cop_job_t *job,
+				  const cop_whatif_t *whatif)
+{
+	return job->suspending || _find_mark(job, whatif)->suspended;
 }
 
 extern bool cop_job_is_gone(const cop_job_t *job, const cop_whatif_t *whatif)

@@ -15,7 +15,8 @@ extern void cop_whatif_claim(cop_whatif_t *whatif, cop_ledger_t *ledger,
 			     const cop_claim_t *claim);
 
 /* Counts all components of a running job as preempted, for good. */
-extern void cop_whatif_preempt(cop_whatif_t *whatif, const cop_job_t *job);
+extern void cop_whatif_preempt(cop_whatif_t *whatif, const cop_job_t *job,
+			       bool suspends);
 
 /*
  * Counts a job's components as gone (sign 1) or as back, unless they are
@@ -27,6 +28,10 @@ extern void cop_whatif_set_gone(cop_whatif_t *whatif, const cop_job_t *job,
 /* RET whether the component is preempted, really or by cop_whatif_preempt() */
 extern bool cop_job_is_leaving(const cop_job_t *job,
 			       const cop_whatif_t *whatif);
+
+/* RET whether a job that is leaving gives up only its CPUs */
+extern bool cop_job_is_suspending(const cop_job_t *job,
+				  const cop_whatif_t *whatif);
 
 /*
  * RET whether the component is leaving or counts as gone. Valid only while some

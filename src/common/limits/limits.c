@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/ledger/claim.h"
 #include "src/common/ledger/exclusive.h"
 #include "src/common/ledger/node_share.h"
 #include "src/common/share/share.h"
@@ -179,11 +180,22 @@ static bool _check_guarantee(const test_t *test, const cop_tres_t *pooled)
 	return true;
 }
 
+/* Only a claim may take the room that suspended victims need to resume. */
+static double _suspended(const test_t *test, const cop_share_t *share, int r)
+{
+	const cop_job_t *job = test->attempt ? test->attempt->job : NULL;
+
+	if (r != COP_CPU || test->on_empty || (job && cop_job_claims(job)))
+		return 0;
+	return share->suspended_cpus;
+}
+
 static bool _check_ceilings(const test_t *test, const cop_tres_t *pooled)
 {
 	for (const cop_share_t *up = test->assoc->share; up; up = up->parent)
 		COP_EACH_BIT (r, up->capped & pooled->has & ~test->charged)
-			if (!_fits(test, &up->usage, r, pooled->of[r],
+			if (!_fits(test, &up->usage, r,
+				   pooled->of[r] + _suspended(test, up, r),
 				   test->on_empty ?
 					   cop_share_top_ceiling(up, r) :
 					   up->of[r].ceiling))

@@ -157,8 +157,9 @@ static void _promote_oldest(cop_order_t *order)
 
 	COP_EACH (cop_job_t, job, &order->ledger->running) {
 		job->parts->assoc->share->opened = false;
-		if (!job->standing || (job->standing == COP_STANDING_BORROWED &&
-				       !job->leaving && _may_fit(order, job)))
+		if (!job->standing ||
+		    (job->standing == COP_STANDING_BORROWED && !job->leaving &&
+		     !job->suspension && _may_fit(order, job)))
 			cop_vec_add(&jobs, job);
 	}
 	cop_vec_sort(&jobs, _compare_seniority);

@@ -196,6 +196,7 @@ struct cop_queue_conf {
 	int64_t borrow_max_time;
 	bool disable_preemption;
 	bool cancel; /* PreemptMode=CANCEL */
+	bool suspend; /* PreemptMode=SUSPEND */
 	int64_t grace_time;
 	int64_t max_grace_time; /* 0 if none; never lowers grace_time */
 	int64_t exempt_time; /* 0 if none */

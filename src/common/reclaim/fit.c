@@ -342,7 +342,7 @@ extern void cop_fit_add_holding(cop_fit_model_t *model,
 	cop_holding_t *holding = model->sums->next_holding++;
 
 	*holding = (cop_holding_t){ candidate, fit_node, tres,
-				    fit_node->holdings };
+				    fit_node->holdings, NULL };
 	fit_node->holdings = holding;
 	candidate->holding_count++;
 }
@@ -398,7 +398,7 @@ extern bool cop_fit_offer(const cop_fit_model_t *model,
 	const cop_request_t *request = model->request;
 	int cpu = model->sums->cpu, mem = model->sums->mem;
 
-	if (request->exclusive && occupants)
+	if (request->exclusive && occupants > 0)
 		return false;
 	for (int d = 0; d < model->dimensions; d++) {
 		if (fit_node->least[d] > 0 && free[d] < fit_node->least[d])

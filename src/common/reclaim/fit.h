@@ -34,6 +34,7 @@ struct cop_holding {
 	cop_fit_node_t *fit_node;
 	const cop_tres_t *tres;
 	cop_holding_t *next_on_node;
+	const cop_tres_t *other; /* suspend.c swaps this with tres */
 };
 
 /* A running job, with all its components */
@@ -52,6 +53,11 @@ struct cop_candidate {
 	/* The claimant lacks these on the candidate's nodes */
 	cop_mask_t lacked;
 	cop_obstacle_t bar;
+
+	/* For suspend.c */
+	bool may_suspend;
+	bool suspends; /* its holdings are only its CPUs */
+	bool yields; /* it is suspended, and the claimant may have its CPUs */
 };
 
 typedef struct {

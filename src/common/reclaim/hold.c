@@ -30,6 +30,7 @@ static room_state_t _check_room(const cop_reclaim_t *reclaim,
 
 		/* A job that has started since the claim is on another run. */
 		if (!job || job->state == COP_WAITING ||
+		    (!job->leaving && job->suspension) ||
 		    (!job->leaving && job->since > claim->made))
 			continue;
 		claim->awaited[kept++] = job->id;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "src/common/reclaim/shortlist.h"
+#include "src/common/reclaim/suspend.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
@@ -244,6 +245,7 @@ extern void cop_search_build_model(cop_victim_search_t *search)
 	_add_claims(search, by_index, &search->whatif->claims);
 	COP_EACH (cop_job_t, job, jobs)
 		_add_candidate(search, by_index, job);
+	cop_suspend_prepare(search);
 	cop_fit_open(search->model);
 	free(by_index);
 	free(nodes);

@@ -237,7 +237,8 @@ static bool _plan_comp(job_plan_t *plan, cop_job_t *comp,
 	plan->free_by = start - START_DELAY;
 	cop_whatif_claim(&plan->whatif, reclaim->ledger, found.claim);
 	COP_EACH (cop_preemption_t, preemption, &found.preemptions) {
-		cop_whatif_preempt(&plan->whatif, preemption->victim);
+		cop_whatif_preempt(&plan->whatif, preemption->victim,
+				   preemption->suspends);
 		cop_vec_add(&plan->preemptions, preemption);
 	}
 	cop_vec_free(&found.preemptions, NULL);
@@ -318,6 +319,7 @@ static void _carry_out(const job_plan_t *plan)
 				victim);
 		COP_EACH_HET_COMP (comp, victim)
 			cop_job_set_leaving(reclaim->ledger, comp, true);
+		victim->suspending = preemption->suspends;
 		cop_survey_note_victim(reclaim->survey, victim);
 		reclaim->ops->preempt(reclaim->arg, preemption);
 	}

@@ -19,6 +19,8 @@ typedef struct {
 	cop_job_t *job;
 	cop_job_part_t *job_part;
 	const cop_vec_t *gone; /* cop_job_t; each with all its components */
+	const cop_vec_t
+		*suspended; /* others that give up their CPUs, or NULL */
 	const cop_vec_t *other_comps; /* cop_claim_t, not yet in the ledger */
 	const cop_claim_t *claim; /* on whose room the job is tried, or NULL */
 	cop_nodes_t *nodes; /* IN: the nodes on offer; OUT: the nodes picked */
@@ -30,6 +32,8 @@ typedef struct {
 	const cop_job_t *claimant;
 	const cop_queue_assoc_t *assoc; /* the claimant's */
 	const char *grounds; /* a word, such as guarantee or soft-limit */
+	bool suspends; /* the victim gives up only its CPUs, and loses nothing
+			*/
 	int resource; /* the resource that the victim has most of */
 	int64_t ran; /* seconds, earlier preempted runs included */
 	int64_t lost; /* the same, but no more than its checkpoint= */

@@ -1,6 +1,7 @@
 /* rights.c - who may be preempted for whom, and at what cost */
 #include <strings.h>
 
+#include "src/common/ledger/suspension.h"
 #include "src/common/order/standing.h"
 #include "src/common/order/turns.h"
 #include "src/common/reclaim/search.h"
@@ -44,7 +45,7 @@ static cop_obstacle_t _bar_comp(const cop_victim_search_t *search,
 {
 	const cop_queue_t *queue = _assoc(job)->queue;
 
-	if (job->state != COP_RUNNING)
+	if (job->state != COP_RUNNING && !job->suspension)
 		return COP_OBSTACLE_EXEMPT;
 	if (queue->conf->disable_preemption || job->queue_gone ||
 	    !queue->parent)
@@ -342,9 +343,10 @@ static double _loss(const cop_preemption_t *preemption, double size)
 
 	if (!_is_idle(preemption->victim))
 		return loss;
-	return loss * (_is_requeued(preemption->victim) ?
-			       IDLE_WEIGHT :
-			       CANCELLED_IDLE_WEIGHT);
+	return loss *
+	       (preemption->suspends || _is_requeued(preemption->victim) ?
+			IDLE_WEIGHT :
+			CANCELLED_IDLE_WEIGHT);
 }
 
 /* Makes the cheapest guaranteed candidate dearer than all the others together.
@@ -386,7 +388,8 @@ static bool _is_under_ceilings(const cop_victim_search_t *search,
 static double _dominant_share(const cop_job_t *job, int *resource)
 {
 	const cop_pool_t *pool = _assoc(job)->share->pool;
-	const cop_tres_t *tres = job->alloc->total;
+	const cop_tres_t *tres =
+		(job->suspension ? job->suspension->alloc : job->alloc)->total;
 	const cop_tres_t *whole = &pool->total;
 	double share = 0;
 
@@ -517,7 +520,7 @@ extern bool cop_rights_is_shielded(const cop_victim_search_t *search,
 		return bar;
 	/* That bar is for some claimants only, and may hide another. */
 	COP_EACH_HET_COMP (comp, job)
-		if (comp->state != COP_RUNNING ||
+		if ((comp->state != COP_RUNNING && !comp->suspension) ||
 		    _is_too_young(search->ledger, comp))
 			return true;
 	return !job->next_comp && _shelter(search, job);
@@ -536,16 +539,16 @@ extern double cop_preemption_measure(const cop_ledger_t *ledger,
 {
 	const cop_job_t *job = preemption->victim;
 	double share = _dominant_share(job, &preemption->resource);
+	time_t until = job->suspension ? job->suspension->since : ledger->now;
 	int other;
 
 	COP_EACH_HET_COMP (comp, job)
 		if (comp != job)
 			share += _dominant_share(comp, &other);
-	preemption->ran =
-		COP_MAX(ledger->now - job->since, 0) + job->earlier_run;
-	preemption->lost = preemption->ran;
+	preemption->ran = COP_MAX(until - job->since, 0) + job->earlier_run;
+	preemption->lost = preemption->suspends ? 0 : preemption->ran;
 	if (job->checkpoint)
-		preemption->lost = COP_MIN(preemption->ran, job->checkpoint);
+		preemption->lost = COP_MIN(preemption->lost, job->checkpoint);
 	preemption->loss = share * preemption->lost;
 	return share;
 }
@@ -555,6 +558,7 @@ extern double cop_rights_loss(const cop_ledger_t *ledger, cop_job_t *job)
 	cop_preemption_t preemption;
 
 	preemption.victim = job;
+	preemption.suspends = false;
 	return _loss(&preemption, cop_preemption_measure(ledger, &preemption));
 }
 
@@ -569,7 +573,8 @@ extern bool cop_rights_price(const cop_victim_search_t *search)
 	bool any_soft = false;
 
 	EACH_CANDIDATE (each, search->model) {
-		cop_preemption_t preemption = { .victim = each->job };
+		cop_preemption_t preemption = { .victim = each->job,
+						.suspends = each->suspends };
 
 		if (!each->open)
 			continue;
@@ -582,7 +587,8 @@ extern bool cop_rights_price(const cop_victim_search_t *search)
 			    cop_rights_over_soft(search, each->job);
 	}
 	EACH_CANDIDATE (each, search->model) {
-		if (each->open && !cop_rights_can_requeue(each->job))
+		if (each->open && !each->suspends &&
+		    !cop_rights_can_requeue(each->job))
 			each->cost += 2 * losses;
 		all += each->open ? each->cost : 0;
 	}

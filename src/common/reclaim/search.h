@@ -83,6 +83,9 @@ static inline bool cop_search_may_use(const cop_victim_search_t *search,
 		       !search->own_only;
 }
 
+/* victim_search.c: RET the greatest depth that the search's grounds allow */
+extern cop_depth_t cop_search_deepest(const cop_victim_search_t *search);
+
 /* victim_search.c: RET the seconds from a grace's end to the job's own */
 extern int64_t cop_search_lateness(const cop_victim_search_t *search,
 				   const cop_job_t *job);

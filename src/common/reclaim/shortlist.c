@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/common/reclaim/suspend.h"
 #include "src/common/util/memory.h"
 
 /* Sums of the same costs differ by this part, in another order. */
@@ -15,14 +16,15 @@
 /*
  * Licences and room under a ceiling may be freed on any node. The survey knows
  * nothing of what was planned for another component. A refusal by the selector
- * opens more candidates.
+ * opens more candidates. The bounds know nothing of suspension.
  */
 static bool _suits(const cop_victim_search_t *search)
 {
 	return !search->reclaim->searches_all_nodes &&
 	       search->request.min_nodes == 1 && !search->request.required &&
 	       !search->needs.count && !search->whatif->claims.count &&
-	       !search->refused && !search->outgrown;
+	       !search->refused && !search->outgrown &&
+	       !cop_suspend_is_in_use(search->ledger);
 }
 
 static size_t _count_kinds(const cop_survey_t *survey)

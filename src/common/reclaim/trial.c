@@ -129,14 +129,17 @@ static bool _keep_earlier_victims(cop_vec_t *gone)
  * RET a new allocation that covers the request, or NULL
  */
 static cop_alloc_t *_place(const cop_victim_search_t *search,
-			   cop_trial_t *trial, cop_vec_t *gone)
+			   cop_trial_t *trial, cop_vec_t *gone,
+			   cop_vec_t *suspended)
 {
 	cop_alloc_t *alloc;
 
 	while ((alloc = _ask_selector(search, trial)) &&
 	       !_covers_request(search->model, alloc)) {
+		bool any = _keep_earlier_victims(suspended);
+
 		cop_alloc_destroy(search->ledger, alloc);
-		if (!_keep_earlier_victims(gone))
+		if (!_keep_earlier_victims(gone) && !any)
 			return NULL;
 	}
 	return alloc;
@@ -145,11 +148,12 @@ static cop_alloc_t *_place(const cop_victim_search_t *search,
 extern bool cop_search_confirm(cop_victim_search_t *search)
 {
 	cop_fit_model_t *model = search->model;
-	cop_vec_t gone = { 0 };
+	cop_vec_t gone = { 0 }, suspended = { 0 };
 	cop_trial_t trial = {
 		.job = search->job,
 		.job_part = search->job_part,
 		.gone = &gone,
+		.suspended = &suspended,
 		.other_comps = &search->whatif->claims,
 		.nodes = cop_nodes_create(search->ledger->cluster.node_count),
 	};
@@ -158,8 +162,9 @@ extern bool cop_search_confirm(cop_victim_search_t *search)
 
 	EACH_CANDIDATE (each, model)
 		if (each->gone)
-			cop_vec_add(&gone, each->job);
-	alloc = _place(search, &trial, &gone);
+			cop_vec_add(each->suspends ? &suspended : &gone,
+				    each->job);
+	alloc = _place(search, &trial, &gone, &suspended);
 	agreed = alloc && cop_rights_cover(search, alloc);
 
 	search->refused |= !alloc;
@@ -174,6 +179,7 @@ extern bool cop_search_confirm(cop_victim_search_t *search)
 		cop_alloc_destroy(search->ledger, alloc);
 	}
 	cop_vec_free(&gone, NULL);
+	cop_vec_free(&suspended, NULL);
 	free(trial.nodes);
 	return agreed;
 }

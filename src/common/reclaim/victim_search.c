@@ -13,6 +13,7 @@
 #include "src/common/ledger/whatif.h"
 #include "src/common/reclaim/cheapest.h"
 #include "src/common/reclaim/shortlist.h"
+#include "src/common/reclaim/suspend.h"
 #include "src/common/share/share.h"
 #include "src/common/util/memory.h"
 
@@ -51,6 +52,12 @@ static bool _is_overdue(void *arg)
 
 	return cop_shortlist_has_failed(search) ||
 	       reclaim->ops->is_overdue(reclaim->arg);
+}
+
+static cop_judge_t _judge(cop_victim_search_t *search)
+{
+	return (cop_judge_t){ _count_as_gone, _may_go, _confirm, _is_overdue,
+			      search };
 }
 
 /* RET when the job's last component ends; one past its limit may run on */
@@ -152,16 +159,6 @@ static size_t _open_candidates(cop_victim_search_t *search)
 	return count;
 }
 
-static cop_depth_t _deepest(const cop_victim_search_t *search)
-{
-	if (search->own_only)
-		return COP_TO_TARGET;
-	if (search->rights & COP_RIGHT_EXPRESS)
-		return COP_TO_NOTHING;
-	return search->rights & COP_RIGHT_GUARANTEE ? COP_TO_GUARANTEE :
-						      COP_TO_TARGET;
-}
-
 /* RET whether the job fits now, or once the jobs that end soon have ended */
 static bool _fits_without_victims(cop_victim_search_t *search)
 {
@@ -184,17 +181,14 @@ static bool _fits_without_victims(cop_victim_search_t *search)
 static bool _choose_at_depth(cop_victim_search_t *search, cop_depth_t depth,
 			     cop_vec_t *victims)
 {
-	cop_judge_t judge = { _count_as_gone, _may_go, _confirm, _is_overdue,
-			      search };
+	cop_judge_t judge = _judge(search);
 	bool found = false, by_soft = false;
 
 	search->depth = depth;
 	if (cop_shortlist_has_failed(search))
 		return false;
-	if (_open_candidates(search)) {
-		by_soft = cop_rights_price(search);
-		found = cop_cheapest_victims(search->model, &judge, victims);
-	}
+	if (_open_candidates(search))
+		found = cop_suspend_choose(search, &judge, victims, &by_soft);
 	if (search->shortlist)
 		cop_shortlist_judge(search, found ? victims : NULL, by_soft);
 	return found;
@@ -239,8 +233,8 @@ static bool _spare_long_runs(cop_victim_search_t *search, cop_vec_t *victims)
 	cop_vec_t others = { 0 };
 
 	if (bound <= 0 || search->ledger->policy->balance ||
-	    _deepest(search) == COP_TO_TARGET || victims->count > MAX_SPARED ||
-	    _is_overdue(search))
+	    cop_search_deepest(search) == COP_TO_TARGET ||
+	    victims->count > MAX_SPARED || _is_overdue(search))
 		return true;
 	if (_choose_at_depth(search, COP_TO_GUARANTEE, &others) &&
 	    _loss(&others, &other_size) < bound) {
@@ -259,7 +253,8 @@ static bool _spare_long_runs(cop_victim_search_t *search, cop_vec_t *victims)
 static bool _choose_at_any_depth(cop_victim_search_t *search,
 				 cop_vec_t *victims)
 {
-	for (cop_depth_t depth = 0; depth <= _deepest(search); depth++)
+	for (cop_depth_t depth = 0; depth <= cop_search_deepest(search);
+	     depth++)
 		if (_choose_at_depth(search, depth, victims) &&
 		    (depth != COP_TO_TARGET ||
 		     _spare_long_runs(search, victims)))
@@ -272,7 +267,7 @@ static bool _open_guaranteed(cop_victim_search_t *search)
 {
 	size_t borrowed;
 
-	search->depth = _deepest(search);
+	search->depth = cop_search_deepest(search);
 	borrowed = _open_candidates(search);
 	search->takes_guaranteed = true;
 	return _open_candidates(search) > borrowed;
@@ -349,7 +344,9 @@ static cop_claim_t *_make_claim(cop_victim_search_t *search,
 			comps++;
 	claim->awaited = cop_calloc(comps, sizeof(uint32_t));
 	COP_EACH (const cop_candidate_t, victim, victims)
-		_await(claim, victim->job, now + cop_job_grace(victim->job));
+		_await(claim, victim->job,
+		       now + (victim->suspends ? 0 :
+						 cop_job_grace(victim->job)));
 	EACH_CANDIDATE (each, search->model)
 		if (_is_awaited(search, each))
 			_await(claim, each->job, _end(search, each->job));
@@ -367,6 +364,7 @@ static void _list_preemptions(cop_victim_search_t *search,
 			cop_calloc(1, sizeof(*preemption));
 
 		preemption->victim = victim->job;
+		preemption->suspends = victim->suspends;
 		preemption->claimant = search->job;
 		preemption->assoc = search->job_part->assoc;
 		preemption->grounds = cop_rights_grounds(search, victim);
@@ -388,7 +386,7 @@ static bool _is_owed(cop_victim_search_t *search, const cop_claim_t *claim)
 {
 	unsigned rights = search->rights;
 
-	if (claim->victims ||
+	if (claim->victims || cop_suspend_needs_hold(search) ||
 	    (search->all_rights & (COP_RIGHT_OWN_NODES | COP_RIGHT_EXPRESS)) ||
 	    ((search->all_rights &
 	      (COP_RIGHT_GUARANTEE | COP_RIGHT_OWN_BORROWING)) &&
@@ -402,7 +400,7 @@ static bool _is_owed(cop_victim_search_t *search, const cop_claim_t *claim)
 			  cop_job_is_leaving(each->job, search->whatif));
 	search->rights = search->all_rights;
 	search->takes_guaranteed = true;
-	search->depth = _deepest(search);
+	search->depth = cop_search_deepest(search);
 	_examine_candidates(search);
 	_open_candidates(search);
 	search->rights = rights;
@@ -466,6 +464,7 @@ static void _find_obstacle(cop_victim_search_t *search,
 static bool _search_model(cop_victim_search_t *search, bool may_preempt,
 			  cop_preempt_plan_t *plan)
 {
+	cop_judge_t judge = _judge(search);
 	cop_vec_t victims = { 0 };
 	bool found;
 
@@ -477,6 +476,7 @@ static bool _search_model(cop_victim_search_t *search, bool may_preempt,
 		  _choose_by_standing(search, &victims, plan))) &&
 		!cop_shortlist_has_failed(search);
 	if (found) {
+		cop_suspend_settle(search, &judge, &victims);
 		_list_preemptions(search, &victims, &plan->preemptions);
 		plan->claim = _make_claim(search, &victims);
 		plan->owed = _is_owed(search, plan->claim);
@@ -503,7 +503,8 @@ static bool _search_shortlist(cop_victim_search_t *search, bool may_preempt,
 {
 	bool found, settled;
 
-	search->shortlist = cop_shortlist_create(search, _deepest(search));
+	search->shortlist =
+		cop_shortlist_create(search, cop_search_deepest(search));
 	if (!search->shortlist)
 		return false;
 	do
@@ -658,6 +659,16 @@ static void _find_rights(cop_victim_search_t *search)
 	COP_EACH_BIT (r, pooled->has & search->ledger->gres)
 		search->types |= search->ledger->kin[r] & share->named;
 	search->judged |= search->types;
+}
+
+extern cop_depth_t cop_search_deepest(const cop_victim_search_t *search)
+{
+	if (search->own_only)
+		return COP_TO_TARGET;
+	if (search->rights & COP_RIGHT_EXPRESS)
+		return COP_TO_NOTHING;
+	return search->rights & COP_RIGHT_GUARANTEE ? COP_TO_GUARANTEE :
+						      COP_TO_TARGET;
 }
 
 extern int64_t cop_search_lateness(const cop_victim_search_t *search,

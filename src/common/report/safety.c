@@ -203,6 +203,8 @@ extern const char *cop_safety_text(const cop_ledger_t *ledger,
 
 	if (job->leaving)
 		return "it is being preempted";
+	if (job->suspension)
+		return "it was suspended for another job, loses no work, and resumes when its CPUs are free";
 	if ((text = _shield_text(job, preempts)) ||
 	    (text = _threat_text(ledger, job)))
 		return text;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/ledger/suspension.h"
 #include "src/common/totals/delay.h"
 #include "src/common/totals/gauge.h"
 #include "src/common/totals/grounds.h"
@@ -205,11 +206,19 @@ static void _choose_resources(cop_meter_t *meter)
 	meter->gpu = cop_resources_find(names, "gres/gpu");
 }
 
+/* A suspended job that is requeued loses the work of its CPUs too. */
+static const cop_tres_t *_amounts(const cop_job_t *job, cop_total_t total)
+{
+	if (total == COP_TOTAL_LOST && job->suspension)
+		return job->suspension->alloc->total;
+	return job->alloc->total;
+}
+
 static void _add_amounts(cop_meter_t *meter, const cop_job_t *job,
 			 cop_total_t total, double seconds)
 {
 	cop_gauge_t *gauge = _gauge(meter, job->parts->assoc->share);
-	const cop_tres_t *held = job->alloc->total;
+	const cop_tres_t *held = _amounts(job, total);
 
 	COP_EACH_BIT (r, held->has & meter->resources)
 		gauge->dials[r].sums[total] += held->of[r] * seconds;
@@ -316,7 +325,7 @@ extern void cop_meter_note_preemption(cop_meter_t *meter, const cop_job_t *job,
 {
 	int kind = cop_counted_grounds_find(grounds);
 	cop_share_t *share = job->parts->assoc->share;
-	const double *held = job->alloc->total->of;
+	const double *held = _amounts(job, COP_TOTAL_LOST)->of;
 
 	cop_cells_add(&_gauge(meter, share)->cells,
 		      (cop_cell_t){ COP_TOTAL_PREEMPTIONS, kind, 0, 1 });

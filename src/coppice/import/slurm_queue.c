@@ -171,12 +171,13 @@ static const char *_preempt_mode(writer_t *writer, const cop_slurm_kind_t *kind)
 {
 	if (kind->mode == COP_SLURM_CANCEL)
 		return "CANCEL";
-	if (kind->mode == COP_SLURM_SUSPEND)
-		cop_import_rough(
-			writer->import,
-			cop_slurm_setting(writer->slurm, kind->line, NULL),
-			"its jobs are requeued where Slurm suspends them, and ended if they cannot be");
-	return NULL;
+	if (kind->mode != COP_SLURM_SUSPEND)
+		return NULL;
+	cop_import_rough(
+		writer->import,
+		cop_slurm_setting(writer->slurm, kind->line, NULL),
+		"its jobs are requeued, not suspended, for a job that lacks more than their CPUs");
+	return "SUSPEND";
 }
 
 /* Adds the words that say how the queue's jobs preempt and are preempted. */

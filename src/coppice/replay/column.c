@@ -97,7 +97,8 @@ extern void cop_column_note_run(cop_column_t *column, const cop_sim_job_t *job,
 		column->replay, cop_strdup(record->parts->assoc->queue->name));
 	column->end = COP_MAX(column->end, column->sim->now);
 	/* The model has no run shorter than a second. */
-	if (run->end == run->start && column->sim->now > job->since)
+	if (!run->preempted && run->end == run->start &&
+	    column->sim->now > job->since)
 		cop_meter_take_back(column->meter, record, 1);
 	if (run->preempted) {
 		fate->preemptions++;

@@ -47,6 +47,7 @@ typedef struct {
 	const char *grounds; /* NULL if they are not known */
 	int64_t delay; /* if it was not preempted */
 	const char *nodes; /* for --runs; NULL for those of the allocation */
+	bool suspended; /* preempted, but it will go on where it stopped */
 } cop_run_end_t;
 
 /*

@@ -27,13 +27,33 @@ static const char *_grounds(const cop_sim_t *sim, const cop_sim_job_t *job)
 	return NULL;
 }
 
+/* RET when the job last got CPUs; now, if it is suspended and has none */
+static time_t _last_start(const cop_sim_t *sim, const cop_sim_job_t *job)
+{
+	if (job->suspended)
+		return sim->now;
+	return job->resumed ? job->resumed : job->since;
+}
+
+static void _suspending(cop_sim_t *sim, const cop_sim_job_t *job)
+{
+	cop_run_end_t run = { .start = _last_start(sim, job),
+			      .end = sim->now,
+			      .preempted = true,
+			      .suspended = true,
+			      .grounds = _grounds(sim, job) };
+
+	cop_column_note_run(sim->hooks.arg, job, (cop_fate_t *) job->spec.tag,
+			    &run);
+}
+
 static void _stopping(cop_sim_t *sim, const cop_sim_job_t *job)
 {
 	cop_column_t *column = sim->hooks.arg;
 	cop_fate_t *fate = (cop_fate_t *) job->spec.tag;
 	const cop_past_job_t *past = fate->job;
 	int64_t done = job->saved + (sim->now - job->since);
-	cop_run_end_t run = { .start = job->since,
+	cop_run_end_t run = { .start = _last_start(sim, job),
 			      .end = sim->now,
 			      .preempted = cop_sim_is_cut_off(sim, job),
 			      .lost = cop_sim_unsaved(sim, job) };
@@ -228,6 +248,7 @@ extern cop_column_t *cop_column_play(cop_replay_t *replay, const char *name,
 	cop_sim_t *sim = column->sim;
 
 	sim->hooks.stopping = _stopping;
+	sim->hooks.suspending = _suspending;
 	cop_progress_start(name, replay->jobs.count);
 	_submit_all(column);
 	_finish(column);

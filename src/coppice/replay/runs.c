@@ -48,6 +48,13 @@ static char *_list_nodes(const cop_site_t *site, const cop_alloc_t *alloc)
 	return list;
 }
 
+static const char *_outcome(const cop_run_end_t *run)
+{
+	if (run->suspended)
+		return "suspended";
+	return run->preempted ? "preempted" : "finished";
+}
+
 extern FILE *cop_runs_open(const char *path)
 {
 	FILE *file = fopen(path, "we");
@@ -69,8 +76,7 @@ extern void cop_runs_write(const cop_column_t *column, const cop_fate_t *fate,
 	_write_text(file, fate->job->id, ',');
 	_write_text(file, fate->queue, ',');
 	fprintf(file, "%lld,%lld,%lld,%s,", (long long) fate->job->submit,
-		(long long) run->start, (long long) run->end,
-		run->preempted ? "preempted" : "finished");
+		(long long) run->start, (long long) run->end, _outcome(run));
 	_write_text(file, nodes, '\n');
 	free(nodes);
 }

@@ -146,9 +146,21 @@ extern int select_p_select_nodeinfo_set(job_record_t *job_ptr)
 	return _changed(job_ptr, STOCK(select_p_select_nodeinfo_set)(job_ptr));
 }
 
+/*
+ * cons_tres takes a suspended job off its nodes' lists only if the job is
+ * finished. One that is requeued would stay there, even after its record is
+ * freed.
+ */
 extern int select_p_job_fini(job_record_t *job_ptr)
 {
-	return _changed(job_ptr, STOCK(select_p_job_fini)(job_ptr));
+	uint32_t state = job_ptr->job_state;
+	int rc;
+
+	if (hooks && job_ptr->suspend_time && IS_JOB_PENDING(job_ptr))
+		job_ptr->job_state |= JOB_COMPLETE;
+	rc = STOCK(select_p_job_fini)(job_ptr);
+	job_ptr->job_state = state;
+	return _changed(job_ptr, rc);
 }
 
 extern int select_p_job_resized(job_record_t *job_ptr, node_record_t *node_ptr)

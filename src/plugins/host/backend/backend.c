@@ -54,7 +54,8 @@ static bool _is_exempt(void *arg, const cop_job_t *job)
 	job_record_t *job_ptr = find_job_record(job->id);
 
 	(void) arg;
-	return !job_ptr || !IS_JOB_RUNNING(job_ptr) || job_ptr->preempt_time ||
+	return !job_ptr || !(IS_JOB_RUNNING(job_ptr) || job->suspension) ||
+	       job_ptr->preempt_time ||
 	       job_ptr->priority > min_exempt_priority ||
 	       (host.own_preempt &&
 		job_ptr->part_ptr->preempt_mode == PREEMPT_MODE_OFF) ||
@@ -81,6 +82,7 @@ static void _preempt(void *arg, const cop_preemption_t *preemption)
 		.lost = preemption->lost,
 	};
 	host_victim_t chosen = {
+		.suspends = preemption->suspends,
 		.grace = MIN(cop_job_grace(job), YEAR_SECONDS),
 		.claimant = preemption->claimant->id,
 		.claimant_queue = preemption->assoc->queue->name,
@@ -95,7 +97,9 @@ static void _preempt(void *arg, const cop_preemption_t *preemption)
 	if (host.reclaiming)
 		host_victim_choose(job_ptr, &chosen);
 	else
-		host_warning_log(job_ptr, &chosen, "would preempt");
+		host_warning_log(job_ptr, &chosen,
+				 chosen.suspends ? "would suspend" :
+						   "would preempt");
 }
 
 static bool _is_time_spent(void *arg)

@@ -2,6 +2,7 @@
 #include "src/plugins/host/backend/selector.h"
 
 #include "src/common/sched/company.h"
+#include "src/plugins/host/backend/cores.h"
 #include "src/plugins/host/plan/plan.h"
 #include "src/plugins/host/record/allocation.h"
 #include "src/plugins/host/record/cluster.h"
@@ -116,6 +117,16 @@ static bool _prepare(const cop_selection_t *selection, cop_job_test_t *test)
 	return !job_req_node_filter(job_ptr, test->nodes, true);
 }
 
+/* The selector takes only the cores of candidates that would be suspended. */
+static int _ask_stock(const host_call_t *call, cop_job_test_t test)
+{
+	if (call->suspended && test.mode == SELECT_MODE_WILL_RUN) {
+		test.candidates = call->suspended;
+		test.victims = NULL;
+	}
+	return host.stock_select(&test);
+}
+
 static int _ask(const cop_selection_t *selection, const cop_job_test_t *test)
 {
 	const host_call_t *call = selection->call;
@@ -123,7 +134,9 @@ static int _ask(const cop_selection_t *selection, const cop_job_test_t *test)
 	bool fits;
 
 	if (call->past_planner)
-		return host.stock_select(test);
+		return _ask_stock(call, *test);
+	if (host_cores_bind(test))
+		return host_cores_select(test);
 	if (selection->only_whether && selection->mode == COP_SELECT_NOW &&
 	    host_plan_foresee(test, &fits))
 		return fits ? SLURM_SUCCESS : ESLURM_NODES_BUSY;

@@ -10,6 +10,8 @@ typedef struct {
 	struct host_offer *offer; /* NULL where Slurm itself has asked */
 	/* The records are not as the planner knows them, as in a trial. */
 	bool past_planner;
+	list_t *suspended; /* in a trial: jobs that give up their CPUs, or NULL
+			    */
 } host_call_t;
 
 /* Fills in all that the job's record tells, but not the node sets. */

@@ -20,6 +20,9 @@ typedef struct {
 	const cop_trial_t *trial;
 	cop_map_t gone_ids;
 	cop_vec_t gone; /* gone_t */
+	cop_map_t suspended_ids;
+	cop_vec_t licenses; /* the license_list of each, in their order */
+	list_t *suspended; /* job_record_t, or NULL for none */
 	bitstr_t *allowed, *picked;
 	uint32_t cpus;
 	bool skips_candidates; /* until Slurm has come to their search */
@@ -50,6 +53,23 @@ static void _note_gone(trial_state_t *new, cop_job_t *comp)
 	cop_vec_add(&new->gone, gone);
 }
 
+static void _note_suspended(trial_state_t *new, const cop_vec_t *jobs)
+{
+	if (!jobs || !jobs->count)
+		return;
+	new->suspended = list_create(NULL);
+	COP_EACH (const cop_job_t, job, jobs) {
+		job_record_t *job_ptr = find_job_record(job->id);
+
+		cop_map_set(&new->suspended_ids, &job->id, sizeof(job->id),
+			    job);
+		if (!job_ptr)
+			continue;
+		list_append(new->suspended, job_ptr);
+		cop_vec_add(&new->licenses, job_ptr->license_list);
+	}
+}
+
 static void _set_sharing(const trial_state_t *new, bool as_asked)
 {
 	COP_EACH (const gone_t, gone, &new->gone)
@@ -77,11 +97,30 @@ static bool _select_among_gone(cop_selection_t *selection)
 		only_gone = list_create(NULL);
 	COP_EACH (const gone_t, gone, &current->gone)
 		list_append(only_gone, gone->job_ptr);
+	if (current->suspended)
+		list_append_list(only_gone, current->suspended);
 	job_list = only_gone;
 	placed = cop_select_for_trial(host.sched, selection);
 	job_list = all;
 	list_flush(only_gone);
 	return placed;
+}
+
+/* The selector would count on the licences of a job that is only suspended. */
+static void _hide_licenses(bool hide)
+{
+	list_itr_t *jobs;
+
+	if (!current->suspended)
+		return;
+	jobs = list_iterator_create(current->suspended);
+	for (size_t i = 0; i < current->licenses.count; i++) {
+		job_record_t *job_ptr = list_next(jobs);
+
+		job_ptr->license_list =
+			hide ? NULL : current->licenses.items[i];
+	}
+	list_iterator_destroy(jobs);
 }
 
 /*
@@ -96,7 +135,9 @@ static bool _select_without_gone(cop_selection_t *selection)
 		gone->job_ptr->end_time = host.ledger->now;
 		gone->job_ptr->time_min = 0;
 	}
+	_hide_licenses(true);
 	placed = _select_among_gone(selection);
+	_hide_licenses(false);
 	COP_EACH (const gone_t, gone, &current->gone) {
 		gone->job_ptr->end_time = gone->end_time;
 		gone->job_ptr->time_min = gone->time_min;
@@ -166,6 +207,7 @@ extern bool host_trial(void *arg, cop_trial_t *trial)
 	COP_EACH (const cop_job_t, job, trial->gone)
 		COP_EACH_HET_COMP (comp, job)
 			_note_gone(&new, comp);
+	_note_suspended(&new, trial->suspended);
 	/* Slurm tries several reservations in turn, and a trial only one. */
 	placed = !job_ptr->resv_list &&
 		 host_point_at_qos(job_ptr, _would_start, &new);
@@ -177,6 +219,9 @@ extern bool host_trial(void *arg, cop_trial_t *trial)
 	host_point_back(job_ptr, &saved);
 	cop_map_free(&new.gone_ids, NULL);
 	cop_vec_free(&new.gone, free);
+	cop_map_free(&new.suspended_ids, NULL);
+	cop_vec_free(&new.licenses, NULL);
+	FREE_NULL_LIST(new.suspended);
 	FREE_NULL_BITMAP(new.allowed);
 	FREE_NULL_BITMAP(new.picked);
 	return placed;
@@ -228,6 +273,7 @@ extern int host_trial_select(const cop_job_test_t *test)
 	if (host.own_preempt) {
 		call.test.mode = SELECT_MODE_WILL_RUN;
 		call.test.will_run = &when;
+		call.suspended = current->suspended;
 	}
 	job_ptr->start_time = 0;
 	host_selection_init(&selection, &call, trial->job, trial->job_part);
@@ -241,6 +287,12 @@ extern int host_trial_select(const cop_job_test_t *test)
 	current->cpus = host.own_preempt ? selection.cpus :
 					   trial->job_part->tres->of[COP_CPU];
 	return SLURM_SUCCESS;
+}
+
+extern bool host_trial_suspends(const job_record_t *job_ptr)
+{
+	return current && cop_map_get(&current->suspended_ids, &job_ptr->job_id,
+				      sizeof(job_ptr->job_id));
 }
 
 /* Slurm gives back a candidate's nodes where --exclusive=user took them out. */

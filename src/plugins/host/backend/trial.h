@@ -15,4 +15,7 @@ extern bool host_trial_needs_preemption(void);
 /* What the selector does during a trial */
 extern int host_trial_select(const cop_job_test_t *test);
 
+/* RET whether a trial is under way in which the job gives up only its CPUs */
+extern bool host_trial_suspends(const job_record_t *job_ptr);
+
 #endif

@@ -10,6 +10,7 @@
 
 #include "src/plugins/host/record/comment.h"
 #include "src/plugins/host/lock.h"
+#include "src/plugins/host/backend/suspend.h"
 #include "src/plugins/host/backend/warning.h"
 
 /* Seconds */
@@ -19,6 +20,7 @@
 
 static struct {
 	cop_vec_t all;
+	cop_map_t suspending; /* by id: chosen, and not yet suspended */
 	uint32_t version;
 } victims;
 
@@ -138,9 +140,40 @@ static void _warn(host_victim_t *victim, job_record_t *job_ptr)
 		host_warning_signal(job_ptr);
 }
 
+static void _note_suspending(const host_victim_t *victim, bool is)
+{
+	cop_map_set(&victims.suspending, &victim->id, sizeof(victim->id),
+		    is ? victim : NULL);
+}
+
+/* job_ptr is NULL if the run is over. */
+static void _suspend(host_victim_t *victim, job_record_t *job_ptr)
+{
+	_note_suspending(victim, false);
+	_set_stage(victim, HOST_VICTIM_GONE);
+	if (job_ptr)
+		host_suspend(job_ptr, victim);
+}
+
+/* After a crash, Slurm may not know of a suspension that its nodes have made.
+ */
+static void _restore_suspension(const job_record_t *job_ptr,
+				const host_victim_t *saved)
+{
+	host_victim_t *victim;
+
+	if (!IS_JOB_RUNNING(job_ptr) || (saved->stage == HOST_VICTIM_GONE &&
+					 job_ptr->suspend_time >= saved->since))
+		return;
+	victim = _add(job_ptr, saved);
+	_set_stage(victim, HOST_VICTIM_CHOSEN);
+	_note_suspending(victim, true);
+}
+
 static bool _is_grace_over(const job_record_t *job_ptr)
 {
-	return job_ptr && IS_JOB_RUNNING(job_ptr) &&
+	return job_ptr &&
+	       (IS_JOB_RUNNING(job_ptr) || host_is_suspended(job_ptr)) &&
 	       job_ptr->end_time <= time(NULL);
 }
 
@@ -248,7 +281,10 @@ extern void host_victim_choose(job_record_t *job_ptr,
 
 	victim->signalled = host_warning_reaches(job_ptr, victim->grace);
 	_set_stage(victim, HOST_VICTIM_CHOSEN);
-	_mark(job_ptr, victim, _grace_end(victim), false);
+	if (victim->suspends)
+		_note_suspending(victim, true);
+	else
+		_mark(job_ptr, victim, _grace_end(victim), false);
 }
 
 extern bool host_victims_warn(void)
@@ -260,7 +296,13 @@ extern bool host_victims_warn(void)
 			continue;
 		if (host_lock_is_spent())
 			return true;
-		if ((job_ptr = _find_run(victim)))
+		job_ptr = _find_run(victim);
+		if (victim->suspends && job_ptr &&
+		    host_suspend_is_too_soon(job_ptr))
+			continue;
+		if (victim->suspends)
+			_suspend(victim, job_ptr);
+		else if (job_ptr)
 			_warn(victim, job_ptr);
 		else
 			_set_stage(victim, HOST_VICTIM_GONE);
@@ -326,6 +368,12 @@ extern void host_victim_changed(job_record_t *job_ptr)
 	}
 }
 
+extern bool host_victim_is_suspending(uint32_t id)
+{
+	return victims.suspending.count &&
+	       cop_map_get(&victims.suspending, &id, sizeof(id));
+}
+
 extern const cop_vec_t *host_victims(void)
 {
 	return &victims.all;
@@ -347,7 +395,9 @@ extern void host_victim_restore(const host_victim_t *saved)
 	host_victim_t *victim;
 	time_t end;
 
-	if (!job_ptr)
+	if (job_ptr && saved->suspends)
+		_restore_suspension(job_ptr, saved);
+	if (!job_ptr || saved->suspends)
 		return;
 	victim = _add(job_ptr, saved);
 	if (saved->stage != HOST_VICTIM_CHOSEN && !job_ptr->preempt_time)
@@ -362,7 +412,7 @@ extern void host_victim_restore(const host_victim_t *saved)
 	}
 	if (victim->stage == HOST_VICTIM_WARNED && !victim->signalled &&
 	    job_ptr->batch_flag && !IS_JOB_CONFIGURING(job_ptr) &&
-	    !getenv("SLURMCTLD_RECONF"))
+	    IS_JOB_RUNNING(job_ptr) && !getenv("SLURMCTLD_RECONF"))
 		end = MAX(end, time(NULL) + COMPLETION_RETRY);
 	_mark(job_ptr, victim, end, victim->signalled);
 }
@@ -381,4 +431,5 @@ extern void host_victims_adopt(void)
 extern void host_victims_free(void)
 {
 	cop_vec_free(&victims.all, _free);
+	cop_map_free(&victims.suspending, NULL);
 }

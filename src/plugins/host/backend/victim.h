@@ -22,6 +22,9 @@ extern bool host_victims_end_graces(void);
 /* For any hook that tells of a change: mends what Slurm does as a run ends. */
 extern void host_victim_changed(job_record_t *job_ptr);
 
+/* RET whether the job is chosen to be suspended, and still runs */
+extern bool host_victim_is_suspending(uint32_t id);
+
 /*
  * RET all host_victim_t. Only Coppice's thread changes the list, so that thread
  * needs no lock to read it.

@@ -26,6 +26,7 @@ typedef struct {
 	uint16_t restarts;
 
 	host_victim_stage_t stage;
+	bool suspends; /* it gets no warning, and is gone once suspended */
 	bool signalled; /* the job gets a signal, on which it may exit */
 	uint32_t grace;
 	time_t since; /* when the victim came to this stage */

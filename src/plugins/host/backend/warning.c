@@ -8,14 +8,6 @@
 #include "src/common/conf/format.h"
 #include "src/plugins/host/record/comment.h"
 
-/* A queue may bear the name of a user or an account. */
-static bool _may_name_claimant(void)
-{
-	return !(slurm_conf.private_data &
-		 (PRIVATE_DATA_JOBS | PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS |
-		  PRIVATE_DATA_ACCOUNTS));
-}
-
 static int _add_component(void *job_ptr, void *components)
 {
 	cop_vec_add(components, job_ptr);
@@ -47,10 +39,10 @@ static bool _any_has_signal(const cop_vec_t *components)
 	return false;
 }
 
-/* A job that is still configuring has launched nothing. */
+/* A configuring job has launched nothing, and a suspended one hears nothing. */
 static bool _reaches(const job_record_t *job_ptr, bool by_default)
 {
-	if (IS_JOB_CONFIGURING(job_ptr))
+	if (IS_JOB_CONFIGURING(job_ptr) || IS_JOB_SUSPENDED(job_ptr))
 		return false;
 	if (!job_ptr->warn_signal)
 		return by_default && _may_have_steps(job_ptr);
@@ -73,6 +65,14 @@ static void _signal(job_record_t *job_ptr)
 		job_signal(job_ptr, SIGTERM, 0, 0, false);
 	}
 	job_ptr->bit_flags |= cron;
+}
+
+/* A queue may bear the name of a user or an account. */
+extern bool host_may_name_claimant(void)
+{
+	return !(slurm_conf.private_data &
+		 (PRIVATE_DATA_JOBS | PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS |
+		  PRIVATE_DATA_ACCOUNTS));
 }
 
 extern void host_job_components(job_record_t *job_ptr, cop_vec_t *components)
@@ -122,7 +122,7 @@ extern void host_warning_note(job_record_t *job_ptr,
 
 	if (!victim->grounds || !*victim->grounds)
 		return;
-	if (_may_name_claimant()) {
+	if (host_may_name_claimant()) {
 		note.claimant = victim->claimant;
 		snprintf(note.queue, sizeof(note.queue), "%s",
 			 victim->claimant_queue);
@@ -143,6 +143,7 @@ extern void host_warning_log(job_record_t *job_ptr, const host_victim_t *victim,
 {
 	const host_figures_t *figures = victim->figures;
 	job_record_t *claimant = find_job_record(victim->claimant);
+	char *lost;
 
 	if (!figures || !claimant) {
 		info("coppice: %s %pJ for JobId=%u of queue %s; grounds: %s; chosen before a restart",
@@ -150,19 +151,27 @@ extern void host_warning_log(job_record_t *job_ptr, const host_victim_t *victim,
 		     victim->grounds);
 		return;
 	}
-	info("coppice: %s %pJ of queue %s (%s) for %pJ of queue %s (%s); grounds: %s; work lost: %s=%s for %s",
+	if (victim->suspends)
+		lost = xstrdup("none");
+	else
+		lost = xstrdup_printf(
+			"%s=%s for %s",
+			host.policy->resources.names[figures->resource],
+			cop_format_amount(figures->resource, figures->amount)
+				.text,
+			cop_format_duration(figures->lost).text);
+	info("coppice: %s %pJ of queue %s (%s) for %pJ of queue %s (%s); grounds: %s; work lost: %s",
 	     verb, job_ptr, figures->queue, figures->of_victim, claimant,
 	     victim->claimant_queue, figures->of_claimant, victim->grounds,
-	     host.policy->resources.names[figures->resource],
-	     cop_format_amount(figures->resource, figures->amount).text,
-	     cop_format_duration(figures->lost).text);
+	     lost);
+	xfree(lost);
 }
 
 extern void host_warning_write(job_record_t *job_ptr,
 			       const host_victim_t *victim)
 {
 	const char *queue =
-		_may_name_claimant() ? victim->claimant_queue : NULL;
+		host_may_name_claimant() ? victim->claimant_queue : NULL;
 	char *line = NULL, clock[16];
 	struct tm local;
 

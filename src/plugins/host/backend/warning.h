@@ -29,4 +29,7 @@ extern void host_warning_note(job_record_t *job_ptr,
 extern void host_warning_log(job_record_t *job_ptr, const host_victim_t *victim,
 			     const char *verb);
 
+/* RET whether PrivateData lets a victim know whom it gave way to */
+extern bool host_may_name_claimant(void);
+
 #endif

@@ -5,9 +5,12 @@
 #include "src/common/sched/pass.h"
 #include "src/common/sched/select.h"
 #include "src/common/sched/update.h"
+#include "src/plugins/host/backend/cores.h"
 #include "src/plugins/host/backend/selector.h"
+#include "src/plugins/host/backend/suspend.h"
 #include "src/plugins/host/backend/trial.h"
 #include "src/plugins/host/hooks/gate.h"
+#include "src/plugins/host/hooks/resume.h"
 #include "src/plugins/host/hooks/submit.h"
 #include "src/plugins/host/plan/plan.h"
 #include "src/plugins/host/record/allocation.h"
@@ -96,7 +99,7 @@ extern int host_select(const cop_job_test_t *test)
 	if (!host.enforcing || !job_ptr->job_id || !job_ptr->details ||
 	    (test->mode == SELECT_MODE_TEST_ONLY &&
 	     !host_is_submitting(job_ptr)))
-		return host_plan_select(test);
+		return host_cores_select(test);
 	/* The record is read by a later call, and the job waits a cycle. */
 	if (_hides_time_limit(job_ptr) && host_sync_must_read(job_ptr)) {
 		cop_host_changed(job_ptr);
@@ -104,7 +107,7 @@ extern int host_select(const cop_job_test_t *test)
 		return ESLURM_NODES_BUSY;
 	}
 	if (!(job = host_gate_find(job_ptr, &job_part)) || !job_part)
-		return host_plan_select(test);
+		return host_cores_select(test);
 	/* Slurm offers jobs that borrow a reservation's time without asking. */
 	if (host.own_preempt && test->candidates) {
 		call.test.candidates = list_shallow_copy(test->candidates);
@@ -122,6 +125,8 @@ extern bool host_may_resume(job_record_t *job_ptr)
 	cop_job_t *job;
 	char *text;
 
+	if (host_is_suspended(job_ptr))
+		return host_resume_admit(job_ptr);
 	if (!host.ledger)
 		return true;
 	host_settle_submitted();

@@ -5,6 +5,7 @@
 
 #include "src/plugins/host/backend/backend.h"
 #include "src/plugins/host/backend/reason.h"
+#include "src/plugins/host/backend/suspend.h"
 #include "src/plugins/host/backend/victim.h"
 #include "src/plugins/host/hooks/select.h"
 #include "src/plugins/host/plan/plan.h"
@@ -76,6 +77,7 @@ static void _changed(job_record_t *job_ptr)
 static void _stop(void)
 {
 	host_victims_free();
+	host_suspended_free();
 	host_totals_free();
 	host_sync_free();
 	host_cluster_free();
@@ -151,6 +153,7 @@ extern void cop_host_start(void)
 	host.own_preempt = !xstrcmp(slurm_conf.preempt_type, "preempt/coppice");
 	host.path = get_extra_conf_path("coppice.conf");
 	host_reasons_forget();
+	host_suspended_adopt();
 	host_journal_restore_victims();
 	if ((host.policy = host_policy_load()))
 		_build_ledger();

@@ -16,6 +16,7 @@
 #include "src/plugins/host/hooks/hetjob.h"
 #include "src/plugins/host/hooks/order.h"
 #include "src/plugins/host/hooks/reclaim.h"
+#include "src/plugins/host/hooks/resume.h"
 #include "src/plugins/host/lock.h"
 #include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/sync/journal.h"
@@ -100,13 +101,13 @@ static bool _serve_claims(void)
 	return host_journal_save();
 }
 
-/* Victims are seen to their end even if coppice.conf has gone meanwhile. */
+/* Victims are ended, or resumed, even if coppice.conf has gone meanwhile. */
 static void _tick(void)
 {
 	host_backend_read_parameters();
 	host_order_review_preemption();
 	if (!_end_graces() || !_warn_victims() || !host_journal_save() ||
-	    !host.ledger || !host_lock_renew())
+	    !_finish(host_resume_victims) || !host.ledger || !host_lock_renew())
 		return;
 	_refresh();
 	if (!host_lock_renew())

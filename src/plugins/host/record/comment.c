@@ -8,6 +8,7 @@
 #define PREEMPTIONS "coppice:preemptions="
 #define STANDING "coppice:standing="
 #define CLASS "coppice:class="
+#define SUSPENDED "coppice:suspended="
 
 /* RET where the word starts, or NULL */
 static const char *_find(const char *comment, const char *key)
@@ -111,6 +112,38 @@ extern void host_comment_set_preemption(char **comment,
 	_set(comment, PREEMPTED, value);
 	_set(comment, PREEMPTIONS, count);
 	free(count);
+	free(value);
+}
+
+extern bool host_comment_suspension(const char *comment,
+				    host_suspension_t *suspension)
+{
+	const char *word = _find(comment, SUSPENDED);
+	char claimant[11], since[19], priority[11];
+
+	if (!word ||
+	    sscanf(word,
+		   SUSPENDED
+		   "for:%10[0-9],queue:%255[^, ],since:%18[0-9],priority:%10[0-9]",
+		   claimant, suspension->queue, since, priority) != 4)
+		return false;
+	suspension->claimant = strtoul(claimant, NULL, 10);
+	suspension->since = strtoll(since, NULL, 10);
+	suspension->priority = strtoul(priority, NULL, 10);
+	return true;
+}
+
+extern void host_comment_set_suspension(char **comment,
+					const host_suspension_t *suspension)
+{
+	char *value = NULL;
+
+	if (suspension)
+		value = cop_format("for:%u,queue:%s,since:%lld,priority:%u",
+				   suspension->claimant, suspension->queue,
+				   (long long) suspension->since,
+				   suspension->priority);
+	_set(comment, SUSPENDED, value);
 	free(value);
 }
 

@@ -27,6 +27,14 @@ typedef struct {
 	uint32_t ran;
 } host_preemption_t;
 
+/* The word coppice:suspended=, which a victim has while it is suspended */
+typedef struct {
+	uint32_t claimant;
+	char queue[256];
+	time_t since;
+	uint32_t priority; /* which the job gets back */
+} host_suspension_t;
+
 /* RET a new string, for free(), or NULL if there is no such word */
 extern char *host_comment_queue(const char *comment);
 
@@ -50,5 +58,13 @@ extern cop_class_t host_comment_class(const char *comment);
 /* Writes the job's standing and class. RET whether the comment has changed */
 extern bool host_comment_set_safety(char **comment, cop_standing_t standing,
 				    cop_class_t job_class);
+
+/* RET whether the comment has the word */
+extern bool host_comment_suspension(const char *comment,
+				    host_suspension_t *suspension);
+
+/* With NULL, takes the word out. */
+extern void host_comment_set_suspension(char **comment,
+					const host_suspension_t *suspension);
 
 #endif

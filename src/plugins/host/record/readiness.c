@@ -142,6 +142,7 @@ extern void host_read_readiness(const job_record_t *job_ptr, cop_job_t *job)
 	job->ready = 0;
 	job->since = job_ptr->start_time + job_ptr->tot_sus_time;
 	cop_job_set_end(host.ledger, job, _end(job_ptr));
-	if (job_ptr->preempt_time && IS_JOB_RUNNING(job_ptr))
+	if (job_ptr->preempt_time &&
+	    (IS_JOB_RUNNING(job_ptr) || job->suspension))
 		cop_job_set_leaving(host.ledger, job, true);
 }

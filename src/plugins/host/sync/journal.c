@@ -79,12 +79,17 @@ static void _write_claim(const cop_claim_t *claim, json_object *to)
 	}
 }
 
+/* An earlier release would requeue all that it found among the victims. */
 static void _write_victims(json_object *document)
 {
 	json_object *victims = cop_json_array(document, "victims");
+	json_object *suspensions = cop_json_array(document, "suspensions");
 
 	COP_EACH (const host_victim_t, victim, host_victims())
-		_write_victim(victim, cop_json_object(victims, NULL));
+		_write_victim(victim,
+			      cop_json_object(victim->suspends ? suspensions :
+								 victims,
+					      NULL));
 }
 
 /* RET a new document, with all that needs the locks to be read */
@@ -143,9 +148,10 @@ static json_object *_read(void)
 	return document;
 }
 
-static void _restore_victim(json_object *from)
+static void _restore_victim(json_object *from, bool suspends)
 {
 	host_victim_t victim = {
+		.suspends = suspends,
 		.id = cop_json_get_number(from, "job"),
 		.submitted = cop_json_get_number(from, "submitted"),
 		.restarts = cop_json_get_number(from, "restarts"),
@@ -285,7 +291,9 @@ extern void host_journal_restore_victims(void)
 {
 	journal.read = host.own_preempt ? _read() : NULL;
 	COP_JSON_EACH (victim, cop_json_get(journal.read, "victims"))
-		_restore_victim(victim);
+		_restore_victim(victim, false);
+	COP_JSON_EACH (victim, cop_json_get(journal.read, "suspensions"))
+		_restore_victim(victim, true);
 	if (host.own_preempt)
 		host_victims_adopt();
 }

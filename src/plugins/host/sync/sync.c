@@ -12,6 +12,7 @@
 #include "src/plugins/host/record/names.h"
 #include "src/plugins/host/record/readiness.h"
 #include "src/plugins/host/record/reservation.h"
+#include "src/plugins/host/backend/suspend.h"
 #include "src/plugins/host/backend/victim.h"
 #include "src/plugins/host/backend/report_mode.h"
 #include "src/plugins/host/sync/standing.h"
@@ -52,7 +53,9 @@ static int _state(const job_record_t *job_ptr)
 	if (IS_JOB_PENDING(job_ptr))
 		return COP_WAITING;
 	if (IS_JOB_SUSPENDED(job_ptr))
-		return job_ptr->priority ? COP_RUNNING : COP_SUSPENDED;
+		return job_ptr->priority && !host_is_suspended(job_ptr) ?
+			       COP_RUNNING :
+			       COP_SUSPENDED;
 	return IS_JOB_RUNNING(job_ptr) ? COP_RUNNING : FINISHED;
 }
 
@@ -123,6 +126,21 @@ static void _read_history(const job_record_t *job_ptr, cop_job_t *job)
 	job->earlier_run = last.ran;
 }
 
+/* For a started job: whether it is a victim, and how far that has come */
+static void _read_victim(job_record_t *job_ptr, cop_job_desc_t *desc)
+{
+	if (host_is_suspended(job_ptr)) {
+		desc->resumed =
+			host_alloc_of_record(job_ptr, desc->queue, false);
+		desc->suspended = job_ptr->suspend_time;
+	}
+	desc->suspending = IS_JOB_RUNNING(job_ptr) &&
+			   host_victim_is_suspending(job_ptr->job_id);
+	desc->leaving = desc->suspending ||
+			(job_ptr->preempt_time &&
+			 (IS_JOB_RUNNING(job_ptr) || desc->resumed));
+}
+
 /*
  * A job that is over is entered as it ran. One that an operator moves while it
  * runs has the class in submission, and gets its standing anew.
@@ -155,7 +173,7 @@ static cop_job_t *_enter(job_record_t *job_ptr, cop_queue_t *queue,
 						  desc.state == COP_SUSPENDED);
 		if (desc.alloc->count)
 			desc.reserved = cop_alloc_is_reserved(desc.alloc);
-		desc.leaving = job_ptr->preempt_time && IS_JOB_RUNNING(job_ptr);
+		_read_victim(job_ptr, &desc);
 		part_desc = submission->part_descs[0];
 		part_desc.barred = false;
 		if (desc.state == COP_RUNNING)
@@ -266,6 +284,8 @@ static cop_job_t *_sync(uint32_t id, job_record_t *job_ptr, read_depth_t depth)
 	if (job_ptr->het_job_id && !fresh->next_comp)
 		_join_leader(job_ptr, fresh);
 	host_read_readiness(job_ptr, fresh);
+	fresh->can_suspend =
+		host.ledger->suspends && host_suspend_is_possible(job_ptr);
 	if (!fresh->alloc && !host_names_known(job_ptr))
 		fresh->ready = 0;
 	host_standing_show(job_ptr, fresh);
@@ -342,6 +362,7 @@ static bool _is_listed(const host_ids_t *list, uint32_t id)
 extern void cop_host_changed(job_record_t *job_ptr)
 {
 	host_victim_changed(job_ptr);
+	host_suspend_changed(job_ptr);
 	host_run_changed(job_ptr);
 	if (host.ledger)
 		host_ids_add(&notes.changed, job_ptr->job_id);

@@ -65,6 +65,9 @@ static void _note_end(const job_record_t *job_ptr, news_t *news)
 					 job_ptr->details->submit_time;
 	news->run_time = MAX(
 		news->ended - job_ptr->start_time - job_ptr->tot_sus_time, 0);
+	/* A requeue does not add the last suspension to tot_sus_time. */
+	if (job_ptr->suspend_time && job_ptr->end_time == job_ptr->suspend_time)
+		news->run_time = job_ptr->pre_sus_time;
 	news->preempted =
 		(job_ptr->job_state & JOB_STATE_BASE) == JOB_PREEMPTED;
 	if (news->preempted &&

@@ -1,0 +1,36 @@
+/* suspend.h - PreemptMode=SUSPEND in a search, for this folder alone */
+#ifndef COP_SUSPEND_H
+#define COP_SUSPEND_H
+
+#include "src/common/reclaim/cheapest.h"
+#include "src/common/reclaim/search.h"
+
+/* RET whether a search may meet a job that is suspended, or could be */
+extern bool cop_suspend_is_in_use(const cop_ledger_t *ledger);
+
+/*
+ * For a model that has its candidates, and is not open yet. Takes the CPUs of
+ * suspended victims out of the room, unless the claimant could preempt them.
+ */
+extern void cop_suspend_prepare(cop_victim_search_t *search);
+
+/* RET whether the last placement needs a hold, to get at such a job's CPUs */
+extern bool cop_suspend_needs_hold(const cop_victim_search_t *search);
+
+/*
+ * As cop_rights_price() and then cop_cheapest_victims(), where a victim may
+ * also give up just its CPUs. by_soft gets what the former returns.
+ */
+extern bool cop_suspend_choose(cop_victim_search_t *search,
+			       const cop_judge_t *judge, cop_vec_t *victims,
+			       bool *by_soft);
+
+/*
+ * For the victims in the end: sets suspends in each with which the selector
+ * still places the claimant.
+ */
+extern void cop_suspend_settle(cop_victim_search_t *search,
+			       const cop_judge_t *judge,
+			       const cop_vec_t *victims);
+
+#endif

@@ -1,0 +1,175 @@
+/*
+ * cores.c - keep the cores of suspended victims from other jobs
+ *
+ * Slurm resumes a job on the very cores that it had, whoever has them by then.
+ * So the selector is told to leave those out, as it does the cores of a
+ * reservation. The other cores of the same nodes stay in use.
+ */
+#include "src/plugins/host/backend/cores.h"
+
+#include "src/common/core_array.h"
+
+#include "src/plugins/host/backend/suspend.h"
+#include "src/plugins/host/plan/plan.h"
+
+static struct {
+	host_cores_t cores;
+	uint32_t version;
+} kept;
+
+static bool _has_cores(const job_resources_t *resources)
+{
+	return resources && resources->node_bitmap && resources->core_bitmap;
+}
+
+static void _add_to_node(bitstr_t **to, bitstr_t *cores)
+{
+	if (!*to)
+		*to = bit_copy(cores);
+	else if (bit_size(*to) == bit_size(cores))
+		bit_or(*to, cores);
+}
+
+/* Runs the selector without the kept cores of those nodes. */
+static int _select_without(const cop_job_test_t *test, bitstr_t *nodes)
+{
+	const host_cores_t *cores = host_cores_kept();
+	resv_exc_t resv_exc = *test->resv_exc;
+	cop_job_test_t narrowed = *test;
+	int rc;
+
+	resv_exc.exc_cores = resv_exc.exc_cores ?
+				     copy_core_array(resv_exc.exc_cores) :
+				     build_core_array();
+	for (int i = 0; next_node_bitmap(nodes, &i); i++)
+		if (cores->on[i])
+			_add_to_node(&resv_exc.exc_cores[i], cores->on[i]);
+	narrowed.resv_exc = &resv_exc;
+	rc = host_plan_select(&narrowed);
+	free_core_array(&resv_exc.exc_cores);
+	return rc;
+}
+
+/* RET whether the job has claimed some of the nodes, which it takes out */
+static bool _remove_claimed(const job_record_t *job_ptr, bitstr_t *nodes)
+{
+	const cop_job_t *job =
+		host.ledger ? cop_job_find(host.ledger, job_ptr->job_id) : NULL;
+	int64_t before = bit_set_count(nodes);
+
+	if (!job)
+		return false;
+	COP_EACH_CLAIM (claim, job)
+		for (uint32_t i = 0; i < claim->alloc->count; i++)
+			bit_clear(nodes, claim->alloc->node_allocs[i].node);
+	return bit_set_count(nodes) < before;
+}
+
+extern void host_cores_add(host_cores_t *cores, const job_record_t *job_ptr)
+{
+	job_resources_t *resources = job_ptr->job_resrcs;
+
+	if (!_has_cores(resources))
+		return;
+	if (!cores->nodes) {
+		cores->nodes = bit_alloc(node_record_count);
+		cores->on = xcalloc(node_record_count, sizeof(*cores->on));
+	}
+	for (int i = 0, n = 0; next_node_bitmap(resources->node_bitmap, &i);
+	     i++, n++) {
+		bitstr_t *its = resources->cpus[n] ?
+					copy_job_resources_node(resources, n) :
+					NULL;
+
+		if (!its)
+			continue;
+		bit_set(cores->nodes, i);
+		_add_to_node(&cores->on[i], its);
+		FREE_NULL_BITMAP(its);
+	}
+}
+
+extern bool host_cores_meet(const host_cores_t *cores,
+			    const job_record_t *job_ptr)
+{
+	job_resources_t *resources = job_ptr->job_resrcs;
+	bool meet = false;
+
+	if (!cores->nodes || !_has_cores(resources))
+		return false;
+	for (int i = 0, n = 0;
+	     !meet && next_node_bitmap(resources->node_bitmap, &i); i++, n++) {
+		bitstr_t *its = cores->on[i] && resources->cpus[n] ?
+					copy_job_resources_node(resources, n) :
+					NULL;
+
+		meet = its && (bit_size(its) != bit_size(cores->on[i]) ||
+			       bit_overlap_any(its, cores->on[i]));
+		FREE_NULL_BITMAP(its);
+	}
+	return meet;
+}
+
+extern void host_cores_free(host_cores_t *cores)
+{
+	for (int i = 0; cores->nodes && i < bit_size(cores->nodes); i++)
+		FREE_NULL_BITMAP(cores->on[i]);
+	FREE_NULL_BITMAP(cores->nodes);
+	xfree(cores->on);
+}
+
+extern const host_cores_t *host_cores_kept(void)
+{
+	cop_vec_t jobs;
+
+	if (kept.version == host_suspended_version() &&
+	    (!kept.cores.nodes ||
+	     bit_size(kept.cores.nodes) == node_record_count))
+		return &kept.cores;
+	host_cores_free(&kept.cores);
+	jobs = host_suspended();
+	COP_EACH (const job_record_t, job_ptr, &jobs)
+		host_cores_add(&kept.cores, job_ptr);
+	cop_vec_free(&jobs, NULL);
+	kept.version = host_suspended_version();
+	return &kept.cores;
+}
+
+/* An estimate that failed would say that the job can never run. */
+extern bool host_cores_bind(const cop_job_test_t *test)
+{
+	const job_record_t *job_ptr = test->job_ptr;
+	bitstr_t *nodes;
+
+	if (!job_ptr->job_id || !test->resv_exc ||
+	    test->mode == SELECT_MODE_TEST_ONLY ||
+	    (test->mode == SELECT_MODE_WILL_RUN &&
+	     !(job_ptr->bit_flags & BACKFILL_TEST)))
+		return false;
+	nodes = host_cores_kept()->nodes;
+	return nodes && bit_size(nodes) == bit_size(test->nodes) &&
+	       bit_overlap_any(nodes, test->nodes);
+}
+
+/* Even a claimant leaves those cores alone if it can start on others. */
+extern int host_cores_select(const cop_job_test_t *test)
+{
+	bitstr_t *offered, *unclaimed;
+	bool claims;
+	int rc = ESLURM_NODES_BUSY;
+
+	if (!host_cores_bind(test))
+		return host_plan_select(test);
+	offered = bit_copy(test->nodes);
+	unclaimed = bit_copy(offered);
+	claims = _remove_claimed(test->job_ptr, unclaimed);
+	if (claims && test->mode == SELECT_MODE_RUN_NOW)
+		rc = _select_without(test, offered);
+	if (rc != SLURM_SUCCESS) {
+		bit_copybits(test->nodes, offered);
+		rc = _select_without(test, unclaimed);
+	}
+	FREE_NULL_BITMAP(unclaimed);
+	FREE_NULL_BITMAP(offered);
+	return rc;
+}

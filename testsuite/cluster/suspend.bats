@@ -1,0 +1,250 @@
+#!/usr/bin/env bats
+# PreemptMode=SUSPEND, through restarts, an admin's commands and roll-back.
+
+# shellcheck disable=SC2030,SC2031 # each test sets its own, by suspend_one
+# shellcheck disable=SC2016 # for the jobs' shells
+
+load teams
+
+SITE="$ALL_OWNED PreemptMode=SUSPEND"
+
+# suspend_one [OPTION...]: sets victim, whose script is $pid, and claimant
+suspend_one() {
+	victim=$(occupy_with 'echo $$ >pid; touch ready; exec sleep infinity' "$@")
+	pid=$(<"$CLUSTER_SCRATCH/pid")
+	claimant=$(occupy alice -A own -c2)
+	is_suspended "$victim"
+	wait_for is_stopped
+}
+
+is_stopped() {
+	grep -q '^State:.T' "/proc/$pid/status"
+}
+
+is_suspended() {
+	state_is "$1" SUSPENDED && word_of "$1" suspended >/dev/null
+}
+
+assert_resumes() {
+	end_job "$claimant"
+	wait_for_state "$victim" RUNNING
+	wait_for grep -q '^State:.S' "/proc/$pid/status"
+	assert_equal "$(job_field "$victim" RestartCnt)" 0
+	refute word_of "$victim" suspended
+	refute log_has 'overflow|underflow|mis-count|audit: '
+}
+
+@test "a victim is suspended, and resumes before the jobs that wait" {
+	start "$SITE" --nodes 1 --conf DebugFlags=BurstBuffer
+	suspend_one --no-requeue --time=10
+	log_has "coppice: suspending JobId=$victim .* for JobId=$claimant .*; grounds: guarantee; work lost: none"
+	reason_is "$victim" 'QueueSuspended: for queue owner; it resumes when*'
+	assert_contains "$(coppice why "$victim")" 'was suspended for another job'
+	waiting=$(submit carol)
+	refute grab srun true
+	holds_for 3 state_is "$waiting" PENDING
+	assert_resumes
+	state_is "$waiting" PENDING
+	assert_victims
+	(($(job_field "$victim" PriorityLong) > 0))
+	(($(job_time "$victim" EndTime) - $(job_time "$victim" StartTime) > 602))
+}
+
+@test "other cores of the node stay in use, and the victim's are kept" {
+	start "$SITE" --nodes 2
+	victim=$(occupy bob -N2 --ntasks-per-node=3)
+	claimant=$(occupy alice -A own -c4 -w n1)
+	is_suspended "$victim"
+	occupy carol -w n2
+	waiting=$(submit carol)
+	holds_for 3 state_is "$waiting" PENDING
+	second=$(occupy alice -A own -c3 -w n2)
+	end_job "$claimant"
+	wait_for_start "$waiting"
+	is_suspended "$victim"
+	end_job "$second"
+	wait_for_state "$victim" RUNNING
+	assert_victims
+	refute log_has overflow
+}
+
+@test "a victim is requeued if its memory, GPU or licence is lacked" {
+	for option in --mem=3000 --gres=gpu:1 --licenses=x; do
+		start "$SITE" --nodes 1 --gpus 1 --conf Licenses=x:1
+		victim=$(occupy bob -c4 "$option")
+		assert_served "$(submit alice -A own "$option")" "$victim"
+		refute log_has 'coppice: suspending'
+	done
+}
+
+@test "a whole-node claimant suspends array tasks and an srun" {
+	start "$SITE" --nodes 1
+	array=$(occupy bob --array=1-2)
+	as_user bob srun sh -c 'until [ -e "$0" ]; do sleep 0.2; done' \
+		"$CLUSTER_SCRATCH/done" 3>&- &
+	wait_for prints 3 count_started
+	claimant=$(occupy alice -A own --exclusive)
+	assert_equal "$(count_jobs -t SUSPENDED)" 3
+	end_job "$claimant"
+	wait_for prints 3 count_started
+	touch "$CLUSTER_SCRATCH/done"
+	wait $!
+	has_started "$array"
+	assert_victims
+}
+
+@test "of an array, only the task that must is suspended" {
+	start "$SITE" --nodes 2
+	occupy bob --array=1-2 -c4
+	occupy alice -A own -w "$(job_nodes 1_2)"
+	state_is 1_2 SUSPENDED
+	state_is 1_1 RUNNING
+}
+
+@test "a heterogeneous victim is requeued" {
+	start "$SITE" --nodes 2 --conf SchedulerParameters=bf_interval=1
+	victim=$(occupy bob -c4 : -c4)
+	wait_for_start "$(submit alice -A own)"
+	log_has "coppice: preempting JobId=$victim"
+	refute log_has 'coppice: suspending'
+}
+
+@test "a later claim on its memory requeues a suspended job, which is not held" {
+	start "GraceTime=600
+		$SITE" --nodes 1 --conf "$(quick_requeue)"
+	suspend_one --mem=3000
+	second=$(submit alice -A own --mem=3000)
+	assert_served "$second" "$victim"
+	refute word_of "$victim" suspended
+	end_job "$claimant" "$second"
+	wait_for_start "$victim"
+}
+
+@test "a victim stays suspended through restarts, and then resumes" {
+	start "$SITE" --nodes 1
+	suspend_one
+	waiting=$(submit carol)
+	for restart in cluster_reconfigure controller_restart 'controller_restart KILL'; do
+		$restart
+		holds_for 2 is_suspended "$victim"
+		state_is "$waiting" PENDING
+	done
+	assert_resumes
+	state_is "$waiting" PENDING
+}
+
+@test "a suspension that Slurm had not saved is taken up from the journal" {
+	start "$SITE" --nodes 1
+	victim=$(occupy_with 'echo $$ >pid; touch ready; exec sleep infinity')
+	pid=$(<"$CLUSTER_SCRATCH/pid")
+	controller_stop
+	cp "$CLUSTER_DIR/state/job_state" "$CLUSTER_DIR/before"
+	controller_start
+	submit alice -A own
+	wait_for is_stopped
+	controller_stop KILL
+	cp "$CLUSTER_DIR/before" "$CLUSTER_DIR/state/job_state"
+	controller_start
+	wait_for_log "coppice: resumed JobId=$victim"
+	wait_for grep -q '^State:.S' "/proc/$pid/status"
+}
+
+@test "the stored forms of a suspension are read" {
+	start "ReclaimAfter=600
+		$SITE" --nodes 2
+	occupy bob --exclusive
+	occupy bob --exclusive
+	scontrol suspend 2
+	since=$(SLURM_TIME_FORMAT=%s scontrol show job 2 | grep -oP 'SuspendTime=\K\d+')
+	scontrol update JobId=2 \
+		AdminComment="coppice:suspended=for:3,queue:owner,since:$since,priority:77"
+	submitted=$(job_time 1 SubmitTime)
+	controller_stop
+	jq ".suspensions[0].submitted = $submitted" \
+		"$TOP/testsuite/formats/coppice_claims.1.suspension" \
+		>"$CLUSTER_DIR/state/coppice_claims"
+	controller_start
+	wait_for_log 'coppice: suspending JobId=1 for JobId=3 of queue owner'
+	wait_for_state 2 RUNNING
+}
+
+@test "a victim resumes after each step of a roll-back" {
+	for policy in "Mode=Limit
+		$SITE" "Mode=Report
+		$SITE" "$ALL_OWNED" ''; do
+		start "$SITE" --nodes 1
+		suspend_one
+		if [ -n "$policy" ]; then
+			echo "$policy" >"$CLUSTER_ETC/coppice.conf"
+		else
+			rm "$CLUSTER_ETC/coppice.conf"
+			cluster_set PreemptType= PreemptMode=
+		fi
+		cluster_reconfigure
+		refute grab srun true
+		is_suspended "$victim"
+		assert_resumes
+	done
+}
+
+@test "without the plugins, check names the command that resumes a victim" {
+	start "$SITE" --nodes 1
+	suspend_one
+	refute grep -q 'nothing will resume' <(coppice check 2>&1)
+	cluster_set PreemptType= PreemptMode= BurstBufferType= JobSubmitPlugins=
+	cluster_reconfigure
+	end_job "$claimant"
+	assert_contains "$(coppice check 2>&1)" "run: scontrol resume $victim"
+	scontrol resume "$victim"
+	wait_for grep -q '^State:.S' "/proc/$pid/status"
+	refute log_has overflow
+}
+
+@test "a report names the job that it would suspend" {
+	start "Mode=Report
+		$SITE" --nodes 1
+	victim=$(occupy bob -c4)
+	submit alice -A own
+	wait_for_log "coppice: would suspend JobId=$victim "
+	state_is "$victim" RUNNING
+}
+
+@test "an admin resumes no victim on another job's CPUs, and can suspend it for good" {
+	start "$SITE" --nodes 1
+	suspend_one
+	refute scontrol resume "$victim"
+	log_has "JobId=$victim stays suspended: another job has its CPUs"
+	assert_resumes
+	scontrol suspend "$victim"
+	controller_restart
+	holds_for 5 state_is "$victim" SUSPENDED
+}
+
+@test "a victim whose mark is removed is left to the admin" {
+	start "$SITE" --nodes 1
+	suspend_one
+	scontrol update JobId="$victim" AdminComment=mine
+	end_job "$claimant"
+	wait_for_log 'stays suspended until "scontrol resume"'
+	holds_for 4 state_is "$victim" SUSPENDED
+}
+
+@test "a victim that is cancelled leaves its CPUs to others" {
+	start "$SITE" --nodes 1
+	suspend_one
+	waiting=$(submit carol)
+	as_user bob scancel "$victim"
+	wait_for_start "$waiting"
+	refute test -e "/proc/$pid"
+}
+
+@test "holding and releasing a victim does not get it its CPUs" {
+	start "$SITE" --nodes 1
+	suspend_one
+	as_user bob scontrol hold "$victim" || true
+	as_user bob scontrol release "$victim" || true
+	wait_for prints 0 job_field "$victim" PriorityLong
+	controller_restart
+	is_suspended "$victim"
+	assert_resumes
+}
