@@ -191,7 +191,8 @@ key lets in only jobs that match. Any other job goes by the first *QueueName* or
 
 *OwnPartition*=_PARTITION_,...
 	As *OwnNodes*, for whatever nodes those partitions have at the time.
-	*OwnNodes* beside it adds more.
+	*OwnNodes* beside it adds more. A node that two queues name goes to the
+	later.
 
 ## Keys that children inherit and may override
 

@@ -49,7 +49,7 @@ Limit=Running User=* Max=jobs=1'
 	wait_to_start "$(submit alice --clusters=sandbox | cut -d ';' -f 1)"
 	second=$(submit alice)
 	wait_for -t 60 on_peer prints \
-		"RUNNING coppice:queue=there coppice:standing=guaranteed" squeue --local \
+		"RUNNING coppice:queue=there coppice:standing=borrowed" squeue --local \
 		--noheader --jobs="$second" --Format='State: ,Admin_Comment:'
 	third=$(submit alice)
 	wait_for on_peer reason_is "$third" 'QueueUserLimit*'

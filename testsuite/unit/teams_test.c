@@ -582,6 +582,47 @@ START_TEST(a_claim_inside_a_team_names_the_teammate_that_blocks_it)
 }
 END_TEST
 
+/* The claimant needs a node of a job that has run for two hours. */
+static void _check_patience(bool borrows_as_much)
+{
+	cop_sim_job_t *training;
+
+	open_cluster(PROMPT "QueueName=a Capacity=cpu=2\n"
+			    "QueueName=b Capacity=cpu=2\n",
+		     4, 1);
+	training = PUT(0, .queue = "a", .nodes = 2);
+	PUT(2, .queue = "a", .nodes = borrows_as_much ? 2 : 1);
+	skip_time(7200);
+	SUBMIT(.queue = "b", .nodes = 2, .nodelist = "n0");
+	run_for(SERVED);
+	ck_assert_uint_eq(training->preemptions, borrows_as_much);
+}
+
+START_TEST(a_long_guaranteed_run_is_spared_if_its_team_borrows_less)
+{
+	_check_patience(false);
+	_check_patience(true);
+}
+END_TEST
+
+START_TEST(a_long_guaranteed_run_is_spared_until_starve_after_at_most)
+{
+	cop_sim_job_t *training;
+
+	open_cluster("StarveAfter=600\n" PROMPT "QueueName=a Capacity=cpu=2\n"
+		     "QueueName=b Capacity=cpu=1\n",
+		     3, 1);
+	training = PUT(0, .queue = "a", .nodes = 2);
+	PUT(2, .queue = "a");
+	skip_time(7200);
+	SUBMIT(.queue = "b", .nodelist = "n0");
+	run_for(590);
+	ck_assert(runs(training));
+	run_for(10 + SERVED);
+	_assert_victim(training, "guarantee");
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -615,6 +656,8 @@ extern Suite *unit_suite(void)
 		only_a_job_that_asks_waits_for_a_larger_guarantee,
 		a_job_that_a_line_makes_idle_stays_so_past_max_preemptions,
 		a_user_cannot_pick_the_teammate_that_is_to_go,
+		a_long_guaranteed_run_is_spared_if_its_team_borrows_less,
+		a_long_guaranteed_run_is_spared_until_starve_after_at_most,
 		a_claim_inside_a_team_names_the_teammate_that_blocks_it,
 	};
 

@@ -229,6 +229,13 @@ static unsigned _reclaim_small(void)
 	return set;
 }
 
+static bool _spares_long_run(void)
+{
+	const cop_claimant_t *state = claimant->record->claimant;
+
+	return state && state->obstacle == COP_OBSTACLE_LONG_RUN;
+}
+
 static unsigned _guaranteed_jobs(void)
 {
 	unsigned set = 0;
@@ -256,8 +263,8 @@ static bool _check_small(int seed)
 				0 :
 				_best_set(!(i % 2), i / 2, guaranteed);
 	set = _reclaim_small();
-	if (!best[0][1] && (set & guaranteed))
-		return true;
+	if (!best[0][1] && ((set & guaranteed) || _spares_long_run()))
+		return set;
 	ck_assert_msg(set || !mixed, "case %d: nobody, and not %x", seed,
 		      mixed);
 	for (int loosely = 0; loosely < 2; loosely++) {

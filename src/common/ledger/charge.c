@@ -66,6 +66,7 @@ static void _charge_standing(cop_ledger_t *ledger, const cop_job_t *job,
 	if (job->standing != COP_STANDING_GUARANTEED || job->reserved)
 		return;
 	cop_alloc_charge_assured(job->alloc, assoc, COP_USED, sign, NULL);
+	ledger->may_demote |= sign > 0;
 	if (sign < 0 && cop_share_has_borrowed(assoc->share))
 		assoc->share->opened = ledger->standing_due = true;
 }

@@ -9,6 +9,7 @@ typedef enum {
 	COP_OBSTACLE_NONE,
 	COP_OBSTACLE_FORFEIT, /* victims of a forfeited claim still run */
 	COP_OBSTACLE_ROUND, /* this round has taken enough */
+	COP_OBSTACLE_LONG_RUN, /* see reclaim/patience.h */
 	COP_OBSTACLE_GUARANTEE, /* jobs that the claimant may not preempt */
 	COP_OBSTACLE_EXEMPT, /* PreemptExemptTime, or a rule of the scheduler */
 	COP_OBSTACLE_EXPRESS, /* or of a higher Priority, under PreemptWithin */

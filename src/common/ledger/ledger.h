@@ -65,6 +65,8 @@ typedef struct {
 	size_t closers; /* running jobs that close their nodes */
 	size_t idle_jobs; /* running jobs of the class idle */
 	bool standing_due; /* some share is opened */
+	/* Guarantees were divided, or a job came in with a standing. */
+	bool may_demote;
 	uint32_t standing_version; /* changes with any job's standing */
 
 	cop_vec_t claims; /* in progress */

@@ -79,6 +79,9 @@ static char *_obstacle_text(const cop_claimant_t *claimant)
 			"waiting for the victims of a changed or cancelled job to leave");
 	case COP_OBSTACLE_ROUND:
 		return cop_strdup("waiting for the next round");
+	case COP_OBSTACLE_LONG_RUN:
+		return cop_format("sparing a long guaranteed run of %s for now",
+				  blocker);
 	case COP_OBSTACLE_GUARANTEE:
 		return cop_format("blocked by %s, within its guarantee",
 				  blocker);

@@ -244,11 +244,17 @@ extern cop_standing_t cop_standing_of_whole(const cop_job_t *job)
 
 extern void cop_standing_review(cop_order_t *order)
 {
-	if (!order->spares_standing)
-		_demote_newest(order->ledger);
+	cop_ledger_t *ledger = order->ledger;
+
+	/* What a closed node costs changes with each job that is on it. */
+	if (!order->spares_standing &&
+	    (ledger->may_demote || ledger->closers)) {
+		_demote_newest(ledger);
+		ledger->may_demote = false;
+	}
 	_promote_oldest(order);
-	COP_EACH (cop_job_t, job, &order->ledger->running)
+	COP_EACH (cop_job_t, job, &ledger->running)
 		if (job->next_comp && _is_of_class(job->parts))
-			_match_other_comps(order->ledger, job);
-	order->ledger->standing_due = false;
+			_match_other_comps(ledger, job);
+	ledger->standing_due = false;
 }

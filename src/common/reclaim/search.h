@@ -5,6 +5,9 @@
 #include "src/common/reclaim/fit.h"
 #include "src/common/reclaim/victim_search.h"
 
+/* Seconds of a victim's run that are worth sparing it for */
+#define COP_WORTH_SAVING 3600
+
 /* A licence, or room under a ceiling or guarantee, that the claimant lacks */
 typedef struct {
 	const cop_share_t *share; /* NULL for a licence */

@@ -12,6 +12,7 @@
 
 #include "src/common/ledger/whatif.h"
 #include "src/common/reclaim/cheapest.h"
+#include "src/common/reclaim/patience.h"
 #include "src/common/reclaim/shortlist.h"
 #include "src/common/reclaim/suspend.h"
 #include "src/common/share/share.h"
@@ -19,9 +20,6 @@
 
 /* Seconds between the scheduler's looks for jobs past their time limits */
 #define TIME_LIMIT_LAG 30
-
-/* The least run time of the victims that is worth a look below the targets */
-#define WORTH_SAVING 3600
 
 /* A search for more victims than this takes too long to be made twice. */
 #define MAX_SPARED 256
@@ -229,7 +227,7 @@ static bool _confirm_again(cop_victim_search_t *search,
 static bool _spare_long_runs(cop_victim_search_t *search, cop_vec_t *victims)
 {
 	double size = 0, other_size = 0, loss = _loss(victims, &size);
-	double bound = fmin(loss / 2, loss - size * WORTH_SAVING);
+	double bound = fmin(loss / 2, loss - size * COP_WORTH_SAVING);
 	cop_vec_t others = { 0 };
 
 	if (bound <= 0 || search->ledger->policy->balance ||
@@ -466,6 +464,7 @@ static bool _search_model(cop_victim_search_t *search, bool may_preempt,
 {
 	cop_judge_t judge = _judge(search);
 	cop_vec_t victims = { 0 };
+	const cop_job_t *spared;
 	bool found;
 
 	cop_search_build_model(search);
@@ -475,7 +474,11 @@ static bool _search_model(cop_victim_search_t *search, bool may_preempt,
 		 (may_preempt &&
 		  _choose_by_standing(search, &victims, plan))) &&
 		!cop_shortlist_has_failed(search);
-	if (found) {
+	if (found && (spared = cop_patience_spares(search, &victims))) {
+		plan->obstacle = COP_OBSTACLE_LONG_RUN;
+		plan->blocker = spared->parts->assoc->queue->conf;
+		found = false;
+	} else if (found) {
 		cop_suspend_settle(search, &judge, &victims);
 		_list_preemptions(search, &victims, &plan->preemptions);
 		plan->claim = _make_claim(search, &victims);

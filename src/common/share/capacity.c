@@ -117,6 +117,7 @@ extern void cop_shares_divide(cop_ledger_t *ledger)
 		}
 		_divide(ledger, root);
 		pool->stale = false;
+		ledger->may_demote = true;
 		cop_ledger_touch(ledger);
 		if (ledger->observer)
 			ledger->observer->divided(ledger->observer_arg, pool);

@@ -1,0 +1,20 @@
+/*
+ * patience.h - when a claimant waits, rather than cut short a long, safe run
+ *
+ * A team that borrows one GPU can be made to give up a guaranteed job of forty,
+ * if only its nodes would do. Other room mostly comes free long before the
+ * claimant has lost as much by waiting as that job would by going.
+ */
+#ifndef COP_PATIENCE_H
+#define COP_PATIENCE_H
+
+#include "src/common/reclaim/search.h"
+
+/*
+ * IN victims - cop_candidate_t, of a claim on a guarantee
+ * RET the victim for whose sake the claimant still waits, or NULL
+ */
+extern const cop_job_t *cop_patience_spares(const cop_victim_search_t *search,
+					    const cop_vec_t *victims);
+
+#endif
