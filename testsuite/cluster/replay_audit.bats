@@ -72,6 +72,6 @@ play_venus() {
 
 @test "Venus with guarantees passes the audit, with a fraction of that delay" {
 	play_venus shared
-	assert_equal "$(figure '.mean_delay < 700 and .preemptions > 500 and
-		.lost["gres/gpu"] < 18000')" true
+	assert_equal "$(figure '.mean_delay < 500 and .preemptions > 500 and
+		.lost["gres/gpu"] < 6000')" true
 }
