@@ -238,13 +238,23 @@ assert_resumes() {
 	refute test -e "/proc/$pid"
 }
 
+# Each command follows the release too soon for the next tick.
 @test "holding and releasing a victim does not get it its CPUs" {
 	start "$SITE" --nodes 1
-	suspend_one
-	as_user bob scontrol hold "$victim" || true
-	as_user bob scontrol release "$victim" || true
+	victim=$(occupy_with 'echo $$ >pid; touch ready; exec sleep infinity')
+	pid=$(<"$CLUSTER_SCRATCH/pid")
+	as_user bob scontrol hold "$victim"
+	claimant=$(occupy alice -A own -c2)
+	as_user bob scontrol release "$victim"
+	scontrol update PartitionName=main MaxTime=600
+	log_has "release hold on JobId=$victim"
+	refute log_has overflow
+	for restart in cluster_reconfigure controller_restart; do
+		scontrol release "$victim"
+		$restart
+		is_suspended "$victim"
+	done
+	scontrol release "$victim"
 	wait_for prints 0 job_field "$victim" PriorityLong
-	controller_restart
-	is_suspended "$victim"
 	assert_resumes
 }

@@ -99,6 +99,16 @@ static int _adopt(void *x, void *arg)
 	return 0;
 }
 
+static int _zero_priority(void *x, void *arg)
+{
+	job_record_t *job_ptr = x;
+
+	(void) arg;
+	if (job_ptr->priority && host_is_suspended(job_ptr))
+		job_ptr->priority = 0;
+	return 0;
+}
+
 /* A job that shares its cores might never find them free of all others. */
 extern bool host_suspend_is_possible(job_record_t *job_ptr)
 {
@@ -207,6 +217,13 @@ extern void host_suspended_review(void)
 		_unlist(job_ptr);
 		cop_host_changed(job_ptr);
 	}
+}
+
+/* At start the list of such jobs has not been made yet. */
+extern void host_suspended_zero_priorities(void)
+{
+	if (job_list)
+		list_for_each_ro(job_list, _zero_priority, NULL);
 }
 
 extern void host_suspended_adopt(void)

@@ -30,6 +30,12 @@ extern void host_suspend_unmark(job_record_t *job_ptr);
 /* Each second: looks for what has been done to such jobs without a hook. */
 extern void host_suspended_review(void);
 
+/*
+ * Before the selector reads all jobs anew. It would give a suspended job that
+ * has a priority its cores, as under gang scheduling.
+ */
+extern void host_suspended_zero_priorities(void);
+
 /* At start: finds such jobs among Slurm's records. */
 extern void host_suspended_adopt(void);
 

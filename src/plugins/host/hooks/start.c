@@ -74,6 +74,12 @@ static void _changed(job_record_t *job_ptr)
 	cop_host_changed(job_ptr);
 }
 
+static void _renewed(void)
+{
+	host_suspended_zero_priorities();
+	host_rooms_outdate();
+}
+
 static void _stop(void)
 {
 	host_victims_free();
@@ -105,7 +111,7 @@ const cop_select_hooks_t cop_host_select_hooks = {
 	.attach = _attach,
 	.select = host_select,
 	.changed = _changed,
-	.renewed = host_rooms_outdate,
+	.renewed = _renewed,
 	.may_resume = host_may_resume,
 };
 
