@@ -258,3 +258,13 @@ assert_resumes() {
 	wait_for prints 0 job_field "$victim" PriorityLong
 	assert_resumes
 }
+
+@test "a victim that asked to oversubscribe is requeued" {
+	start "PoolName=all Partitions=main,whole
+		$SITE" --nodes 1 --conf '
+		PartitionName=main Nodes=ALL Default=YES
+		PartitionName=whole Nodes=ALL OverSubscribe=EXCLUSIVE'
+	victim=$(occupy bob --oversubscribe)
+	assert_served "$(submit alice -A own -p whole)" "$victim"
+	refute log_has 'coppice: suspending'
+}

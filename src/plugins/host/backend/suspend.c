@@ -109,14 +109,17 @@ static int _zero_priority(void *x, void *arg)
 	return 0;
 }
 
-/* A job that shares its cores might never find them free of all others. */
+/*
+ * A job that shares its cores might never find them free of all others. One
+ * that only asked to would still make the selector take its nodes for busy.
+ */
 extern bool host_suspend_is_possible(job_record_t *job_ptr)
 {
 	return IS_JOB_RUNNING(job_ptr) && !IS_JOB_CONFIGURING(job_ptr) &&
 	       !job_ptr->details->prolog_running &&
 	       job_ptr->state_reason != WAIT_PROLOG && job_ptr->job_resrcs &&
 	       job_ptr->job_resrcs->node_req != NODE_CR_AVAILABLE &&
-	       !host_closes_blocks(job_ptr);
+	       job_ptr->details->share_res != 1 && !host_closes_blocks(job_ptr);
 }
 
 extern bool host_suspend_is_too_soon(const job_record_t *job_ptr)
