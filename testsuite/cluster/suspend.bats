@@ -268,3 +268,12 @@ assert_resumes() {
 	assert_served "$(submit alice -A own -p whole)" "$victim"
 	refute log_has 'coppice: suspending'
 }
+
+@test "a victim with --core-spec keeps the cores that it spared" {
+	start "$SITE" --nodes 1 --conf AllowSpecResourcesUsage=YES
+	suspend_one --core-spec=2
+	waiting=$(submit carol)
+	holds_for 3 state_is "$waiting" PENDING
+	assert_resumes
+	state_is "$waiting" PENDING
+}

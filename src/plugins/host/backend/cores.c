@@ -22,6 +22,22 @@ static bool _has_cores(const job_resources_t *resources)
 	return resources && resources->node_bitmap && resources->core_bitmap;
 }
 
+/*
+ * A job of whole nodes also blocks the cores that --core-spec has spared.
+ * RET a new bitmap of the cores on the job's nth node, or NULL if it has left
+ * it
+ */
+static bitstr_t *_copy_cores(job_resources_t *resources, int n)
+{
+	bitstr_t *cores = resources->cpus[n] ?
+				  copy_job_resources_node(resources, n) :
+				  NULL;
+
+	if (cores && (resources->whole_node & WHOLE_NODE_REQUIRED))
+		bit_set_all(cores);
+	return cores;
+}
+
 static void _add_to_node(bitstr_t **to, bitstr_t *cores)
 {
 	if (!*to)
@@ -77,9 +93,7 @@ extern void host_cores_add(host_cores_t *cores, const job_record_t *job_ptr)
 	}
 	for (int i = 0, n = 0; next_node_bitmap(resources->node_bitmap, &i);
 	     i++, n++) {
-		bitstr_t *its = resources->cpus[n] ?
-					copy_job_resources_node(resources, n) :
-					NULL;
+		bitstr_t *its = _copy_cores(resources, n);
 
 		if (!its)
 			continue;
@@ -99,9 +113,7 @@ extern bool host_cores_meet(const host_cores_t *cores,
 		return false;
 	for (int i = 0, n = 0;
 	     !meet && next_node_bitmap(resources->node_bitmap, &i); i++, n++) {
-		bitstr_t *its = cores->on[i] && resources->cpus[n] ?
-					copy_job_resources_node(resources, n) :
-					NULL;
+		bitstr_t *its = cores->on[i] ? _copy_cores(resources, n) : NULL;
 
 		meet = its && (bit_size(its) != bit_size(cores->on[i]) ||
 			       bit_overlap_any(its, cores->on[i]));
