@@ -277,3 +277,20 @@ assert_resumes() {
 	assert_resumes
 	state_is "$waiting" PENDING
 }
+
+@test "a claimant takes its own victim's cores, not an earlier victim's" {
+	start 'QueueName=a Accounts=a Capacity=50%
+		QueueName=b Accounts=b Capacity=25% PreemptMode=SUSPEND
+		QueueName=guest Users=* PreemptMode=SUSPEND' --nodes 2
+	wide=$(occupy bob -A b -N2 --ntasks-per-node=2)
+	victim=$(occupy carol -c2 -w n2)
+	first=$(occupy alice -A a -c4 -w n1)
+	is_suspended "$wide"
+	holds_for 2 state_is "$victim" RUNNING
+	occupy bob -A b -c2 -w n2
+	is_suspended "$victim"
+	holds_for 5 is_suspended "$victim"
+	end_job "$first"
+	wait_for_state "$wide" RUNNING
+	refute log_has overflow
+}

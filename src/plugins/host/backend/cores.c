@@ -46,19 +46,20 @@ static void _add_to_node(bitstr_t **to, bitstr_t *cores)
 		bit_or(*to, cores);
 }
 
-/* Runs the selector without the kept cores of those nodes. */
-static int _select_without(const cop_job_test_t *test, bitstr_t *nodes)
+/* Runs the selector on the offered nodes, without those cores. */
+static int _select_without(const cop_job_test_t *test, bitstr_t *offered,
+			   const host_cores_t *cores)
 {
-	const host_cores_t *cores = host_cores_kept();
 	resv_exc_t resv_exc = *test->resv_exc;
 	cop_job_test_t narrowed = *test;
 	int rc;
 
+	bit_copybits(test->nodes, offered);
 	resv_exc.exc_cores = resv_exc.exc_cores ?
 				     copy_core_array(resv_exc.exc_cores) :
 				     build_core_array();
-	for (int i = 0; next_node_bitmap(nodes, &i); i++)
-		if (cores->on[i])
+	for (int i = 0; cores->nodes && next_node_bitmap(cores->nodes, &i); i++)
+		if (bit_test(offered, i))
 			_add_to_node(&resv_exc.exc_cores[i], cores->on[i]);
 	narrowed.resv_exc = &resv_exc;
 	rc = host_plan_select(&narrowed);
@@ -66,19 +67,74 @@ static int _select_without(const cop_job_test_t *test, bitstr_t *nodes)
 	return rc;
 }
 
-/* RET whether the job has claimed some of the nodes, which it takes out */
-static bool _remove_claimed(const job_record_t *job_ptr, bitstr_t *nodes)
+/* RET the time of the job's oldest claim, or 0. Sets its claimed nodes. */
+static time_t _find_claimed(const job_record_t *job_ptr, bitstr_t *nodes)
 {
 	const cop_job_t *job =
 		host.ledger ? cop_job_find(host.ledger, job_ptr->job_id) : NULL;
-	int64_t before = bit_set_count(nodes);
+	time_t oldest = 0;
 
 	if (!job)
-		return false;
-	COP_EACH_CLAIM (claim, job)
+		return 0;
+	COP_EACH_CLAIM (claim, job) {
+		oldest = claim->made;
 		for (uint32_t i = 0; i < claim->alloc->count; i++)
-			bit_clear(nodes, claim->alloc->node_allocs[i].node);
-	return bit_set_count(nodes) < before;
+			bit_set(nodes, claim->alloc->node_allocs[i].node);
+	}
+	return oldest;
+}
+
+/* RET the kept cores of all nodes but the claimed ones, for the caller */
+static host_cores_t _copy_unclaimed(bitstr_t *claimed)
+{
+	const host_cores_t *all = host_cores_kept();
+	host_cores_t cores = { bit_copy(all->nodes),
+			       xcalloc(node_record_count, sizeof(*cores.on)) };
+
+	bit_and_not(cores.nodes, claimed);
+	for (int i = 0; next_node_bitmap(cores.nodes, &i); i++)
+		cores.on[i] = bit_copy(all->on[i]);
+	return cores;
+}
+
+/* RET whether any job on those nodes was suspended before. Adds its cores. */
+static bool _add_earlier(host_cores_t *cores, bitstr_t *nodes, time_t before)
+{
+	cop_vec_t jobs = host_suspended();
+	bool any = false;
+
+	COP_EACH (const job_record_t, job_ptr, &jobs) {
+		if (job_ptr->suspend_time >= before || !job_ptr->node_bitmap ||
+		    !bit_overlap_any(job_ptr->node_bitmap, nodes))
+			continue;
+		host_cores_add(cores, job_ptr);
+		any = true;
+	}
+	cop_vec_free(&jobs, NULL);
+	return any;
+}
+
+/*
+ * Opens the kept cores of the claimed nodes. Those of jobs that were suspended
+ * before the claim come last, or its own victims might have stopped for
+ * nothing.
+ */
+static int _select_on_claimed(const cop_job_test_t *test, bitstr_t *offered,
+			      bitstr_t *claimed, time_t made)
+{
+	host_cores_t cores = _copy_unclaimed(claimed);
+	int rc = ESLURM_NODES_BUSY;
+
+	if (test->mode == SELECT_MODE_RUN_NOW &&
+	    _add_earlier(&cores, claimed, made)) {
+		rc = _select_without(test, offered, &cores);
+		host_cores_free(&cores);
+		cores = _copy_unclaimed(claimed);
+	}
+	if (rc != SLURM_SUCCESS)
+		rc = _select_without(test, offered, &cores);
+	host_cores_free(&cores);
+	return rc;
 }
 
 extern void host_cores_add(host_cores_t *cores, const job_record_t *job_ptr)
@@ -166,22 +222,22 @@ extern bool host_cores_bind(const cop_job_test_t *test)
 /* Even a claimant leaves those cores alone if it can start on others. */
 extern int host_cores_select(const cop_job_test_t *test)
 {
-	bitstr_t *offered, *unclaimed;
+	bitstr_t *offered, *claimed;
+	time_t made;
 	bool claims;
 	int rc = ESLURM_NODES_BUSY;
 
 	if (!host_cores_bind(test))
 		return host_plan_select(test);
 	offered = bit_copy(test->nodes);
-	unclaimed = bit_copy(offered);
-	claims = _remove_claimed(test->job_ptr, unclaimed);
-	if (claims && test->mode == SELECT_MODE_RUN_NOW)
-		rc = _select_without(test, offered);
-	if (rc != SLURM_SUCCESS) {
-		bit_copybits(test->nodes, offered);
-		rc = _select_without(test, unclaimed);
-	}
-	FREE_NULL_BITMAP(unclaimed);
+	claimed = bit_alloc(bit_size(offered));
+	made = _find_claimed(test->job_ptr, claimed);
+	claims = bit_overlap_any(claimed, offered);
+	if (!claims || test->mode == SELECT_MODE_RUN_NOW)
+		rc = _select_without(test, offered, host_cores_kept());
+	if (claims && rc != SLURM_SUCCESS)
+		rc = _select_on_claimed(test, offered, claimed, made);
+	FREE_NULL_BITMAP(claimed);
 	FREE_NULL_BITMAP(offered);
 	return rc;
 }
