@@ -294,3 +294,21 @@ assert_resumes() {
 	wait_for_state "$wide" RUNNING
 	refute log_has overflow
 }
+
+@test "a completing job delays a victim only if it had the victim's cores" {
+	local epilog=$SANDBOX_DIR/epilog
+	printf '#!/bin/sh\nwhile [ -e %s$SLURM_JOB_ID ]; do /bin/sleep 0.2; done\n' \
+		"$CLUSTER_SCRATCH/slow" >"$epilog"
+	chmod 755 "$epilog"
+	start "$SITE" --nodes 1 --conf "Epilog=$epilog"
+	victim=$(occupy bob -c3)
+	other=$(occupy alice -A own)
+	claimant=$(occupy alice -A own -c3)
+	touch "$CLUSTER_SCRATCH/slow"{"$other","$claimant"}
+	scancel "$other" "$claimant"
+	holds_for 5 is_suspended "$victim"
+	rm "$CLUSTER_SCRATCH/slow$claimant"
+	wait_for_state "$victim" RUNNING
+	state_is "$other" COMPLETING
+	rm "$CLUSTER_SCRATCH/slow$other"
+}

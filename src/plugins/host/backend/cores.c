@@ -46,6 +46,32 @@ static void _add_to_node(bitstr_t **to, bitstr_t *cores)
 		bit_or(*to, cores);
 }
 
+/* Adds some cores of one node, and frees their bitmap. */
+static void _take(host_cores_t *cores, int node, bitstr_t *some)
+{
+	if (!cores->nodes) {
+		cores->nodes = bit_alloc(node_record_count);
+		cores->on = xcalloc(node_record_count, sizeof(*cores->on));
+	}
+	bit_set(cores->nodes, node);
+	_add_to_node(&cores->on[node], some);
+	FREE_NULL_BITMAP(some);
+}
+
+/* Adds a job's cores on those of its nodes. */
+static void _add_on(host_cores_t *cores, job_resources_t *resources,
+		    bitstr_t *nodes)
+{
+	for (int i = 0, n = 0; next_node_bitmap(resources->node_bitmap, &i);
+	     i++, n++) {
+		bitstr_t *its =
+			bit_test(nodes, i) ? _copy_cores(resources, n) : NULL;
+
+		if (its)
+			_take(cores, i, its);
+	}
+}
+
 /* Runs the selector on the offered nodes, without those cores. */
 static int _select_without(const cop_job_test_t *test, bitstr_t *offered,
 			   const host_cores_t *cores)
@@ -139,23 +165,27 @@ static int _select_on_claimed(const cop_job_test_t *test, bitstr_t *offered,
 
 extern void host_cores_add(host_cores_t *cores, const job_record_t *job_ptr)
 {
-	job_resources_t *resources = job_ptr->job_resrcs;
+	if (_has_cores(job_ptr->job_resrcs))
+		_add_on(cores, job_ptr->job_resrcs,
+			job_ptr->job_resrcs->node_bitmap);
+}
 
-	if (!_has_cores(resources))
+/* If the record has lost its cores, they might be any. */
+extern void host_cores_add_completing(host_cores_t *cores,
+				      const job_record_t *job_ptr)
+{
+	bitstr_t *nodes = job_ptr->node_bitmap_cg;
+	const node_record_t *node_ptr;
+
+	if (_has_cores(job_ptr->job_resrcs)) {
+		_add_on(cores, job_ptr->job_resrcs, nodes);
 		return;
-	if (!cores->nodes) {
-		cores->nodes = bit_alloc(node_record_count);
-		cores->on = xcalloc(node_record_count, sizeof(*cores->on));
 	}
-	for (int i = 0, n = 0; next_node_bitmap(resources->node_bitmap, &i);
-	     i++, n++) {
-		bitstr_t *its = _copy_cores(resources, n);
+	for (int i = 0; (node_ptr = next_node_bitmap(nodes, &i)); i++) {
+		bitstr_t *all = bit_alloc(node_ptr->tot_cores);
 
-		if (!its)
-			continue;
-		bit_set(cores->nodes, i);
-		_add_to_node(&cores->on[i], its);
-		FREE_NULL_BITMAP(its);
+		bit_set_all(all);
+		_take(cores, i, all);
 	}
 }
 

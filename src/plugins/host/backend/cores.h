@@ -13,6 +13,10 @@ typedef struct {
 /* Adds the cores that the job has, or had until it was suspended. */
 extern void host_cores_add(host_cores_t *cores, const job_record_t *job_ptr);
 
+/* Adds the cores that the job had on the nodes of its node_bitmap_cg. */
+extern void host_cores_add_completing(host_cores_t *cores,
+				      const job_record_t *job_ptr);
+
 /* RET whether the job has some of the cores */
 extern bool host_cores_meet(const host_cores_t *cores,
 			    const job_record_t *job_ptr);

@@ -10,14 +10,14 @@
 
 typedef struct {
 	bitstr_t *nodes; /* of the suspended victims */
-	host_cores_t cores; /* of the jobs that run there */
+	host_cores_t cores; /* of the jobs that run or are completing there */
 } occupied_t;
 
 /* The job that host_resume_victims() has judged, while Slurm resumes it */
 static const job_record_t *judged;
 
 /* Under gang scheduling a job that waits for its time slice has its cores. */
-static int _add_if_running(void *x, void *arg)
+static int _add_if_occupant(void *x, void *arg)
 {
 	const job_record_t *job_ptr = x;
 	occupied_t *occupied = arg;
@@ -28,6 +28,9 @@ static int _add_if_running(void *x, void *arg)
 	    job_ptr->node_bitmap &&
 	    bit_overlap_any(job_ptr->node_bitmap, occupied->nodes))
 		host_cores_add(&occupied->cores, job_ptr);
+	else if (IS_JOB_COMPLETING(job_ptr) && job_ptr->node_bitmap_cg &&
+		 bit_overlap_any(job_ptr->node_bitmap_cg, occupied->nodes))
+		host_cores_add_completing(&occupied->cores, job_ptr);
 	return 0;
 }
 
@@ -37,7 +40,7 @@ static host_cores_t _find_occupied(void)
 	occupied_t occupied = { .nodes = host_cores_kept()->nodes };
 
 	if (occupied.nodes)
-		list_for_each_ro(job_list, _add_if_running, &occupied);
+		list_for_each_ro(job_list, _add_if_occupant, &occupied);
 	return occupied.cores;
 }
 
@@ -51,8 +54,6 @@ static const char *_node_obstacle(const job_record_t *job_ptr)
 		if (IS_NODE_UNKNOWN(node_ptr) || IS_NODE_NO_RESPOND(node_ptr) ||
 		    IS_NODE_DOWN(node_ptr))
 			return "one of its nodes does not respond";
-		if (IS_NODE_COMPLETING(node_ptr))
-			return "a job is still completing on one of its nodes";
 	}
 	return NULL;
 }
