@@ -21,6 +21,10 @@ is_stopped() {
 	grep -q '^State:.T' "/proc/$pid/status"
 }
 
+node_is_silent() {
+	scontrol show node "$1" | grep -q NOT_RESPONDING
+}
+
 is_suspended() {
 	state_is "$1" SUSPENDED && word_of "$1" suspended >/dev/null
 }
@@ -311,4 +315,26 @@ assert_resumes() {
 	wait_for_state "$victim" RUNNING
 	state_is "$other" COMPLETING
 	rm "$CLUSTER_SCRATCH/slow$other"
+}
+
+@test "an admin wakes a victim whose slurmd has missed its resumption" {
+	start "$SITE" --nodes 2
+	victim=$(occupy_with 'echo $$ >pid; touch ready; exec sleep infinity' -N2)
+	pid=$(<"$CLUSTER_SCRATCH/pid")
+	claimant=$(occupy alice -A own -w n2)
+	wait_for is_stopped
+	kill "$(_daemon_pid slurmd-n1)"
+	wait_for _daemon_is_gone slurmd-n1
+	end_job "$claimant"
+	wait_for_state "$victim" RUNNING
+	wait_for -t 60 node_is_silent n1
+	_daemon_start slurmd-n1 slurmd -D -N n1
+	wait_for refute node_is_silent n1
+	holds_for 2 is_stopped
+	scontrol update 'NodeName=n[1-2]' State=DRAIN Reason=resuming
+	scontrol suspend "$victim"
+	holds_for 5 is_stopped
+	scontrol resume "$victim"
+	scontrol update 'NodeName=n[1-2]' State=RESUME
+	wait_for grep -q '^State:.S' "/proc/$pid/status"
 }
