@@ -1,29 +1,10 @@
 #!/usr/bin/env bats
 # The steps of doc/rolling-out.md, forth and back, on a cluster that has jobs.
 
-load helpers
+load rollout
 load manual
 
 SITE_PREEMPTION=(PreemptType=preempt/partition_prio PreemptMode=REQUEUE)
-OUR_PREEMPTION=(PreemptType=preempt/coppice PreemptMode=REQUEUE)
-
-# restart_with LINE...: slurmctld and every slurmd
-restart_with() {
-	local file
-	cluster_set "$@"
-	controller_stop
-	for file in "$CLUSTER_DIR"/pid/slurmd-*; do
-		kill "$(<"$file")"
-		wait_for test ! -d "/proc/$(<"$file")"
-	done
-	cluster_boot
-}
-
-set_mode() {
-	sed -i "s/Mode=.*/Mode=$1/" "$CLUSTER_ETC/coppice.conf"
-	coppice check
-	cluster_reconfigure
-}
 
 start_stock_cluster() {
 	cluster_start --plugins none --nodes 6 \
@@ -37,9 +18,7 @@ turn_on_reports() {
 		example rolling-out.md '1\. Report'
 	} >"$CLUSTER_ETC/coppice.conf"
 	coppice check
-	restart_with JobSubmitPlugins=coppice \
-		"PluginDir=$COPPICE_PREFIX/lib/slurm-coppice:$SLURM_PLUGIN_DIR" \
-		BurstBufferType=burst_buffer/coppice
+	load_plugins
 }
 
 @test "from stock Slurm to Mode=Reclaim and back, no job is lost" {
@@ -63,7 +42,7 @@ turn_on_reports() {
 	wait_for_log "would preempt .* for JobId=$owner"
 	assert_equal "$(count_jobs -u bob -t RUNNING)" 6
 
-	restart_with "${OUR_PREEMPTION[@]}"
+	switch_over
 	wait_for_state "$owner" RUNNING
 	assert_equal "$(count_jobs -u bob -t RUNNING)" 5
 	end_job "$owner"
@@ -99,7 +78,7 @@ owner_preempts() {
 		set_mode "$mode"
 		owner_preempts
 	done
-	restart_with "${OUR_PREEMPTION[@]}"
+	switch_over
 	owner_preempts
 	log_has 'coppice: preempting'
 	restart_with "${SITE_PREEMPTION[@]}"
@@ -135,7 +114,7 @@ owner_preempts() {
 	wait_for_state "$(submit carol -p urgent -N3 --exclusive)" RUNNING
 	assert_equal "$(count_jobs -u bob -t RUNNING)" 1
 
-	restart_with "${OUR_PREEMPTION[@]}"
+	switch_over
 	set_mode Reclaim
 	second=$(submit carol -p urgent -N3 --exclusive)
 	wait_for_reason "$second" Resources
