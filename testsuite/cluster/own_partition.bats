@@ -94,3 +94,16 @@ c.conf:1: the OwnNodes of queue c have n7, which partition chem lacks'
 QueueName=d Users=bob OwnNodes=n4')" 'c.conf:1: unknown partition bioo
 c.conf:1: queue c does not own n4: queue d, which is declared later, does'
 }
+
+@test "status and the metrics show the use of a pool whose nodes all have owners" {
+	quick_cluster --nodes 2 --conf "$PARTITIONS" --coppice "$POLICY
+Class=idle Users=dave"
+	wait_to_start "$(submit alice -p chem -c3)" "$(submit bob -c2)" "$(submit dave)"
+	wait_for prints 8 own_cpus
+	run -0 coppice status
+	assert_contains "$output" 'Pool all, cpu: none to share; idle jobs use 1'
+	assert_contains "$output" 'chem also uses 3 of 8 on its own nodes.'
+	assert_contains "$output" "rest also uses 2 on other queues' own nodes."
+	coppice status --json | coppice plan -f "$CLUSTER_ETC/coppice.conf" -
+	refute grep -iE ' [-+]?(nan|inf)$' <(coppice metrics)
+}

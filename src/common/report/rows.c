@@ -76,7 +76,7 @@ static cop_queue_row_t *_add_row(copier_t *copier, const cop_share_t *share,
 	row->owner = share->has_own_nodes;
 	row->timed = cop_timed_share(share);
 	row->shows_use = cop_view_has_use(&copier->view, share);
-	COP_EACH_BIT (r, share->pool->resources)
+	COP_EACH_BIT (r, copier->pool->resources)
 		_copy_resource(copier, share, r, row);
 	cop_vec_add(&copier->pool->queues, row);
 	return row;
@@ -107,13 +107,27 @@ static void _find_unqueued(const cop_share_t *root, cop_tres_t *unqueued)
 	}
 }
 
+/* A pool whose nodes all have owners shares nothing out, yet jobs use it. */
+static cop_mask_t _shown_resources(const cop_ledger_t *ledger,
+				   const cop_pool_t *pool)
+{
+	cop_mask_t owned = 0;
+
+	if (pool->resources)
+		return pool->resources;
+	COP_EACH (const cop_queue_t, queue, &ledger->owners)
+		if (cop_queue_share(queue, pool)->has_own_nodes)
+			owned |= queue->own_total->has;
+	return owned & (COP_BIT(COP_CPU) | COP_BIT(COP_MEM) | ledger->gres);
+}
+
 static void _copy_pool(copier_t *copier, const cop_pool_t *pool)
 {
 	const cop_share_t *root = cop_queue_share(copier->ledger->root, pool);
 	cop_pool_row_t *row = cop_calloc(1, sizeof(*row));
 
 	row->name = cop_strdup(pool->name);
-	row->resources = pool->resources;
+	row->resources = _shown_resources(copier->ledger, pool);
 	row->charge = pool->conf ? pool->conf->charge : COP_CHARGE_ALLOCATED;
 	cop_usage_init(&row->outside, copier->ledger->resources);
 	cop_map_set(&copier->pool_rows, &pool, sizeof(void *), row);

@@ -132,7 +132,11 @@ static void _print_title(json_object *pool, const char *resource)
 	double used = fmin(_used_inside(pool, resource), total);
 
 	putchar('\n');
-	if (cop_json_get_amount(pool, "idle_used", resource) > 0)
+	if (total <= 0 && cop_json_get_amount(pool, "idle_used", resource) > 0)
+		cop_say("", "Pool %s, %s: none to share; idle jobs use %s",
+			name, resource,
+			cop_brief_field(pool, "idle_used", resource).text);
+	else if (cop_json_get_amount(pool, "idle_used", resource) > 0)
 		cop_say("", "Pool %s, %s: %s of %s in use, and %s by idle jobs",
 			name, resource, cop_brief_amount(resource, used).text,
 			cop_brief_amount(resource, total).text,
