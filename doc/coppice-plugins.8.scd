@@ -197,7 +197,8 @@ them, and *sacct -o AdminComment* does once the job has ended.
 	*SuspendTime*. It goes when the job resumes.
 
 *coppice:standing=guaranteed*|*borrowed*|*idle*
-	How safe a job is that has started. A requeue takes the word away.
+	How safe a job is that has started. The word comes within seconds of the
+	start, so a shorter job may end without it. A requeue takes the word away.
 
 *coppice:class=guaranteed*|*idle*
 	Its class, unless that is normal. For a waiting job, that in the first of

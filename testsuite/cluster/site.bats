@@ -38,10 +38,10 @@ QueueName=guest Users=*'
 	victim=$(submit bob --exclusive)
 	wait_to_start "$victim"
 	owner=$(submit alice --exclusive)
-	wait_to_start "$owner"
+	words='coppice:queue=owner coppice:standing=guaranteed'
+	wait_for prints "$words" job_field "$owner" Admin_Comment
 	end_job "$owner"
-	wait_for prints "coppice:queue=owner coppice:standing=guaranteed" \
-		sacct_field "$owner" AdminComment
+	wait_for prints "$words" sacct_field "$owner" AdminComment
 	wait_for prints PREEMPTED sacct_field "$victim" State
 	assert_contains "$(sacct_field "$victim" AdminComment)" \
 		"coppice:standing=borrowed coppice:preempted=for:$owner,queue:owner,"
