@@ -90,6 +90,7 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/choice.c \
 	src/common/reclaim/choice.h \
 	src/common/reclaim/exact.c \
+	src/common/reclaim/cost.c \
 	src/common/reclaim/figures.c \
 	src/common/reclaim/fit.c \
 	src/common/reclaim/fit.h \
@@ -107,6 +108,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/restore.c \
 	src/common/reclaim/restore.h \
 	src/common/reclaim/rights.c \
+	src/common/reclaim/room.c \
+	src/common/reclaim/room.h \
 	src/common/reclaim/round.c \
 	src/common/reclaim/round.h \
 	src/common/reclaim/search.h \

@@ -86,10 +86,10 @@ static inline bool cop_search_may_use(const cop_victim_search_t *search,
 		       !search->own_only;
 }
 
-/* victim_search.c: RET the greatest depth that the search's grounds allow */
+/* room.c: RET the greatest depth that the search's grounds allow */
 extern cop_depth_t cop_search_deepest(const cop_victim_search_t *search);
 
-/* victim_search.c: RET the seconds from a grace's end to the job's own */
+/* room.c: RET the seconds from a grace's end to the job's own */
 extern int64_t cop_search_lateness(const cop_victim_search_t *search,
 				   const cop_job_t *job);
 
@@ -126,20 +126,22 @@ extern bool cop_rights_is_shielded(const cop_victim_search_t *search,
 extern bool cop_rights_may_take(const cop_victim_search_t *search,
 				cop_job_t *job);
 
-/* rights.c: the three ranks of a job's cost, from the highest */
+/* rights.c, then cost.c: the three ranks of a job's cost, from the highest */
 extern bool cop_rights_over_soft(const cop_victim_search_t *search,
 				 const cop_job_t *job);
 extern bool cop_rights_can_requeue(const cop_job_t *job);
 extern double cop_rights_loss(const cop_ledger_t *ledger, cop_job_t *job);
 
 /*
- * rights.c: sets the cost of each open candidate.
+ * cost.c: sets the cost of each open candidate.
  * RET whether the costs count the rank of soft limits
  */
 extern bool cop_rights_price(const cop_victim_search_t *search);
 
-/* rights.c: fills in resource, ran, lost and loss. RET the victim's share of
- * pools */
+/*
+ * cost.c: fills in resource, ran, lost and loss.
+ * RET the victim's share of pools
+ */
 extern double cop_preemption_measure(const cop_ledger_t *ledger,
 				     cop_preemption_t *preemption);
 
