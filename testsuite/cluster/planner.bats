@@ -92,14 +92,39 @@ is_planned_after() {
 	END
 	assert_equal "$(planner_count fallbacks)" 0
 	while read -r reason option; do
+		before=$(planner_count "fallbacks.*$reason")
 		[ -n "$(start_of -N2 --gpus-per-node=1 "$option")" ]
-		(($(planner_count "fallbacks.*$reason") > 0))
+		(($(planner_count "fallbacks.*$reason") > before))
 	done <<-END
 		layout --ntasks-per-socket=1
+		layout --mincpus=6
 		gres --gres-flags=enforce-binding
 		network --contiguous
 		licenses --licenses=solver
 	END
+	assert_equal "$(planner_count differences)" 0
+}
+
+@test "GPUs for each task on single threads are left to cons_tres" {
+	cluster_start --emulate --tree 1 --coppice 'QueueName=all Users=*' --conf '
+		NodeName=n[1-2] Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 RealMemory=12000 Gres=gpu:4
+		TopologyParam=CheckCoppicePlanner'
+	wait_for_state "$(submit alice -N2 --exclusive --time=60)" CONFIGURING
+	start_of -n8 --ntasks-per-node=4 --gpus-per-task=1 --cpus-per-gpu=3 \
+		--mem-per-gpu=2500 --hint=nomultithread
+	(($(planner_count 'fallbacks.*gres') > 0))
+	assert_equal "$(planner_count 'fallbacks.*overruled')" 0
+}
+
+@test "a whole node for fewer tasks with GPUs than --ntasks-per-node is found" {
+	cluster_start --emulate --nodes 3 --gpus 4 --tree 1 \
+		--coppice 'QueueName=all Users=*' --conf TopologyParam=CheckCoppicePlanner
+	wait_for_state "$(submit alice -N3 --exclusive --time=60)" CONFIGURING
+	for size in '-n3' '-N2 -n4' '-N2-3 -n4' '-N3 -n5'; do
+		# shellcheck disable=SC2086 # one or two options
+		start=$(start_of $size --ntasks-per-node=4 --gpus-per-task=1 --exclusive)
+		slurm_since 25.05 || [ -n "$start" ]
+	done
 	assert_equal "$(planner_count differences)" 0
 }
 
@@ -133,12 +158,57 @@ is_planned_after() {
 }
 
 @test "a job starts on more nodes than it has tasks, where cons_tres lets it" {
-	! slurm_since 25.05 || skip "is about Slurm 24.11"
+	! slurm_since 26.05 || skip "is about Slurm before 26.05"
 	cluster_start --emulate --nodes 4 --gpus 4 --tree 1 --plugins topology \
 		--conf 'PartitionName=main Nodes=ALL Default=YES
 		PartitionName=whole Nodes=ALL OverSubscribe=EXCLUSIVE'
 	[ -n "$(start_of -n1 --gpus=6 --partition=whole)" ]
 	wait_for_state "$(submit alice -n1 --gpus=6 -m plane=1)" CONFIGURING
+}
+
+# assert_planned_after JOB NODE: a job of one CPU must wait for JOB's end there.
+assert_planned_after() {
+	assert_equal "$(start_of --nodelist="$2")" "$(job_field "$1" EndTime) $2"
+	assert_equal "$(planner_count 'fallbacks.*(overruled|nodes)')" 0
+	wait_for is_planned_after "$(submit bob --time=10 --nodelist="$2")" "$1"
+	assert_equal "$(planner_count differences)" 0
+}
+
+@test "a job holds the cores of a node on which it has no task" {
+	! slurm_since 25.11 || skip "is about Slurm before 25.11"
+	cluster_start --emulate --nodes 3 --gpus 2 --tree 1 \
+		--coppice 'QueueName=all Users=*' --conf '
+		TopologyParam=CheckCoppicePlanner
+		SchedulerParameters=bf_interval=1'
+	wide=$(submit alice -n2 --gpus=6 -m block:block --time=60)
+	wait_for_state "$wide" CONFIGURING
+	assert_planned_after "$wide" n3
+}
+
+@test "a job of an exclusive partition waits even for a job with no task on the node" {
+	! slurm_since 26.05 || skip "is about Slurm before 26.05"
+	cluster_start --emulate --nodes 2 --gpus 2 --tree 1 \
+		--coppice 'QueueName=all Users=*' --conf '
+		TopologyParam=CheckCoppicePlanner
+		SchedulerParameters=bf_interval=1
+		PartitionName=main Nodes=ALL Default=YES
+		PartitionName=whole Nodes=ALL OverSubscribe=EXCLUSIVE'
+	wide=$(submit alice -n1 --gpus=4 -m block:block --time=60)
+	wait_for_state "$wide" CONFIGURING
+	job=$(submit bob --time=10 --nodelist=n2 --partition=whole)
+	wait_for is_planned_after "$job" "$wide"
+	assert_equal "$(planner_count differences)" 0
+}
+
+@test "a job with --core-spec holds the cores that it spares" {
+	cluster_start --emulate --nodes 1 --tree 1 \
+		--coppice 'QueueName=all Users=*' --conf '
+		AllowSpecResourcesUsage=YES
+		TopologyParam=CheckCoppicePlanner
+		SchedulerParameters=bf_interval=1'
+	whole=$(submit alice --core-spec=2 --time=60)
+	wait_for_state "$whole" CONFIGURING
+	assert_planned_after "$whole" n1
 }
 
 @test "under bf_busy_nodes, a plan leaves the idle node free" {

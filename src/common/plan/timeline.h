@@ -54,6 +54,7 @@ typedef struct {
 	uint32_t job;
 	uint16_t doubts; /* a mask of cop_doubt_t */
 	bool resumed; /* so it may be on cores that others have got meanwhile */
+	bool taskless; /* the selector holds its cores, but does not list it */
 } cop_tenant_t;
 
 typedef struct {

@@ -56,7 +56,11 @@ static int _require_unconsumed(void *x, void *nodes)
 	return 0;
 }
 
-/* The selector gives a job no more nodes than it has tasks. */
+/*
+ * The selector first tries no more nodes than the job has tasks. It may then
+ * spread --gpus wider, onto nodes with no task, but nobody is preempted for
+ * that.
+ */
 static void _limit_nodes_to_tasks(const job_details_t *details,
 				  cop_request_t *request)
 {

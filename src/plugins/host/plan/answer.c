@@ -138,8 +138,8 @@ static void _write_plan(const host_question_t *question,
  * A user's question is rare, and gets the selector's own sizes. Slurm's ways to
  * choose without a tree may miss a sum of GRES, and that by load any sum.
  */
-static bool _needs_confirming(const host_question_t *question,
-			      const cop_nodes_t *picked)
+extern bool host_plan_needs_confirming(const host_question_t *question,
+				       const cop_nodes_t *picked)
 {
 	const job_record_t *job_ptr = question->test->job_ptr;
 	bool by_load = (slurm_conf.select_type_param & CR_LLN) ||
@@ -164,7 +164,7 @@ static host_answer_t _plan_later(host_question_t *question, time_t from,
 				  &choice, from, until, picked);
 	if (start == COP_NEVER)
 		answer = _refuse(question);
-	else if (!_needs_confirming(question, picked))
+	else if (!host_plan_needs_confirming(question, picked))
 		_write_plan(question, picked);
 	else if (start <= now ||
 		 !host_question_confirm(question, picked, start))

@@ -25,4 +25,8 @@ extern host_answer_t host_answer_question(host_question_t *question);
 /* As host_plan_foresee() */
 extern bool host_answer_foresee(const host_question_t *question, bool *fits);
 
+/* RET whether the selector tests a plan on those nodes, and counts its CPUs */
+extern bool host_plan_needs_confirming(const host_question_t *question,
+				       const cop_nodes_t *picked);
+
 #endif

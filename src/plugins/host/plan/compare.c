@@ -51,6 +51,7 @@ static const char *_check_plan(const host_question_t *question,
 				   MAX(asked, start_time)))
 		fault = "names nodes that it would not fit";
 	else if (total_cpus > job_ptr->total_cpus &&
+		 !host_plan_needs_confirming(question, plan->nodes) &&
 		 (uint32_t) bit_set_count(test->nodes) ==
 			 cop_nodes_count(plan->nodes))
 		fault = "counts too many CPUs";
@@ -60,14 +61,37 @@ static const char *_check_plan(const host_question_t *question,
 	return fault;
 }
 
+/*
+ * cons_tres overlooks a job that has cores but no task on a node, and lets a
+ * job of an exclusive partition in beside it. The planner keeps that job out.
+ */
+static bool _breaks_exclusivity(const host_question_t *question,
+				const outcome_t *stock)
+{
+	if (!question->shape.alone)
+		return false;
+	COP_EACH_NODE (node, stock->nodes) {
+		const cop_node_line_t *line =
+			&question->rooms.timeline->nodes[node];
+
+		for (uint32_t i = 0; i < line->count; i++)
+			if (line->tenants[i].taskless &&
+			    line->tenants[i].end > stock->start)
+				return true;
+	}
+	return false;
+}
+
 /* RET what is wrong with our answer, or NULL */
 static const char *_find_fault(const host_question_t *question,
 			       host_answered_t by, const outcome_t *ours,
 			       const outcome_t *stock)
 {
+	bool has_room = stock->placed && !_breaks_exclusivity(question, stock);
+
 	if (!ours->placed)
-		return stock->placed ? "finds no room" : NULL;
-	if (stock->placed && ours->start > stock->start)
+		return has_room ? "finds no room" : NULL;
+	if (has_room && ours->start > stock->start)
 		return "starts it later";
 	return by == HOST_BY_PLAN ? _check_plan(question, ours) : NULL;
 }

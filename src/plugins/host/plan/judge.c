@@ -44,8 +44,7 @@ static bool _has_odd_cpus(const job_details_t *details,
 	    (shape->cpu_memory && (details->orig_pn_min_memory & MEM_PER_CPU) &&
 	     details->pn_min_memory < details->orig_pn_min_memory))
 		return true;
-	if (!tasks && !shape->cpus_per_gres && shape->cpus_per_task == 1 &&
-	    (!shape->gres_count || !shape->tasks))
+	if (!tasks && !shape->gres_count && shape->cpus_per_task == 1)
 		return false;
 	tasks = MAX(MAX(tasks, 1), shape->max_nodes == 1 ? shape->tasks : 0);
 	return shape->node_cpus >
@@ -59,10 +58,11 @@ static bool _has_odd_cpus(const job_details_t *details,
  */
 static bool _has_tangled_cpus(const cop_shape_t *shape)
 {
+	if (shape->gres_per_task && shape->threads_per_core)
+		return true;
 	if (!shape->cpus_per_gres)
-		return (shape->gres_per_task && shape->threads_per_core) ||
-		       (shape->gres_count && shape->core_per_task &&
-			shape->cpus_per_task > 1 && shape->cpu_memory);
+		return shape->gres_count && shape->core_per_task &&
+		       shape->cpus_per_task > 1 && shape->cpu_memory;
 	return shape->gres_count > 1 || shape->core_per_task ||
 	       (shape->gres_per_job &&
 		shape->cpus > shape->gres_per_job * shape->cpus_per_gres);
@@ -70,10 +70,16 @@ static bool _has_tangled_cpus(const cop_shape_t *shape)
 
 static bool _has_uneven_gres(const cop_shape_t *shape)
 {
+	bool fills_nodes =
+		shape->gres_per_task && (shape->whole || shape->alone);
+	int64_t most_on_a_node = shape->tasks - (shape->min_nodes - 1);
+
+	if (fills_nodes && shape->tasks &&
+	    most_on_a_node < shape->tasks_per_node)
+		return true;
 	return COMPAT_GRES_NEED_EVEN_TASKS && shape->gres_count &&
-	       ((shape->tasks_per_node &&
-		 shape->tasks % shape->tasks_per_node) ||
-		(shape->gres_per_task && (shape->whole || shape->alone)));
+	       (fills_nodes || (shape->tasks_per_node &&
+				shape->tasks % shape->tasks_per_node));
 }
 
 /* RET whether cores or GRES are reserved on some node of the offer */

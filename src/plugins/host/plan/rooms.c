@@ -81,8 +81,7 @@ static void _add(const job_record_t *job_ptr, time_t now)
 		node = bit_ffs_from_bit(resources->node_bitmap, node + 1);
 		if (node < 0 || (uint32_t) node >= rooms.timeline->node_count)
 			break;
-		/* A node that the job has given up stays in its bitmap. */
-		if (!resources->cpus[n] || !rooms.timeline->nodes[node].kind)
+		if (!rooms.timeline->nodes[node].kind)
 			continue;
 		tenant = host_tenant_read(job_ptr, n, node,
 					  rooms.timeline->nodes[node].kind);

@@ -120,19 +120,39 @@ static void _take_cores(job_resources_t *resources, uint32_t n, int node,
 	}
 }
 
-/* A suspended job keeps its memory and GRES. */
+/* A job of whole nodes also blocks the cores that --core-spec has spared. */
+static void _take_spared_cores(const cop_node_kind_t *kind,
+			       cop_tenant_t *tenant)
+{
+	tenant->room.of[COP_ROOM_CORES] =
+		MAX(tenant->room.of[COP_ROOM_CORES],
+		    kind->capacity.of[COP_ROOM_CORES]);
+	tenant->cores = UINT64_MAX;
+}
+
+/*
+ * A suspended job keeps its memory and GRES. A job that has more nodes than
+ * tasks, for its --gpus, may be listed with no CPUs on some. There the selector
+ * counts its cores as taken, and nothing else.
+ */
 extern cop_tenant_t host_tenant_read(const job_record_t *job_ptr, uint32_t n,
 				     int node, const cop_node_kind_t *kind)
 {
 	job_resources_t *resources = job_ptr->job_resrcs;
 	cop_tenant_t tenant = { .job = job_ptr->job_id,
-				.resumed = job_ptr->suspend_time };
+				.resumed = job_ptr->suspend_time,
+				.taskless = !resources->cpus[n] };
 	tenant_reader_t reader = { kind, n, &tenant };
 
 	if (resources->node_req == NODE_CR_AVAILABLE)
 		tenant.doubts |= COP_BIT(COP_DOUBT_ALL);
-	if (!IS_JOB_SUSPENDED(job_ptr))
+	if (!IS_JOB_SUSPENDED(job_ptr)) {
 		_take_cores(resources, n, node, &tenant);
+		if (resources->whole_node == WHOLE_NODE_REQUIRED)
+			_take_spared_cores(kind, &tenant);
+	}
+	if (tenant.taskless)
+		return tenant;
 	if (resources->memory_allocated)
 		tenant.room.of[COP_ROOM_MEMORY] =
 			(int64_t) resources->memory_allocated[n];

@@ -89,6 +89,7 @@ static double _cpus_taken(const reader_t *reader, job_resources_t *resources)
 	return MAX(cpus, resources->cpus[reader->n]);
 }
 
+/* On a node for which Slurm lists no CPUs, a job holds cores and no more. */
 static void _read_resources(reader_t *reader, job_resources_t *resources)
 {
 	const job_record_t *job_ptr = reader->job_ptr;
@@ -96,6 +97,8 @@ static void _read_resources(reader_t *reader, job_resources_t *resources)
 					  job_ptr->gres_list_alloc;
 
 	cop_tres_set(reader->tres, COP_CPU, _cpus_taken(reader, resources));
+	if (!resources->cpus[reader->n])
+		return;
 	if (resources->memory_allocated)
 		cop_tres_set(reader->tres, COP_MEM,
 			     resources->memory_allocated[reader->n]);
