@@ -8,6 +8,11 @@
 
 #include "config.h"
 
+/* GCC before 14 would silently call the renamed functions undeclared. */
+#ifdef COP_COMPAT_H
+#error "Include compat/tree.h before compat/compat.h."
+#endif
+
 /* This comes first: in a client, Slurm's functions go by other names. */
 #include "src/common/slurm_xlator.h"
 

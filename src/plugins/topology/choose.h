@@ -2,8 +2,8 @@
 #ifndef COP_TOPOLOGY_CHOOSE_H
 #define COP_TOPOLOGY_CHOOSE_H
 
-#include "src/plugins/topology/hooks.h"
 #include "src/plugins/compat/tree.h"
+#include "src/plugins/topology/hooks.h"
 
 typedef struct cop_chooser cop_chooser_t;
 
