@@ -13,6 +13,7 @@ src_coppice_coppice_SOURCES = \
 	src/coppice/check/owners.h \
 	src/coppice/check/query.c \
 	src/coppice/check/query.h \
+	src/coppice/check/sharing.c \
 	src/coppice/check/suspended.c \
 	src/coppice/check/teams.c \
 	src/coppice/check/warnings.c \

@@ -125,6 +125,8 @@ running() {
 		a\0b@in: it has a NUL byte
 	END
 	refused 'give slurm.conf too' "$SAMPLES/slurm-qos/qos"
+	echo PartitionName=cloud Nodes=ALL >in
+	refused 'if all are dynamic, import with no file' in
 	refused 'needs "scontrol show config"' "$SAMPLES/slurm-listing/partitions"
 	SLURM_CONF=$PWD/none refused 'set SLURM_CONF, or name the files'
 }
@@ -149,6 +151,77 @@ PartitionName=low Nodes=ALL PreemptMode=CANCEL GraceTime=90'
 	controller_stop
 	refused 'cannot run scontrol show config'
 	controller_start
+}
+
+@test "slurm.conf's odd corners are read as slurmctld reads them" {
+	quick_cluster --nodes 5 --plugins none --conf 'PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+PartitionName=high Nodes=ALL PriorityTier=5 Default=YES
+PartitionName=old Nodes=n1 Priority=3 PriorityTier=9
+PartitionName=cluster Nodes=n2 PreemptMode=CLUSTER
+PartitionName=gang Nodes=n3 PreemptMode=OFF,GANG
+PartitionName=asleep Nodes=n4 PreemptMode=SUSPEND
+PartitionName=slow Nodes=n5 GraceTime=010'
+	assert_equal "$(import "$SLURM_CONF")" "$(import)"
+	assert_contains "$(policy)" 'Class=idle Partitions=old,slow'
+	run -0 --separate-stderr import
+	assert_contains "$stderr" 'warning: scontrol show partitions: not carried over: partition asleep: PreemptMode = SUSPEND'
+	assert_contains "$stderr" 'warning: scontrol show config: only roughly'
+}
+
+@test "after the switch, a second file gives the site's preemption again" {
+	conf=$SAMPLES/slurm-tiers/slurm.conf
+	sed -e 's|^PreemptType=.*|PreemptType=preempt/coppice|' \
+		-e 's/^PreemptMode=.*/PreemptMode=REQUEUE/' "$conf" >slurm.conf
+	echo PreemptType=preempt/partition_prio PreemptMode=SUSPEND,GANG >old
+	refute grep Priority= <<<"$(policy slurm.conf)"
+	assert_equal "$(policy slurm.conf old)" "$(policy "$conf")"
+}
+
+@test "what a count above FORCE:1, or a partition's PRIORITY, loses is named" {
+	cat >slurm.conf <<-END
+		PreemptType=preempt/partition_prio PreemptMode=SUSPEND,GANG
+		NodeName=n[1-3]
+		PartitionName=low Nodes=n[1-2] Shared=FORCE
+		PartitionName=high Nodes=n1 PriorityTier=2 OverSubscribe=FORCE:2
+		PartitionName=picky Nodes=n2 PriorityTier=2 PreemptMode=REQUEUE,PRIORITY
+		PartitionName=apart Nodes=n3 OverSubscribe=FORCE:2
+	END
+	run -0 --separate-stderr import slurm.conf
+	assert_contains "$stderr" "jobs of low and high will run on each other's CPUs"
+	assert_contains "$stderr" 'jobs of low will be requeued, never suspended'
+	assert_contains "$stderr" 'slurm.conf:5: not carried over: partition picky: PreemptMode'
+}
+
+@test "a site that requeues no job is told that a victim may be ended" {
+	echo JobRequeue=0 >requeue.conf
+	run -0 --separate-stderr import "$SAMPLES/slurm-tiers/slurm.conf" requeue.conf
+	assert_contains "$stderr" 'partition med: its jobs are ended (JobRequeue=0), not suspended'
+}
+
+@test "a site with FORCE:1 is told to drop it, and then keeps its suspension" {
+	quick_cluster --nodes 2 --conf 'PreemptType=preempt/partition_prio
+PreemptMode=SUSPEND,GANG
+PartitionName=chem Nodes=n1 PriorityTier=10 AllowGroups=g1 OverSubscribe=FORCE:1
+PartitionName=apart Nodes=n2 OverSubscribe=FORCE:1
+PartitionName=low Nodes=n1 Default=YES OverSubscribe=FORCE:1'
+	import | sed s/^Mode=Report/Mode=Reclaim/ >"$CLUSTER_ETC/coppice.conf"
+	grep 'set OverSubscribe=NO in place of FORCE:1 on chem' "$CLUSTER_ETC/coppice.conf"
+	run -0 coppice check
+	assert_contains "$output" 'partition low has OverSubscribe=FORCE, so under preempt/coppice its jobs run on the CPUs of jobs of chem'
+	assert_contains "$output" 'partition apart has OverSubscribe=FORCE:1, so preempt/coppice cannot suspend'
+
+	sed -i s/FORCE:1/NO/ "$SLURM_CONF"
+	cluster_set PreemptType=preempt/coppice PreemptMode=REQUEUE
+	controller_restart
+	refute grep warning <<<"$(coppice check 2>&1)"
+	guest=$(submit carol -c4 --mem=100)
+	wait_to_start "$guest"
+	wait_to_start "$(submit alice -p chem -c4 --mem=100)"
+	state_is "$guest" SUSPENDED
+	late=$(submit carol --mem=100)
+	let_both_schedulers_run
+	state_is "$late" PENDING
 }
 
 @test "an imported condominium keeps its owners' preemption, and adds none" {

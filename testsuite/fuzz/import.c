@@ -35,7 +35,9 @@ static void _add_files(cop_import_t *import, const char *text, size_t size,
 
 		if (!split || !(cut = memchr(text, '\f', end - text)))
 			cut = end;
-		*file = (cop_import_file_t){ "nodes.conf", text, cut - text };
+		*file = (cop_import_file_t){ .name = "nodes.conf",
+					     .text = text,
+					     .size = cut - text };
 		cop_vec_add(files, file);
 	}
 }

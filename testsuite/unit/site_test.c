@@ -50,6 +50,8 @@ static const case_t faults[] = {
 	{ "NodeName=n CPUs=many\n", "x", "", "CPUs=many: expected a whole" },
 	{ "NodeName=n Gres=gpu:a:b:1\n", "x", "", "Gres=gpu:a:b:1: expected" },
 	{ NODES "PartitionName=p Nodes=n5\n", "x", "", "p has n5, which no" },
+	{ NODES "PartitionName=p Nodes=feature{a}\n", "x", "",
+	  "only slurmctld can expand" },
 	{ NODES "PartitionName=p MaxTime=1h\n", "x", "",
 	  "MaxTime=1h: expected" },
 	{ "Include y\n", "x", "", "slurm.conf:1: cannot read " },
@@ -65,7 +67,7 @@ static const case_t faults[] = {
 };
 
 static const case_t notes[] = {
-	{ NODES MAIN "PreemptMode=suspend,gang\n", "x", "", "GANG, SUSPEND" },
+	{ NODES MAIN "PreemptMode=suspend,gang\n", "x", "", "model GANG." },
 	{ NODES MAIN "PreemptType=preempt/qos\n", "x", "", "preempt/qos" },
 	{ NODES MAIN "AccountingStorageEnforce=qos,limits\n", "x", "",
 	  "limits" },
@@ -192,6 +194,17 @@ START_TEST(test_syntax)
 }
 END_TEST
 
+START_TEST(test_old_priority_overrules)
+{
+	_read(NODES "PartitionName=a PriorityTier=9 Priority=3\n"
+		    "PartitionName=DEFAULT Priority=5\n"
+		    "PartitionName=b PriorityTier=9 PriorityJobFactor=9\n");
+	ck_assert_int_eq(site->partitions[0].tier + 1, 3);
+	ck_assert_int_eq(site->partitions[1].tier + 1, 5);
+	ck_assert_int_eq(site->partitions[1].job_factor + 1, 5);
+}
+END_TEST
+
 START_TEST(test_order_of_nodes)
 {
 	static const char *const names[] = { "n010", "n09",   "n2",   "n10",
@@ -299,6 +312,7 @@ extern Suite *unit_suite(void)
 	tcase_add_checked_fixture(tests, _set_up, _tear_down);
 	tcase_add_loop_test(tests, test_sample, 0, 2);
 	tcase_add_test(tests, test_syntax);
+	tcase_add_test(tests, test_old_priority_overrules);
 	tcase_add_test(tests, test_order_of_nodes);
 	tcase_add_loop_test(tests, test_layout, 0, COP_COUNT(layouts));
 	tcase_add_test(tests, test_gres);

@@ -29,6 +29,8 @@ static int _load_partitions(cop_ctld_t *ctld)
 
 		to->name = _or_empty(from->name);
 		to->ranges = from->node_inx ? from->node_inx : none;
+		if (from->max_share & SHARED_FORCE)
+			to->forced = from->max_share & ~SHARED_FORCE;
 		cop_vec_add(&ctld->partitions, to);
 	}
 	return 0;
@@ -94,6 +96,22 @@ extern int cop_ctld_load(cop_ctld_t *ctld)
 		_add_resource(ctld, cop_format("license/%s",
 					       licenses->lic_array[i].name));
 	return 0;
+}
+
+extern bool cop_ctld_overlap(const cop_ctld_partition_t *one,
+			     const cop_ctld_partition_t *other)
+{
+	const int *a = one->ranges, *b = other->ranges;
+
+	while (*a >= 0 && *b >= 0) {
+		if (a[1] < b[0])
+			a += 2;
+		else if (b[1] < a[0])
+			b += 2;
+		else
+			return true;
+	}
+	return false;
 }
 
 extern char *cop_ctld_unknown_nodes(const cop_ctld_t *ctld, const char *hosts)

@@ -10,6 +10,7 @@
 typedef struct {
 	const char *name;
 	const int *ranges; /* of node indexes: first, last, ..., -1 */
+	int forced; /* the count of OverSubscribe=FORCE, or 0 */
 } cop_ctld_partition_t;
 
 /* A setting that is not there is "". The maps are sets of names. */
@@ -28,6 +29,10 @@ typedef struct {
  * RET 0, or -1 if there is no answer
  */
 extern int cop_ctld_load(cop_ctld_t *ctld);
+
+/* RET whether the two have a node in common */
+extern bool cop_ctld_overlap(const cop_ctld_partition_t *one,
+			     const cop_ctld_partition_t *other);
 
 /* RET a new host list of the hosts that are not nodes, or NULL if all are */
 extern char *cop_ctld_unknown_nodes(const cop_ctld_t *ctld, const char *hosts);

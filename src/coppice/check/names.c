@@ -172,6 +172,8 @@ static void _check_settings(name_check_t *check)
 		cop_warn(
 			check->warnings, (cop_origin_t){ 0 },
 			"nobody is preempted, since PreemptType is preempt/coppice and Mode is not Reclaim");
+	if (reclaims)
+		cop_warn_about_sharing(ctld, check->warnings);
 }
 
 extern int cop_query_names(const cop_policy_t *policy, cop_vec_t *warnings)

@@ -71,19 +71,6 @@ static overlap_pool_t *_first_of_group(overlap_pool_t *pool)
 	return pool;
 }
 
-static bool _overlap(const int *a, const int *b)
-{
-	while (*a >= 0 && *b >= 0) {
-		if (a[1] < b[0])
-			a += 2;
-		else if (b[1] < a[0])
-			b += 2;
-		else
-			return true;
-	}
-	return false;
-}
-
 static void _join(const pool_table_t *table, const char *a, const char *b)
 {
 	overlap_pool_t *x =
@@ -184,7 +171,7 @@ extern void cop_warn_about_overlaps(const cop_policy_t *policy,
 		COP_EACH (const cop_ctld_partition_t, a, &ctld->partitions) {
 			if (a == b)
 				break;
-			if (_overlap(a->ranges, b->ranges))
+			if (cop_ctld_overlap(a, b))
 				_join(&table, a->name, b->name);
 		}
 	}

@@ -25,4 +25,7 @@ extern void cop_warn_about_overlaps(const cop_policy_t *policy,
 				    const cop_ctld_t *ctld,
 				    cop_vec_t *warnings);
 
+/* sharing.c: where OverSubscribe=FORCE defeats preemption */
+extern void cop_warn_about_sharing(const cop_ctld_t *ctld, cop_vec_t *warnings);
+
 #endif

@@ -58,6 +58,7 @@ static const char *_ask(cop_import_t *import, cop_vec_t *files,
 	if (import->errors.count)
 		return NULL;
 	file->name = name;
+	file->is_answer = true;
 	cop_vec_add(files, file);
 	if (!(cause = _capture(argv, file)))
 		return file->text;

@@ -18,6 +18,7 @@ typedef struct {
 	const char *name;
 	const char *text;
 	size_t size;
+	bool is_answer; /* of a command, whose lines nobody can look up */
 } cop_import_file_t;
 
 /* One run of an importer. It owns all that the functions below return. */

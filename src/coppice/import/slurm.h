@@ -125,6 +125,11 @@ static inline const char *cop_slurm_global(const cop_slurm_t *slurm,
 	return cop_site_text(&slurm->reader.globals, key);
 }
 
+static inline bool cop_slurm_has_gang(const cop_slurm_t *slurm)
+{
+	return cop_site_option(cop_slurm_global(slurm, "PreemptMode"), "GANG");
+}
+
 /* RET whether a value of Slurm's says anything: not "", ALL, NONE and so on */
 extern bool cop_slurm_is_set(const char *value);
 

@@ -101,7 +101,9 @@ static cop_slurm_mode_t _read_mode(cop_slurm_t *slurm,
 	const char *list = cop_site_text(line ? line : &slurm->reader.globals,
 					 "PreemptMode");
 
-	if (!*list || !strcasecmp(list, "cluster"))
+	/* Only of a QOS does "cluster" mean that; of a partition, it is OFF. */
+	if (!*list ||
+	    (line && cop_site_is(line, "QOS") && !strcasecmp(list, "cluster")))
 		return line ? _read_mode(slurm, NULL) : COP_SLURM_OFF;
 	if (!_has_only_modes(list) && !slurm->import->errors.count)
 		cop_import_bad(slurm->import,
@@ -122,6 +124,10 @@ static int64_t _read_grace(cop_slurm_t *slurm, const cop_site_line_t *line)
 	int64_t seconds = 0;
 	cop_error_t err;
 
+	if (cop_site_is(line, "PartitionName") && cop_slurm_is_set(text))
+		return cop_site_number(&slurm->reader,
+				       cop_site_find(line, "GraceTime"),
+				       UINT32_MAX, 0);
 	if (cop_slurm_is_set(text) &&
 	    cop_value_duration(text, &seconds, &err) < 0)
 		cop_import_bad(slurm->import,
@@ -163,12 +169,19 @@ static cop_slurm_kind_t *_add_kind(cop_slurm_t *slurm,
 	return kind;
 }
 
-/* Slurm suspends a job at once. */
+/* Slurm suspends a job at once, and only by way of gang scheduling. */
 static void _read_fate(cop_slurm_t *slurm, cop_slurm_kind_t *kind)
 {
 	kind->mode = _read_mode(slurm, kind->line);
-	if (kind->mode != COP_SLURM_SUSPEND)
+	if (kind->mode != COP_SLURM_SUSPEND) {
 		kind->grace = _read_grace(slurm, kind->line);
+	} else if (!cop_slurm_has_gang(slurm)) {
+		kind->mode = COP_SLURM_OFF;
+		cop_import_drop(
+			slurm->import,
+			cop_slurm_setting(slurm, kind->line, "PreemptMode"),
+			"the cluster's PreemptMode has no GANG, so these jobs are not preempted today");
+	}
 }
 
 static void _let_preempt(cop_slurm_kind_t *kind, cop_slurm_kind_t *victim)

@@ -9,6 +9,8 @@
 #define MAX_KEYS 40
 #define MAX_KEY_LENGTH 40
 
+#define USUAL_SHARING 4 /* jobs on a CPU, where OverSubscribe has no count */
+
 /* Keys that Slurm goes on enforcing, each list ending in NULL */
 static const char *const partition_keys[] = {
 	"AllowAccounts",  "AllowGroups",  "AllowQos",
@@ -94,34 +96,71 @@ static void _keep_global_keys(cop_slurm_t *slurm)
 	_keep(slurm, "of the cluster", &keys);
 }
 
+typedef bool partition_test_t(const cop_slurm_t *slurm, uint32_t partition);
+
 /* RET the names of the partitions that pass the test, shortened; or NULL */
-static const char *_list_partitions(cop_slurm_t *slurm,
-				    bool (*test)(const cop_site_line_t *))
+static const char *_list_partitions(cop_slurm_t *slurm, partition_test_t *test)
 {
 	cop_slurm_set_t *set = cop_slurm_new_set(slurm, slurm->partition_count);
 
 	for (uint32_t i = 0; i < slurm->partition_count; i++)
-		if (test(slurm->partitions[i].line))
+		if (test(slurm, i))
 			cop_nodes_add(set, i);
 	if (cop_slurm_is_empty(set))
 		return NULL;
 	return cop_slurm_shorten(slurm, cop_slurm_partition_names(slurm, set));
 }
 
-static bool _is_off(const cop_site_line_t *line)
+static bool _is_off(const cop_slurm_t *slurm, uint32_t partition)
 {
-	return !strcasecmp(cop_site_text(line, "PreemptMode"), "OFF");
+	return slurm->reader.site->partitions[partition].no_preemption;
 }
 
-static bool _shares_cpus(const cop_site_line_t *line)
+/* IN word - FORCE or YES. RET how many jobs it lets share a CPU, or 0 */
+static long _sharing(const cop_slurm_t *slurm, uint32_t partition,
+		     const char *word)
 {
+	const cop_site_line_t *line = slurm->partitions[partition].line;
 	const char *value = cop_site_text(line, "OverSubscribe"), *count;
 
 	if (!*value)
 		value = cop_site_text(line, "Shared");
-	if (!(count = cop_site_option(value, "FORCE")))
-		count = cop_site_option(value, "YES");
-	return count && strcmp(count, ":1") != 0;
+	if (!(count = cop_site_option(value, word)))
+		return 0;
+	return *count == ':' ? strtol(count + 1, NULL, 10) : USUAL_SHARING;
+}
+
+static bool _shares_cpus(const cop_slurm_t *slurm, uint32_t partition)
+{
+	return _sharing(slurm, partition, "FORCE") > 1 ||
+	       _sharing(slurm, partition, "YES") > 1;
+}
+
+static bool _is_forced_once(const cop_slurm_t *slurm, uint32_t partition)
+{
+	return _sharing(slurm, partition, "FORCE") == 1;
+}
+
+static bool _is_forced_on_another(const cop_slurm_t *slurm, uint32_t partition)
+{
+	if (_sharing(slurm, partition, "FORCE") < 2)
+		return false;
+	COP_EACH_NODE (i, slurm->partitions[partition].overlaps)
+		if (i != partition && _sharing(slurm, i, "FORCE") > 1)
+			return true;
+	return false;
+}
+
+static bool _is_forced_and_suspended(const cop_slurm_t *slurm,
+				     uint32_t partition)
+{
+	if (_sharing(slurm, partition, "FORCE") < 2)
+		return false;
+	COP_EACH (const cop_slurm_kind_t, kind, &slurm->kinds)
+		if (kind->mode == COP_SLURM_SUSPEND &&
+		    cop_nodes_has(kind->partitions, partition))
+			return true;
+	return false;
 }
 
 /* Coppice heeds a partition's OFF, which preempt/qos does not. */
@@ -190,11 +229,43 @@ static void _note_gang(cop_slurm_t *slurm)
 	cop_setting_t *mode = cop_slurm_setting(slurm, NULL, "PreemptMode");
 	const char *sharing = _list_partitions(slurm, _shares_cpus);
 
-	if (mode->value && cop_site_option(mode->value, "GANG") && sharing)
+	if (cop_slurm_has_gang(slurm) && sharing)
 		cop_import_drop(
 			slurm->import, mode,
 			"without GANG, jobs that share CPUs in %s run at once, and take no turns",
 			sharing);
+}
+
+static bool _takes_whole_nodes(const cop_slurm_t *slurm)
+{
+	return strcasestr(cop_slurm_global(slurm, "SelectType"), "linear");
+}
+
+/*
+ * The selector puts the jobs of two partitions with FORCE on the same CPUs,
+ * whatever the count. Only Slurm's own preemption then keeps them apart.
+ */
+static void _note_forced_sharing(cop_slurm_t *slurm)
+{
+	cop_setting_t force = { .name = "OverSubscribe", .value = "FORCE" };
+	const char *names;
+
+	if (!cop_slurm_has_victims(slurm) && !cop_slurm_has_gang(slurm))
+		return;
+	if ((names = _list_partitions(slurm, _is_forced_once)))
+		cop_import_slurm(
+			slurm->import,
+			"With preempt/coppice, set OverSubscribe=%s in place of FORCE:1 on %s, or their jobs run on each other's CPUs, and are requeued instead of suspended.",
+			_takes_whole_nodes(slurm) ? "EXCLUSIVE" : "NO", names);
+	if ((names = _list_partitions(slurm, _is_forced_on_another)))
+		cop_import_drop(
+			slurm->import, &force,
+			"jobs of %s will run on each other's CPUs, whatever their PriorityTier",
+			names);
+	if ((names = _list_partitions(slurm, _is_forced_and_suspended)))
+		cop_import_drop(slurm->import, &force,
+				"jobs of %s will be requeued, never suspended",
+				names);
 }
 
 static void _note_licenses(cop_slurm_t *slurm)
@@ -232,8 +303,8 @@ static void _note_plugins(cop_slurm_t *slurm)
 	if (*selector && !strcasestr(selector, "cons_tres"))
 		cop_import_slurm(
 			slurm->import, "SelectType=select/cons_tres%s",
-			strcasestr(selector, "linear") ?
-				", with OverSubscribe=EXCLUSIVE on each partition" :
+			_takes_whole_nodes(slurm) ?
+				", with OverSubscribe=EXCLUSIVE on each partition. Slurm loses all jobs in that change, so empty the cluster first." :
 				"");
 	if (cop_slurm_is_set(submit) && !strstr(submit, "coppice"))
 		cop_import_slurm(
@@ -265,10 +336,10 @@ extern void cop_slurm_write_notes(cop_slurm_t *slurm)
 	_note_plugins(slurm);
 	_note_preempt_type(slurm);
 	_note_preempt_mode(slurm, NULL);
-	if (slurm->by_qos)
-		COP_EACH (const cop_slurm_kind_t, kind, &slurm->kinds)
-			_note_preempt_mode(slurm, kind->line);
+	COP_EACH (const cop_slurm_kind_t, kind, &slurm->kinds)
+		_note_preempt_mode(slurm, kind->line);
 	_note_gang(slurm);
+	_note_forced_sharing(slurm);
 	_note_licenses(slurm);
 	_note_dynamic_nodes(slurm);
 }

@@ -176,7 +176,11 @@ static const char *_preempt_mode(writer_t *writer, const cop_slurm_kind_t *kind)
 	cop_import_rough(
 		writer->import,
 		cop_slurm_setting(writer->slurm, kind->line, NULL),
-		"its jobs are requeued, not suspended, for a job that lacks more than their CPUs");
+		"its jobs are %s, not suspended, for a job that lacks more than their CPUs",
+		strcmp(cop_slurm_global(writer->slurm, "JobRequeue"), "0") !=
+				0 ?
+			"requeued" :
+			"ended (JobRequeue=0)");
 	return "SUSPEND";
 }
 

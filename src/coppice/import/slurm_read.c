@@ -69,8 +69,8 @@ static void _read_config(cop_slurm_t *slurm, const cop_site_file_t *file)
 		char *value = strchr(key, '=');
 
 		if (value) {
-			cop_site_pair_t pair = { .place = { file->path,
-							    lines.number } };
+			cop_site_pair_t pair = { .place = cop_site_place(
+							 file, lines.number) };
 
 			*value = '\0';
 			pair.key = cop_text_trim(key);
@@ -103,8 +103,8 @@ static void _read_listing(cop_slurm_t *slurm, const cop_site_file_t *file)
 
 		for (char *rest = text; rest;) {
 			char *value = strsep(&rest, COP_BLANKS);
-			cop_site_pair_t pair = { .place = { file->path,
-							    lines.number } };
+			cop_site_pair_t pair = { .place = cop_site_place(
+							 file, lines.number) };
 
 			pair.key = strsep(&value, "=");
 			pair.value = value;
@@ -157,6 +157,7 @@ static form_t _take_file(cop_slurm_t *slurm, const cop_import_file_t *given)
 	}
 	file->path = given->name;
 	file->size = given->size;
+	file->is_answer = given->is_answer;
 	file->text =
 		cop_import_text(import, "%.*s", (int) given->size, given->text);
 	switch (form = _find_form(slurm, file)) {
@@ -253,6 +254,12 @@ extern void cop_slurm_read(cop_slurm_t *slurm, const cop_vec_t *files)
 	}
 	if ((forms & (1U << FORM_PARTITIONS)) && !_has_line(reader, "NodeName"))
 		_declare_nodes(reader);
+	if (!reader->error && !_has_line(reader, "NodeName")) {
+		cop_import_error(
+			slurm->import, (cop_origin_t){ 0 },
+			"no node is defined; if all are dynamic, import with no file while they are up");
+		return;
+	}
 	cop_site_read_nodes(reader);
 	if (!reader->error)
 		cop_site_read_partitions(reader);

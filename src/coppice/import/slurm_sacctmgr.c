@@ -155,7 +155,7 @@ extern void cop_slurm_read_dump(cop_slurm_t *slurm, const cop_site_file_t *file)
 		char *copy = cop_format("%.*s", (int) lines.length, lines.text);
 		char *text = cop_text_trim(copy);
 
-		dump.place = (cop_site_place_t){ file->path, lines.number };
+		dump.place = cop_site_place(file, lines.number);
 		if (*text && *text != '#')
 			_read_entry(&dump, text);
 		free(copy);
@@ -239,7 +239,7 @@ extern void cop_slurm_read_table(cop_slurm_t *slurm,
 	row_t head = { 0 };
 
 	while (!slurm->reader.error && cop_lines_next(&lines)) {
-		cop_site_place_t place = { file->path, lines.number };
+		cop_site_place_t place = cop_site_place(file, lines.number);
 		char *text = cop_text_trim(cop_import_text(
 			slurm->import, "%.*s", (int) lines.length, lines.text));
 		row_t row;

@@ -228,7 +228,7 @@ static void _parse_text(cop_site_reader_t *reader, cop_site_file_t *file,
 
 	file->parsed = true;
 	while (!reader->error && cop_lines_next(&lines)) {
-		cop_site_place_t place = { file->path, lines.number };
+		cop_site_place_t place = cop_site_place(file, lines.number);
 		char *end = joined;
 
 		while (_copy_line(&lines, &end) && cop_lines_next(&lines))

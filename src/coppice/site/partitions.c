@@ -110,28 +110,39 @@ static void _read_sharing(cop_site_reader_t *reader,
 	}
 }
 
+/* The old key Priority overrules both of the new ones, even from DEFAULT. */
+static uint32_t _read_priority(cop_site_reader_t *reader,
+			       const cop_site_line_t *line, const char *key)
+{
+	const cop_site_pair_t *old = cop_site_find(line, "Priority");
+
+	return cop_site_number(reader, old ? old : cop_site_find(line, key),
+			       UINT16_MAX, 1);
+}
+
+/* On a partition's line, CLUSTER is another word for OFF, and GANG is void. */
+static bool _has_preemption_off(const cop_site_line_t *line)
+{
+	const char *list = cop_site_text(line, "PreemptMode");
+
+	return cop_site_option(list, "OFF") ||
+	       cop_site_option(list, "CLUSTER") || !strcasecmp(list, "GANG");
+}
+
 static cop_sim_partition_t _read_partition(cop_site_reader_t *reader,
 					   const cop_site_line_t *line)
 {
 	cop_sim_partition_t partition = { .name = line->head.value };
-	/* The old key Priority sets both. */
-	uint32_t both = cop_site_number(reader, cop_site_find(line, "Priority"),
-					UINT16_MAX, 1);
-	uint32_t tier = cop_site_number(
-		reader, cop_site_find(line, "PriorityTier"), UINT16_MAX, both);
-	uint32_t factor = cop_site_number(
-		reader, cop_site_find(line, "PriorityJobFactor"), UINT16_MAX,
-		both);
 
-	partition.tier = (int) tier - 1;
-	partition.job_factor = (int) factor - 1;
+	partition.tier = (int) _read_priority(reader, line, "PriorityTier") - 1;
+	partition.job_factor =
+		(int) _read_priority(reader, line, "PriorityJobFactor") - 1;
 	partition.max_time =
 		cop_site_minutes(reader, cop_site_find(line, "MaxTime"), 0);
 	if (strcasecmp(cop_site_text(line, "DefaultTime"), "NONE") != 0)
 		partition.default_time = cop_site_minutes(
 			reader, cop_site_find(line, "DefaultTime"), 0);
-	partition.no_preemption =
-		!strcasecmp(cop_site_text(line, "PreemptMode"), "OFF");
+	partition.no_preemption = _has_preemption_off(line);
 	_read_sharing(reader, line, &partition);
 	return partition;
 }

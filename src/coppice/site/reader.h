@@ -35,7 +35,14 @@ typedef struct {
 		*text; /* with a NUL after its size bytes, and none in them */
 	size_t size;
 	bool parsed;
+	bool is_answer; /* of a command, whose lines nobody can look up */
 } cop_site_file_t;
+
+static inline cop_site_place_t cop_site_place(const cop_site_file_t *file,
+					      int line)
+{
+	return (cop_site_place_t){ file->path, file->is_answer ? 0 : line };
+}
 
 typedef struct {
 	cop_site_t *site;

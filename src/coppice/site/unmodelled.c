@@ -12,7 +12,7 @@ static const struct {
 	const char *key, *words;
 } options[] = {
 	{ "AccountingStorageEnforce", "limits,safe,all" },
-	{ "PreemptMode", "GANG,SUSPEND" },
+	{ "PreemptMode", "GANG" },
 	{ "PreemptParameters", "min_exempt_priority" },
 	{ "PriorityFlags",
 	  "ACCRUE_ALWAYS,DEPTH_OBLIVIOUS,INCR_ONLY,MAX_TRES,MAX_TRES_GRES,"

@@ -110,6 +110,12 @@ static void _expand_term(cop_site_reader_t *reader, const cop_site_pair_t *pair,
 	cop_error_t err;
 	char *name;
 
+	if (strchr(term, '{')) {
+		cop_site_refuse(
+			reader, pair,
+			"only slurmctld can expand a list with braces; name the nodes");
+		return;
+	}
 	if (cop_value_hosts(term, &err) < 0) {
 		cop_site_refuse(reader, pair, err.text);
 		return;
