@@ -88,3 +88,73 @@ $running RUNNING old new ${waiting}_[1-3] PENDING old new Would move 2 of 3 jobs
 	run -2 coppice reroute all
 	assert_equal "$(word_of "$job" queue)" old
 }
+
+@test "a borrowed job is not promised the class guaranteed, nor moved each time" {
+	start "$BEFORE"
+	fits=$(occupy bob --exclusive -N2)
+	borrows=$(occupy bob --exclusive -N2)
+	wait_for_standing borrowed "$borrows"
+	change_policy 'Class=guaranteed Users=bob'
+	assert_contains "$(coppice reroute --dry-run)" 'Would move 1 of 2 jobs.'
+	assert_contains "$(coppice reroute)" 'Moved 1 of 2 jobs.'
+	prints 'Moved 0 of 2 jobs.' coppice reroute
+	end_job "$fits"
+	wait_for_standing guaranteed "$borrows"
+	assert_contains "$(coppice reroute)" 'old (guaranteed)'
+}
+
+@test "a heterogeneous job is sorted whole, as a new one is" {
+	start "$BEFORE"
+	before=$(submit bob --hold -N1 : -N1)
+	change_policy 'QueueName=new Users=bob MaxPerJob=node=1'
+	after=$(submit bob --hold -N1 : -N1)
+	prints 'Moved 0 of 2 jobs.' coppice reroute "$after"
+	assert_contains "$(coppice reroute "$before+1")" 'Moved 1 of 2 jobs.'
+	for job in "$before" "$after"; do
+		assert_equal "$(word_of "$job" queue | sort | xargs)" 'new old'
+	done
+}
+
+@test "a job stays if the new queue takes it under only some of its QOS" {
+	start "$BEFORE" --accounting
+	sacctmgr -i add qos high
+	sacctmgr -i add account lab
+	sacctmgr -i add user bob account=lab qos=normal,high defaultqos=normal
+	wait_for submit bob --test-only --qos=normal,high
+	job=$(submit bob --hold --qos=normal,high)
+	change_policy 'QueueName=new QOS=high'
+	assert_contains "$(coppice reroute)" \
+		'stays: queue new takes it only with QOS=high'
+	assert_equal "$(word_of "$job" queue)" old
+	scontrol update JobId="$job" QOS=high
+	coppice reroute
+	assert_equal "$(word_of "$job" queue)" new
+}
+
+@test "a suspended job moves, is listed as such, and resumes" {
+	start "$ALL_OWNED PreemptMode=SUSPEND" --nodes 1
+	job=$(occupy bob --exclusive)
+	owner=$(occupy alice -A own)
+	change_policy
+	assert_contains "$(coppice reroute | xargs)" "$job SUSPENDED guest new"
+	assert_contains "$(coppice status -u bob)" "borrowed: $job (suspended)"
+	end_job "$owner"
+	wait_for_start "$job"
+	assert_equal "$(word_of "$job" queue)" new
+}
+
+@test "a victim in its grace and its claimant stay, and are listed" {
+	start "GraceTime=600
+		$ALL_OWNED" --nodes 1
+	victim=$(occupy_with 'trap "" TERM; touch ready; exec sleep infinity')
+	owner=$(submit alice -A own)
+	wait_for_victims "$victim"
+	change_policy 'QueueName=new Users=*'
+	run -0 coppice reroute
+	assert_equal "$(xargs <<<"$output")" "JOB STATE FROM TO \
+$victim RUNNING guest stays: it is being preempted \
+$owner PENDING owner stays: its claim is in progress Moved 0 of 2 jobs."
+	scancel --signal=KILL "$victim"
+	wait_for_start "$owner"
+	assert_contains "$(coppice reroute)" 'Moved 1 of 1 job.'
+}

@@ -133,6 +133,14 @@ extern cop_queue_t *cop_router_keep(const cop_router_t *router,
 				    cop_queue_t *present);
 
 /*
+ * RET a new message, as for a refusal, that says why no queue takes the job in
+ * the partition of that name; or NULL if one would
+ */
+extern char *cop_router_refusal_in(const cop_router_t *router,
+				   const cop_submission_t *submission,
+				   const char *partition);
+
+/*
  * Bars each partition in which no line of the queue matches the job, unless
  * that would bar them all.
  */

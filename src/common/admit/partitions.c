@@ -174,3 +174,21 @@ extern cop_queue_t *cop_router_keep(const cop_router_t *router,
 	_sort_barred(router, submission, &routing, &refusal);
 	return present;
 }
+
+extern char *cop_router_refusal_in(const cop_router_t *router,
+				   const cop_submission_t *submission,
+				   const char *partition)
+{
+	char *refusal = NULL;
+
+	for (size_t i = 0; !refusal && i < submission->part_count; i++) {
+		cop_part_desc_t copy = submission->part_descs[i];
+		cop_submission_t alone = _alone_in(submission, &copy);
+		cop_routing_t routing;
+
+		if (!strcmp(copy.partition->name, partition))
+			cop_router_find_first(router, &alone, &routing,
+					      &refusal);
+	}
+	return refusal;
+}

@@ -5,6 +5,13 @@
 
 #include "src/common/admit/class.h"
 
+/* Else it would have been promoted, so it would lose that class at once. */
+static bool _lacks_room(const cop_job_t *job, const cop_queue_t *queue)
+{
+	return job->standing == COP_STANDING_BORROWED &&
+	       job->parts->home->queue == queue && !job->queue_gone;
+}
+
 /* The components of a heterogeneous job have one class, which they keep. */
 static void _give_class(cop_ledger_t *ledger, const cop_job_t *job,
 			const cop_queue_t *queue, cop_submission_t *submission)
@@ -19,6 +26,10 @@ static void _give_class(cop_ledger_t *ledger, const cop_job_t *job,
 	if (cop_class_is_earned(job, part_desc->kept_idle, queue) &&
 	    often.job_class == COP_CLASS_GUARANTEED)
 		part_desc->job_class = COP_CLASS_GUARANTEED;
+	if (part_desc->job_class == COP_CLASS_GUARANTEED &&
+	    job->parts->job_class == COP_CLASS_NORMAL &&
+	    _lacks_room(job, queue))
+		part_desc->job_class = COP_CLASS_NORMAL;
 	if (job->next_comp)
 		part_desc->job_class = job->parts->job_class;
 	cop_class_keep(queue, part_desc);

@@ -224,7 +224,7 @@ extern char *cop_remedy_for_room(const cop_order_t *order, const cop_job_t *job,
 
 	if (text)
 		return text;
-	if (job->requeue_wait)
+	if (job->requeue_wait && job->ready)
 		return cop_strdup(
 			"wait: Slurm lets a requeued job start again after about two minutes");
 	COP_EACH_HET_COMP (comp, job)

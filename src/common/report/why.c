@@ -205,6 +205,8 @@ static void _write_job_part(inquiry_t *inquiry, cop_job_part_t *job_part,
 	const cop_tres_t *tres = alloc ? alloc->total : job_part->tres;
 
 	cop_json_text(entry, "name", job_part->assoc->partition->name);
+	if (!job_part->barred && job_part->home->queue->parent)
+		cop_json_text(entry, "queue", job_part->home->queue->name);
 	if (job_part->assoc != job_part->home)
 		cop_json_text(entry, "pulled_by", job_part->assoc->queue->name);
 	cop_json_amounts(entry, "size", &ledger->policy->resources,
@@ -302,6 +304,48 @@ extern void cop_why_routing(const cop_ledger_t *ledger,
 		cop_json_line(to, routing->origin);
 	if (routing->via)
 		cop_json_text(to, "route", routing->via->name);
+}
+
+/* Takes text, whose later lines are indented. RET it as one line */
+static char *_join_lines(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; from++) {
+		if (*from != '\n') {
+			*to++ = *from;
+			continue;
+		}
+		*to++ = ';';
+		from += from[1] == ' ';
+	}
+	*to = '\0';
+	return text;
+}
+
+extern void cop_why_barred(const cop_router_t *router, const cop_job_t *job,
+			   const cop_submission_t *submission,
+			   json_object *entry)
+{
+	json_object *partitions = cop_json_get(entry, "partitions");
+
+	if (job->parts->barred || submission->named)
+		return;
+	for (size_t i = 1; i < job->part_count; i++) {
+		json_object *partition = cop_json_at(partitions, i);
+		json_object *rule = cop_json_get(partition, "stopped_by");
+		char *refusal;
+
+		if (!job->parts[i].barred || !rule ||
+		    !(refusal = cop_router_refusal_in(
+			      router, submission,
+			      job->parts[i].home->partition->name)))
+			continue;
+		cop_json_take(rule, "rule", _join_lines(refusal));
+		cop_json_text(
+			partition, "remedy",
+			"it can start here only if it is changed so that a queue takes it");
+	}
 }
 
 extern bool cop_job_is_owed(const cop_order_t *order, const cop_job_t *job)

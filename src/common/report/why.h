@@ -20,6 +20,14 @@ extern void cop_why_job(const cop_order_t *order, cop_job_t *job, bool shares,
 extern void cop_why_routing(const cop_ledger_t *ledger,
 			    const cop_routing_t *routing, json_object *entry);
 
+/*
+ * After cop_why_job(). For each partition in which no queue takes the job,
+ * though one does elsewhere, names the lines that nearly took it there.
+ */
+extern void cop_why_barred(const cop_router_t *router, const cop_job_t *job,
+			   const cop_submission_t *submission,
+			   json_object *entry);
+
 /* RET whether the job claims room on other grounds than a soft limit */
 extern bool cop_job_is_owed(const cop_order_t *order, const cop_job_t *job);
 

@@ -164,23 +164,51 @@ static void _print_losses(json_object *job)
 			left, left == 1 ? "" : "s");
 }
 
-static void _print_partition(json_object *job, json_object *partition)
+/* RET the job's queue in that partition; "" if that is its first queue */
+static const char *_other_queue(json_object *job, json_object *partition)
 {
+	const char *queue = cop_json_get_text(partition, "queue");
 	bool waits = cop_json_get(partition, "remedy");
-	const char *peer = cop_json_get_text(partition, "pulled_by");
-	char *size = cop_amounts_text(cop_json_get(partition, "size"));
 
-	cop_say(PARTITION, "%s, where it %s %s%s%s",
-		cop_json_get_text(partition, "name"), waits ? "needs" : "has",
-		size ? size : "nothing", *peer ? ", on the share of " : "",
-		peer);
-	free(size);
+	if (!waits || !strcmp(queue, cop_json_get_text(job, "queue")))
+		return "";
+	return queue;
+}
+
+/* RET whether no queue takes the job there, though one does elsewhere */
+static bool _is_barred(json_object *job, json_object *partition)
+{
+	json_object *first = cop_json_at(cop_json_get(job, "partitions"), 0);
+
+	return cop_json_get(first, "queue") &&
+	       !cop_json_get(partition, "queue");
+}
+
+static void _print_use(json_object *partition)
+{
 	_print_share(partition);
 	_print_between(partition);
 	_print_other_use(partition, "own_used", "on its queue's own nodes");
 	_print_other_use(partition, "guest_used", "on other queues' own nodes");
 	_print_other_use(partition, "idle_used", "in idle jobs");
 	_print_user_share(cop_json_get(partition, "user_share"));
+}
+
+static void _print_partition(json_object *job, json_object *partition)
+{
+	bool waits = cop_json_get(partition, "remedy");
+	const char *peer = cop_json_get_text(partition, "pulled_by");
+	const char *queue = _other_queue(job, partition);
+	char *size = cop_amounts_text(cop_json_get(partition, "size"));
+
+	cop_say(PARTITION, "%s%s%s, where it %s %s%s%s",
+		cop_json_get_text(partition, "name"),
+		*queue ? ", in queue " : "", queue, waits ? "needs" : "has",
+		size ? size : "nothing", *peer ? ", on the share of " : "",
+		peer);
+	free(size);
+	if (!_is_barred(job, partition))
+		_print_use(partition);
 	_print_class(partition);
 	_print_standing(job, partition);
 	_print_rule(STOPPED, cop_json_get(partition, "stopped_by"));

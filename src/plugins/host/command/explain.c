@@ -258,14 +258,16 @@ static void _write_constraints(const job_record_t *job_ptr,
 	_add_constraint(array, "Nodes", cop_node_rules_text(host.sched, job));
 }
 
-static void _write_class_origins(const job_record_t *job_ptr,
-				 const cop_job_t *job, json_object *entry)
+/* What only routing the job anew can tell */
+static void _write_origins(const job_record_t *job_ptr, const cop_job_t *job,
+			   json_object *entry)
 {
 	host_submission_t submission;
 
 	if (!host_submission_of_record(&submission, job_ptr))
 		return;
 	cop_safety_write_origins(host.ledger, job, &submission.core, entry);
+	cop_why_barred(host.sched->router, job, &submission.core, entry);
 	host_submission_free(&submission);
 }
 
@@ -290,7 +292,7 @@ static void _write_record(const lookup_t *search, job_record_t *job_ptr,
 		cop_why_job(host.sched->order, job,
 			    !(search->hidden & hides_shares), host.reclaiming,
 			    entry);
-		_write_class_origins(job_ptr, job, entry);
+		_write_origins(job_ptr, job, entry);
 	}
 	_write_preemption(search, job_ptr, entry);
 }

@@ -278,6 +278,32 @@ extern bool host_submission_rule(const job_record_t *job_ptr,
 	return found;
 }
 
+extern cop_queue_t *host_submission_starting_queue(const job_record_t *job_ptr,
+						   cop_queue_t *first)
+{
+	host_submission_t submission;
+	cop_submission_t *core = &submission.core;
+	cop_queue_t *queue = first;
+	job_desc_msg_t desc;
+
+	host_desc_of_record(&desc, job_ptr);
+	desc.id = job_ptr->id;
+	if (!host_submission_of_desc(&submission, &desc))
+		return first;
+	core->time = COP_TIME_GIVEN;
+	if (!submission.nameless)
+		first = cop_router_keep(host.sched->router, core, first);
+	for (size_t i = 0; i < core->part_count; i++) {
+		const cop_part_desc_t *part_desc = &core->part_descs[i];
+
+		if (!part_desc->barred && !strcmp(part_desc->partition->name,
+						  job_ptr->part_ptr->name))
+			queue = cop_part_desc_queue(part_desc, first);
+	}
+	host_submission_free(&submission);
+	return queue;
+}
+
 extern char *host_submission_narrow_qos(const job_desc_msg_t *desc,
 					const cop_queue_t *queue)
 {

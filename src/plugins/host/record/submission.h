@@ -41,6 +41,14 @@ extern bool host_submission_rule(const job_record_t *job_ptr,
 				 cop_routing_t *routing);
 
 /*
+ * For a job that lists several partitions, and has started unseen.
+ * IN first - its first queue, while it waited
+ * RET its queue in the partition where it runs; first if it has none there
+ */
+extern cop_queue_t *host_submission_starting_queue(const job_record_t *job_ptr,
+						   cop_queue_t *first);
+
+/*
  * A job enters a queue if any QOS that it lists matches, and Slurm would then
  * start it under any other.
  * RET for xfree(), a list of only those QOS under which queue takes the job; or

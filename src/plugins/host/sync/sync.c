@@ -69,6 +69,13 @@ static cop_job_t *_source(const job_record_t *job_ptr)
 	return job;
 }
 
+/* As under stock Slurm, which leaves the job the words with which it waited */
+static bool _has_started_unseen(const job_record_t *job_ptr)
+{
+	return !IS_JOB_PENDING(job_ptr) &&
+	       !host_comment_standing(job_ptr->admin_comment);
+}
+
 /* RET the queue that the ledger or the record gives it, or NULL */
 static cop_queue_t *_known_queue(const job_record_t *job_ptr, bool *vanished)
 {
@@ -90,6 +97,8 @@ static cop_queue_t *_known_queue(const job_record_t *job_ptr, bool *vanished)
 		queue = cop_queue_restore(host.ledger, name);
 	*vanished = name && !queue;
 	free(name);
+	if (queue && job_ptr->part_ptr_list && _has_started_unseen(job_ptr))
+		return host_submission_starting_queue(job_ptr, queue);
 	return queue;
 }
 
@@ -359,13 +368,33 @@ static bool _is_listed(const host_ids_t *list, uint32_t id)
 	return false;
 }
 
+/*
+ * A job may start in another queue than its first. Slurm may save the record
+ * before it is next read, and after a restart only its word tells the queue.
+ */
+static void _name_starting_queue(job_record_t *job_ptr)
+{
+	const cop_job_t *source =
+		_state(job_ptr) == COP_RUNNING ? _source(job_ptr) : NULL;
+	const cop_job_part_t *job_part =
+		source && !source->alloc ?
+			cop_job_find_part(source, job_ptr->part_ptr->name) :
+			NULL;
+
+	if (job_part && job_part->assoc->queue != source->parts->home->queue)
+		host_comment_set_queue(&job_ptr->admin_comment,
+				       job_part->assoc->queue->name);
+}
+
 extern void cop_host_changed(job_record_t *job_ptr)
 {
 	host_victim_changed(job_ptr);
 	host_suspend_changed(job_ptr);
 	host_run_changed(job_ptr);
-	if (host.ledger)
-		host_ids_add(&notes.changed, job_ptr->job_id);
+	if (!host.ledger)
+		return;
+	_name_starting_queue(job_ptr);
+	host_ids_add(&notes.changed, job_ptr->job_id);
 }
 
 extern void host_sync_reroute(const job_record_t *job_ptr)
