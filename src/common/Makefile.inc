@@ -89,8 +89,10 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/cheapest.h \
 	src/common/reclaim/choice.c \
 	src/common/reclaim/choice.h \
-	src/common/reclaim/exact.c \
 	src/common/reclaim/cost.c \
+	src/common/reclaim/draft.c \
+	src/common/reclaim/draft.h \
+	src/common/reclaim/exact.c \
 	src/common/reclaim/figures.c \
 	src/common/reclaim/fit.c \
 	src/common/reclaim/fit.h \

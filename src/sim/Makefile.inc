@@ -10,6 +10,7 @@ src_sim_libsim_la_SOURCES = \
 	src/sim/events.c \
 	src/sim/events.h \
 	src/sim/future.c \
+	src/sim/hetjob.c \
 	src/sim/internal.h \
 	src/sim/jobs.c \
 	src/sim/load.c \

@@ -39,7 +39,8 @@ static cop_nodes_t *_vacant_nodes(const cop_cycle_t *cycle,
 	cop_nodes_t *nodes = _nodes_of(cycle, turn);
 
 	cop_vacancy_narrow(cycle->sim->vacancy, turn->job->per_node,
-			   turn->job->spec.exclusive, nodes);
+			   cop_sim_needs_empty_nodes(cycle->sim, turn->job),
+			   nodes);
 	return nodes;
 }
 

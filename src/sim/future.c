@@ -59,7 +59,7 @@ static openings_t *_find_openings(cop_sim_query_t *query)
 	cop_map_set(&sim->openings, kind, sizeof(kind), openings);
 	vacant = cop_nodes_copy(sim->up);
 	cop_vacancy_narrow(sim->vacancy, &openings->query.request.per_node,
-			   spec->exclusive, vacant);
+			   cop_sim_needs_empty_nodes(sim, job), vacant);
 	COP_EACH_NODE (i, vacant)
 		openings->at[openings->count++] = (cop_sort_item_t){ 0, i };
 	free(vacant);

@@ -136,6 +136,13 @@ extern void cop_sim_stop_clock(const cop_sim_t *sim, cop_sim_job_t *job);
 
 extern void cop_sim_resume_victims(cop_sim_t *sim);
 
+/* A job that takes whole nodes may start beside suspended victims. */
+static inline bool cop_sim_needs_empty_nodes(const cop_sim_t *sim,
+					     const cop_sim_job_t *job)
+{
+	return job->spec.exclusive && !sim->ledger->suspended.count;
+}
+
 /* RET the CPUs of the node that are kept from the query's job for the other */
 extern double cop_sim_kept_cpus(const cop_sim_query_t *query,
 				const cop_job_t *other, uint32_t node);
@@ -171,5 +178,8 @@ extern bool cop_sim_select(cop_sim_t *sim, cop_selection_t *selection);
 extern cop_sim_try_t cop_sim_try(cop_sim_t *sim, cop_sim_job_t *job,
 				 cop_job_part_t *job_part, cop_caller_t caller,
 				 const cop_nodes_t *nodes);
+
+/* hetjob.c: starts the heterogeneous claimants whose room is all free. */
+extern void cop_sim_start_hetjobs(cop_sim_t *sim);
 
 #endif

@@ -25,6 +25,15 @@ static void _carry_jobs_over(cop_sim_t *sim)
 			cop_job_join(job->leader->record, job->record);
 }
 
+static uint32_t *_copy_ids(const uint32_t *ids, uint32_t count)
+{
+	uint32_t *copy = cop_calloc(count, sizeof(*copy));
+
+	for (uint32_t i = 0; i < count; i++)
+		copy[i] = ids[i];
+	return copy;
+}
+
 static cop_claim_t *_copy_claim(const cop_sim_t *sim, const cop_claim_t *old)
 {
 	const cop_sim_job_t *job = cop_sim_job(sim, old->job->id);
@@ -36,9 +45,8 @@ static cop_claim_t *_copy_claim(const cop_sim_t *sim, const cop_claim_t *old)
 		job->record, old->job_part->assoc->partition->name);
 	claim->alloc = cop_sim_copy_alloc(
 		sim, job, claim->job_part->assoc->queue, old->alloc, true);
-	claim->awaited = cop_calloc(old->awaited_count, sizeof(uint32_t));
-	memcpy(claim->awaited, old->awaited,
-	       old->awaited_count * sizeof(uint32_t));
+	claim->awaited = _copy_ids(old->awaited, old->awaited_count);
+	claim->spared = _copy_ids(old->spared, old->spared_count);
 	claim->free_since = 0;
 	return claim;
 }

@@ -273,11 +273,10 @@ extern bool cop_sim_pick(cop_sim_query_t *query)
 	bool picked = false;
 
 	if (!query->when && !query->gone)
-		cop_vacancy_narrow(query->sim->vacancy,
-				   &query->request.per_node,
-				   query->request.exclusive &&
-					   !query->sim->ledger->suspended.count,
-				   nodes);
+		cop_vacancy_narrow(
+			query->sim->vacancy, &query->request.per_node,
+			cop_sim_needs_empty_nodes(query->sim, query->job),
+			nodes);
 	if (cop_nodes_reach(nodes, query->request.min_nodes)) {
 		count = _list_usable(query, nodes, usable);
 		picked = count >= query->request.min_nodes &&

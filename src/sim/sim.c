@@ -120,6 +120,7 @@ static void _tick(cop_sim_t *sim, bool follows_up)
 	if (sim->no_claims)
 		return;
 	cop_sim_reclaim(sim);
+	cop_sim_start_hetjobs(sim);
 	sim->tick_due = COP_MIN(sim->tick_due, cop_tick_next_due(sim->sched));
 }
 

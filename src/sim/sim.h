@@ -141,8 +141,9 @@ typedef struct {
 	void (*started)(cop_sim_t *sim, const cop_sim_job_t *job);
 	void (*stopping)(cop_sim_t *sim, const cop_sim_job_t *job);
 
-	/* A victim is about to be suspended. */
+	/* A victim is about to be suspended, or has resumed. */
 	void (*suspending)(cop_sim_t *sim, const cop_sim_job_t *job);
+	void (*resumed)(cop_sim_t *sim, const cop_sim_job_t *job);
 
 	/* The clock is about to move on, and nothing changes until then. */
 	void (*advancing)(cop_sim_t *sim, time_t until);

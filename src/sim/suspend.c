@@ -50,6 +50,8 @@ static void _resume(cop_sim_t *sim, cop_sim_job_t *job)
 	cop_sim_enter(sim, job, queue, alloc);
 	sim->ledger->standing_due = true;
 	cop_sim_queue_pass(sim);
+	if (sim->hooks.resumed)
+		sim->hooks.resumed(sim, job);
 }
 
 extern void cop_sim_suspend_victim(cop_sim_t *sim, cop_sim_job_t *job)
@@ -76,6 +78,9 @@ extern void cop_sim_resume_victims(cop_sim_t *sim)
 	for (size_t i = suspended->count; i--;) {
 		const cop_job_t *job = suspended->items[i];
 
+		/* Its claim lets go of it only after this step. */
+		if (job->suspension->since == sim->now - 1)
+			cop_sim_wake(sim);
 		if (_has_cpus(sim, job) &&
 		    !cop_resume_obstacle(sim->sched, job))
 			_resume(sim, cop_sim_job(sim, job->id));

@@ -233,3 +233,16 @@ NodeName=n2 CPUs=4 RealMemory=4000 Gres=gpu:t4:4'
 	borrower=$(occupy bob -A b --gpus=a100:4)
 	assert_served "$(submit alice -A a --gpus=2 $SAFE)" "$borrower"
 }
+
+@test "a job of the class guaranteed resumes only within its guarantee" {
+	start "$TWO_TEAMS"
+	paused=$(occupy alice -A a -N2 --exclusive --comment=class=guaranteed)
+	scontrol suspend "$paused"
+	later=$(occupy bob -A a --exclusive --comment=class=guaranteed \
+		--exclude="$(job_nodes "$paused")")
+	refute scontrol resume "$paused"
+	log_has "coppice: JobId=$paused stays suspended: .*guarantee"
+	end_job "$later"
+	scontrol resume "$paused"
+	wait_for_state "$paused" RUNNING
+}

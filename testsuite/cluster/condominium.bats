@@ -76,8 +76,10 @@ import_and_replay() {
 # The manual's step for a job that gang scheduling has left suspended.
 resume_by_hand() {
 	end_job "$owner"
-	assert_contains "$(coppice check 2>&1)" "scontrol resume $victim"
+	assert_contains "$(coppice check 2>&1)" \
+		"run: scontrol resume $victim && scontrol reconfigure"
 	scontrol resume "$victim"
+	cluster_reconfigure
 	wait_to_start "$victim"
 }
 

@@ -32,7 +32,10 @@ QueueName=c Accounts=c Capacity=100%' --nodes 1
 	first=$(submit alice -A a -c1)
 	other=$(submit dave -A b -c1)
 	turn=$(submit bob -A a -c1)
+	# One pass must find both CPUs free.
+	scontrol update PartitionName=main State=DOWN
 	end_job "${blockers}_1" "${blockers}_2"
+	scontrol update PartitionName=main State=UP
 	wait_for_start "$turn" "$other"
 	state_is "$first" PENDING
 }

@@ -119,6 +119,30 @@ coppice:preempted=for:99,queue:owner,grounds:guarantee,at:2026-01-01T00:00:00,ra
 	assert_served "$(submit alice -A own --exclusive)" "$old"
 }
 
+@test "5: after a restart, no victim is chosen until the nodes have reported" {
+	start "$ALL_OWNED" --nodes 2
+	cheapest=$(occupy bob --exclusive -w n1)
+	occupy bob --exclusive -w n2 --no-requeue
+	slurmd=$(_daemon_pid slurmd-n1)
+	kill -STOP "$slurmd"
+	controller_restart
+	owner=$(submit alice -A own --exclusive)
+	wait_for prints allocated sinfo --noheader --nodes=n2 --format=%T
+	assert_harmless "$owner"
+	kill -CONT "$slurmd"
+	assert_served "$owner" "$cheapest"
+}
+
+@test "5: a node that never reports holds up claims only for a while" {
+	start "$ALL_OWNED" --nodes 2
+	occupy bob --exclusive -w n1
+	reachable=$(occupy bob --exclusive -w n2 --no-requeue)
+	kill "$(_daemon_pid slurmd-n1)"
+	wait_for _daemon_is_gone slurmd-n1
+	controller_restart
+	assert_served "$(submit alice -A own --exclusive)" "$reachable"
+}
+
 @test "6: a time limit that is near is waited for, and its room is held" {
 	start "GraceTime=600
 		$ALL_OWNED" --nodes 2

@@ -21,6 +21,26 @@ start_three() {
 	wait_for_standing guaranteed "$training"
 }
 
+# The benchmarks' plugin makes a job's new Name its start time.
+@test "a long run within quota is spared until its claimant has starved" {
+	local dir=$CLUSTER_DIR/plugins
+	cluster_create --nodes 4 --coppice "ReclaimAfter=0 GraceTime=0 StarveAfter=12
+		$TWO_TEAMS"
+	install -D -t "$dir" \
+		"$TOP/build/plain/testsuite/bench/.libs/job_submit_backdate.so"
+	cluster_set JobSubmitPlugins=backdate,coppice \
+		"PluginDir=$dir:$(grep -oP '^PluginDir=\K.*' "$SLURM_CONF" | tail -1)"
+	cluster_boot
+	training=$(occupy alice -A a --exclusive -w 'n[1-2]')
+	wait_for_standing guaranteed "$training"
+	wait_for_standing borrowed "$(occupy bob -A a --exclusive)"
+	scontrol update "JobId=$training" "Name=$((EPOCHSECONDS - 7200))"
+	controller_restart
+	claimant=$(submit carol -A b --exclusive -w n1)
+	assert_blocked "$claimant" 'sparing a long guaranteed run of a for now'
+	assert_served "$claimant" "$training"
+}
+
 @test "room goes to the oldest borrower, and not to the job that starts in it" {
 	start_three
 	fourth=$(occupy bob -A a --exclusive)

@@ -282,6 +282,28 @@ assert_resumes() {
 	state_is "$waiting" PENDING
 }
 
+@test "a victim keeps the cores of a node on which it has no task" {
+	! slurm_since 25.11 || skip "is about Slurm before 25.11"
+	start "$SITE" --nodes 3 --gpus 2
+	victim=$(occupy bob -n2 --gpus=6 -m block:block)
+	claimant=$(occupy alice -A own -c4 -w n1)
+	is_suspended "$victim"
+	waiting=$(submit carol -w n3)
+	holds_for 3 state_is "$waiting" PENDING
+	end_job "$claimant"
+	wait_for_state "$victim" RUNNING
+	state_is "$waiting" PENDING
+	refute log_has overflow
+}
+
+@test "a victim is not requeued for memory on a node on which it has no task" {
+	! slurm_since 26.05 || skip "is about Slurm before 26.05"
+	start "$SITE" --nodes 3 --gpus 2 --memory 4000
+	victim=$(occupy bob -n2 --gpus=6 -m block:block --mem=3000)
+	occupy alice -A own -c4 -w n3 --mem=2000
+	is_suspended "$victim"
+}
+
 @test "a claimant takes its own victim's cores, not an earlier victim's" {
 	start 'QueueName=a Accounts=a Capacity=50%
 		QueueName=b Accounts=b Capacity=25% PreemptMode=SUSPEND
@@ -297,6 +319,75 @@ assert_resumes() {
 	end_job "$first"
 	wait_for_state "$wide" RUNNING
 	refute log_has overflow
+}
+
+# Two jobs have two cores each of both nodes, and are suspended for n1's owner.
+@test "a claimant leaves the idle cores of a job that it could not preempt" {
+	local order
+	for order in 'b guest' 'guest b'; do
+		start 'QueueName=a Accounts=a OwnNodes=n1
+			QueueName=b Accounts=b Capacity=50% PreemptMode=SUSPEND
+			QueueName=c Accounts=c Capacity=50%
+			QueueName=guest Users=* PreemptMode=SUSPEND' --nodes 2
+		local -A job_of
+		for account in $order; do
+			job_of[$account]=$(occupy bob -A "$account" -N2 --ntasks-per-node=2)
+		done
+		owner=$(occupy alice -A a -c4 -w n1)
+		occupy carol -A c -c2 -w n2
+		end_job "$owner"
+		wait_for_state "${job_of[b]}" RUNNING
+		is_suspended "${job_of[guest]}"
+	done
+}
+
+@test "a claimant awaits its victim rather than take such cores, after a restart too" {
+	start 'QueueName=a Accounts=a OwnNodes=n1
+		QueueName=b Accounts=b Capacity=50% PreemptMode=SUSPEND
+		QueueName=c Accounts=c Capacity=50%
+		QueueName=guest Users=* GraceTime=600' --nodes 2
+	wide=$(occupy bob -A b -N2 --ntasks-per-node=2)
+	victim=$(as_user bob sbatch --parsable --output=/dev/null -c2 -w n2 \
+		--wrap "trap '' TERM; exec sleep infinity")
+	wait_for_start "$victim"
+	owner=$(occupy alice -A a -c4 -w n1)
+	is_suspended "$wide"
+	claimant=$(submit carol -A c -c2 -w n2)
+	wait_for_victims "$victim"
+	wait_for grep -qP "\"spared\": ?\\[ ?$wide\\b" "$CLUSTER_DIR/state/coppice_claims"
+	controller_restart
+	holds_for 4 state_is "$claimant" PENDING
+	scancel --signal=KILL "$victim"
+	wait_for_start "$claimant"
+	end_job "$owner"
+	wait_for_state "$wide" RUNNING
+}
+
+@test "a victim waits while an admin has its claimant suspended" {
+	start "$SITE" --nodes 1
+	suspend_one
+	scontrol suspend "$claimant"
+	holds_for 5 is_suspended "$victim"
+	refute scontrol resume "$victim"
+	scontrol resume "$claimant"
+	assert_resumes
+}
+
+@test "a victim is told in its output, and keeps its reason through an update" {
+	start "$SITE" --nodes 1
+	suspend_one --time=10
+	wait_for grep -q "coppice: job $victim is suspended for queue owner, and resumes" \
+		"$CLUSTER_SCRATCH/output"
+	as_user bob scontrol update JobId="$victim" TimeLimit=5
+	wait_for_reason "$victim" 'QueueSuspended: for queue owner; *'
+}
+
+@test "a suspended srun is told" {
+	start "$SITE" --nodes 1
+	as_user bob srun -c4 sleep infinity 2>"$CLUSTER_SCRATCH/said" 3>&- &
+	wait_for prints 1 count_started
+	occupy alice -A own
+	wait_for grep -q 'coppice: job 1 is suspended' "$CLUSTER_SCRATCH/said"
 }
 
 @test "a completing job delays a victim only if it had the victim's cores" {

@@ -124,6 +124,12 @@ has_metric() {
 	has_metric 'queue_user_used{pool="main",queue="a",user="bob",resource="cpu"} 4'
 }
 
+@test "a user whose only job is suspended still has a part" {
+	start 'QueueName=a Users=* Capacity=100% UserShare=ORDER' --nodes 1
+	scontrol suspend "$(occupy bob --mem=100)"
+	wait_for prints '["bob"]' queue a '[.users[].name]'
+}
+
 @test "report counts idle hours and grounds, and loses no more than a checkpoint" {
 	start 'QueueName=a Users=* Capacity=100%' --nodes 1
 	victim=$(occupy bob -c4 --comment 'class=idle checkpoint=2')

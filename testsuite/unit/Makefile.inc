@@ -56,6 +56,8 @@ testsuite_unit_audit_test_SOURCES = \
 	testsuite/unit/audit_standing.c \
 	testsuite/unit/audit_sums.c \
 	testsuite/unit/audit_sums.h \
+	testsuite/unit/audit_suspend.c \
+	testsuite/unit/audit_suspend.h \
 	testsuite/unit/audit_test.c \
 	testsuite/unit/audit_waiting.c
 testsuite_unit_audit_test_LDADD = $(SIM_TEST_LIBS)

@@ -8,6 +8,7 @@
 #define MAX_NODES 8
 #define MAX_CLASS_LINES 3
 #define USERS 3
+#define LICENSES 3
 #define GROUNDS 6 /* on which the audit knows a servable claim */
 #define MAX_JOBS 512
 
@@ -37,7 +38,7 @@ typedef struct queue {
 
 	/* As written or inherited */
 	cop_user_share_t user_share;
-	bool preempt_within;
+	bool preempt_within, suspends;
 	uint32_t max_preemptions; /* UINT32_MAX for none */
 } queue_t;
 
@@ -65,11 +66,15 @@ typedef struct {
 	uint32_t tasks; /* that waited then */
 	time_t hopeless_at; /* it waited, and no preemption would have helped */
 	time_t fits_since; /* it has been borrowed, though it fits */
+	int held[MAX_NODES][DIMS]; /* at its start */
+	time_t ran; /* without its suspensions */
+	time_t could_resume; /* since then */
 } run_t;
 
 typedef struct {
 	int number;
 	bool has_teams; /* classes, their keys, and two partitions */
+	bool suspends; /* most queues have PreemptMode=SUSPEND */
 	uint64_t random;
 	queue_t queues[MAX_QUEUES];
 	int queue_count;
@@ -90,14 +95,17 @@ typedef struct {
 	run_t runs[MAX_JOBS];
 	time_t start_by[MAX_JOBS];
 	size_t served; /* claims with victims */
-	size_t promoted, demoted, capped;
+	size_t promoted, demoted, capped, resumed;
 } site_t;
 
 /* audit_site.c */
 
 extern const char *const site_users[USERS];
 
-/* Opens the cluster. The sites of odd number have teams. */
+/*
+ * Opens the cluster. The sites of odd number have teams, and those of negative
+ * number suspend their victims.
+ */
 extern void site_open(site_t *site, int number);
 
 /* Keeps the tree and the owners, and draws all else anew. */

@@ -1,9 +1,16 @@
 /* audit_promises.c - what reclaim promises of each claim and each start */
 #include "testsuite/unit/audit_grounds.h"
+#include "testsuite/unit/audit_suspend.h"
 
 static double _user_cpus(const cop_sim_job_t *job, const gone_set_t *gone)
 {
-	return SUM(DIM_CPU, gone, SUM_HELD, NULL, job->spec.user);
+	return SUM(DIM_CPU, gone, SUM_RUNNING, NULL, job->spec.user);
+}
+
+/* RET the same with all victims, and what suspended jobs will take back */
+static double _user_holds(const cop_sim_job_t *job)
+{
+	return SUM(DIM_CPU, NULL, SUM_HELD, NULL, job->spec.user);
 }
 
 static bool _is_on(const cop_sim_preemption_t *preemption, const char *grounds)
@@ -117,7 +124,8 @@ static void _audit_victim(const cop_sim_preemption_t *preemption,
 	traits_t any = _traits(victim, to);
 
 	PROMISE("no-second-warning",
-		preemption->grounds && runs(victim) && !is_gone(gone, victim),
+		preemption->grounds && alloc_of(victim) &&
+			!is_gone(gone, victim),
 		job);
 	PROMISE("protected",
 		!any.protected && (to->express || !any.express || any.idle),
@@ -219,12 +227,14 @@ static void _audit_claimant(const try_t *try, size_t first,
 	const cop_sim_job_t *job = try->job;
 	int soft = the_site()->soft_cpus[user_of(job)],
 	    max = the_site()->max_cpus[user_of(job)];
+	try_t widest = *try;
 
-	PROMISE("not-in-vain", could_start(try, gone), job);
+	widest.on_awaited = true;
+	PROMISE("not-in-vain", could_start(&widest, gone), job);
 	/* A closed node may be paid for already. */
 	PROMISE("claim-within-limit",
 		!max || job->spec.exclusive_user || sim->ledger->closers ||
-			_user_cpus(job, NULL) <= max,
+			_user_holds(job) <= max,
 		job);
 	for (size_t i = first; i < sim->preemptions.count; i++) {
 		const cop_sim_preemption_t *preemption =
@@ -347,6 +357,7 @@ static void _audit_room(const cop_claim_t *claim, size_t first,
 	    !(_are_all_idle(first) && may_be_promised()))
 		_audit_thrift(&try, first, gone);
 	_audit_standings(&try, first);
+	audit_requeues(&try, first, gone);
 }
 
 static double _taken(const gone_set_t *victims, int d)
@@ -410,6 +421,7 @@ extern void audit_claim(cop_sim_t *cluster, size_t first)
 			cluster->preemptions.items[i];
 
 		_audit_victim(preemption, &victims);
+		audit_way_of_going(preemption);
 		_audit_between_queues(preemption, &victims);
 		_audit_inside_team(
 			preemption,
@@ -417,6 +429,7 @@ extern void audit_claim(cop_sim_t *cluster, size_t first)
 			&victims);
 		gone.has[preemption->victim->id] =
 			victims.has[preemption->victim->id] = true;
+		gone.stops[preemption->victim->id] = preemption->suspends;
 	}
 	if (is_simple(job))
 		_audit_room(claim, first, &gone);
@@ -454,8 +467,9 @@ extern void audit_start(cop_sim_t *cluster, const cop_sim_job_t *job)
 	bool exempt;
 
 	audit_standing_at_start(site, job);
+	audit_room_at_start(site, job);
 	_excuse_neighbours(site, job);
-	PROMISE("running-limit", !max || _user_cpus(job, NULL) <= max, job);
+	PROMISE("running-limit", !max || _user_holds(job) <= max, job);
 	/* What a job has on its own queue's nodes is under no ceiling. */
 	exempt = queue_of(job)->owner && class_of_run(job) != COP_CLASS_IDLE;
 	for (const queue_t *up = queue_of(job); up; up = up->parent)

@@ -135,6 +135,8 @@ static void _draw_policy(site_t *site)
 	}
 	if (site->has_teams)
 		_draw_teams(site);
+	for (int i = 0; site->suspends && i < site->queue_count; i++)
+		site->queues[i].suspends = !ONE_IN(4);
 }
 
 /* Leaves out what the queue inherits. */
@@ -209,6 +211,10 @@ static char *_write_policy(const site_t *site)
 			queue->protected ? " DisablePreemption=YES" : "",
 			queue->owner ? own_nodes : "");
 		_write_team_keys(out, queue);
+		if (queue->suspends !=
+		    (queue->parent && queue->parent->suspends))
+			fprintf(out, " PreemptMode=%s",
+				queue->suspends ? "SUSPEND" : "REQUEUE");
 		fputc('\n', out);
 	}
 	if (site->has_teams)
@@ -250,7 +256,7 @@ static void _draw_nodes(site_t *site)
 		if (site->has_teams && (i == 1 || !ONE_IN(3)))
 			node->partitions = "main,low";
 	}
-	sim->licenses = "x:3";
+	sim->licenses = license_list(LICENSES);
 	cop_sim_read_nodes(sim);
 }
 
@@ -319,6 +325,7 @@ extern void site_open(site_t *site, int number)
 
 	*site = (site_t){ .number = number,
 			  .has_teams = number % 2,
+			  .suspends = number < 0,
 			  .random = number / 2 };
 	site->by_node_share = site->has_teams && number % 5 == 0;
 	_add_children(site, NULL, 1);

@@ -30,7 +30,7 @@ static bool _surely_wants_room(const cop_sim_job_t *job)
 	const cop_sim_spec_t *spec = &job->spec;
 	const queue_t *queue = queue_of(job);
 	time_t since = COP_MAX(job->since, site->runs[job->id].hopeless_at);
-	gone_set_t all;
+	gone_set_t all = { 0 };
 
 	if (!is_simple(job) || job->part_count > 1 || queue->owner ||
 	    has_ceiling(queue) || site->max_cpus[user_of(job)] ||
@@ -128,6 +128,12 @@ static void _audit_borrowed(site_t *site, const cop_sim_job_t *job)
 {
 	run_t *run = &site->runs[job->id];
 
+	/* A suspended job gives up its standing, until the review after it
+	 * resumes. */
+	if (is_suspended(job) || job->resumed == sim->now) {
+		run->fits_since = 0;
+		return;
+	}
 	if (run->standing == COP_STANDING_GUARANTEED) {
 		PROMISE("demoted-only-if-shrunk",
 			_has_shrunk(site, queue_of(job)), job);

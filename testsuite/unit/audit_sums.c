@@ -29,26 +29,15 @@ static double _part_of_pool(const queue_t *queue, bool in_window)
 	return part;
 }
 
-/* RET what so much of a node costs the shares */
-static double _cost(uint32_t node, const double held[DIMS], int dim)
-{
-	double cost = held[dim];
-
-	for (int other = 0; the_site()->by_node_share && other < DIMS; other++)
-		if (node_has(node, other))
-			cost = fmax(cost, held[other] / node_has(node, other) *
-						  node_has(node, dim));
-	return cost;
-}
-
 static double _cost_on(const cop_node_alloc_t *on, int dim, bool of_shares)
 {
 	double held[DIMS];
 
 	for (int each = 0; each < DIMS; each++)
 		held[each] = on->tres->of[resource_of(each)];
-	return of_shares && !is_owned(on->node) ? _cost(on->node, held, dim) :
-						  held[dim];
+	return of_shares && !is_owned(on->node) ?
+		       share_cost(on->node, held, dim) :
+		       held[dim];
 }
 
 static double _charge_on(const cop_sim_job_t *comp, const cop_node_alloc_t *on,
@@ -71,6 +60,19 @@ static double _charge(const cop_sim_job_t *comp, const cop_alloc_t *alloc,
 	return sum;
 }
 
+static bool _is_of_shares(const sum_t *sum)
+{
+	return sum->kind != SUM_HELD && sum->kind != SUM_RUNNING;
+}
+
+/* RET whether the job counts with some of that, though it may be a victim */
+static bool _stays(const sum_t *sum, const gone_set_t *gone,
+		   const cop_sim_job_t *job, int dim)
+{
+	return !is_gone(gone, job) ||
+	       (gone->stops[job->id] && dim != DIM_CPU && _is_of_shares(sum));
+}
+
 static bool _is_summed(const sum_t *sum, const cop_sim_job_t *job)
 {
 	return (!sum->user || job->spec.user == sum->user) &&
@@ -89,12 +91,14 @@ static void _add_job(const sum_t *sum, const cop_sim_job_t *job, int dim,
 	for (int i = 0; i < job->spec.nodes; i++) {
 		node_sum_t *on = &nodes[node_of(job, i)];
 		double cost = _cost_on(&alloc_of(job)->node_allocs[i], dim,
-				       sum->kind != SUM_HELD);
+				       _is_of_shares(sum));
 
-		if (is_owned(node_of(job, i)) && sum->kind != SUM_HELD &&
+		if (is_owned(node_of(job, i)) && _is_of_shares(sum) &&
 		    (sum->kind != SUM_CAPPED ||
 		     (queue_of(job)->owner && !idle)))
 			continue;
+		if (sum->kind == SUM_HELD && dim == DIM_CPU)
+			cost += awaited_on(job, node_of(job, i));
 		on->closed |= job->spec.exclusive_user && dim != DIM_MEM;
 		if (idle && sum->kind == SUM_USE) {
 			on->idle += cost;
@@ -119,7 +123,7 @@ static double _sum_claims(const sum_t *sum, int dim, const gone_set_t *gone)
 		     class_in(job, partition_of(claim->job_part)) !=
 			     COP_CLASS_GUARANTEED))
 			continue;
-		total += _charge(job, claim->alloc, dim, sum->kind != SUM_HELD);
+		total += _charge(job, claim->alloc, dim, _is_of_shares(sum));
 	}
 	return total;
 }
@@ -223,12 +227,32 @@ static void _close_to(const cop_sim_job_t *job, const cop_sim_job_t *other,
 		room[alloc->node_allocs[i].node].free[DIM_CPU] = 0;
 }
 
+static bool _has_left(const gone_set_t *gone, const cop_sim_job_t *job)
+{
+	return is_gone(gone, job) && !gone->stops[job->id];
+}
+
+/* A job that is suspended, or about to be, holds a node only by its GPUs. */
+static void _stop(const try_t *try, const cop_sim_job_t *other,
+		  node_room_t *room)
+{
+	for (int i = 0; i < other->spec.nodes; i++) {
+		node_room_t *on = &room[node_of(other, i)];
+		int awaited = try->on_awaited ?
+				      0 :
+				      awaited_on(other, node_of(other, i));
+
+		on->free[DIM_CPU] += held_on(other, i, DIM_CPU) - awaited;
+		on->jobs -= !awaited && !held_on(other, i, DIM_GPU);
+	}
+}
+
 static int _licenses_left(const try_t *try, const gone_set_t *gone)
 {
 	int left = free_licenses() - licenses_of(try->job);
 
 	COP_EACH (const cop_sim_job_t, other, &sim->live)
-		if (alloc_of(other) && is_gone(gone, other))
+		if (alloc_of(other) && _has_left(gone, other))
 			left += licenses_of(other);
 	COP_EACH (const cop_claim_t, other, &sim->ledger->claims)
 		if (other != try->claim)
@@ -298,6 +322,19 @@ extern double guarantee_of(const queue_t *queue, int dim)
 	return _part_of_pool(queue, _is_in_window()) * pool_size(dim);
 }
 
+extern double share_cost(uint32_t node, const double held[DIMS], int dim)
+{
+	double cost = held[dim];
+
+	if (dim == DIM_CPU && cost == 0)
+		return 0;
+	for (int other = 0; the_site()->by_node_share && other < DIMS; other++)
+		if (node_has(node, other))
+			cost = fmax(cost, held[other] / node_has(node, other) *
+						  node_has(node, dim));
+	return cost;
+}
+
 extern double charge_of(const cop_sim_job_t *comp, int dim, bool shared_only)
 {
 	return _charge(comp, alloc_of(comp), dim, shared_only);
@@ -323,7 +360,7 @@ extern double asked_by(const cop_sim_job_t *comp, int dim, bool at_most)
 			held[DIM_CPU] = node_has(i, DIM_CPU);
 			held[DIM_GPU] = node_has(i, DIM_GPU);
 		}
-		most = fmax(most, _cost(i, held, dim));
+		most = fmax(most, share_cost(i, held, dim));
 	}
 	return most * spec->nodes + (dim == DIM_CPU ? spec->spread : 0);
 }
@@ -335,7 +372,7 @@ extern double sum_of(const sum_t *sum, int dim, const gone_set_t *gone)
 	double total = _sum_claims(sum, dim, gone);
 
 	COP_EACH (const cop_sim_job_t, job, &sim->live)
-		if (alloc_of(job) && !is_gone(gone, job) &&
+		if (alloc_of(job) && _stays(sum, gone, job, dim) &&
 		    _is_summed(sum, job))
 			_add_job(sum, job, dim, nodes);
 	for (uint32_t i = 0; i < sim->node_count; i++)
@@ -386,10 +423,13 @@ extern node_room_t *room_for(const try_t *try, const gone_set_t *gone)
 	node_room_t *room = room_open(job, try->claim);
 
 	COP_EACH (const cop_sim_job_t, other, &sim->live)
-		if (alloc_of(other) && is_gone(gone, other))
+		if (alloc_of(other) && _has_left(gone, other))
 			room_without(room, other, 1);
+		else if (is_suspended(other) ||
+			 (alloc_of(other) && is_gone(gone, other)))
+			_stop(try, other, room);
 	COP_EACH (const cop_sim_job_t, other, &sim->live)
-		if (alloc_of(other) && !is_gone(gone, other))
+		if (alloc_of(other) && !_has_left(gone, other))
 			_close_to(job, other, alloc_of(other), room);
 	COP_EACH (const cop_claim_t, other, &sim->ledger->claims)
 		if (other != try->claim)

@@ -26,6 +26,7 @@
 /* What counts as gone, beyond the victims of earlier claims */
 typedef struct {
 	bool has[MAX_JOBS]; /* by job */
+	bool stops[MAX_JOBS]; /* of those, the jobs that give up only CPUs */
 	const cop_claim_t *claim; /* or NULL */
 } gone_set_t;
 
@@ -34,7 +35,8 @@ typedef enum {
 	SUM_GUARANTEED, /* of that, with that standing; no claims */
 	SUM_ASSURED, /* the same, with the claims of the class guaranteed */
 	SUM_CAPPED, /* what ceilings count; no claims */
-	SUM_HELD, /* what limits count */
+	SUM_HELD, /* what Running limits count */
+	SUM_RUNNING, /* what soft limits count: no suspended job */
 } sum_kind_t;
 
 /* Which jobs are summed */
@@ -90,6 +92,19 @@ static inline bool is_gone(const gone_set_t *gone, const cop_sim_job_t *job)
 	return gone && (job->killed_at || gone->has[leader_of(job)->id]);
 }
 
+static inline bool is_suspended(const cop_sim_job_t *job)
+{
+	return job->state == COP_SUSPENDED;
+}
+
+/* RET the CPUs that a suspended job will take back; 0 for any other job */
+static inline int awaited_on(const cop_sim_job_t *job, uint32_t node)
+{
+	return is_suspended(job) ?
+		       the_site()->runs[job->id].held[node][DIM_CPU] :
+		       0;
+}
+
 extern bool is_within(const queue_t *queue, const queue_t *top);
 extern bool has_ceiling(const queue_t *queue);
 
@@ -105,6 +120,9 @@ extern bool touches(const cop_sim_job_t *comp, bool owned);
 extern double pool_size(int dim);
 extern double ceiling_of(const queue_t *queue, int dim);
 extern double guarantee_of(const queue_t *queue, int dim);
+
+/* RET what so much of a node costs the shares */
+extern double share_cost(uint32_t node, const double held[DIMS], int dim);
 
 /* RET what a component costs shares on nodes that nobody owns, or on all */
 extern double charge_of(const cop_sim_job_t *comp, int dim, bool shared_only);
@@ -135,6 +153,8 @@ typedef struct {
 	const cop_claim_t *claim; /* its own, whose room is open to it */
 	bool own_only; /* on its queue's OwnNodes alone */
 	bool as_guest; /* on other queues' too */
+	bool on_awaited; /* on the CPUs that suspended jobs will take back too
+			  */
 } try_t;
 
 /* RET a new array by node, of the room with those jobs gone */

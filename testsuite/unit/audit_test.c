@@ -1,7 +1,7 @@
 /* audit_test.c - random sites keep every promise of reclaim */
 #include <stdlib.h>
 
-#include "testsuite/unit/audit.h"
+#include "testsuite/unit/audit_suspend.h"
 
 #define BUSY_SECONDS 150
 #define MAX_LIVE 36
@@ -91,6 +91,10 @@ static void _play(site_t *site, int number)
 	site_open(site, number);
 	sim->hooks.claimed = audit_claim;
 	sim->hooks.started = audit_start;
+	sim->hooks.resumed = audit_resume;
+	sim->hooks.advancing = audit_advance;
+	if (site->suspends)
+		sim->hooks.pick = audit_pick;
 	sim->hooks.arg = site;
 	for (int second = 0; second < BUSY_SECONDS; second++) {
 		_happen(site, number / 2 % 2);
@@ -130,6 +134,21 @@ START_TEST(promises_are_kept)
 }
 END_TEST
 
+START_TEST(promises_are_kept_with_suspension)
+{
+	int sites = unit_rounds(60);
+	site_t *site = cop_calloc(1, sizeof(*site));
+	size_t resumed = 0;
+
+	for (int number = -1; number >= -sites; number--) {
+		_play(site, number);
+		resumed += site->resumed;
+	}
+	ck_assert_uint_gt(resumed, sites);
+	free(site);
+}
+END_TEST
+
 extern void audit_fail(const char *promise, uint32_t job, const char *test)
 {
 	const char *only = getenv("COPPICE_PROMISE");
@@ -143,7 +162,8 @@ extern void audit_fail(const char *promise, uint32_t job, const char *test)
 
 extern Suite *unit_suite(void)
 {
-	const TTest *tests[] = { promises_are_kept };
+	const TTest *tests[] = { promises_are_kept,
+				 promises_are_kept_with_suspension };
 
 	return sim_suite("audit", tests, COP_COUNT(tests));
 }

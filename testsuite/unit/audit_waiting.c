@@ -1,5 +1,6 @@
 /* audit_waiting.c - what reclaim promises to the jobs that wait */
 #include "testsuite/unit/audit_grounds.h"
+#include "testsuite/unit/audit_suspend.h"
 
 static bool _has_room_soon(const cop_sim_job_t *job, bool as_guest)
 {
@@ -89,16 +90,6 @@ static void _audit_service(site_t *site, const cop_sim_job_t *job)
 		job);
 }
 
-/*
- * The sim leaves a heterogeneous claimant to backfill, which may try another
- * partition, or find a limit in the way of the nodes that the job closes.
- */
-static bool _may_be_left_waiting(const cop_sim_job_t *job)
-{
-	return !is_simple(job) && cop_job_claims(job->record) &&
-	       (job->part_count > 1 || job->spec.exclusive_user);
-}
-
 /* Promises 7 and 8 */
 static void _audit_wait(site_t *site, const cop_sim_job_t *job)
 {
@@ -126,9 +117,8 @@ extern void audit_second(site_t *site)
 {
 	ck_assert_uint_lt(sim->jobs.count, MAX_JOBS - 64);
 	audit_standings(site);
+	audit_suspensions(site);
 	COP_EACH (const cop_sim_job_t, job, &sim->live) {
-		if (_may_be_left_waiting(job))
-			memset(site->start_by, 0, sizeof(site->start_by));
 		_audit_wait(site, job);
 		_audit_service(site, job);
 	}

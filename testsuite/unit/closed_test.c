@@ -128,6 +128,29 @@ START_TEST(closed_nodes_put_a_queue_above_its_guarantee)
 }
 END_TEST
 
+START_TEST(idle_job_on_a_closed_node_is_no_part_of_its_users_use)
+{
+	for (int idle_closes = 0; idle_closes < 2; idle_closes++) {
+		const cop_usage_t *of_user;
+		cop_sim_job_t *job;
+
+		open_cluster("QueueName=a Capacity=100% UserShare=RECLAIM\n", 1,
+			     8);
+		job = PUT(0, .queue = "a", .cpus = 2, .mem = 10,
+			  .comment = "class=idle",
+			  .exclusive_user = idle_closes);
+		of_user = &job->record->parts->assoc->member->usage;
+		ck_assert_double_eq(cop_usage_held(of_user, COP_CPU, NULL), 0);
+		PUT(0, .queue = "a", .cpus = 2, .mem = 10,
+		    .exclusive_user = !idle_closes);
+		ck_assert_double_eq(_standing("a"), 6);
+		ck_assert_double_eq(cop_usage_standing(of_user, COP_CPU, NULL),
+				    6);
+		check_ledger();
+	}
+}
+END_TEST
+
 START_TEST(resuming_keeps_to_the_ceiling_with_all_components)
 {
 	cop_sim_job_t *first, *second;
@@ -141,6 +164,39 @@ START_TEST(resuming_keeps_to_the_ceiling_with_all_components)
 	PUT(2, .queue = "a", .cpus = 2);
 	ck_assert_int_eq(_resume(first, NULL), COP_CAUSE_NONE);
 	ck_assert_int_eq(_resume(first, second), COP_CAUSE_CEILING);
+}
+END_TEST
+
+static cop_sim_job_t *_put_of_class(uint32_t node, int cpus)
+{
+	return PUT(node, .queue = "a", .cpus = cpus, .mem = 10,
+		   .comment = "class=guaranteed");
+}
+
+START_TEST(job_of_the_class_guaranteed_resumes_only_within_the_guarantee)
+{
+	cop_sim_job_t *first, *second, *later, *normal;
+
+	open_cluster("QueueName=a Capacity=cpu=4\n", 3, 4);
+	first = _put_of_class(0, 2);
+	second = _put_of_class(1, 2);
+	cop_sim_suspend(sim, first);
+	cop_sim_suspend(sim, second);
+	ck_assert_int_eq(_resume(first, second), COP_CAUSE_NONE);
+	later = _put_of_class(2, 2);
+	ck_assert_int_eq(_resume(first, NULL), COP_CAUSE_NONE);
+	ck_assert_int_eq(_resume(first, second), COP_CAUSE_GUARANTEE);
+	cop_sim_end(sim, later);
+	later = _put_of_class(2, 3);
+	ck_assert_int_eq(_resume(first, NULL), COP_CAUSE_GUARANTEE);
+
+	cop_sim_end(sim, later);
+	review();
+	normal = PUT(2, .queue = "a", .cpus = 4, .mem = 10);
+	ck_assert_int_eq(normal->record->standing, COP_STANDING_GUARANTEED);
+	ck_assert_int_eq(_resume(first, second), COP_CAUSE_NONE);
+	load_policy("QueueName=a Capacity=cpu=1\n");
+	ck_assert_int_eq(_resume(first, NULL), COP_CAUSE_NONE);
 }
 END_TEST
 
@@ -173,7 +229,9 @@ extern Suite *unit_suite(void)
 		closed_node_is_given_up_by_its_last_job,
 		ceiling_counts_closed_nodes,
 		closed_nodes_put_a_queue_above_its_guarantee,
+		idle_job_on_a_closed_node_is_no_part_of_its_users_use,
 		resuming_keeps_to_the_ceiling_with_all_components,
+		job_of_the_class_guaranteed_resumes_only_within_the_guarantee,
 		job_just_past_its_limit_is_awaited_only_within_the_deadline,
 	};
 

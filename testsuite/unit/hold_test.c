@@ -156,6 +156,25 @@ START_TEST(search_that_is_cut_short_takes_nobody_unconfirmed)
 }
 END_TEST
 
+START_TEST(heterogeneous_claimant_starts_without_backfill)
+{
+	cop_sim_job_t *leader, *comp;
+
+	_fill_two_nodes("ReclaimAfter=10 GraceTime=100 RoundLimit=100%\n"
+			"QueueName=a Capacity=cpu=2\nQueueName=b\n");
+	sim->conf.bf_interval = 0;
+	leader = _claim_node(0);
+	comp = SUBMIT(.queue = "a", .cpus = 1);
+	cop_sim_join(sim, leader, comp);
+	run_for(HEARD);
+	ck_assert_uint_eq(sim->preemptions.count, 2);
+	ck_assert(!runs(leader) && !runs(comp));
+	run_for(100 + 50);
+	ck_assert(runs(leader) && runs(comp));
+	ck_assert_uint_eq(sim->preemptions.count, 2);
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -163,6 +182,7 @@ extern Suite *unit_suite(void)
 		claim_is_restored_only_where_its_room_will_be_free,
 		claim_outlasts_its_guarantee_only_if_it_had_victims,
 		grace_is_the_signals_lead_within_the_queues_bounds,
+		heterogeneous_claimant_starts_without_backfill,
 		max_grace_below_the_grace_is_warned_of,
 		search_that_is_cut_short_takes_nobody_unconfirmed,
 	};

@@ -383,6 +383,28 @@ START_TEST(blocked_claim_costs_a_lazy_sim_no_steps)
 }
 END_TEST
 
+/* The run loses 2 x (3 h + the wait), and the claimant 4 x the wait. */
+START_TEST(spared_run_costs_a_lazy_sim_few_steps)
+{
+	cop_sim_job_t *job;
+
+	open_cluster(
+		"StarveAfter=UNLIMITED TerminationFactor=1 RoundLimit=100%\n"
+		"QueueName=a Capacity=cpu=4\n"
+		"QueueName=b Capacity=cpu=2\n",
+		7, 1);
+	sim->lazy = true;
+	PUT(0, .queue = "b", .nodes = 2, .run_time = DAY);
+	PUT(2, .queue = "b", .run_time = DAY);
+	skip_time(3 * 3600);
+	job = SUBMIT(.queue = "a", .nodes = 4, .nodelist = "n0");
+	run_for(DAY / 2);
+	ck_assert_int_ge(job->since, START_TIME + 6 * 3600);
+	ck_assert_int_le(job->since, START_TIME + 6 * 3600 + 120);
+	ck_assert_uint_lt(sim->steps, 50);
+}
+END_TEST
+
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = {
@@ -408,6 +430,7 @@ extern Suite *unit_suite(void)
 		backfill_plans_far_enough_to_keep_a_long_job_back,
 		backfill_plans_only_the_first_tasks_of_an_array,
 		blocked_claim_costs_a_lazy_sim_no_steps,
+		spared_run_costs_a_lazy_sim_few_steps,
 	};
 
 	return sim_suite("sim", tests, COP_COUNT(tests));

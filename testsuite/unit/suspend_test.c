@@ -211,6 +211,135 @@ START_TEST(victim_keeps_its_room_under_limits_and_ceilings)
 }
 END_TEST
 
+START_TEST(victim_is_requeued_if_its_memory_is_lacked_under_a_ceiling)
+{
+	cop_sim_job_t *victim, *claimant;
+
+	/* The claimant's own node has the memory, so none seems to be needed.
+	 */
+	open_cluster(TIMES "QueueName=p MaxCapacity=50% PreemptWithin=YES\n"
+			   "QueueName=p.high Priority=1 OwnNodes=n0\n"
+			   "QueueName=p.low PreemptMode=SUSPEND\n",
+		     3, 4);
+	PUT(0, .queue = "p.high", .cpus = 4, .mem = 10);
+	victim = PUT(1, .queue = "p.low", .cpus = 4, .mem = 2000);
+	claimant = SUBMIT(.queue = "p.high", .mem = 3000);
+	run_for(10);
+	ck_assert(runs(claimant));
+	ck_assert_uint_eq(victim->preemptions, 1);
+}
+END_TEST
+
+START_TEST(only_the_victim_that_frees_the_licence_is_requeued)
+{
+	cop_sim_job_t *old, *young, *claimant;
+
+	open_cluster(SITE, 1, 4);
+	sim->licenses = "x:2";
+	cop_sim_read_nodes(sim);
+	old = PUT(0, .queue = "soft", .cpus = 2, .mem = 10, .licenses = "x");
+	young = PUT(0, .queue = "soft", .cpus = 2, .mem = 10, .licenses = "x");
+	backdate(old, 100000);
+	claimant =
+		SUBMIT(.queue = "own", .cpus = 4, .mem = 10, .licenses = "x");
+	run_for(10);
+	ck_assert(runs(claimant) && _is_suspended(old) && young->preemptions);
+}
+END_TEST
+
+START_TEST(claim_outlasts_a_victim_that_could_resume_at_once)
+{
+	cop_sim_job_t *teammate, *borrower, *claimant;
+
+	open_cluster(TIMES "QueueName=own Capacity=50% PreemptMode=SUSPEND\n"
+			   "QueueName=plain\n",
+		     2, 4);
+	teammate = PUT(0, .queue = "own", .cpus = 4, .mem = 10);
+	cop_job_set_standing(sim->ledger, teammate->record,
+			     COP_STANDING_BORROWED);
+	borrower = PUT(1, .queue = "plain", .cpus = 4, .mem = 10);
+	claimant = SUBMIT(.queue = "own", .cpus = 4, .mem = 10,
+			  .nodelist = "n1", .comment = "class=guaranteed");
+	run_for(10);
+	ck_assert(runs(claimant) && runs(teammate) && borrower->preemptions);
+	ck_assert_uint_eq(teammate->suspensions, 1);
+	ck_assert_uint_eq(share_of("own", "main")->history.abandoned, 0);
+}
+END_TEST
+
+START_TEST(hold_ends_if_a_job_whose_end_it_awaits_is_suspended)
+{
+	cop_sim_job_t *ending, *patient;
+
+	open_cluster("ReclaimAfter=20 GraceTime=5 RoundLimit=100%\n"
+		     "QueueName=own Capacity=100%\n"
+		     "QueueName=soft PreemptMode=SUSPEND\n",
+		     2, 4);
+	ending = PUT(0, .queue = "soft", .nodes = 2, .cpus = 2, .mem = 3000,
+		     .time_limit = 40);
+	PUT(1, .queue = "soft", .cpus = 2, .mem = 10);
+	patient = SUBMIT(.queue = "own", .mem = 3000, .nodelist = "n0");
+	run_for(1);
+	SUBMIT(.queue = "own", .cpus = 4, .mem = 10, .nodelist = "n1");
+	run_for(22);
+	ck_assert(_is_suspended(ending));
+	run_for(30);
+	ck_assert(runs(patient));
+}
+END_TEST
+
+START_TEST(components_share_a_victim_that_is_suspended)
+{
+	cop_sim_job_t *wide, *leader;
+
+	open_cluster(SITE, 2, 4);
+	wide = PUT(0, .queue = "soft", .nodes = 2, .cpus = 2, .mem = 10);
+	PUT(0, .queue = "plain", .nodes = 2, .cpus = 2, .mem = 10);
+	leader = SUBMIT(.queue = "own", .cpus = 4, .mem = 10);
+	cop_sim_join(sim, leader, SUBMIT(.queue = "own", .cpus = 4, .mem = 10));
+	run_for(10);
+	ck_assert(runs(leader) && _is_suspended(wide));
+	ck_assert_uint_eq(share_of("own", "main")->history.abandoned, 0);
+}
+END_TEST
+
+START_TEST(suspended_job_of_a_lower_queue_gives_grounds_for_a_claim)
+{
+	cop_sim_job_t *victim, *second;
+
+	open_cluster(TIMES
+		     "QueueName=p PreemptWithin=YES\n"
+		     "QueueName=p.high Priority=1 Capacity=0%\n"
+		     "QueueName=p.low Capacity=100% PreemptMode=SUSPEND\n",
+		     1, 4);
+	victim = PUT(0, .queue = "p.low", .cpus = 4, .mem = 3000);
+	SUBMIT(.queue = "p.high", .mem = 10);
+	run_for(10);
+	ck_assert(_is_suspended(victim));
+	second = SUBMIT(.queue = "p.high", .mem = 3000);
+	run_for(10);
+	ck_assert(runs(second));
+}
+END_TEST
+
+START_TEST(user_whose_jobs_are_suspended_has_a_part)
+{
+	cop_sim_job_t *victim;
+
+	open_cluster(OWNER
+		     "QueueName=soft PreemptMode=SUSPEND UserShare=RECLAIM\n",
+		     2, 4);
+	victim = PUT(0, .queue = "soft", .cpus = 4, .mem = 10);
+	PUT(1, .queue = "soft", .user = "bob", .cpus = 4, .mem = 10);
+	SUBMIT(.queue = "own", .cpus = 4, .mem = 10, .nodelist = "n0");
+	run_for(10);
+	ck_assert(_is_suspended(victim));
+	SUBMIT(.queue = "soft", .user = "bob", .mem = 10);
+	review();
+	ck_assert_uint_eq(share_of("soft", "main")->team_size, 2);
+}
+END_TEST
+
 START_TEST(victim_resumes_under_any_later_policy)
 {
 	const char *later[] = { SITE, "Mode=Limit\n" SITE, "Mode=Report\n" SITE,
@@ -450,6 +579,13 @@ extern Suite *unit_suite(void)
 		idle_cpus_of_a_victim_go_only_to_a_job_that_could_preempt_it,
 		suspended_job_is_requeued_for_a_later_claim_on_its_memory,
 		victim_keeps_its_room_under_limits_and_ceilings,
+		victim_is_requeued_if_its_memory_is_lacked_under_a_ceiling,
+		only_the_victim_that_frees_the_licence_is_requeued,
+		claim_outlasts_a_victim_that_could_resume_at_once,
+		hold_ends_if_a_job_whose_end_it_awaits_is_suspended,
+		components_share_a_victim_that_is_suspended,
+		suspended_job_of_a_lower_queue_gives_grounds_for_a_claim,
+		user_whose_jobs_are_suspended_has_a_part,
 		victim_resumes_under_any_later_policy,
 		job_that_an_admin_suspended_stays_so,
 		random_sites_keep_the_promises,

@@ -301,6 +301,27 @@ static void _check_jobs(audit_t *audit)
 		"count of claims", "ledger");
 }
 
+static void _check_awaited(audit_t *audit)
+{
+	const cop_map_t *awaited = &audit->ledger->awaited;
+	size_t matched = 0;
+
+	COP_EACH (const cop_claim_t, claim, &audit->ledger->claims)
+		for (uint32_t i = 0; i < claim->awaited_count; i++) {
+			const size_t *claims = cop_map_get(
+				awaited, &claim->awaited[i], sizeof(uint32_t));
+
+			_expect(audit,
+				claims &&
+					_entry(audit, claims)->users < *claims,
+				"count of claims on a job", "ledger");
+			matched += claims &&
+				   ++_entry(audit, claims)->users == *claims;
+		}
+	_expect(audit, matched == awaited->count, "count of awaited jobs",
+		"ledger");
+}
+
 static void _add_closed(void *audit, cop_usage_t *usage, cop_counter_t counter,
 			const cop_tres_t *tres, int sign)
 {
@@ -434,6 +455,7 @@ extern int cop_ledger_check(const cop_ledger_t *ledger, cop_error_t *err)
 		_entry(&audit, forfeit->assoc)->users++;
 	for (uint32_t i = 0; i < ledger->cluster.node_count; i++)
 		_check_node(&audit, i);
+	_check_awaited(&audit);
 	cop_map_walk(&ledger->assocs, _check_assoc, &audit);
 	cop_map_walk(&ledger->limit_usages, _check_limit_usage, &audit);
 	_expect(&audit,

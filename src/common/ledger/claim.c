@@ -39,6 +39,8 @@ extern void cop_claim_add(cop_ledger_t *ledger, cop_claim_t *claim)
 	claimant->claims = claim;
 	claimant->claim_count++;
 	cop_vec_add(&ledger->claims, claim);
+	for (uint32_t i = 0; i < claim->awaited_count; i++)
+		cop_map_tally(&ledger->awaited, claim->awaited[i], 1);
 	cop_claim_charge(ledger, claim, 1, NULL);
 	ledger->claims_version++;
 	cop_ledger_touch(ledger);
@@ -62,10 +64,29 @@ extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
 		      whatif);
 }
 
+extern void cop_claim_prune(cop_ledger_t *ledger, cop_claim_t *claim,
+			    bool (*is_gone)(const cop_claim_t *claim,
+					    const cop_job_t *job))
+{
+	uint32_t kept = 0;
+
+	for (uint32_t i = 0; i < claim->awaited_count; i++) {
+		uint32_t id = claim->awaited[i];
+		const cop_job_t *job = cop_job_find(ledger, id);
+
+		if (!job || is_gone(claim, job))
+			cop_map_tally(&ledger->awaited, id, -1);
+		else
+			claim->awaited[kept++] = id;
+	}
+	claim->awaited_count = kept;
+}
+
 extern void cop_claim_destroy(cop_ledger_t *ledger, cop_claim_t *claim)
 {
 	cop_alloc_destroy(ledger, claim->alloc);
 	free(claim->awaited);
+	free(claim->spared);
 	free(claim);
 }
 
@@ -79,6 +100,8 @@ extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim)
 	*link = claim->next;
 	claimant->claim_count--;
 	cop_vec_remove(&ledger->claims, claim);
+	for (uint32_t i = 0; i < claim->awaited_count; i++)
+		cop_map_tally(&ledger->awaited, claim->awaited[i], -1);
 	cop_claim_charge(ledger, claim, -1, NULL);
 	ledger->claims_version++;
 	cop_ledger_touch(ledger);

@@ -29,6 +29,9 @@ typedef struct cop_claim {
 
 	uint32_t *awaited; /* the jobs that still have to go first */
 	uint32_t awaited_count;
+	/* The suspended jobs on its nodes whose idle CPUs it may not have */
+	uint32_t *spared;
+	uint32_t spared_count;
 	uint32_t victims; /* how many jobs were preempted for the claim */
 	time_t made;
 	time_t free_by; /* when the last awaited job should be gone */
@@ -40,6 +43,7 @@ typedef struct cop_claimant {
 	time_t since; /* when the job gained grounds */
 	time_t next_try;
 	uint64_t tried_at_change; /* see cop_reclaim_t; 0 if time may help */
+	time_t patient_until; /* when time alone may help after all */
 	/* After a forfeit, the job takes no victims before this time. */
 	time_t victims_after;
 	uint16_t rights; /* the job's grounds at the last try */
@@ -80,6 +84,18 @@ extern void cop_claim_add(cop_ledger_t *ledger, cop_claim_t *claim);
 /* Adds the claim (sign 1) to limits and shares, or takes it off. */
 extern void cop_claim_charge(cop_ledger_t *ledger, const cop_claim_t *claim,
 			     int sign, cop_whatif_t *whatif);
+
+/* The claim stops waiting for jobs that have ended, or that is_gone names. */
+extern void cop_claim_prune(cop_ledger_t *ledger, cop_claim_t *claim,
+			    bool (*is_gone)(const cop_claim_t *claim,
+					    const cop_job_t *job));
+
+/* RET whether some claim in the ledger waits for the job to go */
+static inline bool cop_job_is_awaited(const cop_ledger_t *ledger,
+				      const cop_job_t *job)
+{
+	return cop_map_get(&ledger->awaited, &job->id, sizeof(job->id));
+}
 
 /* Takes the claim out of the ledger, and frees nothing. */
 extern void cop_claim_detach(cop_ledger_t *ledger, cop_claim_t *claim);

@@ -10,6 +10,7 @@
 typedef struct {
 	cop_usage_t *usage;
 	bool uses; /* or else all its jobs there are guests, or idle */
+	bool is_member; /* a user's part, which counts no such jobs */
 	cop_mask_t closes; /* the resources that they close */
 	bool keeps_closed; /* once the jobs that are leaving have gone */
 	bool pays_idle;
@@ -57,7 +58,7 @@ static size_t _list_usages(const cop_job_t *job,
 		cop_vec_add(usages, &assoc->queue->owner->own_use);
 		return limits;
 	}
-	if (shared && assoc->member)
+	if (assoc->member)
 		cop_vec_add(usages, &assoc->member->usage);
 	for (cop_share_t *up = assoc->share; up; up = up->parent) {
 		cop_vec_add(usages, &up->usage);
@@ -90,6 +91,7 @@ static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
 	COP_EACH_NODE_JOB (entry, &ledger->cluster.nodes[node]) {
 		const cop_job_t *job = entry->job;
 		const cop_alloc_t *alloc = job->alloc;
+		const cop_member_t *member = job->parts->assoc->member;
 		const cop_node_alloc_t *node_alloc =
 			cop_alloc_on_node(alloc, node);
 		size_t limits = _list_usages(job, node_alloc, &usages);
@@ -104,6 +106,8 @@ static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
 
 			tenant->uses |=
 				i < limits || node_alloc->ownership <= COP_OWN;
+			tenant->is_member =
+				member && tenant->usage == &member->usage;
 			tenant->closes |= alloc->closes;
 			tenant->keeps_closed |= alloc->closed && stays;
 			tenant->pays_idle |= job == payer;
@@ -277,7 +281,7 @@ extern void cop_closed_list(const cop_ledger_t *ledger, uint32_t node,
 	_whole(payer, node, &whole);
 	_list_tenants(ledger, node, payer, whatif, &tenants);
 	COP_EACH (const tenant_t, tenant, &tenants)
-		if (tenant->closes)
+		if (tenant->closes && (tenant->uses || !tenant->is_member))
 			_charge_tenant(tenant, &whole, &idle, charge, arg);
 	cop_vec_free(&tenants, free);
 }

@@ -39,6 +39,7 @@ extern void cop_claim_forfeit(cop_ledger_t *ledger, cop_claim_t *claim)
 	cop_vec_add(&ledger->forfeits, forfeit);
 	forfeit->assoc->share->history.abandoned++;
 	cop_claim_detach(ledger, claim);
+	free(claim->spared);
 	free(claim);
 }
 

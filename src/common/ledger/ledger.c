@@ -94,6 +94,7 @@ extern void cop_ledger_destroy(cop_ledger_t *ledger)
 	cop_map_free(&ledger->borrowings, free);
 	cop_vec_free(&ledger->dedicated, NULL);
 	cop_vec_free(&ledger->claims, NULL);
+	cop_map_free(&ledger->awaited, free);
 	cop_vec_free(&ledger->suspended, NULL);
 	cop_usage_free(&ledger->license_use);
 	free(ledger);

@@ -70,6 +70,7 @@ typedef struct {
 	uint32_t standing_version; /* changes with any job's standing */
 
 	cop_vec_t claims; /* in progress */
+	cop_map_t awaited; /* by job id: how many wait for it, a size_t */
 	uint32_t claims_version; /* changes whenever claims does */
 	cop_vec_t forfeits;
 

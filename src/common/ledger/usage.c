@@ -21,21 +21,21 @@ extern void cop_usage_free(cop_usage_t *usage)
 
 extern void cop_usage_count_node(cop_usage_t *usage, uint32_t node, int sign)
 {
-	int *jobs = cop_map_get(&usage->nodes, &node, sizeof(node));
-
-	if (!jobs) {
-		jobs = cop_calloc(1, sizeof(*jobs));
-		cop_map_set(&usage->nodes, &node, sizeof(node), jobs);
-	}
-	*jobs += sign;
-	if (!*jobs) {
-		cop_map_set(&usage->nodes, &node, sizeof(node), NULL);
-		free(jobs);
-	}
+	cop_map_tally(&usage->nodes, node, sign);
 	usage->of[COP_NODE][COP_USED] = usage->nodes.count;
 }
 
 extern bool cop_usage_has_node(const cop_usage_t *usage, uint32_t node)
 {
 	return cop_map_get(&usage->nodes, &node, sizeof(node));
+}
+
+extern bool cop_usage_has_jobs_beside(const cop_usage_t *usage,
+				      const cop_usage_t *part)
+{
+	for (int r = 0; r < usage->resources; r++)
+		if (cop_above(usage->of[r][COP_USED],
+			      part ? part->of[r][COP_USED] : 0))
+			return true;
+	return false;
 }

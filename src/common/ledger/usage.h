@@ -72,6 +72,13 @@ extern void cop_usage_count_node(cop_usage_t *usage, uint32_t node, int sign);
 /* Only for a record that counts nodes */
 extern bool cop_usage_has_node(const cop_usage_t *usage, uint32_t node);
 
+/*
+ * RET whether the record has started jobs that part, a record within it or
+ *	NULL, has not. Those may be suspended, and hold no CPUs.
+ */
+extern bool cop_usage_has_jobs_beside(const cop_usage_t *usage,
+				      const cop_usage_t *part);
+
 /* RET the what-if's counters for one resource of the record */
 static inline const double *cop_usage_added(const cop_usage_t *usage,
 					    int resource,

@@ -180,6 +180,63 @@ static bool _check_guarantee(const test_t *test, const cop_tres_t *pooled)
 	return true;
 }
 
+/* RET what a started job costs its share, if its standing is guaranteed */
+static double _assured(const cop_job_t *job, int resource)
+{
+	const cop_tres_t *charge = cop_alloc_extent(job->alloc)->on[COP_SHARED];
+
+	return charge && job->standing == COP_STANDING_GUARANTEED &&
+			       !job->reserved ?
+		       charge->of[resource] :
+		       0;
+}
+
+/* RET the part of the guarantee that jobs hold which could be demoted */
+static double _demotable(const test_t *test, int resource)
+{
+	double sum = 0;
+
+	COP_EACH (const cop_job_t, job, &test->attempt->alloc->ledger->running)
+		if (job->parts->assoc->share == test->assoc->share &&
+		    job->parts->job_class != COP_CLASS_GUARANTEED)
+			sum += _assured(job, resource);
+	return sum;
+}
+
+/*
+ * Other jobs of the class guaranteed may have had a suspended one's room. One
+ * that is alone may resume, or a guarantee that has shrunk would stop it for
+ * ever.
+ */
+static bool _check_guarantee_again(const test_t *test, const cop_tres_t *pooled)
+{
+	const cop_job_t *job = test->attempt->job;
+	const cop_share_t *share = test->assoc->share;
+
+	if (job->parts->job_class != COP_CLASS_GUARANTEED)
+		return true;
+	COP_EACH_BIT (r, cop_share_judged(share, pooled)) {
+		double kept = _assured(job, r), need = pooled->of[r];
+		double max = share->of[r].guaranteed;
+		double used = cop_usage_held(&share->assured, r,
+					     test->attempt->whatif) -
+			      kept;
+
+		if (!cop_above(need, kept) || !cop_above(used + need, max))
+			continue;
+		used -= _demotable(test, r);
+		if (!cop_above(used, 0) || !cop_above(used + need, max))
+			continue;
+		*test->verdict = (cop_verdict_t){ .usage = &share->assured,
+						  .resource = r,
+						  .used = used,
+						  .need = need,
+						  .max = max };
+		return _refuse(test, COP_CAUSE_GUARANTEE, share->queue);
+	}
+	return true;
+}
+
 /* Only a claim may take the room that suspended victims need to resume. */
 static double _suspended(const test_t *test, const cop_share_t *share, int r)
 {
@@ -317,13 +374,20 @@ extern bool cop_limits_check_resume(cop_job_t *comp, const cop_alloc_t *alloc,
 		return false;
 	test.of_shares = true;
 	if (!_check_borrow_time(&test, pooled) ||
+	    !_check_guarantee_again(&test, pooled) ||
 	    !_check_ceilings(&test, pooled))
 		return false;
 	cop_alloc_charge_limits(cop_alloc_extent(alloc), test.assoc,
 				COP_LIMIT_RUNNING, COP_CLAIMED, 1, whatif);
-	if (!alloc->closed)
-		cop_alloc_charge_shares(alloc, test.assoc, COP_CLAIMED, 1,
-					whatif);
+	if (alloc->closed)
+		return true;
+	cop_alloc_charge_shares(alloc, test.assoc, COP_CLAIMED, 1, whatif);
+	if (comp->standing == COP_STANDING_GUARANTEED) {
+		cop_alloc_charge_assured(comp->alloc, test.assoc, COP_CLAIMED,
+					 -1, whatif);
+		cop_alloc_charge_assured(alloc, test.assoc, COP_CLAIMED, 1,
+					 whatif);
+	}
 	return true;
 }
 

@@ -72,20 +72,13 @@ static unsigned _queue_grounds(const cop_ledger_t *ledger, const cop_job_t *job,
 	return rights;
 }
 
-/* RET whether one usage record has jobs that another, within it, has not */
-static bool _holds_more(const cop_usage_t *all, const cop_usage_t *some)
-{
-	return cop_above(all->of[COP_CPU][COP_USED],
-			 some->of[COP_CPU][COP_USED]);
-}
-
 static bool _outranks_teammates(const cop_share_t *leaf)
 {
 	const cop_queue_t *top = leaf->queue->within;
 
 	return top && leaf->queue->conf->priority > top->lowest_priority &&
-	       _holds_more(&cop_queue_share(top, leaf->pool)->usage,
-			   &leaf->usage);
+	       cop_usage_has_jobs_beside(
+		       &cop_queue_share(top, leaf->pool)->usage, &leaf->usage);
 }
 
 static unsigned _team_grounds(const cop_ledger_t *ledger, const cop_job_t *job,
@@ -106,7 +99,7 @@ static unsigned _team_grounds(const cop_ledger_t *ledger, const cop_job_t *job,
 	    cop_limits_check_task(ledger, &attempt, &verdict))
 		rights |= COP_RIGHT_OWN_BORROWING;
 	if (leaf->queue->conf->user_share == COP_USER_SHARE_RECLAIM &&
-	    _holds_more(&leaf->usage, &member->usage) &&
+	    cop_usage_has_jobs_beside(&leaf->usage, &member->usage) &&
 	    cop_member_fits(member, job_part->charge, whatif))
 		rights |= COP_RIGHT_USER_SHARE;
 	if (_outranks_teammates(leaf))

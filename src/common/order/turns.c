@@ -47,14 +47,21 @@ static void _forget_team(void *value, void *arg)
 	member->held = member->turn;
 }
 
+/* A suspended job is work too, though it holds no CPUs. */
+static bool _has_started_work(const cop_member_t *member)
+{
+	for (int r = 0; r < member->usage.resources; r++)
+		if (cop_above(cop_usage_standing(&member->usage, r, NULL), 0))
+			return true;
+	return false;
+}
+
 static void _count_member(void *value, void *all)
 {
 	const cop_member_t *member = value;
 
 	cop_vec_add(all, member);
-	member->share->team_size +=
-		member->waits ||
-		cop_above(cop_usage_standing(&member->usage, COP_CPU, NULL), 0);
+	member->share->team_size += member->waits || _has_started_work(member);
 }
 
 static double _size(const cop_ledger_t *ledger, const cop_job_part_t *job_part)

@@ -53,18 +53,16 @@ static void _put_guaranteed_last(const cop_fit_model_t *model)
 			each->cost *= 2 * others / least;
 }
 
-/* RET the job's largest part of its pool, and in which resource */
-static double _dominant_share(const cop_job_t *job, int *resource)
+extern double cop_dominant_share(const cop_queue_assoc_t *assoc,
+				 const cop_tres_t *tres, int *resource)
 {
-	const cop_pool_t *pool = job->parts->assoc->share->pool;
-	const cop_tres_t *tres =
-		(job->suspension ? job->suspension->alloc : job->alloc)->total;
+	const cop_pool_t *pool = assoc->share->pool;
 	const cop_tres_t *whole = &pool->total;
 	double share = 0;
 
 	/* Where all the nodes are owned, the pool itself is empty. */
 	if (!(whole->has & COP_BIT(COP_CPU)))
-		whole = &job->parts->assoc->partition->usable;
+		whole = &assoc->partition->usable;
 	*resource = COP_CPU;
 	COP_EACH_BIT (r, tres->has & whole->has &
 				 (pool->resources | COP_BIT(COP_CPU))) {
@@ -76,6 +74,14 @@ static double _dominant_share(const cop_job_t *job, int *resource)
 	return share;
 }
 
+static double _size(const cop_job_t *job, int *resource)
+{
+	const cop_alloc_t *held =
+		job->suspension ? job->suspension->alloc : job->alloc;
+
+	return cop_dominant_share(job->parts->assoc, held->total, resource);
+}
+
 extern bool cop_rights_can_requeue(const cop_job_t *job)
 {
 	return job->standing == COP_STANDING_IDLE || _is_requeued(job);
@@ -85,13 +91,13 @@ extern double cop_preemption_measure(const cop_ledger_t *ledger,
 				     cop_preemption_t *preemption)
 {
 	const cop_job_t *job = preemption->victim;
-	double share = _dominant_share(job, &preemption->resource);
+	double share = _size(job, &preemption->resource);
 	time_t until = job->suspension ? job->suspension->since : ledger->now;
 	int other;
 
 	COP_EACH_HET_COMP (comp, job)
 		if (comp != job)
-			share += _dominant_share(comp, &other);
+			share += _size(comp, &other);
 	preemption->ran = COP_MAX(until - job->since, 0) + job->earlier_run;
 	preemption->lost = preemption->suspends ? 0 : preemption->ran;
 	if (job->checkpoint)

@@ -238,8 +238,9 @@ extern cop_fit_model_t *cop_fit_create(const cop_request_t *request,
 	model->needs = cop_calloc(bounds->needs, sizeof(double));
 	sums->node_numbers = cop_calloc(
 		(size_t) bounds->nodes * 3 * model->dimensions, sizeof(double));
-	sums->frees = cop_calloc((size_t) bounds->candidates * bounds->needs,
-				 sizeof(double));
+	sums->frees =
+		cop_calloc((size_t) bounds->candidates * bounds->needs * 2,
+			   sizeof(double));
 	sums->holdings = cop_calloc(bounds->holdings, sizeof(*sums->holdings));
 	sums->next_holding = sums->holdings;
 	if (request->max_groups &&
@@ -330,7 +331,8 @@ extern cop_candidate_t *cop_fit_add_candidate(cop_fit_model_t *model,
 
 	candidate->job = job;
 	candidate->holdings = model->sums->next_holding;
-	candidate->frees = &model->sums->frees[index * model->need_count];
+	candidate->frees = &model->sums->frees[index * model->need_count * 2];
+	candidate->other_frees = candidate->frees + model->need_count;
 	return candidate;
 }
 

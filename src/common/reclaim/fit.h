@@ -55,7 +55,10 @@ struct cop_candidate {
 	cop_obstacle_t bar;
 
 	/* For suspend.c */
-	bool may_suspend;
+	double *other_frees; /* it swaps this with frees */
+	bool is_split; /* it can go whole, or give up only its CPUs */
+	bool may_suspend; /* and it holds no licence or ceiling that is needed
+			   */
 	bool suspends; /* its holdings are only its CPUs */
 	bool yields; /* it is suspended, and the claimant may have its CPUs */
 };

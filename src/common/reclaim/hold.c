@@ -10,12 +10,41 @@ typedef enum {
 	ROOM_LOST
 } room_state_t;
 
+/*
+ * A job whose end a claim awaits may be suspended for another claim, and then
+ * keeps its memory. Without victims, it costs nothing to look for room anew.
+ */
+static bool _awaits_ends(const cop_claim_t *claim)
+{
+	COP_EACH_HET_COMP (comp, claim->job)
+		if (comp != claim->job && cop_job_claims(comp) &&
+		    comp->claimant->claims->victims)
+			return false;
+	return !claim->victims && claim->free_by > claim->made;
+}
+
+/* A job that has started since the claim is on another run. */
+static bool _has_made_way(const cop_claim_t *claim, const cop_job_t *job)
+{
+	return job->state == COP_WAITING ||
+	       (!job->leaving && (job->suspension || job->since > claim->made));
+}
+
+/* An awaited job may be suspended before its end, or get more time. */
+static bool _will_stay(const cop_claim_t *claim, const cop_job_t *job)
+{
+	if (job->leaving)
+		return false;
+	if (job->suspension)
+		return _awaits_ends(claim);
+	return !_has_made_way(claim, job) && job->end > claim->free_by;
+}
+
 static room_state_t _check_room(const cop_reclaim_t *reclaim,
 				cop_claim_t *claim)
 {
-	const cop_ledger_t *ledger = reclaim->ledger;
+	cop_ledger_t *ledger = reclaim->ledger;
 	room_state_t state = ROOM_FREE;
-	uint32_t kept = 0;
 
 	for (uint32_t i = 0; i < claim->alloc->count; i++) {
 		uint32_t node = claim->alloc->node_allocs[i].node;
@@ -28,20 +57,11 @@ static room_state_t _check_room(const cop_reclaim_t *reclaim,
 	for (uint32_t i = 0; i < claim->awaited_count; i++) {
 		const cop_job_t *job = cop_job_find(ledger, claim->awaited[i]);
 
-		/* A job that has started since the claim is on another run. */
-		if (!job || job->state == COP_WAITING ||
-		    (!job->leaving && job->suspension) ||
-		    (!job->leaving && job->since > claim->made))
-			continue;
-		claim->awaited[kept++] = job->id;
-		/* The job's time limit has been raised. */
-		if (!job->leaving && job->end > claim->free_by)
+		if (job && _will_stay(claim, job))
 			state = ROOM_LOST;
-		else if (state == ROOM_FREE)
-			state = ROOM_BUSY;
 	}
-	claim->awaited_count = kept;
-	return state;
+	cop_claim_prune(ledger, claim, _has_made_way);
+	return state == ROOM_FREE && claim->awaited_count ? ROOM_BUSY : state;
 }
 
 static bool _is_whole(const cop_job_t *job)

@@ -21,19 +21,6 @@ static bool _leaves_too_little(const cop_victim_search_t *search,
 	return judged;
 }
 
-/* RET the claimant's largest part of its pool, as a victim's size is reckoned
- */
-static double _size(const cop_job_part_t *job_part)
-{
-	const cop_pool_t *pool = job_part->assoc->share->pool;
-	double size = 0;
-
-	COP_EACH_BIT (r,
-		      job_part->tres->has & pool->total.has & pool->resources)
-		size = fmax(size, job_part->tres->of[r] / pool->total.of[r]);
-	return size;
-}
-
 static void _set_gone(const cop_victim_search_t *search,
 		      const cop_vec_t *victims, int sign)
 {
@@ -41,19 +28,12 @@ static void _set_gone(const cop_victim_search_t *search,
 		cop_whatif_set_gone(search->whatif, victim->job, sign);
 }
 
-extern const cop_job_t *cop_patience_spares(const cop_victim_search_t *search,
-					    const cop_vec_t *victims)
+/* RET the work that the long runs among the victims would lose */
+static double _long_loss(const cop_victim_search_t *search,
+			 const cop_vec_t *victims, const cop_job_t **spared)
 {
-	const cop_ledger_t *ledger = search->ledger;
-	const cop_claimant_t *claimant = search->job->claimant;
-	int64_t waited = claimant ? ledger->now - claimant->since : 0;
-	const cop_job_t *spared = NULL;
 	double loss = 0;
 
-	if (!search->takes_guaranteed ||
-	    search->rights != COP_RIGHT_GUARANTEE ||
-	    waited >= ledger->policy->starve_after)
-		return NULL;
 	_set_gone(search, victims, 1);
 	COP_EACH (const cop_candidate_t, victim, victims) {
 		if (victim->age < COP_WORTH_SAVING ||
@@ -62,8 +42,36 @@ extern const cop_job_t *cop_patience_spares(const cop_victim_search_t *search,
 		    !_leaves_too_little(search, victim->job))
 			continue;
 		loss += victim->size * victim->age;
-		spared = victim->job;
+		*spared = victim->job;
 	}
 	_set_gone(search, victims, -1);
-	return loss > _size(search->job_part) * waited ? spared : NULL;
+	return loss;
+}
+
+extern bool cop_patience_spares(const cop_victim_search_t *search,
+				const cop_vec_t *victims,
+				cop_preempt_plan_t *plan)
+{
+	const cop_ledger_t *ledger = search->ledger;
+	const cop_job_part_t *job_part = search->job_part;
+	const cop_claimant_t *claimant = search->job->claimant;
+	time_t since = claimant ? claimant->since : ledger->now, until;
+	int64_t longest = COP_MIN(ledger->policy->starve_after, INT32_MAX);
+	const cop_job_t *spared = NULL;
+	double loss, size;
+	int resource;
+
+	if (!search->takes_guaranteed || search->rights != COP_RIGHT_GUARANTEE)
+		return false;
+	loss = _long_loss(search, victims, &spared);
+	if (!spared)
+		return false;
+	size = cop_dominant_share(job_part->assoc, job_part->tres, &resource);
+	until = since + (time_t) fmin(ceil(loss / size), longest);
+	if (ledger->now >= until)
+		return false;
+	plan->obstacle = COP_OBSTACLE_LONG_RUN;
+	plan->blocker = spared->parts->assoc->queue->conf;
+	plan->patient_until = until;
+	return true;
 }

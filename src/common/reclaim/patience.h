@@ -12,9 +12,11 @@
 
 /*
  * IN victims - cop_candidate_t, of a claim on a guarantee
- * RET the victim for whose sake the claimant still waits, or NULL
+ * OUT plan - if so, the obstacle and how long the wait lasts at least
+ * RET whether the claimant still waits for the sake of some victim
  */
-extern const cop_job_t *cop_patience_spares(const cop_victim_search_t *search,
-					    const cop_vec_t *victims);
+extern bool cop_patience_spares(const cop_victim_search_t *search,
+				const cop_vec_t *victims,
+				cop_preempt_plan_t *plan);
 
 #endif

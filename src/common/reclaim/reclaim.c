@@ -84,7 +84,9 @@ static time_t _due_at(const cop_reclaim_t *reclaim, const cop_job_t *job)
 
 	if (reclaim->changes &&
 	    job->claimant->tried_at_change == _changes(reclaim))
-		return COP_NEVER;
+		due = COP_MAX(due, job->claimant->patient_until);
+	if (due == COP_NEVER)
+		return due;
 	COP_EACH_HET_COMP (comp, job) {
 		if (comp->id < job->id || comp->alloc)
 			return COP_NEVER;
@@ -217,6 +219,9 @@ static bool _plan_comp(job_plan_t *plan, cop_job_t *comp,
 	if (!cop_victim_search(reclaim, &plan->whatif, comp, job_part, reach,
 			       &found)) {
 		plan->beyond_reach |= found.beyond_reach;
+		if (found.patient_until)
+			claimant->patient_until = COP_MIN(
+				claimant->patient_until, found.patient_until);
 		if (found.obstacle) {
 			claimant->obstacle = found.obstacle;
 			claimant->blocker = found.blocker;
@@ -354,10 +359,11 @@ static void _put_off(cop_claimant_t *claimant, time_t now)
 			COP_MIN(claimant->next_try, claimant->victims_after);
 }
 
-/* RET whether time alone does not remove the obstacle */
+/* RET whether time alone does not remove the obstacle before patient_until */
 static bool _lasts_until_change(cop_obstacle_t obstacle)
 {
-	return obstacle == COP_OBSTACLE_GUARANTEE ||
+	return obstacle == COP_OBSTACLE_LONG_RUN ||
+	       obstacle == COP_OBSTACLE_GUARANTEE ||
 	       obstacle == COP_OBSTACLE_PROTECTED ||
 	       obstacle == COP_OBSTACLE_CLASS ||
 	       obstacle == COP_OBSTACLE_EXPRESS || obstacle == COP_OBSTACLE_FIT;
@@ -373,6 +379,7 @@ static bool _serve(cop_reclaim_t *reclaim, cop_job_t *job)
 	claimant->obstacle = COP_OBSTACLE_NONE;
 	claimant->blocker = NULL;
 	claimant->next_try = 0;
+	claimant->patient_until = COP_NEVER;
 	claimant->rights = cop_job_rights(reclaim->order, job);
 	if (!_plan_job(&plan))
 		_put_off(claimant, reclaim->ledger->now);

@@ -19,8 +19,10 @@ typedef struct {
 	cop_job_t *job;
 	cop_job_part_t *job_part;
 	const cop_vec_t *gone; /* cop_job_t; each with all its components */
-	const cop_vec_t
-		*suspended; /* others that give up their CPUs, or NULL */
+	/* Other jobs that give up their CPUs, or NULL */
+	const cop_vec_t *suspended;
+	/* Suspended jobs whose idle CPUs the job may not have, or NULL */
+	const cop_vec_t *spared;
 	const cop_vec_t *other_comps; /* cop_claim_t, not yet in the ledger */
 	const cop_claim_t *claim; /* on whose room the job is tried, or NULL */
 	cop_nodes_t *nodes; /* IN: the nodes on offer; OUT: the nodes picked */

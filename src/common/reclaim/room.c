@@ -11,10 +11,10 @@
 
 #include "src/common/ledger/whatif.h"
 #include "src/common/reclaim/cheapest.h"
+#include "src/common/reclaim/draft.h"
 #include "src/common/reclaim/patience.h"
 #include "src/common/reclaim/shortlist.h"
 #include "src/common/reclaim/suspend.h"
-#include "src/common/util/memory.h"
 
 /* Seconds between the scheduler's looks for jobs past their time limits */
 #define TIME_LIMIT_LAG 30
@@ -54,26 +54,6 @@ static cop_judge_t _judge(cop_victim_search_t *search)
 {
 	return (cop_judge_t){ _count_as_gone, _may_go, _confirm, _is_overdue,
 			      search };
-}
-
-/* RET when the job's last component ends; one past its limit may run on */
-static time_t _end(const cop_victim_search_t *search, const cop_job_t *job)
-{
-	time_t now = search->ledger->now, end = 0;
-
-	COP_EACH_HET_COMP (comp, job) {
-		if (cop_job_is_leaving(comp, search->whatif))
-			end = COP_MAX(end, COP_MIN(comp->end,
-						   now + cop_job_grace(job)));
-		else if (comp->state != COP_RUNNING ||
-			 comp->end < now - TIME_LIMIT_LAG)
-			return COP_UNLIMITED;
-		else if (comp->end <= now)
-			end = COP_MAX(end, comp->end + TIME_LIMIT_LAG);
-		else
-			end = COP_MAX(end, comp->end);
-	}
-	return end;
 }
 
 static void _set_gone(cop_victim_search_t *search, cop_candidate_t *candidate,
@@ -301,78 +281,6 @@ static bool _choose_by_standing(cop_victim_search_t *search, cop_vec_t *victims,
 	return false;
 }
 
-static void _await(cop_claim_t *claim, const cop_job_t *job, time_t gone_by)
-{
-	COP_EACH_HET_COMP (comp, job)
-		claim->awaited[claim->awaited_count++] = comp->id;
-	claim->free_by = COP_MAX(claim->free_by, gone_by);
-}
-
-/* RET whether the claimant cannot start until that candidate has gone */
-static bool _is_awaited(const cop_victim_search_t *search,
-			const cop_candidate_t *candidate)
-{
-	if (!candidate->gone)
-		return false;
-	for (size_t i = 0; i < search->needs.count; i++)
-		if (candidate->frees[i] > 0)
-			return true;
-	return cop_candidate_is_picked(candidate);
-}
-
-/* RET a claim on the selector's last placement. Takes the search's alloc. */
-static cop_claim_t *_make_claim(cop_victim_search_t *search,
-				const cop_vec_t *victims)
-{
-	cop_claim_t *claim = cop_calloc(1, sizeof(*claim));
-	time_t now = search->ledger->now;
-	size_t comps = 0;
-
-	*claim = (cop_claim_t){ .job = search->job,
-				.job_part = search->job_part,
-				.alloc = search->alloc,
-				.victims = victims->count,
-				.made = now,
-				.free_by = now };
-	search->alloc = NULL;
-	EACH_CANDIDATE (each, search->model)
-		COP_EACH_HET_COMP (comp, each->job)
-			comps++;
-	claim->awaited = cop_calloc(comps, sizeof(uint32_t));
-	COP_EACH (const cop_candidate_t, victim, victims)
-		_await(claim, victim->job,
-		       now + (victim->suspends ? 0 :
-						 cop_job_grace(victim->job)));
-	EACH_CANDIDATE (each, search->model)
-		if (_is_awaited(search, each))
-			_await(claim, each->job, _end(search, each->job));
-	claim->awaited = cop_realloc(claim->awaited, claim->awaited_count + 1,
-				     sizeof(uint32_t));
-	return claim;
-}
-
-/* Each victim has its grounds once the victims before it are gone. */
-static void _list_preemptions(cop_victim_search_t *search,
-			      const cop_vec_t *victims, cop_vec_t *preemptions)
-{
-	COP_EACH (cop_candidate_t, victim, victims) {
-		cop_preemption_t *preemption =
-			cop_calloc(1, sizeof(*preemption));
-
-		preemption->victim = victim->job;
-		preemption->suspends = victim->suspends;
-		preemption->claimant = search->job;
-		preemption->assoc = search->job_part->assoc;
-		preemption->grounds = cop_rights_grounds(search, victim);
-		cop_preemption_measure(search->ledger, preemption);
-		cop_preemption_justify(search, victim, preemption);
-		cop_vec_add(preemptions, preemption);
-		_count_as_gone(search, victim, 1);
-	}
-	COP_EACH (cop_candidate_t, victim, victims)
-		_count_as_gone(search, victim, -1);
-}
-
 /*
  * A hold takes a job to the head of the line. So room that costs no victim is
  * held only for a job that would stand there anyway, or that could have had
@@ -462,7 +370,6 @@ static bool _search_model(cop_victim_search_t *search, bool may_preempt,
 {
 	cop_judge_t judge = _judge(search);
 	cop_vec_t victims = { 0 };
-	const cop_job_t *spared;
 	bool found;
 
 	cop_search_build_model(search);
@@ -472,14 +379,12 @@ static bool _search_model(cop_victim_search_t *search, bool may_preempt,
 		 (may_preempt &&
 		  _choose_by_standing(search, &victims, plan))) &&
 		!cop_shortlist_has_failed(search);
-	if (found && (spared = cop_patience_spares(search, &victims))) {
-		plan->obstacle = COP_OBSTACLE_LONG_RUN;
-		plan->blocker = spared->parts->assoc->queue->conf;
+	if (found && cop_patience_spares(search, &victims, plan)) {
 		found = false;
 	} else if (found) {
 		cop_suspend_settle(search, &judge, &victims);
-		_list_preemptions(search, &victims, &plan->preemptions);
-		plan->claim = _make_claim(search, &victims);
+		cop_draft_preemptions(search, &victims, &plan->preemptions);
+		plan->claim = cop_draft_claim(search, &victims);
 		plan->owed = _is_owed(search, plan->claim);
 	} else if (may_preempt && !search->shortlist &&
 		   !cop_search_takes_only_idle(search)) {
@@ -546,8 +451,29 @@ extern cop_depth_t cop_search_deepest(const cop_victim_search_t *search)
 						      COP_TO_TARGET;
 }
 
+extern time_t cop_search_end(const cop_victim_search_t *search,
+			     const cop_job_t *job)
+{
+	time_t now = search->ledger->now, end = 0;
+
+	COP_EACH_HET_COMP (comp, job) {
+		if (cop_job_is_leaving(comp, search->whatif))
+			end = COP_MAX(end, COP_MIN(comp->end,
+						   now + cop_job_grace(job)));
+		else if (comp->state != COP_RUNNING ||
+			 comp->end < now - TIME_LIMIT_LAG)
+			return COP_UNLIMITED;
+		else if (comp->end <= now)
+			end = COP_MAX(end, comp->end + TIME_LIMIT_LAG);
+		else
+			end = COP_MAX(end, comp->end);
+	}
+	return end;
+}
+
 extern int64_t cop_search_lateness(const cop_victim_search_t *search,
 				   const cop_job_t *job)
 {
-	return _end(search, job) - search->ledger->now - cop_job_grace(job);
+	return cop_search_end(search, job) - search->ledger->now -
+	       cop_job_grace(job);
 }

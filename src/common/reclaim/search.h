@@ -89,6 +89,10 @@ static inline bool cop_search_may_use(const cop_victim_search_t *search,
 /* room.c: RET the greatest depth that the search's grounds allow */
 extern cop_depth_t cop_search_deepest(const cop_victim_search_t *search);
 
+/* room.c: RET when the job's last component ends, if it keeps to its limit */
+extern time_t cop_search_end(const cop_victim_search_t *search,
+			     const cop_job_t *job);
+
 /* room.c: RET the seconds from a grace's end to the job's own */
 extern int64_t cop_search_lateness(const cop_victim_search_t *search,
 				   const cop_job_t *job);
@@ -137,6 +141,10 @@ extern double cop_rights_loss(const cop_ledger_t *ledger, cop_job_t *job);
  * RET whether the costs count the rank of soft limits
  */
 extern bool cop_rights_price(const cop_victim_search_t *search);
+
+/* cost.c: RET the largest part of the pool in tres, and of which resource */
+extern double cop_dominant_share(const cop_queue_assoc_t *assoc,
+				 const cop_tres_t *tres, int *resource);
 
 /*
  * cost.c: fills in resource, ran, lost and loss.

@@ -44,15 +44,14 @@ static bool _frees_more_than_cpus(const cop_victim_search_t *search,
 	return false;
 }
 
-static bool _may_suspend(const cop_victim_search_t *search,
-			 const cop_candidate_t *candidate)
+static bool _can_split(const cop_victim_search_t *search,
+		       const cop_candidate_t *candidate)
 {
 	const cop_job_t *job = candidate->job;
 
 	if (!job->parts->assoc->queue->conf->suspend || !job->can_suspend ||
 	    job->state != COP_RUNNING || job->next_comp || job->alloc->closed ||
-	    cop_job_is_leaving(job, search->whatif) ||
-	    _frees_more_than_cpus(search, candidate))
+	    cop_job_is_leaving(job, search->whatif))
 		return false;
 	for (uint32_t i = 0; i < candidate->holding_count; i++)
 		if (_bars_node(search, &candidate->holdings[i]))
@@ -60,7 +59,7 @@ static bool _may_suspend(const cop_victim_search_t *search,
 	return true;
 }
 
-/* Gives each holding its other form: the CPUs alone. */
+/* Gives each holding, and what is freed, its other form: the CPUs alone. */
 static void _split_holdings(cop_victim_search_t *search,
 			    cop_candidate_t *candidate)
 {
@@ -77,14 +76,22 @@ static void _split_holdings(cop_victim_search_t *search,
 			cop_tres_keep(&search->ledger->tres_table, &cpus);
 		cop_vec_add(&search->blocked, holding->other);
 	}
+	for (size_t i = 0; i < search->needs.count; i++)
+		if (((cop_need_t *) search->needs.items[i])->resource ==
+		    COP_CPU)
+			candidate->other_frees[i] = candidate->frees[i];
 }
 
 /* The candidate must not be gone. */
 static void _switch(cop_candidate_t *candidate, bool suspends)
 {
+	double *frees = candidate->frees;
+
 	if (candidate->suspends == suspends)
 		return;
 	candidate->suspends = suspends;
+	candidate->frees = candidate->other_frees;
+	candidate->other_frees = frees;
 	for (uint32_t i = 0; i < candidate->holding_count; i++) {
 		cop_holding_t *holding = &candidate->holdings[i];
 		const cop_tres_t *tres = holding->tres;
@@ -100,10 +107,17 @@ static void _note_suspending(cop_victim_search_t *search,
 {
 	_split_holdings(search, candidate);
 	_switch(candidate, true);
-	for (size_t i = 0; i < search->needs.count; i++)
-		if (((cop_need_t *) search->needs.items[i])->resource !=
-		    COP_CPU)
-			candidate->frees[i] = 0;
+}
+
+/* One that holds what is needed is first tried whole, and settled afterwards.
+ */
+static void _note_running(cop_victim_search_t *search,
+			  cop_candidate_t *candidate)
+{
+	if (!(candidate->is_split = _can_split(search, candidate)))
+		return;
+	candidate->may_suspend = !_frees_more_than_cpus(search, candidate);
+	_split_holdings(search, candidate);
 }
 
 static void _charge_as_resumed(const cop_victim_search_t *search,
@@ -162,13 +176,32 @@ static void _note_suspended(cop_victim_search_t *search,
 	}
 }
 
+/* A victim counts as gone whole. Takes that back (sign 1), but for its CPUs. */
+static void _count_kept(const cop_victim_search_t *search, const cop_job_t *job,
+			int sign)
+{
+	cop_tres_t sums[COP_OWNERSHIPS];
+	cop_alloc_t kept = { 0 };
+
+	for (cop_ownership_t kind = 0; kind < COP_OWNERSHIPS; kind++) {
+		if (!job->alloc->on[kind])
+			continue;
+		sums[kind] = *job->alloc->on[kind];
+		cop_tres_set(&sums[kind], COP_CPU, 0);
+		kept.on[kind] = &sums[kind];
+	}
+	cop_alloc_charge_shares(&kept, job->parts->assoc, COP_LEAVING, -sign,
+				search->whatif);
+}
+
 /* RET whether any open candidate can go either way */
 static bool _switch_open(const cop_victim_search_t *search, bool suspends)
 {
 	bool any = false;
 
 	EACH_CANDIDATE (each, search->model) {
-		if (!each->open || !each->may_suspend)
+		if (!each->open ||
+		    !(suspends ? each->may_suspend : each->is_split))
 			continue;
 		_switch(each, suspends);
 		any = true;
@@ -312,9 +345,36 @@ extern void cop_suspend_prepare(cop_victim_search_t *search)
 		else if (each->job->suspension &&
 			 !cop_job_is_leaving(each->job, search->whatif))
 			_note_suspended(search, each);
-		else if ((each->may_suspend = _may_suspend(search, each)))
-			_split_holdings(search, each);
+		else
+			_note_running(search, each);
 	}
+}
+
+extern bool cop_suspend_spares(const cop_victim_search_t *search,
+			       const cop_candidate_t *candidate)
+{
+	return candidate->job->suspension && !candidate->yields &&
+	       !candidate->gone &&
+	       !cop_job_is_leaving(candidate->job, search->whatif);
+}
+
+extern bool cop_suspend_rights_cover(const cop_victim_search_t *search,
+				     const cop_vec_t *suspended,
+				     const cop_alloc_t *alloc)
+{
+	cop_victim_search_t strict = *search;
+	bool covered = cop_rights_cover(search, alloc);
+
+	if (!covered || !suspended->count)
+		return covered;
+	/* A target is no promise, and not worth a victim's work. */
+	strict.rights &= ~COP_RIGHT_BALANCE;
+	COP_EACH (const cop_job_t, job, suspended)
+		_count_kept(search, job, 1);
+	covered = cop_rights_cover(&strict, alloc);
+	COP_EACH (const cop_job_t, job, suspended)
+		_count_kept(search, job, -1);
+	return covered;
 }
 
 extern bool cop_suspend_needs_hold(const cop_victim_search_t *search)
@@ -350,7 +410,7 @@ extern void cop_suspend_settle(cop_victim_search_t *search,
 	cop_vec_t some = { 0 };
 
 	COP_EACH (cop_candidate_t, victim, victims)
-		if (victim->may_suspend)
+		if (victim->is_split)
 			cop_vec_add(&some, victim);
 	if (!some.count)
 		return;

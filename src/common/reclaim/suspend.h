@@ -14,6 +14,14 @@ extern bool cop_suspend_is_in_use(const cop_ledger_t *ledger);
  */
 extern void cop_suspend_prepare(cop_victim_search_t *search);
 
+/*
+ * As cop_rights_cover(), where the shares still pay for all but the CPUs of the
+ * cop_job_t in suspended. Those count as gone in the search's what-if.
+ */
+extern bool cop_suspend_rights_cover(const cop_victim_search_t *search,
+				     const cop_vec_t *suspended,
+				     const cop_alloc_t *alloc);
+
 /* RET whether the last placement needs a hold, to get at such a job's CPUs */
 extern bool cop_suspend_needs_hold(const cop_victim_search_t *search);
 
@@ -32,5 +40,10 @@ extern bool cop_suspend_choose(cop_victim_search_t *search,
 extern void cop_suspend_settle(cop_victim_search_t *search,
 			       const cop_judge_t *judge,
 			       const cop_vec_t *victims);
+
+/* RET whether the candidate is suspended, and keeps its CPUs from the claimant
+ */
+extern bool cop_suspend_spares(const cop_victim_search_t *search,
+			       const cop_candidate_t *candidate);
 
 #endif

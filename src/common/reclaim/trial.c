@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "src/common/reclaim/search.h"
+#include "src/common/reclaim/suspend.h"
 #include "src/common/util/memory.h"
 
 /* Shares a request out over the nodes that the selector picked */
@@ -148,12 +149,13 @@ static cop_alloc_t *_place(const cop_victim_search_t *search,
 extern bool cop_search_confirm(cop_victim_search_t *search)
 {
 	cop_fit_model_t *model = search->model;
-	cop_vec_t gone = { 0 }, suspended = { 0 };
+	cop_vec_t gone = { 0 }, suspended = { 0 }, spared = { 0 };
 	cop_trial_t trial = {
 		.job = search->job,
 		.job_part = search->job_part,
 		.gone = &gone,
 		.suspended = &suspended,
+		.spared = &spared,
 		.other_comps = &search->whatif->claims,
 		.nodes = cop_nodes_create(search->ledger->cluster.node_count),
 	};
@@ -164,8 +166,10 @@ extern bool cop_search_confirm(cop_victim_search_t *search)
 		if (each->gone)
 			cop_vec_add(each->suspends ? &suspended : &gone,
 				    each->job);
+		else if (cop_suspend_spares(search, each))
+			cop_vec_add(&spared, each->job);
 	alloc = _place(search, &trial, &gone, &suspended);
-	agreed = alloc && cop_rights_cover(search, alloc);
+	agreed = alloc && cop_suspend_rights_cover(search, &suspended, alloc);
 
 	search->refused |= !alloc;
 	search->outgrown |= alloc && !agreed;
@@ -180,6 +184,7 @@ extern bool cop_search_confirm(cop_victim_search_t *search)
 	}
 	cop_vec_free(&gone, NULL);
 	cop_vec_free(&suspended, NULL);
+	cop_vec_free(&spared, NULL);
 	free(trial.nodes);
 	return agreed;
 }

@@ -20,6 +20,7 @@ typedef struct {
 	/* Why there is no room */
 	cop_obstacle_t obstacle;
 	const cop_queue_conf_t *blocker;
+	time_t patient_until; /* 0 unless it spares a long run */
 	bool beyond_reach; /* there are guaranteed jobs that it has not tried */
 } cop_preempt_plan_t;
 

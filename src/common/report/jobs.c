@@ -162,6 +162,8 @@ static void _list_running(const cop_job_t *job, json_object *array)
 	cop_json_text(entry, "pool", assoc->share->pool->name);
 	cop_json_text(entry, "class", cop_class_word(job->parts->job_class));
 	cop_json_text(entry, "standing", cop_standing_word(job->standing));
+	if (job->state == COP_SUSPENDED)
+		cop_json_bool(entry, "suspended", true);
 }
 
 extern void cop_running_take(cop_status_t *status, const cop_ledger_t *ledger,

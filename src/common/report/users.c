@@ -26,7 +26,8 @@ static void _copy_member(void *value, void *arg)
 	user_row_t *user;
 
 	if (!member || !cop_view_has_assoc(lister->view, assoc) ||
-	    !(member->waits || member->usage.of[COP_CPU][COP_USED] > 0) ||
+	    !(member->waits ||
+	      cop_usage_has_jobs_beside(&member->usage, NULL)) ||
 	    !(row = cop_map_get(lister->rows, &assoc->share, sizeof(void *))) ||
 	    !row->leaf || cop_ptrmap_find(&lister->seen, member))
 		return;

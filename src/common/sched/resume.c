@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 
+#include "src/common/ledger/claim.h"
 #include "src/common/ledger/suspension.h"
 #include "src/common/sched/nodes.h"
 
@@ -50,5 +51,8 @@ extern const char *cop_resume_obstacle(cop_sched_t *sched, const cop_job_t *job)
 		return "one of its nodes is held for a job that reclaims it";
 	if (sched->enforcing && _would_pass_ceiling(job))
 		return "its CPUs would take a queue past its ceiling";
+	/* A claim that missed its victim's stop would give its room up. */
+	if (cop_job_is_awaited(sched->ledger, job))
+		return "it has only just been suspended";
 	return NULL;
 }

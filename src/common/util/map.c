@@ -1,7 +1,6 @@
 /* map.c - a chained hash table */
 #include "src/common/util/map.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,6 +104,21 @@ extern void cop_map_set_name(cop_map_t *map, const char *name,
 			     const void *value)
 {
 	cop_map_set(map, name, strlen(name), value);
+}
+
+extern void cop_map_tally(cop_map_t *map, uint32_t id, int sign)
+{
+	size_t *count = cop_map_get(map, &id, sizeof(id));
+
+	if (!count) {
+		count = cop_calloc(1, sizeof(*count));
+		cop_map_set(map, &id, sizeof(id), count);
+	}
+	*count += sign;
+	if (!*count) {
+		cop_map_set(map, &id, sizeof(id), NULL);
+		free(count);
+	}
 }
 
 extern void cop_map_walk(const cop_map_t *map,

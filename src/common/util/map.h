@@ -3,6 +3,7 @@
 #define COP_MAP_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct cop_map_entry cop_map_entry_t;
 
@@ -24,6 +25,12 @@ extern void cop_map_set(cop_map_t *map, const void *key, size_t size,
 extern void *cop_map_get_name(const cop_map_t *map, const char *name);
 extern void cop_map_set_name(cop_map_t *map, const char *name,
 			     const void *value);
+
+/*
+ * For a map of counts by id: adds 1 or -1, and removes a count that reaches 0.
+ * Each value is a size_t, which cop_map_free() must free.
+ */
+extern void cop_map_tally(cop_map_t *map, uint32_t id, int sign);
 
 /* Visits in no set order. visit may remove only the entry that it is given. */
 extern void cop_map_walk(const cop_map_t *map,

@@ -91,8 +91,12 @@ extern void cop_print_running(json_object *status)
 		COP_JSON_EACH (job, jobs)
 			if (!strcmp(cop_json_get_text(job, "standing"),
 				    standings[i]))
-				cop_list_add(&list, "%.0f",
-					     cop_json_get_number(job, "job"));
+				cop_list_add(
+					&list, "%.0f%s",
+					cop_json_get_number(job, "job"),
+					cop_json_get_bool(job, "suspended") ?
+						" (suspended)" :
+						"");
 		if (list)
 			cop_say("  ", "%s: %s", standings[i], list);
 		free(list);

@@ -4,6 +4,17 @@
 
 #include "src/plugins/compat/compat.h"
 
+/* RET whether the job's nodes have no slurmd, which could stop its processes */
+static inline bool compat_is_external(const job_record_t *job_ptr)
+{
+#if COP_SLURM_SINCE(25, 5)
+	return job_ptr->bit_flags & EXTERNAL_JOB;
+#else
+	(void) job_ptr;
+	return false;
+#endif
+}
+
 /* op is SUSPEND_JOB or RESUME_JOB. RET one of Slurm's error codes */
 static inline int compat_suspend(const job_record_t *job_ptr, uint16_t op)
 {

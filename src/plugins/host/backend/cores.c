@@ -12,6 +12,26 @@
 #include "src/plugins/host/backend/suspend.h"
 #include "src/plugins/host/plan/plan.h"
 
+/* Which kept cores of its claimed nodes a job is offered, in the order tried */
+typedef enum {
+	/* Or its own victims might have stopped for nothing. */
+	OPEN_OWN_VICTIMS,
+	OPEN_YIELDING, /* of all jobs that it could preempt, if they ran */
+	/* Another claimant of the node has taken the cores that it counted on.
+	 */
+	OPEN_ALL,
+	OPENINGS
+} opening_t;
+
+/* All claims of one job */
+typedef struct {
+	const cop_job_t *job;
+	bitstr_t *nodes;
+	time_t made; /* the oldest */
+	bool is_free; /* the victims of some claim have gone */
+	bool spares; /* some claim spares a suspended job */
+} claimed_t;
+
 static struct {
 	host_cores_t cores;
 	uint32_t version;
@@ -23,15 +43,14 @@ static bool _has_cores(const job_resources_t *resources)
 }
 
 /*
- * A job of whole nodes also blocks the cores that --core-spec has spared.
- * RET a new bitmap of the cores on the job's nth node, or NULL if it has left
- * it
+ * A job of whole nodes also blocks the cores that --core-spec has spared. A job
+ * has its cores even on a node for which Slurm lists no CPUs.
+ * RET a new bitmap of the cores on the job's nth node, or NULL if the record
+ * lacks them
  */
 static bitstr_t *_copy_cores(job_resources_t *resources, int n)
 {
-	bitstr_t *cores = resources->cpus[n] ?
-				  copy_job_resources_node(resources, n) :
-				  NULL;
+	bitstr_t *cores = copy_job_resources_node(resources, n);
 
 	if (cores && (resources->whole_node & WHOLE_NODE_REQUIRED))
 		bit_set_all(cores);
@@ -76,38 +95,35 @@ static void _add_on(host_cores_t *cores, job_resources_t *resources,
 static int _select_without(const cop_job_test_t *test, bitstr_t *offered,
 			   const host_cores_t *cores)
 {
-	resv_exc_t resv_exc = *test->resv_exc;
 	cop_job_test_t narrowed = *test;
+	resv_exc_t resv_exc;
 	int rc;
 
 	bit_copybits(test->nodes, offered);
-	resv_exc.exc_cores = resv_exc.exc_cores ?
-				     copy_core_array(resv_exc.exc_cores) :
-				     build_core_array();
-	for (int i = 0; cores->nodes && next_node_bitmap(cores->nodes, &i); i++)
-		if (bit_test(offered, i))
-			_add_to_node(&resv_exc.exc_cores[i], cores->on[i]);
+	resv_exc = host_cores_exclude(cores, test);
 	narrowed.resv_exc = &resv_exc;
 	rc = host_plan_select(&narrowed);
 	free_core_array(&resv_exc.exc_cores);
 	return rc;
 }
 
-/* RET the time of the job's oldest claim, or 0. Sets its claimed nodes. */
-static time_t _find_claimed(const job_record_t *job_ptr, bitstr_t *nodes)
+/* Gathers what the job's claims give it, if it has any. */
+static void _read_claims(const job_record_t *job_ptr, claimed_t *claimed)
 {
 	const cop_job_t *job =
 		host.ledger ? cop_job_find(host.ledger, job_ptr->job_id) : NULL;
-	time_t oldest = 0;
 
 	if (!job)
-		return 0;
+		return;
+	claimed->job = job;
 	COP_EACH_CLAIM (claim, job) {
-		oldest = claim->made;
+		claimed->made = claim->made;
+		claimed->spares |= claim->spared_count > 0;
+		claimed->is_free |= claim->free_since != 0;
 		for (uint32_t i = 0; i < claim->alloc->count; i++)
-			bit_set(nodes, claim->alloc->node_allocs[i].node);
+			bit_set(claimed->nodes,
+				claim->alloc->node_allocs[i].node);
 	}
-	return oldest;
 }
 
 /* RET the kept cores of all nodes but the claimed ones, for the caller */
@@ -140,26 +156,51 @@ static bool _add_earlier(host_cores_t *cores, bitstr_t *nodes, time_t before)
 	return any;
 }
 
-/*
- * Opens the kept cores of the claimed nodes. Those of jobs that were suspended
- * before the claim come last, or its own victims might have stopped for
- * nothing.
- */
-static int _select_on_claimed(const cop_job_test_t *test, bitstr_t *offered,
-			      bitstr_t *claimed, time_t made)
+/* Adds the cores of the suspended jobs that the job's claims spare. */
+static void _add_spared(host_cores_t *cores, const cop_job_t *job)
 {
-	host_cores_t cores = _copy_unclaimed(claimed);
+	COP_EACH_CLAIM (claim, job)
+		for (uint32_t i = 0; i < claim->spared_count; i++) {
+			const job_record_t *job_ptr =
+				find_job_record(claim->spared[i]);
+
+			if (job_ptr && host_is_suspended(job_ptr))
+				host_cores_add(cores, job_ptr);
+		}
+}
+
+/* RET whether the opening is worth a run of the selector. Adds what it keeps.
+ */
+static bool _add_kept(host_cores_t *cores, opening_t opening,
+		      const cop_job_test_t *test, const claimed_t *claimed)
+{
+	switch (opening) {
+	case OPEN_OWN_VICTIMS:
+		_add_spared(cores, claimed->job);
+		return test->mode == SELECT_MODE_RUN_NOW &&
+		       _add_earlier(cores, claimed->nodes, claimed->made);
+	case OPEN_YIELDING:
+		_add_spared(cores, claimed->job);
+		return true;
+	default:
+		return claimed->is_free && claimed->spares;
+	}
+}
+
+/* Opens more and more of the kept cores on the claimed nodes. */
+static int _select_on_claimed(const cop_job_test_t *test, bitstr_t *offered,
+			      const claimed_t *claimed)
+{
 	int rc = ESLURM_NODES_BUSY;
 
-	if (test->mode == SELECT_MODE_RUN_NOW &&
-	    _add_earlier(&cores, claimed, made)) {
-		rc = _select_without(test, offered, &cores);
+	for (opening_t opening = 0; opening < OPENINGS && rc != SLURM_SUCCESS;
+	     opening++) {
+		host_cores_t cores = _copy_unclaimed(claimed->nodes);
+
+		if (_add_kept(&cores, opening, test, claimed))
+			rc = _select_without(test, offered, &cores);
 		host_cores_free(&cores);
-		cores = _copy_unclaimed(claimed);
 	}
-	if (rc != SLURM_SUCCESS)
-		rc = _select_without(test, offered, &cores);
-	host_cores_free(&cores);
 	return rc;
 }
 
@@ -208,6 +249,20 @@ extern bool host_cores_meet(const host_cores_t *cores,
 	return meet;
 }
 
+extern resv_exc_t host_cores_exclude(const host_cores_t *cores,
+				     const cop_job_test_t *test)
+{
+	resv_exc_t resv_exc = *test->resv_exc;
+
+	resv_exc.exc_cores = resv_exc.exc_cores ?
+				     copy_core_array(resv_exc.exc_cores) :
+				     build_core_array();
+	for (int i = 0; cores->nodes && next_node_bitmap(cores->nodes, &i); i++)
+		if (bit_test(test->nodes, i))
+			_add_to_node(&resv_exc.exc_cores[i], cores->on[i]);
+	return resv_exc;
+}
+
 extern void host_cores_free(host_cores_t *cores)
 {
 	for (int i = 0; cores->nodes && i < bit_size(cores->nodes); i++)
@@ -252,22 +307,22 @@ extern bool host_cores_bind(const cop_job_test_t *test)
 /* Even a claimant leaves those cores alone if it can start on others. */
 extern int host_cores_select(const cop_job_test_t *test)
 {
-	bitstr_t *offered, *claimed;
-	time_t made;
+	claimed_t claimed = { 0 };
+	bitstr_t *offered;
 	bool claims;
 	int rc = ESLURM_NODES_BUSY;
 
 	if (!host_cores_bind(test))
 		return host_plan_select(test);
 	offered = bit_copy(test->nodes);
-	claimed = bit_alloc(bit_size(offered));
-	made = _find_claimed(test->job_ptr, claimed);
-	claims = bit_overlap_any(claimed, offered);
+	claimed.nodes = bit_alloc(bit_size(offered));
+	_read_claims(test->job_ptr, &claimed);
+	claims = claimed.job && bit_overlap_any(claimed.nodes, offered);
 	if (!claims || test->mode == SELECT_MODE_RUN_NOW)
 		rc = _select_without(test, offered, host_cores_kept());
 	if (claims && rc != SLURM_SUCCESS)
-		rc = _select_on_claimed(test, offered, claimed, made);
-	FREE_NULL_BITMAP(claimed);
+		rc = _select_on_claimed(test, offered, &claimed);
+	FREE_NULL_BITMAP(claimed.nodes);
 	FREE_NULL_BITMAP(offered);
 	return rc;
 }

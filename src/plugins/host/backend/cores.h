@@ -21,6 +21,13 @@ extern void host_cores_add_completing(host_cores_t *cores,
 extern bool host_cores_meet(const host_cores_t *cores,
 			    const job_record_t *job_ptr);
 
+/*
+ * RET what the test's reservations keep from the job, and those cores too. The
+ *	caller frees its exc_cores alone.
+ */
+extern resv_exc_t host_cores_exclude(const host_cores_t *cores,
+				     const cop_job_test_t *test);
+
 extern void host_cores_free(host_cores_t *cores);
 
 /* RET the cores of all suspended victims, until one of those changes */

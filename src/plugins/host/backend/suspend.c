@@ -58,6 +58,21 @@ static void _unlist(job_record_t *job_ptr)
 	last_job_update = time(NULL);
 }
 
+/* Slurm drops the reason whenever the job is updated. */
+static void _show_reason(job_record_t *job_ptr)
+{
+	host_suspension_t note;
+
+	if (job_ptr->state_desc ||
+	    !host_comment_suspension(job_ptr->admin_comment, &note))
+		return;
+	xstrcat(job_ptr->state_desc, REASON);
+	if (note.claimant)
+		xstrfmtcat(job_ptr->state_desc, "for queue %s; ", note.queue);
+	xstrcat(job_ptr->state_desc, "it resumes when its CPUs are free");
+	last_job_update = time(NULL);
+}
+
 static void _mark(job_record_t *job_ptr, const host_victim_t *victim,
 		  uint32_t priority)
 {
@@ -70,10 +85,7 @@ static void _mark(job_record_t *job_ptr, const host_victim_t *victim,
 		 may_name ? victim->claimant_queue : "-");
 	host_comment_set_suspension(&job_ptr->admin_comment, &note);
 	xfree(job_ptr->state_desc);
-	job_ptr->state_desc = xstrdup_printf(
-		REASON "%s%s%sit resumes when its CPUs are free",
-		may_name ? "for queue " : "", may_name ? note.queue : "",
-		may_name ? "; " : "");
+	_show_reason(job_ptr);
 	host_ids_add(&suspended.all, job_ptr->job_id);
 	suspended.version++;
 }
@@ -116,6 +128,7 @@ static int _zero_priority(void *x, void *arg)
 extern bool host_suspend_is_possible(job_record_t *job_ptr)
 {
 	return IS_JOB_RUNNING(job_ptr) && !IS_JOB_CONFIGURING(job_ptr) &&
+	       !compat_is_external(job_ptr) &&
 	       !job_ptr->details->prolog_running &&
 	       job_ptr->state_reason != WAIT_PROLOG && job_ptr->job_resrcs &&
 	       job_ptr->job_resrcs->node_req != NODE_CR_AVAILABLE &&
@@ -133,10 +146,13 @@ extern bool host_suspend_is_too_soon(const job_record_t *job_ptr)
 extern void host_suspend(job_record_t *job_ptr, const host_victim_t *victim)
 {
 	uint32_t priority = job_ptr->priority;
-	int rc = IS_JOB_RUNNING(job_ptr) ?
-			 compat_suspend(job_ptr, SUSPEND_JOB) :
-			 ESLURM_JOB_NOT_RUNNING;
+	int rc = ESLURM_JOB_NOT_RUNNING;
 
+	/* Slurm passes no message on to a job that is suspended already. */
+	if (IS_JOB_RUNNING(job_ptr)) {
+		host_warning_write(job_ptr, victim);
+		rc = compat_suspend(job_ptr, SUSPEND_JOB);
+	}
 	cop_host_changed(job_ptr);
 	if (rc != SLURM_SUCCESS) {
 		info("coppice: cannot suspend %pJ: %s", job_ptr,
@@ -212,8 +228,10 @@ extern void host_suspended_review(void)
 			job_ptr->priority = 0;
 			schedule_job_save();
 		}
-		if (host_is_suspended(job_ptr))
+		if (host_is_suspended(job_ptr)) {
+			_show_reason(job_ptr);
 			continue;
+		}
 		if (IS_JOB_SUSPENDED(job_ptr))
 			info("coppice: %pJ has lost coppice:suspended from its AdminComment, and stays suspended until \"scontrol resume\"",
 			     job_ptr);

@@ -8,8 +8,11 @@
  */
 #include "src/plugins/host/backend/trial.h"
 
+#include "src/common/core_array.h"
+
 #include "src/common/sched/select.h"
 #include "src/plugins/host/backend/accounting.h"
+#include "src/plugins/host/backend/cores.h"
 #include "src/plugins/host/backend/selector.h"
 #include "src/plugins/host/record/cluster.h"
 #include "src/plugins/host/record/devices.h"
@@ -23,6 +26,7 @@ typedef struct {
 	cop_map_t suspended_ids;
 	cop_vec_t licenses; /* the license_list of each, in their order */
 	list_t *suspended; /* job_record_t, or NULL for none */
+	host_cores_t spared; /* of suspended jobs that keep them */
 	bitstr_t *allowed, *picked;
 	uint32_t cpus;
 	bool skips_candidates; /* until Slurm has come to their search */
@@ -67,6 +71,18 @@ static void _note_suspended(trial_state_t *new, const cop_vec_t *jobs)
 			continue;
 		list_append(new->suspended, job_ptr);
 		cop_vec_add(&new->licenses, job_ptr->license_list);
+	}
+}
+
+static void _note_spared(trial_state_t *new, const cop_vec_t *jobs)
+{
+	if (!jobs)
+		return;
+	COP_EACH (const cop_job_t, job, jobs) {
+		const job_record_t *job_ptr = find_job_record(job->id);
+
+		if (job_ptr)
+			host_cores_add(&new->spared, job_ptr);
 	}
 }
 
@@ -145,6 +161,23 @@ static bool _select_without_gone(cop_selection_t *selection)
 	return placed;
 }
 
+/* The selector takes the cores of a suspended job to be free. */
+static bool _select_without_spared(cop_selection_t *selection)
+{
+	cop_job_test_t *test = &((host_call_t *) selection->call)->test;
+	resv_exc_t *reserved = test->resv_exc, excluded;
+	bool placed;
+
+	if (!current->spared.nodes || !reserved)
+		return _select_without_gone(selection);
+	excluded = host_cores_exclude(&current->spared, test);
+	test->resv_exc = &excluded;
+	placed = _select_without_gone(selection);
+	test->resv_exc = reserved;
+	free_core_array(&excluded.exc_cores);
+	return placed;
+}
+
 /* RET whether --exclusive=user keeps the job from some of the nodes */
 static bool _meets_other_user(job_record_t *job_ptr, bitstr_t *nodes)
 {
@@ -208,6 +241,7 @@ extern bool host_trial(void *arg, cop_trial_t *trial)
 		COP_EACH_HET_COMP (comp, job)
 			_note_gone(&new, comp);
 	_note_suspended(&new, trial->suspended);
+	_note_spared(&new, trial->spared);
 	/* Slurm tries several reservations in turn, and a trial only one. */
 	placed = !job_ptr->resv_list &&
 		 host_point_at_qos(job_ptr, _would_start, &new);
@@ -222,6 +256,7 @@ extern bool host_trial(void *arg, cop_trial_t *trial)
 	cop_map_free(&new.suspended_ids, NULL);
 	cop_vec_free(&new.licenses, NULL);
 	FREE_NULL_LIST(new.suspended);
+	host_cores_free(&new.spared);
 	FREE_NULL_BITMAP(new.allowed);
 	FREE_NULL_BITMAP(new.picked);
 	return placed;
@@ -278,7 +313,7 @@ extern int host_trial_select(const cop_job_test_t *test)
 	job_ptr->start_time = 0;
 	host_selection_init(&selection, &call, trial->job, trial->job_part);
 	host_selection_read(&selection);
-	placed = _select_without_gone(&selection) &&
+	placed = _select_without_spared(&selection) &&
 		 selection.start <= when.start;
 	if (host_selection_finish(&selection, placed) != SLURM_SUCCESS ||
 	    !host_devices_suffice(job_ptr, &current->gone_ids, test->nodes))

@@ -185,8 +185,13 @@ extern void host_warning_write(job_record_t *job_ptr,
 		xstrfmtcat(line, "coppice: job %u", job_ptr->job_id);
 	strftime(clock, sizeof(clock), "%T",
 		 localtime_r(&job_ptr->end_time, &local));
-	xstrfmtcat(line, " is preempted%s%s, and ends at %s",
-		   queue ? " for queue " : "", queue ? queue : "", clock);
+	xstrfmtcat(line, " is %s%s%s, and ",
+		   victim->suspends ? "suspended" : "preempted",
+		   queue ? " for queue " : "", queue ? queue : "");
+	if (victim->suspends)
+		xstrcat(line, "resumes when its CPUs are free");
+	else
+		xstrfmtcat(line, "ends at %s", clock);
 	srun_user_message(job_ptr, line);
 	xfree(line);
 }

@@ -8,7 +8,7 @@
 #include "src/plugins/host/sync/standing.h"
 #include "src/plugins/host/sync/sync.h"
 
-/* After a restart, no job starts for up to this long while nodes report. */
+/* After a restart, claims wait for up to this long while nodes report. */
 #define WARMING_SECONDS 15
 
 /* The reasons of jobs that have no claim yet wait for the next refresh. */
@@ -22,15 +22,10 @@ static void _show_claims(void)
 	}
 }
 
-/* RET whether a claim from before the restart might fail for a silent node */
-static bool _awaits_nodes(void)
+static bool _is_any_node_silent(void)
 {
 	const node_record_t *node_ptr;
 
-	if (!host.warming_ends)
-		host.warming_ends = host_clock() + WARMING_SECONDS;
-	if (host_clock() > host.warming_ends)
-		return false;
 	for (int i = 0; (node_ptr = next_node(&i)); i++)
 		if ((IS_NODE_UNKNOWN(node_ptr) ||
 		     IS_NODE_NO_RESPOND(node_ptr)) &&
@@ -39,6 +34,21 @@ static bool _awaits_nodes(void)
 		    !IS_NODE_POWERING_UP(node_ptr))
 			return true;
 	return false;
+}
+
+/*
+ * After a restart, Slurm offers a node only once it has reported. Until then a
+ * restored claim might fail, and a new one would miss the cheapest victims.
+ */
+static bool _awaits_nodes(void)
+{
+	double now = host_clock();
+
+	if (!host.warming_ends)
+		host.warming_ends = now + WARMING_SECONDS;
+	if (now < host.warming_ends && !_is_any_node_silent())
+		host.warming_ends = now;
+	return now < host.warming_ends;
 }
 
 extern void host_review_prospects(void)
@@ -58,10 +68,11 @@ extern bool host_reclaim(void)
 	bool claims_left;
 	double started;
 
+	if (_awaits_nodes())
+		return false;
 	/* A claim in progress never waits for the next ranking. */
-	if (host.sched->warming ?
-		    _awaits_nodes() :
-		    !host.ledger->claims.count && !host_order_renew())
+	if (!host.sched->warming && !host.ledger->claims.count &&
+	    !host_order_renew())
 		return false;
 	started = host_clock();
 	host_settle();

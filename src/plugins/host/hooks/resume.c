@@ -11,6 +11,7 @@
 typedef struct {
 	bitstr_t *nodes; /* of the suspended victims */
 	host_cores_t cores; /* of the jobs that run or are completing there */
+	cop_vec_t paused; /* job_record_t there that an admin has suspended */
 } occupied_t;
 
 /* The job that host_resume_victims() has judged, while Slurm resumes it */
@@ -19,29 +20,55 @@ static const job_record_t *judged;
 /* Under gang scheduling a job that waits for its time slice has its cores. */
 static int _add_if_occupant(void *x, void *arg)
 {
-	const job_record_t *job_ptr = x;
+	job_record_t *job_ptr = x;
 	occupied_t *occupied = arg;
 
-	if ((IS_JOB_RUNNING(job_ptr) ||
-	     (IS_JOB_SUSPENDED(job_ptr) && job_ptr->priority &&
-	      !host_is_suspended(job_ptr))) &&
-	    job_ptr->node_bitmap &&
-	    bit_overlap_any(job_ptr->node_bitmap, occupied->nodes))
-		host_cores_add(&occupied->cores, job_ptr);
-	else if (IS_JOB_COMPLETING(job_ptr) && job_ptr->node_bitmap_cg &&
-		 bit_overlap_any(job_ptr->node_bitmap_cg, occupied->nodes))
+	if (IS_JOB_COMPLETING(job_ptr) && job_ptr->node_bitmap_cg &&
+	    bit_overlap_any(job_ptr->node_bitmap_cg, occupied->nodes))
 		host_cores_add_completing(&occupied->cores, job_ptr);
+	if ((!IS_JOB_RUNNING(job_ptr) && !IS_JOB_SUSPENDED(job_ptr)) ||
+	    !job_ptr->node_bitmap ||
+	    !bit_overlap_any(job_ptr->node_bitmap, occupied->nodes) ||
+	    host_is_suspended(job_ptr))
+		return 0;
+	if (IS_JOB_RUNNING(job_ptr) || job_ptr->priority)
+		host_cores_add(&occupied->cores, job_ptr);
+	else
+		cop_vec_add(&occupied->paused, job_ptr);
 	return 0;
 }
 
-/* RET the cores in use on the nodes of suspended victims, for the caller */
-static host_cores_t _find_occupied(void)
+/* RET what is in use on the nodes of suspended victims, for the caller */
+static occupied_t _find_occupied(void)
 {
 	occupied_t occupied = { .nodes = host_cores_kept()->nodes };
 
 	if (occupied.nodes)
 		list_for_each_ro(job_list, _add_if_occupant, &occupied);
-	return occupied.cores;
+	return occupied;
+}
+
+static void _free_occupied(occupied_t *occupied)
+{
+	host_cores_free(&occupied->cores);
+	cop_vec_free(&occupied->paused, NULL);
+}
+
+/*
+ * A job that an admin has suspended since the victim stopped keeps its cores,
+ * or resuming it would put both on them. Call it for the latest victim first.
+ */
+static void _occupy_paused(occupied_t *occupied, const job_record_t *victim)
+{
+	size_t left = 0;
+
+	COP_EACH (job_record_t, job_ptr, &occupied->paused) {
+		if (job_ptr->suspend_time >= victim->suspend_time)
+			host_cores_add(&occupied->cores, job_ptr);
+		else
+			occupied->paused.items[left++] = job_ptr;
+	}
+	cop_vec_truncate(&occupied->paused, left);
 }
 
 /* Slurm tells a node only once to resume a job. */
@@ -59,15 +86,15 @@ static const char *_node_obstacle(const job_record_t *job_ptr)
 }
 
 /* RET why the job may not resume now, or NULL */
-static const char *_obstacle(job_record_t *job_ptr,
-			     const host_cores_t *occupied)
+static const char *_obstacle(job_record_t *job_ptr, occupied_t *occupied)
 {
 	const char *obstacle;
 	const cop_job_t *job;
 
 	if (job_ptr->preempt_time)
 		return "it has been preempted for what else it holds";
-	if (host_cores_meet(occupied, job_ptr))
+	_occupy_paused(occupied, job_ptr);
+	if (host_cores_meet(&occupied->cores, job_ptr))
 		return "another job has its CPUs";
 	if ((obstacle = _node_obstacle(job_ptr)) || !host.ledger)
 		return obstacle;
@@ -99,7 +126,7 @@ static void _resume(job_record_t *job_ptr)
 extern bool host_resume_victims(void)
 {
 	cop_vec_t jobs;
-	host_cores_t occupied;
+	occupied_t occupied;
 	bool work_left = false;
 
 	host_suspended_review();
@@ -112,20 +139,20 @@ extern bool host_resume_victims(void)
 		if (IS_JOB_RUNNING(job_ptr) &&
 		    (work_left = host_lock_is_spent()))
 			break;
-		host_cores_add(&occupied, job_ptr);
+		host_cores_add(&occupied.cores, job_ptr);
 	}
 	cop_vec_free(&jobs, NULL);
-	host_cores_free(&occupied);
+	_free_occupied(&occupied);
 	return work_left;
 }
 
 extern bool host_resume_admit(job_record_t *job_ptr)
 {
 	if (job_ptr != judged) {
-		host_cores_t occupied = _find_occupied();
+		occupied_t occupied = _find_occupied();
 		const char *obstacle = _obstacle(job_ptr, &occupied);
 
-		host_cores_free(&occupied);
+		_free_occupied(&occupied);
 		if (obstacle) {
 			info("coppice: %pJ stays suspended: %s", job_ptr,
 			     obstacle);

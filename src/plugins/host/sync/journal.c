@@ -50,10 +50,16 @@ static void _write_victim(const host_victim_t *victim, json_object *to)
 	cop_json_number(to, "ran", victim->ran);
 }
 
+static void _write_ids(json_object *array, const uint32_t *ids, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		cop_json_number(array, NULL, ids[i]);
+}
+
 static void _write_claim(const cop_claim_t *claim, json_object *to)
 {
 	const job_record_t *job_ptr = find_job_record(claim->job->id);
-	json_object *awaited, *nodes;
+	json_object *nodes;
 
 	cop_json_number(to, "job", claim->job->id);
 	cop_json_number(to, "submitted",
@@ -62,9 +68,10 @@ static void _write_claim(const cop_claim_t *claim, json_object *to)
 	cop_json_number(to, "made", claim->made);
 	cop_json_number(to, "free_by", claim->free_by);
 	cop_json_number(to, "victims", claim->victims);
-	awaited = cop_json_array(to, "awaited");
-	for (uint32_t i = 0; i < claim->awaited_count; i++)
-		cop_json_number(awaited, NULL, claim->awaited[i]);
+	_write_ids(cop_json_array(to, "awaited"), claim->awaited,
+		   claim->awaited_count);
+	_write_ids(cop_json_array(to, "spared"), claim->spared,
+		   claim->spared_count);
 	nodes = cop_json_object(to, "nodes");
 	for (uint32_t i = 0; i < claim->alloc->count; i++) {
 		const cop_node_alloc_t *node_alloc =
@@ -218,13 +225,22 @@ static cop_alloc_t *_read_alloc(json_object *nodes,
 	return alloc;
 }
 
+/* RET a new array of job ids. count must be 0. */
+static uint32_t *_read_ids(json_object *array, uint32_t *count)
+{
+	uint32_t *ids = cop_calloc(cop_json_count(array), sizeof(*ids));
+
+	COP_JSON_EACH (id, array)
+		ids[(*count)++] = json_object_get_int64(id);
+	return ids;
+}
+
 /* Adds the claim to claims, if its job still waits as it did. */
 static void _read_claim(json_object *from, cop_vec_t *claims)
 {
 	uint32_t id = cop_json_get_number(from, "job");
 	job_record_t *job_ptr = find_job_record(id);
 	json_object *nodes = cop_json_get(from, "nodes");
-	json_object *awaited = cop_json_get(from, "awaited");
 	cop_claim_t claim = { .job = cop_job_find(host.ledger, id) };
 
 	if (!claim.job || claim.job->state != COP_WAITING ||
@@ -243,10 +259,10 @@ static void _read_claim(json_object *from, cop_vec_t *claims)
 	claim.made = cop_json_get_number(from, "made");
 	claim.free_by = cop_json_get_number(from, "free_by");
 	claim.victims = cop_json_get_number(from, "victims");
-	claim.awaited = cop_calloc(cop_json_count(awaited), sizeof(uint32_t));
-	COP_JSON_EACH (job, awaited)
-		claim.awaited[claim.awaited_count++] =
-			json_object_get_int64(job);
+	claim.awaited =
+		_read_ids(cop_json_get(from, "awaited"), &claim.awaited_count);
+	claim.spared =
+		_read_ids(cop_json_get(from, "spared"), &claim.spared_count);
 	cop_vec_add(claims, memcpy(cop_calloc(1, sizeof(claim)), &claim,
 				   sizeof(claim)));
 }
