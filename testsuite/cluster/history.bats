@@ -35,7 +35,7 @@ run_some_jobs() {
 	# slurmd refuses a launch in the second in which it ended the last one.
 	scontrol update JobId="$plain" StartTime=now+2
 	wait_for_state "$plain" RUNNING
-	waiting=$(submit bob --array=1-4 --licenses=matlab:2)
+	waiting=$(submit bob --array=1-4 -N2 --exclusive)
 	wait_for is_listed "$waiting"
 	scancel "$waiting"
 	scancel "$plain" "$pair" "${array}_2"

@@ -30,7 +30,8 @@ reclaiming_in_metrics() {
 has_no_claim() {
 	wait_for_reason "$1" "$2"
 	wait_for prints 0 count_claims
-	holds_for 2 reason_is "$1" "$2"
+	# Until the claim's first try has failed, the job may be looking for room.
+	wait_for holds_for 2 reason_is "$1" "$2"
 	refute reclaiming_in_metrics
 	assert_victims
 }

@@ -134,7 +134,8 @@ fake_fetched_slurm() {
 
 @test "Ctrl-C while Slurm compiles loses no finished stage" {
 	fake_fetched_slurm
-	interrupt_setup INT test -e "$(cached_slurm)/compile.started"
+	# Bash may miss a signal that comes between two commands.
+	interrupt_setup INT pgrep -f '^/bin/sh -c until '
 	touch "$HOME_DIR/go"
 	run -0 contribs/setup
 	assert_contains "$output" "Compiling Slurm"

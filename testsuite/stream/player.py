@@ -104,6 +104,17 @@ def _is_idle() -> bool:
     )
 
 
+def _stranded_components() -> list[str]:
+    """From 25.11, Slurm leaves these running when their leader's node fails."""
+    rows = squeue("JobID JobArrayID HetJobID State", "--sort=i")
+    leaders = {row["JobID"] for row in rows if row["State"] == "PENDING"}
+    return [
+        row["JobArrayID"]
+        for row in rows
+        if row["State"] == "RUNNING" and row["HetJobID"] in leaders
+    ]
+
+
 def _let_backfill_pass() -> None:
     """Two whole passes, each of which a change to a partition brings about"""
 
@@ -234,8 +245,8 @@ class Epoch:
                         "root", ["scontrol", "resume", job], Effect.SUSPENDS, jobs=[job]
                     )
                 )
-        for row in squeue("JobArrayID", "--states=SUSPENDED", "--sort=i"):
-            job = row["JobArrayID"]
+        suspended = squeue("JobArrayID", "--states=SUSPENDED", "--sort=i")
+        for job in [row["JobArrayID"] for row in suspended] + _stranded_components():
             play(Call("root", ["scancel", job], Effect.ENDS, jobs=[job]))
         self.reconfigure(schedulers)
 
