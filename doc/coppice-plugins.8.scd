@@ -248,7 +248,8 @@ victims that Slurm has saved then still go.
 *claims*
 	Each has *job*, *submitted*, *partition*, when it was *made* and should be
 	*free_by*, its count of *victims*, the *awaited* jobs, and the amounts
-	held on its *nodes*.
+	held on its *nodes*. The list *spared*, which may be missing, has the
+	suspended jobs there whose cores the claimant may not have.
 
 *rounds*
 	For each pool, when its present round ends.

@@ -67,7 +67,7 @@ queue with *UserShare* gets a line with an equal part, and with each user's use.
 
 Waiting jobs have the reason that *squeue* gives for a queue's rule; or
 *Resources* if they only lack room; or *NotReady* if they are held, dependent or
-just requeued, or need what is down or reserved. One that waits in several pools is counted in the first.
+just requeued, or need what is down or reserved. One that waits in several pools or queues is counted in the first.
 
 *-q*, *--queue* _QUEUE_
 	Only that queue, with those above and below it.
@@ -92,7 +92,7 @@ just requeued, or need what is down or reserved. One that waits in several pools
 # WHY
 
 Shows the job's queue and the rule that chooses it. For each of its partitions:
-its size, its class and what gives it, its user's part, where it stands in the order,
+its queue there if that is another, its size, its class and what gives it, its user's part, where it stands in the order,
 the rule that stops it with the numbers and the line, and what would let it start. For a
 job that runs: its standing, whether it may be preempted, and what it can lose. For one
 that was preempted: when, for whom and why.
@@ -151,6 +151,7 @@ the file with the cluster, unless *--offline* is given. It then warns of:
   every node up;
 - partitions that overlap but are not in one pool, with the line that joins them;
 - settings that _slurm.conf_ lacks;
+- under *Mode=Reclaim*, partitions whose *OverSubscribe=FORCE* defeats preemption;
 - jobs that stay suspended because *PreemptMode* no longer has GANG, or because
   the plugins are gone, with the command that resumes them.
 
@@ -232,12 +233,20 @@ roughly or not at all. _FILE_ may be *-* for standard input.
 
 # REROUTE
 
-Sorts the jobs named, or all that wait or run, into queues by today's policy, as if
-they were new, with their comments as they are now, and prints those that move. A running job gets today's class too,
-unless it is heterogeneous, and its standing anew; so it may be preempted at once.
-*State* and the limits on submission refuse none. A job that no queue takes stays,
-and is listed; a victim in its grace is passed over. Only root, SlurmUser and
-operators may do this, and slurmctld logs each move.
+Sorts the jobs named, or all that wait or run, into queues by today's policy, and
+prints those that move. Only root, SlurmUser and operators may do this, and slurmctld
+logs each move.
+
+Each job is sorted as if it were new: by the size that it asks for, and by its time
+limit and comment as they now are. So a job that was pulled, or routed past a full
+queue, may move though the policy is the same. *State* and the limits on submission refuse none.
+A heterogeneous job is sorted whole, whichever component is named. A job stays, and is
+listed, if no queue takes it, or if its new queue takes it under only some of the QOS
+that it lists. So do a victim in its grace and a job whose claim is in progress.
+
+A running job gets today's class too, unless it is heterogeneous, and its standing
+anew; so it may be preempted at once. It gets the class *guaranteed* only if it fits
+what is left of the guarantee. For a job that changes queue, a dry run does not test that.
 
 *-n*, *--dry-run*
 	Moves nothing.
@@ -274,7 +283,7 @@ on the way down to the job's; and *charge*, where that is more than *size*.
 *status* adds each pool's *used_outside*: the part of *used* on nodes that *total*
 leaves out; and *idle_used*, which is no part of *used*. It adds each queue's *jobs*,
 *history* and use by *standing*, and under *UserShare* its *user_part* and *users*. At the
-top are *limits*, *claims* and *running* jobs (200 of each), *more_running*, *preemption*, *partial*, *time*, *plugin_seconds*,
+top are *limits*, *claims* and *running* jobs (200 of each; one that is suspended has *suspended*), *more_running*, *preemption*, *partial*, *time*, *plugin_seconds*,
 *longest_lock_hold* in seconds, *totals_unsaved*, *planner* (with *enabled*,
 *answers*, *fallbacks*, *compared* and *differences*), and
 *policy*, whose *source* is *file*, *saved* or *none*. With none, *mode* is *Off*.
@@ -282,7 +291,7 @@ top are *limits*, *claims* and *running* jobs (200 of each), *more_running*, *pr
 *why* prints *jobs*, each with *job*, *id*, *user*, *state* and, where they
 apply, *reason*, *queue*, *chosen_by*, *class*, *standing* (of a job that
 runs), *checkpoint* in seconds, *preemptions*, *max_preemptions*, *claim*, *preempted* and
-*partitions*. A partition has *size*; its queue's *guaranteed*, *used*, *guest_used*,
+*partitions*. A partition has *size*; *queue*, unless none takes the job there; its queue's *guaranteed*, *used*, *guest_used*,
 *idle_used* and *own_used*; *user_share*; *class* and *class_by*; the standing that a
 waiting job *would_be* given; *standing*, which here is a sentence; *remedy*; and *stopped_by*, which in
 *Mode=Report* is *would_stop*; there *never* says that the job is too large even

@@ -69,3 +69,13 @@ check_links() {
 	echo '[lost](nowhere.md#top)' >"$BATS_TEST_TMPDIR/page.md"
 	refute check_links "$BATS_TEST_TMPDIR/page.md"
 }
+
+@test "the README's replay is the one that the demo prints" {
+	cd "$BATS_TEST_TMPDIR"
+	"$TOP/contribs/make-history" --jobs 1000 .
+	sed -n '/^\$ coppice replay/,/^```/p' "$TOP/README.md" | sed '$d' >shown
+	read -ra command <shown
+	"${command[@]:1}" >printed
+	grep -q '^GPU hours lost' shown
+	assert_equal "$(sed 1d shown | grep -vxFf printed)" ''
+}
