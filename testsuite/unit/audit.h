@@ -62,6 +62,8 @@ typedef struct {
 	cop_class_t job_class;
 	bool capped; /* it had reached MaxPreemptions */
 	cop_standing_t standing; /* a second ago */
+	bool claims; /* a second ago */
+	cop_class_t claim_class; /* when it began to claim */
 	time_t claimed_at; /* with victims */
 	uint32_t tasks; /* that waited then */
 	time_t hopeless_at; /* it waited, and no preemption would have helped */

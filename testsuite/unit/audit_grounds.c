@@ -76,11 +76,23 @@ static unsigned _lacked_on(const try_t *try, uint32_t node,
 	return lacked;
 }
 
+/* A suspended job's CPUs may be free to the claimant, and give no grounds. */
+static unsigned _surely_lacked_on(const try_t *try, uint32_t node,
+				  const gone_set_t *gone)
+{
+	try_t widest = *try;
+	unsigned lacked;
+
+	widest.on_awaited = true;
+	lacked = _lacked_on(&widest, node, gone);
+	return lacked ? lacked : _lacked_on(try, node, gone);
+}
+
 /* Takes the jobs there that it may, one by one, if that makes room. */
 static void _clear_node(const try_t *try, uint32_t node, unsigned grounds,
 			gone_set_t *gone)
 {
-	unsigned lacked = _lacked_on(try, node, gone);
+	unsigned lacked = _surely_lacked_on(try, node, gone);
 	gone_set_t more = *gone;
 
 	COP_EACH (const cop_sim_job_t, other, &sim->live) {
@@ -88,7 +100,7 @@ static void _clear_node(const try_t *try, uint32_t node, unsigned grounds,
 		    !_may_take(try->job, other, grounds, lacked, &more))
 			continue;
 		more.has[other->id] = true;
-		lacked = _lacked_on(try, node, &more);
+		lacked = _surely_lacked_on(try, node, &more);
 	}
 	if (!lacked)
 		*gone = more;

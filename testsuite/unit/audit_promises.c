@@ -189,6 +189,17 @@ static bool _is_above_part(const cop_claim_t *claim, const char *user,
 	return false;
 }
 
+/* Once an idle job on a closed node has ended, all of that node is use. */
+static bool _will_be_above_part(const cop_claim_t *claim, const char *user,
+				const gone_set_t *victims)
+{
+	gone_set_t gone = *victims;
+
+	mark_ending(&gone, GRACE_TIME);
+	return _is_above_part(claim, user, false, victims) ||
+	       _is_above_part(claim, user, false, &gone);
+}
+
 static void _audit_inside_team(const cop_sim_preemption_t *preemption,
 			       const cop_claim_t *claim, const gone_set_t *gone)
 {
@@ -211,7 +222,7 @@ static void _audit_inside_team(const cop_sim_preemption_t *preemption,
 				victim->spec.user != job->spec.user,
 			job);
 		PROMISE("above-part-only",
-			_is_above_part(claim, victim->spec.user, false, gone),
+			_will_be_above_part(claim, victim->spec.user, gone),
 			job);
 	} else if (_is_on(preemption, "priority")) {
 		PROMISE("in-subtree-only", team_of(to) && !any.outside_team,
@@ -340,7 +351,7 @@ static void _audit_room(const cop_claim_t *claim, size_t first,
 		      partition_of(claim->job_part),
 		      claim,
 		      .as_guest = _is_guest(job, claim) };
-	bool by_share;
+	bool by_share, has_all_nodes;
 
 	_audit_claimant(&try, first, gone);
 	/* Else room that would do may be more than a share covers. */
@@ -353,11 +364,12 @@ static void _audit_room(const cop_claim_t *claim, size_t first,
 	/* Under NodeShare other nodes may cost more than the guarantee has. */
 	by_share = !_are_all_idle(first) ||
 		   class_in(job, try.partition) == COP_CLASS_GUARANTEED;
-	if (!(by_share && the_site()->by_node_share) &&
-	    !(_are_all_idle(first) && may_be_promised()))
+	has_all_nodes = !(_are_all_idle(first) && may_be_promised());
+	if (has_all_nodes && !(by_share && the_site()->by_node_share))
 		_audit_thrift(&try, first, gone);
 	_audit_standings(&try, first);
-	audit_requeues(&try, first, gone);
+	if (has_all_nodes)
+		audit_requeues(&try, first, gone);
 }
 
 static double _taken(const gone_set_t *victims, int d)

@@ -182,12 +182,32 @@ static void _audit_use(const cop_sim_job_t *job)
 		cop_usage_standing(usage, COP_CPU, NULL) <= use + EPSILON, job);
 }
 
+static void _remember_claim(run_t *run, const cop_sim_job_t *job)
+{
+	bool claims = cop_job_claims(job->record);
+
+	if (claims && !run->claims)
+		run->claim_class = class_in(
+			job,
+			partition_of(job->record->claimant->claims->job_part));
+	run->claims = claims;
+}
+
+/* A job keeps its class while it claims, even if a window opens meanwhile. */
+static cop_class_t _class_at_start(const run_t *run, const cop_sim_job_t *job)
+{
+	if (run->claims && job->job_class == run->claim_class)
+		return run->claim_class;
+	return class_in(job, job->partition);
+}
+
 static void _remember(site_t *site)
 {
 	COP_EACH (const cop_sim_job_t, job, &sim->live) {
 		const cop_claimant_t *claimant = job->record->claimant;
 
 		site->runs[job->id].standing = job->record->standing;
+		_remember_claim(&site->runs[job->id], job);
 		if (claimant && claimant->obstacle >= COP_OBSTACLE_FIT)
 			site->runs[job->id].hopeless_at = sim->now;
 	}
@@ -202,7 +222,7 @@ extern void audit_standing_at_start(site_t *site, const cop_sim_job_t *job)
 	run_t *run = &site->runs[job->id];
 
 	*run = (run_t){
-		.job_class = class_in(job, job->partition),
+		.job_class = _class_at_start(run, job),
 		.capped = job->preemptions >= queue_of(job)->max_preemptions,
 		.standing = job->record->standing,
 	};

@@ -58,6 +58,16 @@ static bool _is_servable(const cop_sim_job_t *job, unsigned grounds)
 	return false;
 }
 
+/* An owner's job loses its grounds while others of its queue fill its nodes. */
+static bool _was_overtaken(const cop_sim_job_t *job)
+{
+	COP_EACH (const cop_sim_job_t, other, &sim->live)
+		if (alloc_of(other) && other->since == sim->now &&
+		    queue_of(other) == queue_of(job) && touches(other, true))
+			return true;
+	return false;
+}
+
 /* RET whether a claim on those grounds has been servable for too long */
 static bool _is_overdue(site_t *site, const cop_sim_job_t *job,
 			unsigned grounds)
@@ -66,6 +76,7 @@ static bool _is_overdue(site_t *site, const cop_sim_job_t *job,
 	time_t *since = &site->servable_since[job->id][__builtin_ctz(grounds)];
 
 	if ((claimant && claimant->obstacle == COP_OBSTACLE_ROUND) ||
+	    (grounds == ON_OWN_NODES && _was_overtaken(job)) ||
 	    job->spec.tasks > 1 || !_is_servable(job, grounds))
 		*since = 0;
 	else if (!*since)
