@@ -121,7 +121,8 @@ static bool _whole_job_could_fit(const cop_job_t *job,
 
 /*
  * Only a selection shows a job's real size, as with --exclusive=user. A job
- * that did not ask for the class must not wait for ever because of it.
+ * that did not ask for the class must not wait for ever because of it. One that
+ * is too large even at its least, as while OwnNodes are down, may fit later.
  */
 static void _note_real_size(const cop_job_t *job, cop_job_part_t *job_part)
 {
@@ -129,6 +130,7 @@ static void _note_real_size(const cop_job_t *job, cop_job_part_t *job_part)
 
 	if (over && over->cause == COP_CAUSE_GUARANTEE &&
 	    over->assoc == job_part->home &&
+	    _could_fit_now(over->assoc->share, job_part->charge) &&
 	    cop_above(over->need, _most(over->assoc->share, over->resource)))
 		job_part->outgrown = true;
 }
