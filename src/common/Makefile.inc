@@ -98,6 +98,7 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/fit.h \
 	src/common/reclaim/hold.c \
 	src/common/reclaim/hold.h \
+	src/common/reclaim/kept.c \
 	src/common/reclaim/lacks.c \
 	src/common/reclaim/lacks.h \
 	src/common/reclaim/model.c \

@@ -149,6 +149,31 @@ START_TEST(promises_are_kept_with_suspension)
 }
 END_TEST
 
+/* Few sites in thousands have these. */
+START_TEST(promises_are_kept_at_rare_sites)
+{
+	static const int numbers[] = {
+		-163, /* a window opens while a job claims */
+		-2541, /* an idle job is about to end on a closed node */
+		-3209, /* a claimant lacks only memory beside a suspended job */
+		-3296, /* an owner's job is overtaken on its queue's nodes */
+		-4642, /* only a share stands against suspending a victim */
+		-5123, /* an idle job and a guest are on OwnNodes */
+		-5691, /* a claimant closes its victim's node under a limit */
+		-6940, /* an owner lacks only a suspended job's memory */
+		-7501, /* the best node is promised to a starving job */
+		2713, /* a job is refused its class while OwnNodes are down */
+	};
+	site_t *site = cop_calloc(1, sizeof(*site));
+
+	for (size_t i = 0; i < COP_COUNT(numbers); i++) {
+		_play(site, numbers[i]);
+		ck_assert_uint_gt(site->served, 0);
+	}
+	free(site);
+}
+END_TEST
+
 extern void audit_fail(const char *promise, uint32_t job, const char *test)
 {
 	const char *only = getenv("COPPICE_PROMISE");
@@ -163,7 +188,8 @@ extern void audit_fail(const char *promise, uint32_t job, const char *test)
 extern Suite *unit_suite(void)
 {
 	const TTest *tests[] = { promises_are_kept,
-				 promises_are_kept_with_suspension };
+				 promises_are_kept_with_suspension,
+				 promises_are_kept_at_rare_sites };
 
 	return sim_suite("audit", tests, COP_COUNT(tests));
 }

@@ -136,6 +136,79 @@ START_TEST(borrowed_job_is_requeued_before_a_guaranteed_one_is_suspended)
 }
 END_TEST
 
+START_TEST(idle_job_is_requeued_before_a_guest_is_suspended)
+{
+	cop_sim_job_t *guest, *idle, *claimant;
+
+	open_cluster(TIMES "QueueName=own OwnNodes=n[0-1]\n"
+			   "QueueName=soft PreemptMode=SUSPEND\n",
+		     2, 4);
+	guest = PUT(0, .queue = "soft", .cpus = 4, .mem = 10);
+	idle = PUT(1, .queue = "soft", .cpus = 4, .mem = 4000,
+		   .comment = "class=idle");
+	claimant = SUBMIT(.queue = "own", .cpus = 4, .mem = 10);
+	run_for(10);
+	ck_assert(runs(claimant) && runs(guest) && idle->preemptions);
+}
+END_TEST
+
+START_TEST(victim_over_a_soft_limit_is_not_requeued_for_a_share)
+{
+	cop_sim_job_t *victim, *claimant;
+
+	/* With the victim's memory the claimant would pass its guarantee. */
+	open_cluster(TIMES "QueueName=own Capacity=75% OwnNodes=n0 "
+			   "PreemptMode=SUSPEND\nQueueName=plain\n"
+			   "Limit=Soft User=bob Max=cpu=1\n",
+		     2, 4);
+	PUT(0, .queue = "own", .cpus = 4, .mem = 10);
+	victim = PUT(1, .queue = "own", .user = "bob", .cpus = 2, .mem = 2000);
+	PUT(1, .queue = "plain", .cpus = 2, .mem = 10, .exempt = true);
+	claimant = SUBMIT(.queue = "own", .mem = 1500);
+	run_for(10);
+	ck_assert(runs(claimant) && _is_suspended(victim));
+}
+END_TEST
+
+START_TEST(victim_is_requeued_if_a_limit_would_count_its_cpus_twice)
+{
+	/* The limit counts all of a closed node, and a suspended job too. */
+	for (int max = 5; max <= 9; max += 4) {
+		char *conf = cop_format(
+			"%sLimit=Running User=alice Max=cpu=%d\n", SITE, max);
+		cop_sim_job_t *victim, *claimant;
+
+		open_cluster(conf, 1, 4);
+		victim = PUT(0, .queue = "soft", .cpus = 4, .mem = 10);
+		claimant = SUBMIT(.queue = "own", .mem = 10,
+				  .exclusive_user = true);
+		run_for(10);
+		ck_assert(runs(claimant));
+		ck_assert_uint_eq(victim->preemptions, max == 5);
+		free(conf);
+	}
+}
+END_TEST
+
+START_TEST(owner_claims_the_memory_that_a_suspended_job_keeps)
+{
+	cop_sim_job_t *victim, *claimant;
+
+	/* The claimant's own node has the memory, but not the CPUs. */
+	open_cluster(TIMES "QueueName=own Capacity=100% OwnNodes=n0\n"
+			   "QueueName=soft PreemptMode=SUSPEND\n",
+		     2, 4);
+	PUT(0, .queue = "own", .cpus = 4, .mem = 10);
+	victim = PUT(1, .queue = "soft", .cpus = 4, .mem = 2000);
+	SUBMIT(.queue = "own", .mem = 10);
+	run_for(10);
+	ck_assert(_is_suspended(victim));
+	claimant = SUBMIT(.queue = "own", .mem = 3000);
+	run_for(10);
+	ck_assert(runs(claimant) && victim->preemptions);
+}
+END_TEST
+
 START_TEST(heterogeneous_victim_is_requeued)
 {
 	cop_sim_job_t *leader;
@@ -575,6 +648,10 @@ extern Suite *unit_suite(void)
 		job_whose_memory_is_lacked_costs_its_work,
 		only_the_victim_that_frees_the_memory_is_requeued,
 		borrowed_job_is_requeued_before_a_guaranteed_one_is_suspended,
+		idle_job_is_requeued_before_a_guest_is_suspended,
+		victim_over_a_soft_limit_is_not_requeued_for_a_share,
+		victim_is_requeued_if_a_limit_would_count_its_cpus_twice,
+		owner_claims_the_memory_that_a_suspended_job_keeps,
 		heterogeneous_victim_is_requeued,
 		idle_cpus_of_a_victim_go_only_to_a_job_that_could_preempt_it,
 		suspended_job_is_requeued_for_a_later_claim_on_its_memory,

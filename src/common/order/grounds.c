@@ -15,16 +15,22 @@
  *	A claim would then only take the job past those ahead in its own queue.
  */
 static bool _has_lent_nothing(const cop_ledger_t *ledger,
-			      const cop_share_t *leaf, const cop_tres_t *tres,
+			      const cop_job_part_t *job_part,
+			      const cop_tres_t *pooled,
 			      const cop_whatif_t *whatif)
 {
+	const cop_share_t *leaf = job_part->assoc->share;
 	const cop_share_t *root = cop_queue_share(ledger->root, leaf->pool);
 
 	/* Jobs of other pools may hold licences. */
-	if (!cop_has_whole_pool(leaf, tres) || (tres->has & ledger->licenses))
+	if (!cop_has_whole_pool(leaf, pooled) ||
+	    (pooled->has & ledger->licenses))
 		return false;
-	/* A suspended job holds no CPUs, and keeps all else. */
-	COP_EACH_BIT (r, tres->has | COP_BIT(COP_CPU))
+	/*
+	 * A suspended job holds no CPUs, and keeps all else. What is free on
+	 * OwnNodes is of no use to a job that has to run elsewhere.
+	 */
+	COP_EACH_BIT (r, job_part->charge->has | COP_BIT(COP_CPU))
 		if (cop_above(cop_usage_held(&root->usage, r, whatif),
 			      cop_usage_held(&leaf->usage, r, whatif)))
 			return false;
@@ -38,8 +44,7 @@ static bool _other_comp_has_lent(const cop_ledger_t *ledger,
 {
 	COP_EACH_HET_COMP (comp, job)
 		for (size_t i = 0; comp != job && i < comp->part_count; i++)
-			if (!_has_lent_nothing(ledger,
-					       comp->parts[i].assoc->share,
+			if (!_has_lent_nothing(ledger, &comp->parts[i],
 					       comp->parts[i].charge, whatif))
 				return true;
 	return false;
@@ -61,7 +66,7 @@ static unsigned _queue_grounds(const cop_ledger_t *ledger, const cop_job_t *job,
 	}
 	if (cop_queue_is_express(ledger, assoc->queue))
 		rights |= COP_RIGHT_EXPRESS;
-	if (_has_lent_nothing(ledger, assoc->share, pooled, whatif) &&
+	if (_has_lent_nothing(ledger, job_part, pooled, whatif) &&
 	    !_other_comp_has_lent(ledger, job, whatif))
 		return rights;
 	if (cop_deepest_guarantee(assoc->share, pooled, whatif))

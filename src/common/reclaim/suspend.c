@@ -176,24 +176,6 @@ static void _note_suspended(cop_victim_search_t *search,
 	}
 }
 
-/* A victim counts as gone whole. Takes that back (sign 1), but for its CPUs. */
-static void _count_kept(const cop_victim_search_t *search, const cop_job_t *job,
-			int sign)
-{
-	cop_tres_t sums[COP_OWNERSHIPS];
-	cop_alloc_t kept = { 0 };
-
-	for (cop_ownership_t kind = 0; kind < COP_OWNERSHIPS; kind++) {
-		if (!job->alloc->on[kind])
-			continue;
-		sums[kind] = *job->alloc->on[kind];
-		cop_tres_set(&sums[kind], COP_CPU, 0);
-		kept.on[kind] = &sums[kind];
-	}
-	cop_alloc_charge_shares(&kept, job->parts->assoc, COP_LEAVING, -sign,
-				search->whatif);
-}
-
 /* RET whether any open candidate can go either way */
 static bool _switch_open(const cop_victim_search_t *search, bool suspends)
 {
@@ -260,6 +242,49 @@ static void _suspend_dearest(cop_victim_search_t *search, cop_vec_t *some)
 	}
 }
 
+/* Suspends each victim with which the selector still places the claimant. */
+static void _settle(cop_victim_search_t *search, const cop_judge_t *judge,
+		    const cop_vec_t *victims)
+{
+	cop_vec_t some = { 0 };
+
+	COP_EACH (cop_candidate_t, victim, victims)
+		if (victim->is_split)
+			cop_vec_add(&some, victim);
+	if (!some.count)
+		return;
+	COP_EACH (cop_candidate_t, victim, victims)
+		_set_gone(search, judge, victim, true);
+	if (!_suspend_all(search, &some) && some.count > 1)
+		_suspend_dearest(search, &some);
+	COP_EACH (cop_candidate_t, victim, victims)
+		_set_gone(search, judge, victim, false);
+	cop_vec_free(&some, NULL);
+}
+
+/* RET whether a settled victim goes whole, though it could be suspended */
+static bool _any_goes_whole(const cop_vec_t *victims)
+{
+	COP_EACH (const cop_candidate_t, victim, victims)
+		if (victim->is_split && !victim->suspends)
+			return true;
+	return false;
+}
+
+/* RET whether each victim has grounds once those before it are gone */
+static bool _all_may_go(const cop_judge_t *judge, const cop_vec_t *victims)
+{
+	bool all = true;
+
+	COP_EACH (const cop_candidate_t, victim, victims) {
+		all = all && judge->may_go(judge->arg, victim);
+		judge->mark(judge->arg, victim, 1);
+	}
+	COP_EACH (const cop_candidate_t, victim, victims)
+		judge->mark(judge->arg, victim, -1);
+	return all;
+}
+
 /* RET the victims' cost, by the prices of whole jobs. Standing still counts. */
 static double _cost(const cop_vec_t *victims, bool all_suspend)
 {
@@ -281,6 +306,22 @@ static bool _all_may_suspend(const cop_vec_t *victims)
 			    COP_STANDING_GUARANTEED)
 			return false;
 	return true;
+}
+
+static bool _all_idle(const cop_vec_t *victims)
+{
+	COP_EACH (const cop_candidate_t, victim, victims)
+		if (victim->job->standing != COP_STANDING_IDLE)
+			return false;
+	return true;
+}
+
+/* Only on OwnNodes has no earlier search tried the idle jobs alone. */
+static bool _may_pass_idle_jobs(const cop_victim_search_t *search,
+				const cop_vec_t *victims)
+{
+	return search->own_only && search->ledger->idle_jobs &&
+	       !_all_idle(victims);
 }
 
 /* RET whether the selector places the job with just these victims gone whole */
@@ -310,8 +351,9 @@ static bool _choose_whole(cop_victim_search_t *search, const cop_judge_t *judge,
 	cop_rights_price(search);
 	is_cheaper = cop_cheapest_victims(search->model, judge, &whole);
 	if (is_cheaper) {
-		cop_suspend_settle(search, judge, &whole);
+		_settle(search, judge, &whole);
 		is_cheaper = !victims->count ||
+			     (_all_idle(&whole) && !_all_idle(victims)) ||
 			     _cost(&whole, false) < _cost(victims, true);
 	}
 	COP_EACH (cop_candidate_t, victim, is_cheaper ? &whole : victims)
@@ -358,25 +400,6 @@ extern bool cop_suspend_spares(const cop_victim_search_t *search,
 	       !cop_job_is_leaving(candidate->job, search->whatif);
 }
 
-extern bool cop_suspend_rights_cover(const cop_victim_search_t *search,
-				     const cop_vec_t *suspended,
-				     const cop_alloc_t *alloc)
-{
-	cop_victim_search_t strict = *search;
-	bool covered = cop_rights_cover(search, alloc);
-
-	if (!covered || !suspended->count)
-		return covered;
-	/* A target is no promise, and not worth a victim's work. */
-	strict.rights &= ~COP_RIGHT_BALANCE;
-	COP_EACH (const cop_job_t, job, suspended)
-		_count_kept(search, job, 1);
-	covered = cop_rights_cover(&strict, alloc);
-	COP_EACH (const cop_job_t, job, suspended)
-		_count_kept(search, job, -1);
-	return covered;
-}
-
 extern bool cop_suspend_needs_hold(const cop_victim_search_t *search)
 {
 	if (!search->ledger->suspended.count)
@@ -399,26 +422,28 @@ extern bool cop_suspend_choose(cop_victim_search_t *search,
 	if (!any)
 		return found;
 	_switch_open(search, false);
-	return (found && _all_may_suspend(victims)) ||
+	return (found && _all_may_suspend(victims) &&
+		!_may_pass_idle_jobs(search, victims)) ||
 	       _choose_whole(search, judge, victims);
 }
 
+/*
+ * What a suspended victim keeps may put the claimant over its share. That is no
+ * reason to requeue victims that it may take without a share.
+ */
 extern void cop_suspend_settle(cop_victim_search_t *search,
 			       const cop_judge_t *judge,
 			       const cop_vec_t *victims)
 {
-	cop_vec_t some = { 0 };
+	unsigned rights = search->rights;
 
-	COP_EACH (cop_candidate_t, victim, victims)
-		if (victim->is_split)
-			cop_vec_add(&some, victim);
-	if (!some.count)
+	_settle(search, judge, victims);
+	if (!search->outgrown || !(rights & COP_RIGHTS_BY_RANK) ||
+	    !_any_goes_whole(victims))
 		return;
-	COP_EACH (cop_candidate_t, victim, victims)
-		_set_gone(search, judge, victim, true);
-	if (!_suspend_all(search, &some) && some.count > 1)
-		_suspend_dearest(search, &some);
-	COP_EACH (cop_candidate_t, victim, victims)
-		_set_gone(search, judge, victim, false);
-	cop_vec_free(&some, NULL);
+	search->rights &= ~COP_RIGHTS_BY_SHARE;
+	if (_all_may_go(judge, victims))
+		_settle(search, judge, victims);
+	else
+		search->rights = rights;
 }

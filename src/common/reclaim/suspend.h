@@ -15,8 +15,9 @@ extern bool cop_suspend_is_in_use(const cop_ledger_t *ledger);
 extern void cop_suspend_prepare(cop_victim_search_t *search);
 
 /*
- * As cop_rights_cover(), where the shares still pay for all but the CPUs of the
- * cop_job_t in suspended. Those count as gone in the search's what-if.
+ * kept.c: as cop_rights_cover(), where the shares still pay for all but the
+ * CPUs of the cop_job_t in suspended. Those count as gone in the search's
+ * what-if.
  */
 extern bool cop_suspend_rights_cover(const cop_victim_search_t *search,
 				     const cop_vec_t *suspended,
@@ -35,7 +36,7 @@ extern bool cop_suspend_choose(cop_victim_search_t *search,
 
 /*
  * For the victims in the end: sets suspends in each with which the selector
- * still places the claimant.
+ * still places the claimant. May narrow the search's rights to that end.
  */
 extern void cop_suspend_settle(cop_victim_search_t *search,
 			       const cop_judge_t *judge,

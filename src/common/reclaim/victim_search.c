@@ -25,12 +25,10 @@ static bool _search_on(cop_victim_search_t *search, unsigned grounds,
 static bool _search_other_queues(cop_victim_search_t *search,
 				 cop_preempt_plan_t *plan)
 {
-	unsigned by_share = COP_RIGHT_GUARANTEE | COP_RIGHT_BALANCE;
-	unsigned by_rank = COP_RIGHT_EXPRESS | COP_RIGHT_SOFT;
-
-	return _search_on(search, by_share | by_rank, plan) ||
-	       (search->outgrown && (search->rights & by_share) &&
-		_search_on(search, by_rank, plan));
+	return _search_on(search, COP_RIGHTS_BY_SHARE | COP_RIGHTS_BY_RANK,
+			  plan) ||
+	       (search->outgrown && (search->rights & COP_RIGHTS_BY_SHARE) &&
+		_search_on(search, COP_RIGHTS_BY_RANK, plan));
 }
 
 /*
