@@ -12,7 +12,8 @@ typedef struct {
 	bool uses; /* or else all its jobs there are guests, or idle */
 	bool is_member; /* a user's part, which counts no such jobs */
 	cop_mask_t closes; /* the resources that they close */
-	bool keeps_closed; /* once the jobs that are leaving have gone */
+	/* These two hold once the jobs that are leaving have gone. */
+	bool keeps_closed, keeps_using;
 	bool pays_idle;
 	cop_tres_t held, staying;
 } tenant_t;
@@ -103,9 +104,11 @@ static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
 			const cop_tres_t *tres =
 				i < limits ? node_alloc->tres :
 					     cop_node_alloc_charge(node_alloc);
-
-			tenant->uses |=
+			bool uses =
 				i < limits || node_alloc->ownership <= COP_OWN;
+
+			tenant->uses |= uses;
+			tenant->keeps_using |= uses && stays;
 			tenant->is_member =
 				member && tenant->usage == &member->usage;
 			tenant->closes |= alloc->closes;
@@ -151,7 +154,7 @@ static void _charge_tenant(const tenant_t *tenant, const cop_tres_t *whole,
 		charge(arg, usage, COP_USED, &idle, 1);
 	}
 	charge(arg, usage, COP_LEAVING, &rest, 1);
-	if (!tenant->keeps_closed)
+	if (!tenant->keeps_closed || !tenant->keeps_using)
 		return;
 	rest = *whole;
 	cop_tres_add(&rest, &tenant->staying, -1);
