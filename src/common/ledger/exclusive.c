@@ -9,6 +9,8 @@
 /* What the jobs of one usage record have on one node */
 typedef struct {
 	cop_usage_t *usage;
+	cop_usage_t
+		*of_idle_jobs; /* of the same share; NULL for other records */
 	bool uses; /* or else all its jobs there are guests, or idle */
 	bool is_member; /* a user's part, which counts no such jobs */
 	cop_mask_t closes; /* the resources that they close */
@@ -83,6 +85,12 @@ static tenant_t *_get_tenant(cop_vec_t *tenants, const cop_usage_t *usage)
 	return tenant;
 }
 
+static void _note_idle_job(cop_vec_t *tenants, const cop_job_t *job)
+{
+	for (cop_share_t *up = job->parts->assoc->share; up; up = up->parent)
+		_get_tenant(tenants, &up->usage)->of_idle_jobs = &up->idle;
+}
+
 static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
 			  const cop_job_t *payer, const cop_whatif_t *whatif,
 			  cop_vec_t *tenants)
@@ -117,6 +125,8 @@ static void _list_tenants(const cop_ledger_t *ledger, uint32_t node,
 			cop_tres_add(&tenant->held, tres, 1);
 			cop_tres_add(&tenant->staying, tres, stays);
 		}
+		if (node_alloc->ownership == COP_SPARE && !job->reserved)
+			_note_idle_job(tenants, job);
 	}
 	cop_vec_free(&usages, NULL);
 }
@@ -154,11 +164,15 @@ static void _charge_tenant(const tenant_t *tenant, const cop_tres_t *whole,
 		charge(arg, usage, COP_USED, &idle, 1);
 	}
 	charge(arg, usage, COP_LEAVING, &rest, 1);
-	if (!tenant->keeps_closed || !tenant->keeps_using)
+	if (!tenant->keeps_closed)
 		return;
 	rest = *whole;
 	cop_tres_add(&rest, &tenant->staying, -1);
-	charge(arg, usage, COP_LEAVING, &rest, -1);
+	/* What idle jobs alone will keep closed counts only for ceilings. */
+	if (tenant->keeps_using)
+		charge(arg, usage, COP_LEAVING, &rest, -1);
+	else if (tenant->of_idle_jobs)
+		charge(arg, tenant->of_idle_jobs, COP_CLAIMED, &rest, 1);
 }
 
 static void _add_to_usage(void *arg, cop_usage_t *usage, cop_counter_t counter,
