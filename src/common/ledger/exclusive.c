@@ -9,8 +9,8 @@
 /* What the jobs of one usage record have on one node */
 typedef struct {
 	cop_usage_t *usage;
-	cop_usage_t
-		*of_idle_jobs; /* of the same share; NULL for other records */
+	/* That share's idle record, if it has an idle job there; else NULL */
+	cop_usage_t *of_idle_jobs;
 	bool uses; /* or else all its jobs there are guests, or idle */
 	bool is_member; /* a user's part, which counts no such jobs */
 	cop_mask_t closes; /* the resources that they close */

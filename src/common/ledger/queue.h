@@ -67,7 +67,11 @@ struct cop_share {
 	 * claims of the class guaranteed
 	 */
 	cop_usage_t assured;
-	cop_usage_t idle; /* what idle jobs have of usage's COP_GUEST */
+	/*
+	 * What idle jobs have of usage's COP_GUEST. Its COP_CLAIMED is the rest
+	 * of the nodes that they alone will close once victims have gone.
+	 */
+	cop_usage_t idle;
 	cop_tres_share_t *of; /* by resource */
 	size_t jobs; /* unfinished, in this very queue */
 	double suspended_cpus; /* that the subtree's victims will take back */

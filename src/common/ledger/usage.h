@@ -14,7 +14,8 @@
 typedef enum {
 	COP_CLAIMED, /* by claims in progress */
 	COP_LEAVING, /* the part of COP_USED and COP_CLOSED being preempted */
-	COP_GUEST_CLAIMED, /* on other queues' nodes; not in COP_CLAIMED */
+	/* On other queues' nodes, or see reclaim/kept.c; not in COP_CLAIMED */
+	COP_GUEST_CLAIMED,
 	COP_WHATIF_COUNTERS,
 
 	COP_USED = COP_WHATIF_COUNTERS,

@@ -18,6 +18,10 @@ enum {
 
 	/* Nearly every job has these, while there is such a victim. */
 	COP_RIGHTS_OF_ANY = COP_RIGHT_SOFT | COP_RIGHT_IDLE,
+	/* These last only while the claimant stays within a share. */
+	COP_RIGHTS_BY_SHARE = COP_RIGHT_GUARANTEE | COP_RIGHT_BALANCE,
+	/* These take victims whatever the claimant's share. */
+	COP_RIGHTS_BY_RANK = COP_RIGHT_EXPRESS | COP_RIGHT_SOFT,
 	/* These take only jobs of the claimant's own team. */
 	COP_RIGHTS_INSIDE = COP_RIGHT_OWN_BORROWING | COP_RIGHT_USER_SHARE |
 			    COP_RIGHT_PRIORITY,

@@ -8,10 +8,6 @@
 /* Seconds of a victim's run that are worth sparing it for */
 #define COP_WORTH_SAVING 3600
 
-/* The grounds against other queues: those that a share bounds, and the rest */
-#define COP_RIGHTS_BY_SHARE (COP_RIGHT_GUARANTEE | COP_RIGHT_BALANCE)
-#define COP_RIGHTS_BY_RANK (COP_RIGHT_EXPRESS | COP_RIGHT_SOFT)
-
 /* A licence, or room under a ceiling or guarantee, that the claimant lacks */
 typedef struct {
 	const cop_share_t *share; /* NULL for a licence */

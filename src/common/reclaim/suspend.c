@@ -4,7 +4,8 @@
  * A job of such a queue can go in two ways: whole, or by giving up only its
  * CPUs, which costs no work. A candidate is switched between the two while it
  * is not gone. The search runs first with all of them suspending. Only if that
- * loses work, or finds no room, does it run again with all of them whole.
+ * loses work, finds no room, or may have passed over idle jobs, does it run
+ * again with all of them whole.
  */
 #include "src/common/reclaim/suspend.h"
 
