@@ -158,8 +158,11 @@ _show_cluster() {
 			--format='%.8i %.6u %.10P %.11T %.4C %.12N %r' |
 			head -n 50
 	fi
-	echo "--- end of slurmctld.log"
-	tail -n 40 "$CLUSTER_LOG"
+	echo "--- users' processes"
+	ps -N -u root -o pid,ppid,user,stat,args --width 120 | head -n 20
+	echo "--- end of slurmctld.log, without lines about absent state files"
+	grep -vE 'state file .*(No such file|to recover)|Trying backup state' \
+		"$CLUSTER_LOG" | tail -n 40
 }
 
 # Under the sanitizers, the plugins' way out is judged too.

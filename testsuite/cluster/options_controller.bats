@@ -46,14 +46,7 @@ limit_and_reclaim() {
 	start "GraceTime=600
 		$ALL_OWNED" --nodes 1 --conf PrologFlags=Contain \
 		--conf SlurmctldParameters=enable_stepmgr
-	cat >"$CLUSTER_SCRATCH/step" <<-END
-		trap 'touch $CLUSTER_SCRATCH/warned; exit' TERM
-		touch $CLUSTER_SCRATCH/began
-		while sleep 0.1; do :; done
-	END
-	guest=$(as_user bob sbatch --parsable -o /dev/null -c4 \
-		--wrap "srun bash $CLUSTER_SCRATCH/step")
-	wait_for test -e "$CLUSTER_SCRATCH/began"
+	guest=$(occupy_with "srun $(step_until TERM)")
 	assert_contains "$(scontrol show job "$guest")" StepMgrEnabled=Yes
 	assert_served "$(submit alice -A own -c4)" "$guest"
 	test -e "$CLUSTER_SCRATCH/warned"

@@ -5,6 +5,8 @@
 # occupy USER [OPTION...]    submit, and return once it runs, with all its tasks
 # occupy_with SCRIPT [OPTION...]   bob's job on a whole node, in the scratch
 #                            folder; SCRIPT runs "touch ready" once it is set up
+# step_until SIGNAL          prints a command for srun, in the scratch folder: it
+#                            is "ready", and on SIGNAL puts the time in "warned"
 # has_started JOB..., wait_for_start JOB...
 # grab srun|salloc [OPTION...]   take room at once, or fail
 # wait_for_age JOB SECONDS
@@ -59,6 +61,19 @@ occupy_with() {
 	as_user bob sbatch --parsable --output=output --open-mode=append \
 		--exclusive --chdir="$CLUSTER_SCRATCH" "${@:2}" <<<"#!/bin/bash
 $1" && wait_for test -e "$CLUSTER_SCRATCH/ready"
+}
+
+# Slurm may signal the shell's child first, so the loop outlives its child. It
+# has no child in the background: one that missed the signal would keep the
+# step's output open, and slurmstepd waits five minutes for that.
+step_until() {
+	install /dev/stdin "$CLUSTER_SCRATCH/step" <<-END
+		#!/bin/bash
+		trap 'date +%s >warned; exit' $1
+		touch ready
+		while :; do sleep 0.1; done
+	END
+	echo "$CLUSTER_SCRATCH/step"
 }
 
 # For start's --conf: a requeued job may start again within seconds.

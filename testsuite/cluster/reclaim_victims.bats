@@ -27,9 +27,7 @@ load reclaim
 @test "a victim's steps are warned; one that exits then is requeued at once" {
 	start "GraceTime=600
 		$ALL_OWNED" --nodes 1
-	# The shell's children get the signal too, and may get it first.
-	guest=$(occupy_with "srun bash -c 'trap \": >warned; exit\" TERM
-		touch ready; while :; do sleep 600 & wait; done'")
+	guest=$(occupy_with "srun $(step_until TERM)")
 	assert_served "$(submit alice -A own)" "$guest"
 	[ -e "$CLUSTER_SCRATCH/warned" ]
 	assert_equal "$(job_state "$guest")" PENDING

@@ -35,8 +35,7 @@ interact() {
 	start "GraceTime=600
 		$ALL_OWNED" --nodes 1
 	guest=$(occupy_with "trap 'touch script' USR1
-		srun bash -c 'trap \": >warned; exit\" USR1
-		touch ready; while :; do sleep 600 & wait; done'" --signal=USR1)
+		srun $(step_until USR1)" --signal=USR1)
 	assert_served "$(submit alice -A own)" "$guest"
 	[ -e "$CLUSTER_SCRATCH/warned" ]
 	[ ! -e "$CLUSTER_SCRATCH/script" ]
@@ -69,21 +68,19 @@ interact() {
 @test "srun without --signal is told, and runs on until its grace is over" {
 	start "GraceTime=6
 		$ALL_OWNED" --nodes 1
-	interact srun bash -c 'trap "date +%s >ended; exit" TERM
-		touch ready; while :; do sleep 600 & wait; done'
+	interact srun "$(step_until TERM)"
 	owner=$(submit alice -A own)
 	wait_for told 1 ' for queue owner'
 	ends=$(grep -oP 'ends at \K[0-9:]+' "$CLUSTER_SCRATCH/output")
 	assert_served "$owner" 1
-	(($(<"$CLUSTER_SCRATCH/ended") % 86400 >= $(date -d "$ends" +%s) % 86400))
+	(($(<"$CLUSTER_SCRATCH/warned") % 86400 >= $(date -d "$ends" +%s) % 86400))
 	assert_equal "$(job_state 1)" PREEMPTED
 }
 
 @test "srun with --signal gets it" {
 	start "GraceTime=600
 		$ALL_OWNED" --nodes 1
-	interact srun --signal=USR1 bash -c 'trap ": >warned; exit" USR1
-		touch ready; while :; do sleep 600 & wait; done'
+	interact srun --signal=USR1 "$(step_until USR1)"
 	assert_served "$(submit alice -A own)" 1
 	[ -e "$CLUSTER_SCRATCH/warned" ]
 }
