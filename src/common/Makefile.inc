@@ -106,6 +106,8 @@ src_common_libcommon_la_SOURCES = \
 	src/common/reclaim/moves.h \
 	src/common/reclaim/patience.c \
 	src/common/reclaim/patience.h \
+	src/common/reclaim/paused.c \
+	src/common/reclaim/paused.h \
 	src/common/reclaim/reclaim.c \
 	src/common/reclaim/reclaim.h \
 	src/common/reclaim/restore.c \

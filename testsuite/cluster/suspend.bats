@@ -124,6 +124,23 @@ assert_resumes() {
 	wait_for_start "$victim"
 }
 
+@test "a suspended job that goes for its GPU frees CPUs that it did not borrow" {
+	start 'ExpressPriority=10
+		QueueName=fast Accounts=fast Priority=10
+		QueueName=owner Accounts=own Capacity=cpu=4,mem=4000M,gres/gpu=2
+		QueueName=kept Accounts=kept DisablePreemption=YES
+		QueueName=guest Users=* Capacity=cpu=4 PreemptMode=SUSPEND' \
+		--nodes 2 --gpus 1
+	occupy carol -A kept -c4 -w n2
+	victim=$(occupy bob -c4 --gres=gpu:1)
+	occupy carol -A fast -c2
+	is_suspended "$victim"
+	for_cpus=$(submit alice -A own)
+	assert_harmless "$for_cpus"
+	end_job "$for_cpus"
+	assert_served "$(submit alice -A own --gres=gpu:1)" "$victim"
+}
+
 @test "a victim stays suspended through restarts, and then resumes" {
 	start "$SITE" --nodes 1
 	suspend_one

@@ -260,6 +260,66 @@ START_TEST(suspended_job_is_requeued_for_a_later_claim_on_its_memory)
 }
 END_TEST
 
+START_TEST(suspended_job_that_goes_for_more_frees_its_cpus_too)
+{
+	const cop_sim_spec_t *claimants[] = {
+		&(cop_sim_spec_t){ .queue = "own", .mem = 10 },
+		&(cop_sim_spec_t){ .queue = "own", .mem = 3000 },
+		&(cop_sim_spec_t){ .queue = "own", .mem = 10, .gpus = 1 },
+		&(cop_sim_spec_t){ .queue = "own", .mem = 10, .licenses = "x" },
+		&(cop_sim_spec_t){
+			.queue = "own", .mem = 10, .exclusive = true },
+	};
+
+	/* The victim borrows all but CPUs, so the first has no right to them.
+	 */
+	for (size_t i = 0; i < COP_COUNT(claimants); i++) {
+		cop_sim_job_t *victim, *claimant;
+
+		open_cluster(TIMES "ExpressPriority=10\n"
+				   "QueueName=fast Priority=10\n"
+				   "QueueName=own Capacity=cpu=4,mem=7000M,"
+				   "gres/gpu=1,license/x=1\n"
+				   "QueueName=soft Capacity=cpu=8,mem=1000M "
+				   "PreemptMode=SUSPEND\nQueueName=plain\n",
+			     3, 4);
+		sim->licenses = "x:1";
+		set_gpus(0, 2, 1, NULL);
+		PUT(2, .queue = "plain", .cpus = 4, .mem = 10, .exempt = true);
+		victim = PUT(0, .queue = "soft", .nodes = 2, .cpus = 4,
+			     .mem = 3000, .gpus = 1, .licenses = "x");
+		SUBMIT(.queue = "fast", .mem = 10);
+		run_for(10);
+		ck_assert(_is_suspended(victim));
+		claimant = submit(claimants[i]);
+		run_for(10);
+		ck_assert_msg(runs(claimant) == (i > 0), "claimant %zu", i);
+		ck_assert_int_eq(_is_suspended(victim), i == 0);
+	}
+}
+END_TEST
+
+START_TEST(suspended_job_is_not_requeued_for_its_cpus_alone)
+{
+	cop_sim_job_t *victim;
+
+	/* The victim borrows a node, but no CPUs. */
+	open_cluster(TIMES "ExpressPriority=10\nQueueName=fast Priority=10\n"
+			   "QueueName=own Capacity=cpu=4,node=2\n"
+			   "QueueName=soft Capacity=cpu=8,node=1 "
+			   "PreemptMode=SUSPEND\nQueueName=plain\n",
+		     3, 4);
+	PUT(2, .queue = "plain", .cpus = 4, .mem = 10, .exempt = true);
+	victim = PUT(0, .queue = "soft", .nodes = 2, .cpus = 4, .mem = 10);
+	SUBMIT(.queue = "fast", .mem = 10);
+	run_for(10);
+	ck_assert(_is_suspended(victim));
+	SUBMIT(.queue = "own", .mem = 10);
+	run_for(100);
+	ck_assert(_is_suspended(victim));
+}
+END_TEST
+
 START_TEST(victim_keeps_its_room_under_limits_and_ceilings)
 {
 	const char *sites[] = {
@@ -655,6 +715,8 @@ extern Suite *unit_suite(void)
 		heterogeneous_victim_is_requeued,
 		idle_cpus_of_a_victim_go_only_to_a_job_that_could_preempt_it,
 		suspended_job_is_requeued_for_a_later_claim_on_its_memory,
+		suspended_job_that_goes_for_more_frees_its_cpus_too,
+		suspended_job_is_not_requeued_for_its_cpus_alone,
 		victim_keeps_its_room_under_limits_and_ceilings,
 		victim_is_requeued_if_its_memory_is_lacked_under_a_ceiling,
 		only_the_victim_that_frees_the_licence_is_requeued,

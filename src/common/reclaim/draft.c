@@ -2,7 +2,7 @@
 #include "src/common/reclaim/draft.h"
 
 #include "src/common/ledger/whatif.h"
-#include "src/common/reclaim/suspend.h"
+#include "src/common/reclaim/paused.h"
 #include "src/common/util/memory.h"
 
 static void _await(cop_claim_t *claim, const cop_job_t *job, time_t gone_by)
@@ -27,7 +27,7 @@ static bool _is_awaited(const cop_victim_search_t *search,
 static void _note_spared(const cop_victim_search_t *search, cop_claim_t *claim)
 {
 	EACH_CANDIDATE (each, search->model) {
-		if (!cop_suspend_spares(search, each) ||
+		if (!cop_paused_spares(search, each) ||
 		    !cop_candidate_is_picked(each))
 			continue;
 		claim->spared =

@@ -13,6 +13,7 @@
 #include "src/common/reclaim/cheapest.h"
 #include "src/common/reclaim/draft.h"
 #include "src/common/reclaim/patience.h"
+#include "src/common/reclaim/paused.h"
 #include "src/common/reclaim/shortlist.h"
 #include "src/common/reclaim/suspend.h"
 
@@ -290,7 +291,7 @@ static bool _is_owed(cop_victim_search_t *search, const cop_claim_t *claim)
 {
 	unsigned rights = search->rights;
 
-	if (claim->victims || cop_suspend_needs_hold(search) ||
+	if (claim->victims || cop_paused_needs_hold(search) ||
 	    (search->all_rights & (COP_RIGHT_OWN_NODES | COP_RIGHT_EXPRESS)) ||
 	    ((search->all_rights &
 	      (COP_RIGHT_GUARANTEE | COP_RIGHT_OWN_BORROWING)) &&

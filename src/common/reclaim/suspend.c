@@ -9,41 +9,13 @@
  */
 #include "src/common/reclaim/suspend.h"
 
-#include "src/common/ledger/suspension.h"
 #include "src/common/ledger/whatif.h"
 #include "src/common/order/standing.h"
+#include "src/common/reclaim/paused.h"
 #include "src/common/util/memory.h"
 
 /* The most trials for the question which victims may keep all but their CPUs */
 #define MAX_TRIALS 32
-
-#define CPU_AND_MEM (COP_BIT(COP_CPU) | COP_BIT(COP_MEM))
-
-static const cop_node_t *_node(const cop_victim_search_t *search,
-			       const cop_holding_t *holding)
-{
-	return &search->ledger->cluster.nodes[holding->fit_node->node];
-}
-
-/* RET whether the job would bar the claimant from a node even without CPUs */
-static bool _bars_node(const cop_victim_search_t *search,
-		       const cop_holding_t *holding)
-{
-	return holding->tres == _node(search, holding)->capacity ||
-	       (holding->tres->has & search->request.whole & ~CPU_AND_MEM);
-}
-
-static bool _frees_more_than_cpus(const cop_victim_search_t *search,
-				  const cop_candidate_t *candidate)
-{
-	for (size_t i = 0; i < search->needs.count; i++) {
-		const cop_need_t *need = search->needs.items[i];
-
-		if (need->resource != COP_CPU && candidate->frees[i] > 0)
-			return true;
-	}
-	return false;
-}
 
 static bool _can_split(const cop_victim_search_t *search,
 		       const cop_candidate_t *candidate)
@@ -55,7 +27,7 @@ static bool _can_split(const cop_victim_search_t *search,
 	    cop_job_is_leaving(job, search->whatif))
 		return false;
 	for (uint32_t i = 0; i < candidate->holding_count; i++)
-		if (_bars_node(search, &candidate->holdings[i]))
+		if (cop_paused_bars_node(search, &candidate->holdings[i]))
 			return false;
 	return true;
 }
@@ -117,64 +89,8 @@ static void _note_running(cop_victim_search_t *search,
 {
 	if (!(candidate->is_split = _can_split(search, candidate)))
 		return;
-	candidate->may_suspend = !_frees_more_than_cpus(search, candidate);
+	candidate->may_suspend = !cop_paused_keeps_a_need(search, candidate);
 	_split_holdings(search, candidate);
-}
-
-static void _charge_as_resumed(const cop_victim_search_t *search,
-			       const cop_job_t *job, int sign)
-{
-	const cop_queue_assoc_t *assoc = job->parts->assoc;
-	const cop_alloc_t *resumed = job->suspension->alloc;
-
-	cop_alloc_charge_shares(job->alloc, assoc, COP_CLAIMED, -sign,
-				search->whatif);
-	cop_alloc_charge_shares(resumed, assoc, COP_CLAIMED, sign,
-				search->whatif);
-	cop_alloc_charge_limits(resumed, assoc, COP_LIMIT_SOFT, COP_CLAIMED,
-				sign, search->whatif);
-}
-
-/* RET whether the claimant could preempt the suspended job, if that ran */
-static bool _yields(const cop_victim_search_t *search,
-		    const cop_candidate_t *candidate)
-{
-	cop_victim_search_t deepest = *search;
-	cop_candidate_t as_resumed = *candidate;
-	cop_job_t running = *candidate->job;
-	bool yields;
-
-	running.alloc = running.suspension->alloc;
-	as_resumed.job = &running;
-	as_resumed.lacked = COP_BIT(COP_CPU);
-	deepest.depth = cop_search_deepest(search);
-	_charge_as_resumed(search, candidate->job, 1);
-	yields = !cop_rights_bar(search, candidate->job) &&
-		 cop_rights_grounds(&deepest, &as_resumed);
-	_charge_as_resumed(search, candidate->job, -1);
-	return yields;
-}
-
-/* A job that shares no node may still start beside a suspended one. */
-static void _note_suspended(cop_victim_search_t *search,
-			    cop_candidate_t *candidate)
-{
-	cop_tres_t cpus = { 0 };
-
-	candidate->yields = _yields(search, candidate);
-	for (uint32_t i = 0; i < candidate->holding_count; i++) {
-		const cop_holding_t *holding = &candidate->holdings[i];
-		cop_fit_node_t *fit_node = holding->fit_node;
-
-		if (candidate->yields) {
-			fit_node->occupants -= !_bars_node(search, holding);
-			continue;
-		}
-		cop_tres_set(
-			&cpus, COP_CPU,
-			cop_suspension_cpus(candidate->job, fit_node->node));
-		cop_fit_occupy(search->model, fit_node, &cpus, 1);
-	}
 }
 
 /* RET whether any open candidate can go either way */
@@ -387,28 +303,10 @@ extern void cop_suspend_prepare(cop_victim_search_t *search)
 			_note_suspending(search, each);
 		else if (each->job->suspension &&
 			 !cop_job_is_leaving(each->job, search->whatif))
-			_note_suspended(search, each);
+			cop_paused_note(search, each);
 		else
 			_note_running(search, each);
 	}
-}
-
-extern bool cop_suspend_spares(const cop_victim_search_t *search,
-			       const cop_candidate_t *candidate)
-{
-	return candidate->job->suspension && !candidate->yields &&
-	       !candidate->gone &&
-	       !cop_job_is_leaving(candidate->job, search->whatif);
-}
-
-extern bool cop_suspend_needs_hold(const cop_victim_search_t *search)
-{
-	if (!search->ledger->suspended.count)
-		return false;
-	EACH_CANDIDATE (each, search->model)
-		if (each->yields && cop_candidate_is_picked(each))
-			return true;
-	return false;
 }
 
 extern bool cop_suspend_choose(cop_victim_search_t *search,

@@ -9,8 +9,8 @@
 extern bool cop_suspend_is_in_use(const cop_ledger_t *ledger);
 
 /*
- * For a model that has its candidates, and is not open yet. Takes the CPUs of
- * suspended victims out of the room, unless the claimant could preempt them.
+ * For a model that has its candidates, and is not open yet. Notes which of them
+ * are suspended, are about to be, or could be.
  */
 extern void cop_suspend_prepare(cop_victim_search_t *search);
 
@@ -22,9 +22,6 @@ extern void cop_suspend_prepare(cop_victim_search_t *search);
 extern bool cop_suspend_rights_cover(const cop_victim_search_t *search,
 				     const cop_vec_t *suspended,
 				     const cop_alloc_t *alloc);
-
-/* RET whether the last placement needs a hold, to get at such a job's CPUs */
-extern bool cop_suspend_needs_hold(const cop_victim_search_t *search);
 
 /*
  * As cop_rights_price() and then cop_cheapest_victims(), where a victim may
@@ -41,10 +38,5 @@ extern bool cop_suspend_choose(cop_victim_search_t *search,
 extern void cop_suspend_settle(cop_victim_search_t *search,
 			       const cop_judge_t *judge,
 			       const cop_vec_t *victims);
-
-/* RET whether the candidate is suspended, and keeps its CPUs from the claimant
- */
-extern bool cop_suspend_spares(const cop_victim_search_t *search,
-			       const cop_candidate_t *candidate);
 
 #endif

@@ -1,6 +1,7 @@
 /* trial.c - ask the scheduler's selector whether the model's room is real */
 #include <stdlib.h>
 
+#include "src/common/reclaim/paused.h"
 #include "src/common/reclaim/search.h"
 #include "src/common/reclaim/suspend.h"
 #include "src/common/util/memory.h"
@@ -166,7 +167,7 @@ extern bool cop_search_confirm(cop_victim_search_t *search)
 		if (each->gone)
 			cop_vec_add(each->suspends ? &suspended : &gone,
 				    each->job);
-		else if (cop_suspend_spares(search, each))
+		else if (cop_paused_spares(search, each))
 			cop_vec_add(&spared, each->job);
 	alloc = _place(search, &trial, &gone, &suspended);
 	agreed = alloc && cop_suspend_rights_cover(search, &suspended, alloc);
