@@ -130,7 +130,6 @@ static const cop_tres_t *_taken(cop_victim_search_t *search,
 {
 	const cop_request_t *request = &search->request;
 	uint32_t node = node_alloc->node;
-	const cop_tres_t *kept;
 	cop_tres_t tres;
 
 	if (request->clashes &&
@@ -141,9 +140,7 @@ static const cop_tres_t *_taken(cop_victim_search_t *search,
 		return node_alloc->tres;
 	tres = *node_alloc->tres;
 	request->add_blocked(other, node, &tres);
-	kept = cop_tres_keep(&search->ledger->tres_table, &tres);
-	cop_vec_add(&search->blocked, kept);
-	return kept;
+	return cop_search_keep_tres(search, &tres);
 }
 
 static void _add_claims(cop_victim_search_t *search, cop_fit_node_t **by_index,
@@ -255,7 +252,17 @@ extern void cop_search_free_model(cop_victim_search_t *search)
 {
 	cop_fit_destroy(search->model);
 	search->model = NULL;
-	COP_EACH (const cop_tres_t, tres, &search->blocked)
+	COP_EACH (const cop_tres_t, tres, &search->kept_tres)
 		cop_tres_drop(&search->ledger->tres_table, tres);
-	cop_vec_free(&search->blocked, NULL);
+	cop_vec_free(&search->kept_tres, NULL);
+}
+
+extern const cop_tres_t *cop_search_keep_tres(cop_victim_search_t *search,
+					      const cop_tres_t *tres)
+{
+	const cop_tres_t *kept =
+		cop_tres_keep(&search->ledger->tres_table, tres);
+
+	cop_vec_add(&search->kept_tres, kept);
+	return kept;
 }

@@ -71,8 +71,8 @@ static void _add_cpus(cop_victim_search_t *search, cop_holding_t *holding,
 	cop_tres_t all = *holding->tres;
 
 	cop_tres_set(&all, COP_CPU, all.of[COP_CPU] + cpus);
-	holding->tres = cop_tres_keep(&search->ledger->tres_table, &all);
-	cop_vec_add(&search->blocked, holding->tres);
+	holding->tres = cop_search_keep_tres(search, &all);
+	/* The node has counted the job and its CPUs as two occupants. */
 	holding->fit_node->occupants--;
 }
 

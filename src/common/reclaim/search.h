@@ -58,8 +58,7 @@ typedef struct {
 	bool outgrown; /* the job came out larger than its rights cover */
 	cop_depth_t depth;
 	cop_vec_t needs; /* cop_need_t */
-	/* cop_tres_t of jobs that block more than they hold */
-	cop_vec_t blocked;
+	cop_vec_t kept_tres; /* from cop_search_keep_tres() */
 	cop_shortlist_t *shortlist; /* NULL if the model has all nodes */
 	cop_fit_model_t *model;
 
@@ -103,6 +102,10 @@ extern void cop_search_find_needs(cop_victim_search_t *search);
 /* model.c: makes the search's model from the cluster, with no job gone. */
 extern void cop_search_build_model(cop_victim_search_t *search);
 extern void cop_search_free_model(cop_victim_search_t *search);
+
+/* model.c: RET a copy of tres that lasts until the model is freed */
+extern const cop_tres_t *cop_search_keep_tres(cop_victim_search_t *search,
+					      const cop_tres_t *tres);
 
 /* trial.c: asks the selector; on success, replaces the search's allocation. */
 extern bool cop_search_confirm(cop_victim_search_t *search);

@@ -45,9 +45,7 @@ static void _split_holdings(cop_victim_search_t *search,
 			     cop_alloc_on_node(candidate->job->alloc,
 					       holding->fit_node->node)
 				     ->tres->of[COP_CPU]);
-		holding->other =
-			cop_tres_keep(&search->ledger->tres_table, &cpus);
-		cop_vec_add(&search->blocked, holding->other);
+		holding->other = cop_search_keep_tres(search, &cpus);
 	}
 	for (size_t i = 0; i < search->needs.count; i++)
 		if (((cop_need_t *) search->needs.items[i])->resource ==
