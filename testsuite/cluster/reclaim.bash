@@ -63,8 +63,8 @@ occupy_with() {
 $1" && wait_for test -e "$CLUSTER_SCRATCH/ready"
 }
 
-# Slurm may signal the shell's child first, so the loop outlives its child. It
-# has no child in the background: one that missed the signal would keep the
+# Slurm may signal the shell's child first, so the loop must outlive its child.
+# It has no child in the background: one that missed the signal would keep the
 # step's output open, and slurmstepd waits five minutes for that.
 step_until() {
 	install /dev/stdin "$CLUSTER_SCRATCH/step" <<-END

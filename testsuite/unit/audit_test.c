@@ -163,8 +163,8 @@ START_TEST(promises_are_kept_at_rare_sites)
 		-6940, /* an owner lacks only a suspended job's memory */
 		-7501, /* the best node is promised to a starving job */
 		-9201, /* only an idle job will be left on its closed node */
-		-9900, /* a suspended job's GPU is lacked, and its CPUs too */
 		-10923, /* the same, where the claimant is at its ceiling */
+		-9900, /* a suspended job's GPU is lacked, and its CPUs too */
 		2713, /* a job is refused its class while OwnNodes are down */
 	};
 	site_t *site = cop_calloc(1, sizeof(*site));
